@@ -1,0 +1,34 @@
+import { isObject, type Json, type JsonObject, stringAt } from '../yaml/json.ts';
+import type { Origin } from '../yaml/origin.ts';
+
+/** One Kubernetes object, with the way back to its source. */
+export interface Manifest {
+  value: JsonObject;
+  origin: Origin;
+  group: string;
+  kind: string;
+  name: string;
+  /** As written. The unit decides where an object that names none goes. */
+  namespace: string | undefined;
+}
+
+export function groupOf(apiVersion: string): string {
+  return apiVersion.includes('/') ? apiVersion.slice(0, apiVersion.indexOf('/')) : '';
+}
+
+/** Undefined for a value that is no Kubernetes object. */
+export function toManifest(value: Json, origin: Origin): Manifest | undefined {
+  const [apiVersion, kind] = [stringAt(value, 'apiVersion'), stringAt(value, 'kind')];
+  if (!isObject(value) || !apiVersion || !kind) return undefined;
+  const name = stringAt(value, 'metadata', 'name') ?? stringAt(value, 'metadata', 'generateName') ?? '';
+  return { value, origin, group: groupOf(apiVersion), kind, name, namespace: stringAt(value, 'metadata', 'namespace') };
+}
+
+/** `apps/Deployment`, or `/Pod` in the core group: kinds of different groups are different things. */
+export function typeOf({ group, kind }: Pick<Manifest, 'group' | 'kind'>): string {
+  return `${group}/${kind}`;
+}
+
+export function annotationOf(manifest: Manifest, key: string): string | undefined {
+  return stringAt(manifest.value, 'metadata', 'annotations', key);
+}

@@ -1,0 +1,83 @@
+import { availableParallelism, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import pLimit from 'p-limit';
+import { remember } from '../yaml/collections.ts';
+import { Blob, sha256 } from './blob.ts';
+import type { Cache } from './cache.ts';
+import { withTemporaryFolder } from './cleanup.ts';
+import { renderEnvironment } from './environment.ts';
+import { findProgram, run } from './run.ts';
+import { writeFiles } from './write.ts';
+
+export interface Program {
+  name: string;
+  /** Prints the version without touching the network. */
+  versionArgs: string[];
+}
+
+export interface RenderJob {
+  program: Program;
+  args: string[];
+  /** Everything that the program may read. It runs in a folder that holds nothing else. */
+  files: ReadonlyMap<string, Blob>;
+}
+
+export type Rendered = { output: Blob; error?: undefined } | { error: string };
+
+/** Keeps helm from loading plugins or finding a cluster. */
+export function isolatedTools(folder: string): NodeJS.ProcessEnv {
+  const nowhere = join(folder, '.none');
+  return { HELM_PLUGINS: nowhere, KUSTOMIZE_PLUGIN_HOME: nowhere, KUBECONFIG: nowhere, KUBERC: 'off' };
+}
+
+/** Runs renderers on copies of their inputs, in parallel, once for each distinct job. */
+export class Renderer {
+  private readonly limit = pLimit(availableParallelism());
+  private readonly results = new Map<string, Promise<Rendered>>();
+  private readonly paths = new Map<string, string | undefined>();
+  private readonly versions = new Map<string, Promise<string>>();
+  /** How many renders really ran. */
+  runs = 0;
+
+  constructor(
+    private readonly cache: Cache | undefined,
+    private readonly seconds?: number,
+  ) {}
+
+  find(name: string): string | undefined {
+    return remember(this.paths, name, () => findProgram(name));
+  }
+
+  render(job: RenderJob): Promise<Rendered> {
+    const inputs = [...job.files].map(([path, blob]) => `${path}\0${blob.hash}`).sort();
+    const key = sha256(JSON.stringify([job.program.name, job.args, inputs]));
+    return remember(this.results, key, () => this.renderOnce(job, key));
+  }
+
+  private version({ name, versionArgs }: Program, path: string): Promise<string> {
+    return remember(this.versions, name, async () => {
+      const env = { ...renderEnvironment(), ...isolatedTools(tmpdir()) };
+      return (await run(path, versionArgs, { cwd: tmpdir(), env, name })).stdout.toString();
+    });
+  }
+
+  private async renderOnce({ program, args, files }: RenderJob, key: string): Promise<Rendered> {
+    const { name } = program;
+    const path = this.find(name);
+    if (!path) return { error: `${name} is not on PATH; install it to check this` };
+    const cacheKey = this.cache ? `render ${await this.version(program, path)} ${key}` : key;
+    const cached = this.cache?.get(cacheKey);
+    if (cached) return { output: new Blob(cached) };
+    const inCopy = async (folder: string): Promise<Rendered> => {
+      writeFiles(folder, files);
+      this.runs++;
+      // These programs live for milliseconds; collecting their garbage early is most of their work.
+      const env = { ...renderEnvironment(), ...isolatedTools(folder), GOGC: '400' };
+      const { ok, stdout, stderr } = await run(path, args, { cwd: folder, env, name, seconds: this.seconds });
+      if (!ok) return { error: stderr.replaceAll(`${folder}/`, '').replaceAll(folder, '.').trim() || `${name} failed` };
+      this.cache?.set(cacheKey, stdout);
+      return { output: new Blob(stdout) };
+    };
+    return this.limit(() => withTemporaryFolder(inCopy));
+  }
+}

@@ -1,0 +1,146 @@
+import ignore from 'ignore';
+import type { Blob } from '../../repo/blob.ts';
+import type { Fetcher } from '../../repo/fetcher.ts';
+import { joinPath } from '../../repo/paths.ts';
+import { remember } from '../../yaml/collections.ts';
+import { InputError } from '../../yaml/errors.ts';
+import { at, isObject, type Json, listAt, stringAt, stringsAt } from '../../yaml/json.ts';
+import { type Place, type Trace, within } from '../../yaml/origin.ts';
+import { readFirstDocument, type Sourced, type TextHome } from '../../yaml/source.ts';
+import { blamed, Space } from '../space.ts';
+
+export interface Dependency extends Sourced {
+  name: string;
+  /** Its key in the parent's values: the alias, else the name. */
+  key: string;
+  version: string | undefined;
+  repository: string | undefined;
+  conditions: string[];
+  tags: string[];
+}
+
+export interface Chart {
+  name: string;
+  version: string | undefined;
+  space: Space;
+  /** Within `space`. */
+  folder: string;
+  /** Chart.yaml. */
+  metadata: Sourced;
+  /** values.yaml; its value is null if the file is empty or absent. */
+  defaults: Sourced;
+  /** The chart's own files by their path in it, without those under `charts/`. */
+  files: ReadonlyMap<string, Blob>;
+  dependencies: Dependency[];
+  /** The charts under `charts/`; `resolveDependencies` adds the others. */
+  subcharts: Chart[];
+  home(file: string): TextHome;
+}
+
+const MOST_DEPTH = 20;
+const unpacked = new WeakMap<Blob, ReturnType<typeof import('../../repo/archive.ts').unpack>>();
+
+export function textOf(value: Json | undefined): string | undefined {
+  return typeof value === 'number' || (typeof value === 'string' && value !== '') ? String(value) : undefined;
+}
+
+function dependenciesOf({ value, origin }: Sourced): Dependency[] {
+  return listAt(value, 'dependencies').map((entry, index) => ({
+    value: entry,
+    origin: within(origin, 'dependencies', index),
+    name: stringAt(entry, 'name') ?? '',
+    key: stringAt(entry, 'alias') ?? stringAt(entry, 'name') ?? '',
+    version: textOf(at(entry, 'version')),
+    repository: stringAt(entry, 'repository'),
+    conditions:
+      stringAt(entry, 'condition')
+        ?.split(',')
+        .map((path) => path.trim()) ?? [],
+    tags: stringsAt(entry, 'tags'),
+  }));
+}
+
+/** Loads a packaged chart. Its lines are reported at `entry`. */
+export async function loadArchive(archive: Blob, label: string, entry: () => Trace, depth = 0): Promise<Chart> {
+  const { unpack } = await import('../../repo/archive.ts');
+  const tree = remember(unpacked, archive, () => blamed(entry, () => unpack(archive, label)));
+  const folder = tree.list('.').find((name) => tree.read(`${name}/Chart.yaml`)) ?? '.';
+  return loadChart(Space.foreign(tree, '', entry), folder, entry, depth);
+}
+
+export async function fetchChart(
+  fetcher: Fetcher,
+  reference: Parameters<Fetcher['chart']>[0],
+  entry: () => Trace,
+  depth = 0,
+): Promise<Chart> {
+  const archive = await fetcher.chart(reference).catch((error: unknown) => {
+    throw error instanceof InputError ? new InputError(error.message, entry()) : error;
+  });
+  return loadArchive(archive, reference.name, entry, depth);
+}
+
+/** The line of a parent chart that stands for a dependency: its version, which an upgrade changes. */
+export function dependencyEntry(parent: Pick<Chart, 'dependencies' | 'metadata'>, name: string): Trace {
+  const declared = parent.dependencies.find((dependency) => dependency.name === name);
+  return declared ? declared.origin.locate(['version']) : parent.metadata.origin.locate(['name']);
+}
+
+async function loadVendored(parent: Chart, name: string, depth: number): Promise<Chart[]> {
+  const { space } = parent;
+  const path = joinPath(parent.folder, 'charts', name);
+  const parentLine = (): Trace => parent.metadata.origin.locate(['name']);
+  if (!name.endsWith('.tgz')) {
+    const isChart = space.tree.typeOf(path) === 'folder' && space.tree.read(`${path}/Chart.yaml`);
+    return isChart ? [await loadChart(space, path, parentLine, depth)] : [];
+  }
+  let chart: Chart | undefined;
+  const entry = (): Trace => dependencyEntry(parent, chart?.name ?? '');
+  chart = await loadArchive(space.require(path, parentLine), path, entry, depth);
+  return [chart];
+}
+
+function readFiles(space: Space, folder: string, isIgnored: (path: string) => boolean): Map<string, Blob> {
+  const paths = space.tree.walk(folder, (path) => path === 'charts/' || isIgnored(path));
+  return new Map(
+    paths.flatMap((path) => {
+      const blob = space.read(joinPath(folder, path));
+      return blob ? [[path, blob] as const] : [];
+    }),
+  );
+}
+
+/** Reads a chart and those under its `charts/`. `namedAt` is blamed when there is no chart in that folder. */
+export async function loadChart(space: Space, folder: string, namedAt: () => Place, depth = 0): Promise<Chart> {
+  if (depth > MOST_DEPTH)
+    throw new InputError(`chart dependencies nest over ${MOST_DEPTH} deep, or in a cycle`, namedAt());
+  const chartFile = joinPath(folder, 'Chart.yaml');
+  const metadata = space.document(chartFile, space.require(chartFile, namedAt));
+  space.claim(chartFile);
+  const rules = space.isLocal || depth === 0 ? space.read(joinPath(folder, '.helmignore'))?.text : undefined;
+  const patterns = ignore({ ignorecase: false, allowRelativePaths: true }).add(rules ?? '');
+  const isIgnored = (path: string): boolean =>
+    path === '.helmignore' || (rules !== undefined && patterns.ignores(path));
+  const files = readFiles(space, folder, isIgnored);
+  const home = (file: string): TextHome => space.home(joinPath(folder, file));
+  const read = (file: string): Sourced => readFirstDocument(home(file), files.get(file)?.text ?? '');
+  const chart: Chart = {
+    name: stringAt(metadata.value, 'name') ?? '',
+    version: textOf(at(metadata.value, 'version')),
+    space,
+    folder,
+    metadata,
+    defaults: read('values.yaml'),
+    files,
+    dependencies: dependenciesOf(files.has('requirements.yaml') ? read('requirements.yaml') : metadata),
+    subcharts: [],
+    home,
+  };
+  if (!chart.name || !isObject(metadata.value))
+    throw new InputError('Chart.yaml has no name', metadata.origin.locate([]));
+  for (const name of space.tree.list(joinPath(folder, 'charts'))) {
+    if (/^[_.]/.test(name) || isIgnored(`charts/${name}`)) continue;
+    chart.subcharts.push(...(await loadVendored(chart, name, depth + 1)));
+  }
+  return chart;
+}

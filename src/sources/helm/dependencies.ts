@@ -1,0 +1,84 @@
+import type { Fetcher } from '../../repo/fetcher.ts';
+import { joinPath } from '../../repo/paths.ts';
+import { InputError } from '../../yaml/errors.ts';
+import { at, type Json, type JsonObject, listAt, mergeDeep, objectAt, stringAt } from '../../yaml/json.ts';
+import type { Trace } from '../../yaml/origin.ts';
+import { readFirstDocument } from '../../yaml/source.ts';
+import { type Chart, type Dependency, fetchChart, loadChart, textOf } from './chart.ts';
+
+/** What a dependency's conditions and tags decide, or undefined if they decide nothing and it is on. */
+export function isSwitchedOn(dependency: Dependency, values: Json, tags: JsonObject): boolean | undefined {
+  const flags = dependency.conditions.map((condition) => at(values, ...condition.split('.')));
+  const decided = flags.find((flag) => typeof flag === 'boolean');
+  if (decided !== undefined) return decided;
+  const tagged = dependency.tags.map((tag) => at(tags, tag)).filter((flag) => typeof flag === 'boolean');
+  return tagged.length > 0 ? tagged.includes(true) : undefined;
+}
+
+/** Off whatever the absent chart's own defaults say: those could still decide a condition that is unset here. */
+function isSurelyOff(dependency: Dependency, values: Json, tags: JsonObject): boolean {
+  const first = dependency.conditions.slice(0, 1);
+  return isSwitchedOn({ ...dependency, conditions: first }, values, first.length ? {} : tags) === false;
+}
+
+function lockedVersion(chart: Chart, dependency: Dependency): string | undefined {
+  const file = ['Chart.lock', 'requirements.lock'].find((name) => chart.files.has(name));
+  if (!file) return undefined;
+  const lock = readFirstDocument(chart.home(file), chart.files.get(file)?.text ?? '').value;
+  const locked = listAt(lock, 'dependencies').find((entry) => stringAt(entry, 'name') === dependency.name);
+  return textOf(at(locked, 'version'));
+}
+
+async function obtain(chart: Chart, dependency: Dependency, fetcher: Fetcher, depth: number): Promise<Chart> {
+  const { name, repository, origin } = dependency;
+  const entry = (): Trace => origin.locate(['version']);
+  if (!repository) throw new InputError(`dependency ${name} is not under charts/ and names no repository`, entry());
+  if (repository.startsWith('file://')) {
+    const written = repository.slice('file://'.length);
+    return loadChart(chart.space, written.startsWith('/') ? written : joinPath(chart.folder, written), entry, depth);
+  }
+  const locked = lockedVersion(chart, dependency);
+  // A lock that Chart.yaml has moved away from would hide the upgrade.
+  const holds = locked && (await import('semver/functions/satisfies.js')).default(locked, dependency.version ?? '*');
+  return fetchChart(fetcher, { repository, name, version: holds ? locked : dependency.version }, entry, depth);
+}
+
+/**
+ * Completes a chart as `helm dependency build` would, in memory. A missing dependency that the values switch off
+ * is not needed: helm would drop it whole, so it leaves the list instead.
+ */
+export async function resolveDependencies(
+  chart: Chart,
+  given: Json,
+  fetcher: Fetcher,
+  rootTags?: JsonObject,
+  depth = 1,
+): Promise<Chart> {
+  const values = mergeDeep(chart.defaults.value, given ?? {});
+  const tags = rootTags ?? objectAt(values, 'tags');
+  const subcharts = [...chart.subcharts];
+  const dependencies: Dependency[] = [];
+  for (const dependency of chart.dependencies) {
+    if (!subcharts.some(({ name }) => name === dependency.name)) {
+      if (isSurelyOff(dependency, values, tags) && !dependency.repository?.startsWith('file://')) continue;
+      subcharts.push(await obtain(chart, dependency, fetcher, depth));
+    }
+    dependencies.push(dependency);
+  }
+  const complete: Chart[] = [];
+  for (const subchart of subcharts) {
+    const keys = dependencies.filter(({ name }) => name === subchart.name).map(({ key }) => key);
+    // Under two aliases the values differ, so nothing counts as switched off.
+    const own = keys.length > 1 ? { ...subchart, defaults: { ...subchart.defaults, value: null } } : subchart;
+    const passed = keys.length > 1 ? {} : objectAt(values, keys[0] ?? subchart.name);
+    const resolved = await resolveDependencies(
+      own,
+      { global: objectAt(values, 'global'), ...passed },
+      fetcher,
+      tags,
+      depth + 1,
+    );
+    complete.push({ ...resolved, defaults: subchart.defaults });
+  }
+  return { ...chart, dependencies, subcharts: complete };
+}

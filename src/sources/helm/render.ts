@@ -1,0 +1,47 @@
+import type { Manifest } from '../../kube/manifest.ts';
+import type { Blob } from '../../repo/blob.ts';
+import type { Json } from '../../yaml/json.ts';
+import type { Origin } from '../../yaml/origin.ts';
+import type { Chunk } from '../../yaml/split.ts';
+import type { Output, RenderContext } from '../unit.ts';
+import { resolveDependencies } from './dependencies.ts';
+import { helmFailure } from './failure.ts';
+import type { Release } from './release.ts';
+import { helmJob } from './stage.ts';
+import { ReleaseTracer } from './trace/tracer.ts';
+import { mergeValues } from './values.ts';
+
+export interface RenderedRelease {
+  /** Helm's own output, from which the verdict comes. */
+  text: Blob;
+  manifests: Manifest[];
+}
+
+const SOURCE_LINE = '# Source: ';
+
+/** The template that helm names above a document. Later documents of one template may have no such line. */
+function sourceOf(text: string, chunk: Chunk): string {
+  const own = chunk.text.indexOf(SOURCE_LINE);
+  const start =
+    (own >= 0 && own < 3 ? chunk.offset + own : text.lastIndexOf(SOURCE_LINE, chunk.offset)) + SOURCE_LINE.length;
+  return text.slice(start, text.indexOf('\n', start)).trim();
+}
+
+/** Renders with the real helm. `howToSet` tells this kind of unit's user where a missing value goes. */
+export async function renderRelease(
+  wanted: Omit<Release, 'capabilities'> & Partial<Release>,
+  context: RenderContext,
+  output: Output,
+  howToSet: (key: string) => string,
+): Promise<RenderedRelease> {
+  const chart = await resolveDependencies(wanted.chart, mergeValues(wanted.values), context.fetcher);
+  const release: Release = { capabilities: context.capabilities, ...wanted, chart };
+  const rendered = await context.renderer.render(helmJob(release));
+  if (rendered.error !== undefined) throw helmFailure(release, rendered.error, howToSet);
+  const tracer = new ReleaseTracer(release);
+  const text = rendered.output;
+  const originOf = (value: Json, chunk: Chunk): Origin => tracer.originOf(sourceOf(text.text, chunk), value);
+  const earlier = output.unusedValues;
+  output.unusedValues = () => [...earlier(), ...tracer.unusedValues()];
+  return { text, manifests: context.reader.rendered('helm', text, originOf) };
+}

@@ -1,0 +1,65 @@
+import { Blob } from '../../repo/blob.ts';
+import type { RenderJob } from '../../repo/renderer.ts';
+import { isObject, type Json, listAt, objectAt } from '../../yaml/json.ts';
+import type { Chart } from './chart.ts';
+import type { Release } from './release.ts';
+import { mergeValues } from './values.ts';
+
+const HELM = { name: 'helm', versionArgs: ['version', '--short'] };
+const KNOWN_DRAFT = /^https?:\/\/json-schema\.org\/(?:draft-0[467]\/|draft\/20(?:19-09|20-12)\/)?schema#?$/;
+
+function pointsOutside(schema: Json): boolean {
+  if (Array.isArray(schema)) return schema.some(pointsOutside);
+  return Object.entries(isObject(schema) ? schema : {}).some(([key, value]) => {
+    if (typeof value !== 'string') return pointsOutside(value);
+    return key === '$schema' ? !KNOWN_DRAFT.test(value) : /^\$\w*ref$/i.test(key) && !value.startsWith('#');
+  });
+}
+
+/** Helm follows a schema's references to any URL or file. A schema only refuses values, so one that has any can go. */
+function isSelfContained(schema: Blob): boolean {
+  try {
+    return !pointsOutside(JSON.parse(schema.text));
+  } catch {
+    return false;
+  }
+}
+
+function stageChart(chart: Chart, folder: string, staged: Map<string, Blob>): void {
+  for (const [path, blob] of chart.files) {
+    if (path !== 'values.schema.json' || isSelfContained(blob)) staged.set(`${folder}/${path}`, blob);
+  }
+  const dependencies = chart.dependencies.map(({ value }) => value);
+  if (chart.files.has('requirements.yaml')) {
+    staged.set(`${folder}/requirements.yaml`, new Blob(JSON.stringify({ dependencies })));
+  } else if (dependencies.length < listAt(chart.metadata.value, 'dependencies').length) {
+    staged.set(`${folder}/Chart.yaml`, new Blob(JSON.stringify({ ...objectAt(chart.metadata.value), dependencies })));
+  }
+  for (const [index, subchart] of chart.subcharts.entries()) stageChart(subchart, `${folder}/charts/${index}`, staged);
+}
+
+/** The `helm template` run for a release whose dependencies are resolved. No repository text can become a flag. */
+export function helmJob({ chart, name, namespace, values, capabilities }: Release): RenderJob {
+  const files = new Map<string, Blob>();
+  stageChart(chart, 'chart', files);
+  // Helm applies every file before any assignment, so an assignment that comes earlier is folded into a file.
+  const lastFile = values.findLastIndex(({ set }) => !set);
+  const early = values.slice(0, lastFile + 1);
+  const asFiles = early.some(({ set }) => set) ? [{ value: mergeValues(early), blob: undefined }] : early;
+  const valueFlags = asFiles.map(({ value, blob }, index) => {
+    files.set(`values-${index}.yaml`, blob ?? new Blob(JSON.stringify(value)));
+    return `--values=values-${index}.yaml`;
+  });
+  const args = [
+    'template',
+    `--namespace=${namespace}`,
+    `--kube-version=${capabilities.kubeVersion}`,
+    ...capabilities.apiVersions.map((version) => `--api-versions=${version}`),
+    ...valueFlags,
+    ...values.slice(lastFile + 1).flatMap(({ set }) => set?.argument ?? []),
+    '--',
+    name,
+    './chart',
+  ];
+  return { program: HELM, args, files };
+}

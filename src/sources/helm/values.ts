@@ -1,0 +1,111 @@
+import type { Blob } from '../../repo/blob.ts';
+import { InputError } from '../../yaml/errors.ts';
+import { at, isObject, type Json, type JsonObject, mergeDeep, type Path } from '../../yaml/json.ts';
+import type { Origin, Place } from '../../yaml/origin.ts';
+import { readDocuments, type TextHome } from '../../yaml/source.ts';
+import type { Space } from '../space.ts';
+
+/** Values that a user gives a chart: a file, an inline block, or one `--set` assignment. */
+export interface ValuesSource {
+  value: JsonObject;
+  /** Absent for `--set` on the command line, which has no line. */
+  origin?: Origin;
+  /** The original text, which helm is given in place of `value`. */
+  blob?: Blob;
+  /** For an assignment, helm's own argument and the path that it sets. Its list indices merge into earlier lists. */
+  set?: { argument: string; path: Path };
+}
+
+/** One source for each document, as helm merges them in order. */
+export function valuesFromText(home: TextHome, blob: Blob): ValuesSource[] {
+  const documents = readDocuments(home, blob.text);
+  if (documents.length === 0) return [{ value: {}, origin: emptyOrigin(home) }];
+  return documents.map(({ value, origin }) => {
+    if (!isObject(value)) throw new InputError('a values file must hold a map', origin.locate([]));
+    return { value, origin, blob: documents.length === 1 && blob.decoded.encoding === 'utf8' ? blob : undefined };
+  });
+}
+
+function emptyOrigin(home: TextHome): Origin {
+  return { locate: () => ({ ...home.trace(1), missing: true }), rewrite: (changes) => home.rewrite(0, changes) };
+}
+
+export function valuesFromFile(space: Space, path: string, namedAt: () => Place): ValuesSource[] {
+  const blob = space.require(path, namedAt);
+  space.claim(path);
+  return valuesFromText(space.home(path), blob);
+}
+
+function assign(target: Json | undefined, path: Path, value: Json): Json {
+  const [key, ...rest] = path;
+  if (key === undefined) return value;
+  if (typeof key === 'string')
+    return { ...(isObject(target) ? target : {}), [key]: assign(at(target, key), rest, value) };
+  const list = Array.isArray(target) ? [...target] : [];
+  while (list.length < key) list.push(null);
+  list[key] = assign(list[key], rest, value);
+  return list;
+}
+
+/** What the user's sources come to, before the chart's defaults. */
+export function mergeValues(sources: readonly ValuesSource[]): Json {
+  return sources.reduce<Json>(
+    (merged, { value, set }) =>
+      set ? assign(merged, set.path, at(value, ...set.path) ?? null) : mergeDeep(merged, value),
+    {},
+  );
+}
+
+const MOST_INDEX = 65_536;
+
+/** Splits at each separator that is not escaped or inside `{}`. */
+function splitUnescaped(text: string, separator: string): string[] {
+  const parts = [''];
+  let inList = false;
+  for (const [token] of text.matchAll(/\\.|./gs)) {
+    if (token === '{' && parts.at(-1)?.endsWith('=')) inList = true;
+    else if (token === '}') inList = false;
+    if (token === separator && !inList) parts.push('');
+    else parts[parts.length - 1] += token;
+  }
+  return parts;
+}
+
+function unescaped(text: string): string {
+  return text.replace(/\\(.)/gs, '$1');
+}
+
+function typed(text: string, asString: boolean): Json {
+  if (text.startsWith('{') && text.endsWith('}')) {
+    return splitUnescaped(text.slice(1, -1), ',').map((item) => typed(item, asString));
+  }
+  const word = text.toLowerCase();
+  if (asString) return unescaped(text);
+  if (word === 'true' || word === 'false' || word === 'null') return word === 'null' ? null : word === 'true';
+  return /^(?:0|[-+]?[1-9]\d{0,17})$/.test(text) ? Number(text) : unescaped(text);
+}
+
+/** `a.b[0].c` as a path. */
+export function parseValuesPath(text: string): Path {
+  return splitUnescaped(text, '.').flatMap((segment) => {
+    const [, key = '', indices = ''] = /^((?:\\.|[^[\\])*)((?:\[\d+\])*)$/s.exec(segment) ?? [];
+    const numbers = [...indices.matchAll(/\d+/g)].map(Number);
+    if (key === '' || numbers.some((index) => index > MOST_INDEX))
+      throw new InputError(`"${text}" is not a values key`);
+    return [unescaped(key), ...numbers];
+  });
+}
+
+/** Reads helm's `--set` syntax, such as `a.b=1,c[0]=x,d={y,z}`. */
+export function valuesFromSet(text: string, origin?: Origin, asString = false): ValuesSource[] {
+  return splitUnescaped(text, ',')
+    .filter(Boolean)
+    .map((assignment) => {
+      const [, key, written] = /^((?:\\.|[^=\\])+)=(.*)$/s.exec(assignment) ?? [];
+      if (key === undefined || written === undefined) throw new InputError(`"${assignment}" is not KEY=VALUE`);
+      const path = parseValuesPath(key);
+      const value = assign({}, path, typed(written, asString));
+      const argument = `${asString ? '--set-string' : '--set'}=${assignment}`;
+      return { value: isObject(value) ? value : {}, origin, set: { argument, path } };
+    });
+}

@@ -1,0 +1,143 @@
+import { type Manifest, toManifest } from '../../kube/manifest.ts';
+import type { Blob } from '../../repo/blob.ts';
+import { remember } from '../../yaml/collections.ts';
+import { InputError } from '../../yaml/errors.ts';
+import { at, isObject, type Json, listAt, stringAt } from '../../yaml/json.ts';
+import { type Origin, within } from '../../yaml/origin.ts';
+import { parseDocument, YamlError } from '../../yaml/parse.ts';
+import { mayHideWords, peekKind } from '../../yaml/peek.ts';
+import type { Dialect } from '../../yaml/scalars.ts';
+import { documentOrigin, type TextHome } from '../../yaml/source.ts';
+import { type Chunk, countLines, splitDocuments } from '../../yaml/split.ts';
+import { escapeRegExp } from '../../yaml/words.ts';
+import type { Problem } from '../unit.ts';
+
+/** A document that may matter, parsed or broken. */
+export type Parsed = { chunk: Chunk; value: Json; error?: undefined } | { chunk: Chunk; error: YamlError };
+
+export interface Contents {
+  manifests: Manifest[];
+  problems: Problem[];
+  skipped: Problem[];
+}
+
+const CONFIG_KINDS = ['ConfigMap', 'Secret'];
+
+/** Reads the objects of the kinds that matter from YAML or JSON streams, and parses nothing else. */
+export class ManifestReader {
+  private readonly kinds: ReadonlySet<string>;
+  private readonly mention: RegExp;
+  private readonly declaration: RegExp;
+  private readonly parsed = { kubectl: new WeakMap<Blob, Parsed[]>(), kustomize: new WeakMap<Blob, Parsed[]>() };
+  private wider: ManifestReader | undefined;
+
+  /** @param shortcuts false parses every document, which must give the same result. */
+  constructor(
+    kinds: Iterable<string>,
+    readonly shortcuts = true,
+  ) {
+    this.kinds = new Set(kinds);
+    const names = `(?:${[...this.kinds].map(escapeRegExp).join('|')})`;
+    this.mention = new RegExp(`\\b${names}(?:List)?\\b`);
+    this.declaration = new RegExp(`\\bkind["']?[ \\t]*:[ \\t]*["']?${names}\\b`);
+  }
+
+  /** A reader that also keeps ConfigMaps and Secrets, which releases take values from. */
+  withConfig(): ManifestReader {
+    this.wider ??= this.wants('Secret') ? this : new ManifestReader([...this.kinds, ...CONFIG_KINDS], this.shortcuts);
+    return this.wider;
+  }
+
+  wants(kind: string): boolean {
+    return this.kinds.has(kind);
+  }
+
+  private mayMatter(text: string): boolean {
+    const kind = peekKind(text);
+    if (kind !== undefined && !kind.endsWith('List')) return this.kinds.has(kind);
+    return this.mention.test(text) || mayHideWords(text);
+  }
+
+  /** Broken YAML is the gate's business only if it seems to declare an object that matters. */
+  private seemsToMatter(text: string): boolean {
+    const kind = peekKind(text);
+    if (kind !== undefined && !kind.endsWith('List')) return this.kinds.has(kind);
+    return this.declaration.test(text) && !/^(?:#.*\n|\s)*- (?:hosts|name):/.test(text.slice(0, 2000));
+  }
+
+  parse(chunk: Chunk, dialect: Dialect = 'kubectl'): Parsed[] {
+    if (this.shortcuts && !chunk.lost && !this.mayMatter(chunk.text)) return [];
+    try {
+      return [{ chunk, value: parseDocument(chunk.text, dialect) }];
+    } catch (error) {
+      if (!(error instanceof YamlError)) throw error;
+      return this.seemsToMatter(chunk.text) ? [{ chunk, error }] : [];
+    }
+  }
+
+  documents(blob: Blob, dialect: Dialect = 'kubectl'): Parsed[] {
+    return remember(this.parsed[dialect], blob, () =>
+      splitDocuments(blob.text).flatMap((one) => this.parse(one, dialect)),
+    );
+  }
+
+  /** The objects in a document: itself, or the items of a List. */
+  objects(value: Json, origin: Origin): Manifest[] {
+    const kind = stringAt(value, 'kind');
+    if (!kind?.endsWith('List') || !Array.isArray(at(value, 'items'))) {
+      const manifest = kind && this.kinds.has(kind) && toManifest(value, origin);
+      return manifest ? [manifest] : [];
+    }
+    const implied = { apiVersion: at(value, 'apiVersion') ?? null, kind: kind.slice(0, -'List'.length) };
+    return listAt(value, 'items').flatMap((item, index) =>
+      isObject(item)
+        ? this.objects('kind' in item ? item : { ...implied, ...item }, within(origin, 'items', index))
+        : [],
+    );
+  }
+
+  /** Why no client would accept a document that plainly means to be an object. */
+  private malformed(value: Json): string | undefined {
+    const meant = (item: Json): boolean =>
+      this.kinds.has(stringAt(item, 'kind') ?? '') && isObject(at(item, 'metadata'));
+    if (Array.isArray(value) && value.some(meant)) return 'a list of objects must be wrapped in `kind: List`';
+    if (meant(value) && !stringAt(value, 'apiVersion')) return `this ${stringAt(value, 'kind')} has no apiVersion`;
+    return undefined;
+  }
+
+  contents(home: TextHome, documents: Parsed[], dialect: Dialect = 'kubectl'): Contents {
+    const contents: Contents = { manifests: [], problems: [], skipped: [] };
+    const problemAt = (line: number, reason: string): Problem => {
+      const { file, line: found, related } = home.trace(line);
+      return { file, line: found, reason, related };
+    };
+    for (const document of documents) {
+      const { chunk } = document;
+      if (document.error) {
+        contents.problems.push(problemAt(chunk.line + document.error.line, `invalid YAML: ${document.error.message}`));
+        continue;
+      }
+      const origin = documentOrigin(home, chunk, dialect);
+      const reason = this.malformed(document.value);
+      if (reason) contents.problems.push({ ...origin.locate([]), reason });
+      for (const manifest of this.objects(document.value, origin)) contents.manifests.push(manifest);
+      if (chunk.lost && this.declaration.test(chunk.lost)) {
+        const lost = 'clients silently drop what follows `...`; separate documents with `---`';
+        contents.skipped.push(problemAt(chunk.line + countLines(chunk.text), lost));
+      }
+    }
+    return contents;
+  }
+
+  read(home: TextHome, blob: Blob, dialect?: Dialect): Contents {
+    return this.contents(home, this.documents(blob, dialect), dialect);
+  }
+
+  /** The objects that a renderer printed. Their origins come from its tracer. */
+  rendered(program: string, blob: Blob, originOf: (value: Json, chunk: Chunk) => Origin): Manifest[] {
+    return this.documents(blob).flatMap((document) => {
+      if (document.error) throw new InputError(`${program} printed invalid YAML: ${document.error.message}`);
+      return this.objects(document.value, originOf(document.value, document.chunk));
+    });
+  }
+}

@@ -1,0 +1,70 @@
+import type { Blob } from '../repo/blob.ts';
+import type { Tree } from '../repo/tree.ts';
+import { InputError } from '../yaml/errors.ts';
+import type { Place, Trace } from '../yaml/origin.ts';
+import type { Dialect } from '../yaml/scalars.ts';
+import { fileHome, foreignHome, readFirstDocument, type Sourced, type TextHome } from '../yaml/source.ts';
+import type { Output } from './unit.ts';
+
+/** A tree that a unit reads from: the repository, or an archive or download that it brings in. */
+export class Space {
+  private constructor(
+    readonly tree: Tree,
+    readonly home: (path: string) => TextHome,
+    private readonly output: Output | undefined,
+  ) {}
+
+  /** The repository. What is read is recorded among the unit's inputs. */
+  static local(tree: Tree, output: Output): Space {
+    return new Space(tree, (path) => fileHome(tree.realPath(path)), output);
+  }
+
+  /** Files that users cannot edit here. Their lines are reported at `entry`, the line that brings them in. */
+  static foreign(tree: Tree, label: string, entry: () => Trace): Space {
+    return new Space(tree, (path) => foreignHome(label ? `${label}/${path}` : path, entry), undefined);
+  }
+
+  get isLocal(): boolean {
+    return this.output !== undefined;
+  }
+
+  /** An absent file counts as an input too: adding it would change the unit. */
+  read(path: string): Blob | undefined {
+    this.output?.inputs.add(path);
+    const blob = this.tree.read(path);
+    if (blob) this.output?.inputs.add(this.tree.realPath(path));
+    return blob;
+  }
+
+  require(path: string, namedAt: () => Place): Blob {
+    const blob = blamed(namedAt, () => this.read(path));
+    if (!blob) throw new InputError(`${path} does not exist`, namedAt());
+    return blob;
+  }
+
+  /** Records that the unit deploys this file. */
+  claim(path: string): void {
+    this.output?.claims.add(path).add(this.tree.realPath(path));
+  }
+
+  document(path: string, blob: Blob, dialect?: Dialect): Sourced {
+    return readFirstDocument(this.home(path), blob.text, dialect);
+  }
+}
+
+/** Gives an `InputError` that has no place of its own the line that led to it. */
+export function placed(error: unknown, place: () => Place): unknown {
+  return error instanceof InputError && !error.place ? new InputError(error.message, place()) : error;
+}
+
+export function blamed<T>(place: () => Place, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    throw placed(error, place);
+  }
+}
+
+export function blamedLater<T>(place: () => Place, work: Promise<T>): Promise<T> {
+  return work.catch((error: unknown) => Promise.reject(placed(error, place)));
+}

@@ -1,0 +1,18 @@
+import type { Place } from './origin.ts';
+
+/** Something in the scanned input cannot be checked. It makes one unit unchecked; the scan goes on. */
+export class InputError extends Error {
+  readonly place: Place | undefined;
+
+  constructor(message: string, place?: Place) {
+    super(message);
+    this.place = place;
+  }
+}
+
+/** Bad flags or configuration. Nothing is scanned and no report is printed. */
+export class UsageError extends Error {}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,72 @@
+export type Scalar = string | number | boolean | null;
+export type Json = Scalar | Json[] | JsonObject;
+export interface JsonObject {
+  [key: string]: Json;
+}
+
+/** Keys and list indices from a document's root to one field. */
+export type Path = readonly (string | number)[];
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** Reads own keys only, so that a field named `constructor` is absent unless it was written. */
+export function at(value: Json | undefined, ...path: Path): Json | undefined {
+  let current = value;
+  for (const key of path) {
+    if (Array.isArray(current)) current = typeof key === 'number' ? current[key] : undefined;
+    else if (isObject(current) && Object.hasOwn(current, key)) current = current[key];
+    else return undefined;
+  }
+  return current;
+}
+
+/** Assigns an own key, even one named `__proto__`. */
+export function put<T>(target: Record<string, T>, key: string, value: T): void {
+  if (key !== '__proto__') target[key] = value;
+  else Object.defineProperty(target, key, { value, enumerable: true, writable: true, configurable: true });
+}
+
+export function stringAt(value: Json | undefined, ...path: Path): string | undefined {
+  const found = at(value, ...path);
+  return typeof found === 'string' && found !== '' ? found : undefined;
+}
+
+export function objectAt(value: Json | undefined, ...path: Path): JsonObject {
+  const found = at(value, ...path);
+  return isObject(found) ? found : {};
+}
+
+export function listAt(value: Json | undefined, ...path: Path): Json[] {
+  const found = at(value, ...path);
+  return Array.isArray(found) ? found : [];
+}
+
+export function stringsAt(value: Json | undefined, ...path: Path): string[] {
+  return listAt(value, ...path).filter((item) => typeof item === 'string');
+}
+
+export function startsWith(path: Path, prefix: Path): boolean {
+  return prefix.length <= path.length && prefix.every((key, index) => key === path[index]);
+}
+
+/** `spec.containers[0].name`, with brackets around keys that hold dots or slashes. */
+export function formatPath(path: Path): string {
+  return path
+    .map((key, index) => (typeof key === 'number' || /[./]/.test(key) ? `[${key}]` : index ? `.${key}` : key))
+    .join('');
+}
+
+/** The smallest value that holds `value` at `path`. */
+export function nest(path: Path, value: Json): Json {
+  return path.reduceRight<Json>((inner, key) => (typeof key === 'number' ? [inner] : { [key]: inner }), value);
+}
+
+/** Merges maps key by key; any other value of `over` replaces. Neither input is changed. */
+export function mergeDeep(under: Json | undefined, over: Json): Json {
+  if (!isObject(under) || !isObject(over)) return over;
+  const merged = { ...under };
+  for (const [key, value] of Object.entries(over)) put(merged, key, mergeDeep(at(under, key), value));
+  return merged;
+}

@@ -1,0 +1,111 @@
+import { groupBy } from './collections.ts';
+import type { Json, Path } from './json.ts';
+
+/** A path from the repository root, with forward slashes, and a line counted from 1. */
+export interface Place {
+  file: string;
+  line: number;
+}
+
+export interface Note extends Place {
+  note: string;
+}
+
+/** The answer to "which line wrote this field?". */
+export interface Trace extends Place {
+  related: Note[];
+  /** The closest honest place: the field could not be followed to its line. */
+  approximate?: boolean;
+  /** The field is absent, and this is its nearest ancestor. */
+  missing?: boolean;
+  /** The field is written outside the repository, and this is the line that brings that file in. */
+  foreign?: boolean;
+  /** For a text value whose lines are lines of the file: where its first one is. */
+  textLine?: number;
+}
+
+/** Sets a field, or removes it when there is no `value`. */
+export interface Change {
+  path: Path;
+  value?: Json;
+}
+
+/** A field of one document. A further step goes into the YAML held by the string that the last one reached. */
+export interface Step {
+  document: number;
+  path: Path;
+}
+
+export interface FieldEdit {
+  file: string;
+  steps: Step[];
+  value?: Json;
+}
+
+/** For files that are not YAML, such as templates: replaces `remove` whole lines, starting at `line`. */
+export interface LineEdit extends Place {
+  remove: number;
+  insert: string[];
+}
+
+export type Edit = FieldEdit | LineEdit;
+
+export interface Plan {
+  edits: Edit[];
+  /** What the user should know about this way of making the change. */
+  note?: string;
+}
+
+/** Ties a value to the source files that produced it. Origins nest: a release's values have one, and so on down. */
+export interface Origin {
+  locate(path: Path): Trace;
+  /** Ways to make all the changes in the source, best first; none if that cannot be done. Plans are unverified. */
+  rewrite(changes: Change[]): Plan[];
+}
+
+/** A path within some origin. */
+export interface Address {
+  origin: Origin;
+  path: Path;
+}
+
+export function locate({ origin, path }: Address, ...rest: Path): Trace {
+  return origin.locate([...path, ...rest]);
+}
+
+export function noteAt({ file, line }: Place, note: string): Note {
+  return { file, line, note };
+}
+
+/** Plans that make changes in several origins at once: everyone's best, then everyone's next. */
+export function rewriteAll(changes: (Address & Change)[]): Plan[] {
+  const options = [...groupBy(changes, (change) => change.origin)].map(([origin, own]) => origin.rewrite(own));
+  if (options.some((plans) => plans.length === 0)) return [];
+  const count = Math.max(0, ...options.map((plans) => plans.length));
+  return Array.from({ length: count }, (_, rank) => {
+    const picked = options.flatMap((plans) => plans[rank] ?? plans.slice(-1));
+    return { edits: picked.flatMap((plan) => plan.edits), note: picked.find((plan) => plan.note)?.note };
+  });
+}
+
+/** An origin whose every path leads to a path of another. */
+export function routed(route: (path: Path) => Address): Origin {
+  return {
+    locate: (path) => locate(route(path)),
+    rewrite: (changes) => rewriteAll(changes.map((change) => ({ ...change, ...route(change.path) }))),
+  };
+}
+
+/** The origin of the value at `prefix`. */
+export function within(origin: Origin, ...prefix: Path): Origin {
+  return prefix.length ? routed((path) => ({ origin, path: [...prefix, ...path] })) : origin;
+}
+
+/** An origin that knows one place only, and cannot be edited. */
+export function pinned(trace: () => Trace): Origin {
+  return { locate: trace, rewrite: () => [] };
+}
+
+export function approximately(place: Place, related: Note[] = []): Trace {
+  return { file: place.file, line: place.line, related, approximate: true };
+}

@@ -1,0 +1,130 @@
+import { InputError } from './errors.ts';
+import { at, type Json, type Path } from './json.ts';
+import { type Address, type Change, locate, type Origin, type Plan, type Trace } from './origin.ts';
+import { type Mark, type Marked, parseDocument, parseMarked, YamlError } from './parse.ts';
+import type { Dialect } from './scalars.ts';
+import { type Chunk, countLines, splitDocuments } from './split.ts';
+
+/** Where a stream of YAML lives: a file, or a string inside another document. */
+export interface TextHome {
+  /** The place of one of the stream's lines, counted from 1. */
+  trace(line: number): Trace;
+  rewrite(document: number, changes: Change[]): Plan[];
+}
+
+export interface Sourced {
+  value: Json;
+  origin: Origin;
+}
+
+export function fileHome(file: string): TextHome {
+  return {
+    trace: (line) => ({ file, line, related: [] }),
+    rewrite: (document, changes) => [
+      { edits: changes.map(({ path, value }) => ({ file, steps: [{ document, path }], value })) },
+    ],
+  };
+}
+
+/** Text that is not in the repository: every line is reported at the one that brings it in. */
+export function foreignHome(name: string, entry: () => Trace): TextHome {
+  return {
+    trace(line) {
+      const { file, line: entryLine, related } = entry();
+      const note = { file, line: entryLine, note: `written in ${name}, line ${line}` };
+      return { file, line: entryLine, related: [note, ...related], foreign: true };
+    },
+    rewrite: () => [],
+  };
+}
+
+/** The string at `address`, such as an inline patch or a ConfigMap's values file. */
+export function embeddedHome(address: Address): TextHome {
+  return {
+    trace(line) {
+      const { textLine, ...outer } = locate(address);
+      if (textLine !== undefined) return { ...outer, line: textLine + line - 1 };
+      return line === 1 || outer.foreign ? outer : { ...outer, approximate: true };
+    },
+    rewrite(document, changes) {
+      // Asking how to replace the whole string reveals where it is written.
+      const [edit, other] = address.origin.rewrite([{ path: address.path, value: '' }])[0]?.edits ?? [];
+      if (!edit || other || !('steps' in edit)) return [];
+      const edits = changes.map(({ path, value }) => ({ ...edit, steps: [...edit.steps, { document, path }], value }));
+      return [{ edits }];
+    },
+  };
+}
+
+/** The mark of the deepest entry on `path`, and how many keys of the path it covers. */
+export function deepestMark({ value, marks }: Marked, path: Path): { mark: Mark | undefined; depth: number } {
+  let current: Json | undefined = value;
+  let found: Mark | undefined;
+  let depth = 0;
+  for (const key of path) {
+    const mark: Mark | undefined = typeof current === 'object' && current ? marks.get(current)?.get(key) : undefined;
+    if (!mark) break;
+    [found, current] = [mark, at(current, key)];
+    depth++;
+  }
+  return { mark: found, depth };
+}
+
+// Findings of one document are located together, so the last parse is all that is worth keeping.
+let recent: { chunk: Chunk; dialect: Dialect; marked: Marked } | undefined;
+
+class DocumentOrigin implements Origin {
+  constructor(
+    private readonly home: TextHome,
+    private readonly chunk: Chunk,
+    private readonly dialect: Dialect,
+  ) {}
+
+  locate(path: Path): Trace {
+    const { chunk, dialect } = this;
+    if (recent?.chunk !== chunk || recent.dialect !== dialect) {
+      recent = { chunk, dialect, marked: parseMarked(chunk.text, dialect) };
+    }
+    const { text } = recent.marked;
+    const { mark, depth } = deepestMark(recent.marked, path);
+    const traceAt = (offset: number): Trace => this.home.trace(chunk.line + countLines(text, 0, offset));
+    const trace = traceAt(
+      mark ? (mark.scalarAlias ? mark.value : mark.key) : Math.max(0, text.search(/^[ \t]*[^\s#]/m)),
+    );
+    if (depth < path.length) return { ...trace, missing: true };
+    return mark?.literal && !trace.approximate && !trace.foreign
+      ? { ...trace, textLine: traceAt(mark.value).line }
+      : trace;
+  }
+
+  rewrite(changes: Change[]): Plan[] {
+    return this.home.rewrite(this.chunk.index, changes);
+  }
+}
+
+export function documentOrigin(home: TextHome, chunk: Chunk, dialect: Dialect): Origin {
+  return new DocumentOrigin(home, chunk, dialect);
+}
+
+/** Parses one document of a stream. Throws an `InputError` at the line of a syntax error. */
+function readChunk(home: TextHome, chunk: Chunk, dialect: Dialect = 'kubectl'): Sourced {
+  try {
+    return { value: parseDocument(chunk.text, dialect), origin: new DocumentOrigin(home, chunk, dialect) };
+  } catch (error) {
+    if (!(error instanceof YamlError)) throw error;
+    throw new InputError(`invalid YAML: ${error.message}`, home.trace(chunk.line + error.line));
+  }
+}
+
+/** Every document of a stream that is not empty. */
+export function readDocuments(home: TextHome, text: string, dialect?: Dialect): Sourced[] {
+  return splitDocuments(text)
+    .filter((chunk) => !/^%YAML /m.test(chunk.text))
+    .map((chunk) => readChunk(home, chunk, dialect))
+    .filter(({ value }) => value !== null);
+}
+
+/** A file of settings, such as values or a kustomization. Its value is null when it is empty. */
+export function readFirstDocument(home: TextHome, text: string, dialect?: Dialect): Sourced {
+  return readDocuments(home, text, dialect)[0] ?? readChunk(home, { index: 0, offset: 0, line: 1, text: '' });
+}
