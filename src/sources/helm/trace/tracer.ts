@@ -1,24 +1,25 @@
+import { lazy } from '../../../yaml/collections.ts';
 import type { Json } from '../../../yaml/json.ts';
-import { approximately, type Origin, pinned } from '../../../yaml/origin.ts';
+import type { Origin } from '../../../yaml/origin.ts';
 import type { UnusedValue } from '../../unit.ts';
 import type { Release } from '../release.ts';
-import { templateOf } from '../templates.ts';
+import { Evaluator } from './evaluator.ts';
+import { TemplateOrigin } from './origin.ts';
+import { unusedValuesOf } from './unused.ts';
 
+/** Ties what helm printed for a release to its templates and values, without running helm again. */
 export class ReleaseTracer {
+  private readonly evaluator = lazy(() => new Evaluator(this.release));
+
   constructor(private readonly release: Release) {}
 
   /** The origin of one document that helm printed under `# Source: source`. It does no work until it is asked. */
-  originOf(source: string, _document: Json): Origin {
-    return pinned(() => {
-      const { chart, file } = templateOf(this.release.chart, source) ?? {
-        chart: this.release.chart,
-        file: 'Chart.yaml',
-      };
-      return approximately(chart.home(file).trace(1));
-    });
+  originOf(source: string, document: Json): Origin {
+    return new TemplateOrigin(this.evaluator, source, document);
   }
 
+  /** The security settings in the user's values that no template can read. */
   unusedValues(): UnusedValue[] {
-    return [];
+    return unusedValuesOf(this.release);
   }
 }

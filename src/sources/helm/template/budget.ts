@@ -1,0 +1,40 @@
+/** An evaluation went past a limit. Unlike a function's own failure, this ends it. */
+export class Exhausted extends Error {}
+
+// The largest public charts take about a tenth of this for one template.
+const MOST_STEPS = 2_000_000;
+const MOST_CHARACTERS = 8 * 1024 * 1024;
+const CHARACTERS_PER_STEP = 64;
+
+// Evaluation is synchronous, so one meter serves all, and no helper needs it passed in.
+let left = Infinity;
+
+export function spend(steps = 1): void {
+  left -= steps;
+  if (!(left >= 0)) throw new Exhausted('the template takes too many steps');
+}
+
+/** To be called before making a string of this length. */
+export function spendOnText(length: number): void {
+  if (length > MOST_CHARACTERS) throw new Exhausted('the template makes too long a string');
+  spend(Math.max(0, length) / CHARACTERS_PER_STEP);
+}
+
+/** A `RangeError` is a stack that overflowed, as on a map that holds itself. */
+export function isOverLimit(error: unknown): boolean {
+  return error instanceof Exhausted || error instanceof RangeError;
+}
+
+/** The result of `work`, or undefined if it goes past a limit. */
+export function metered<T>(work: () => T): T | undefined {
+  const outer = left;
+  left = MOST_STEPS;
+  try {
+    return work();
+  } catch (error) {
+    if (isOverLimit(error)) return undefined;
+    throw error;
+  } finally {
+    left = outer;
+  }
+}

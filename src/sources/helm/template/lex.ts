@@ -1,0 +1,78 @@
+import { spend } from './budget.ts';
+import { TemplateSyntaxError } from './syntax.ts';
+
+export interface Token {
+  text: string;
+  offset: number;
+}
+
+/** Text, without the space that trim markers remove, and the action that follows it. */
+export interface Section {
+  start: number;
+  end: number;
+  /** Empty for a comment, and at the end of the template. */
+  tokens: Token[];
+}
+
+const NAME = '[\\w\\u0080-\\uffff]';
+const TOKEN = new RegExp(
+  [
+    '[ \\t\\r\\n]-\\}\\}|\\}\\}|[ \\t\\r\\n]',
+    '"(?:[^"\\\\\\n]|\\\\.)*"|`[^`]*`|\'(?:[^\'\\\\\\n]|\\\\.)+\'',
+    '[-+]?\\.?\\d(?:[eE][-+]|[\\w.])*',
+    `:=|[=|(,]|(?:\\)|\\$${NAME}*|\\.?${NAME}+)(?:\\.${NAME}+)*|\\.`,
+  ].join('|'),
+  'y',
+);
+
+function isSpace(character: string | undefined): boolean {
+  return character === ' ' || character === '\n' || character === '\t' || character === '\r';
+}
+
+/** Reads the action whose content starts at `from`. Returns where the next text starts. */
+function readAction(text: string, from: number, tokens: Token[]): number {
+  let offset = from;
+  if (text.startsWith('/*', offset)) {
+    offset = text.indexOf('*/', offset + 2) + 2;
+    if (offset < from) throw new TemplateSyntaxError('a comment is never closed');
+  }
+  for (;;) {
+    TOKEN.lastIndex = offset;
+    const token = TOKEN.exec(text)?.[0];
+    if (token === undefined) throw new TemplateSyntaxError('an action is never closed, or holds a stray character');
+    if (token === '}}') return offset + token.length;
+    if (!isSpace(token[0])) tokens.push({ text: token, offset });
+    offset += token.length;
+    if (token.length > 1 && isSpace(token[0])) {
+      while (isSpace(text[offset])) offset++;
+      return offset;
+    }
+  }
+}
+
+export function lex(text: string): Section[] {
+  const sections: Section[] = [];
+  let start = 0;
+  for (let open = text.indexOf('{{'); open >= 0; open = text.indexOf('{{', start)) {
+    const trims = text[open + 2] === '-' && isSpace(text[open + 3]);
+    const section: Section = { start, end: open, tokens: [] };
+    while (trims && section.end > start && isSpace(text[section.end - 1])) section.end--;
+    start = readAction(text, open + (trims ? 4 : 2), section.tokens);
+    spend(1 + section.tokens.length);
+    sections.push(section);
+  }
+  sections.push({ start, end: text.length, tokens: [] });
+  return sections;
+}
+
+const ESCAPES: Record<string, string> = { a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };
+
+/** The value of a Go string or character literal. */
+export function unquote(literal: string): string {
+  const inner = literal.slice(1, -1);
+  if (literal[0] === '`') return inner.replaceAll('\r', '');
+  return inner.replace(/\\(x[\da-fA-F]{2}|u[\da-fA-F]{4}|U000[\da-fA-F]{5}|[0-7]{3}|.)/g, (_, code: string) => {
+    if (code.length === 1) return ESCAPES[code] ?? code;
+    return String.fromCodePoint(/^\d/.test(code) ? Number.parseInt(code, 8) : Number.parseInt(code.slice(1), 16));
+  });
+}

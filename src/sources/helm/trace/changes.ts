@@ -1,0 +1,34 @@
+import { groupBy } from '../../../yaml/collections.ts';
+import { at, isObject, type Json, type JsonObject, type Path, put, startsWith } from '../../../yaml/json.ts';
+import type { Change } from '../../../yaml/origin.ts';
+
+/** The changes at or below `prefix`, with paths that start there. */
+export function changesBelow(changes: readonly Change[], prefix: Path): Change[] {
+  return changes
+    .filter(({ path }) => startsWith(path, prefix))
+    .map(({ path, value }) => ({ path: path.slice(prefix.length), value }));
+}
+
+/** A copy with the changes made, or undefined if it is removed. Indices are those before any removal. */
+export function changed(original: Json | undefined, changes: readonly Change[]): Json | undefined {
+  const whole = changes.findLast(({ path }) => path.length === 0);
+  const value = whole ? whole.value : original;
+  const deeper = changes.filter(({ path, value: wanted }) => {
+    return path.length > 0 && (wanted !== undefined || at(value, ...path) !== undefined);
+  });
+  if (deeper.length === 0) return value;
+  const parts = [...groupBy(deeper, ({ path }) => path[0] ?? '')].map(
+    ([name, own]) => [name, changed(at(value, name), changesBelow(own, [name]))] as const,
+  );
+  if (typeof parts[0]?.[0] === 'number') {
+    const list: (Json | undefined)[] = Array.isArray(value) ? [...value] : [];
+    for (const [index, item] of parts) list[Number(index)] = item;
+    return list.filter((item) => item !== undefined);
+  }
+  const map: JsonObject = isObject(value) ? { ...value } : {};
+  for (const [name, item] of parts) {
+    if (item === undefined) delete map[name];
+    else put(map, String(name), item);
+  }
+  return map;
+}

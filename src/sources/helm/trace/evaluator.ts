@@ -1,0 +1,126 @@
+import { isDeepStrictEqual } from 'node:util';
+import { lazy, remember } from '../../../yaml/collections.ts';
+import { at, type Json, type JsonObject, objectAt } from '../../../yaml/json.ts';
+import type { Change } from '../../../yaml/origin.ts';
+import { YamlError } from '../../../yaml/parse.ts';
+import type { Release } from '../release.ts';
+import { metered } from '../template/budget.ts';
+import { Interpreter } from '../template/interpreter.ts';
+import { Printed } from '../template/printed.ts';
+import { type Piece, Rope } from '../template/rope.ts';
+import { TemplateSyntaxError } from '../template/syntax.ts';
+import { Key } from '../template/tag.ts';
+import { entriesOf, fromJson, NIL, type Value } from '../template/value.ts';
+import { mergeValues } from '../values.ts';
+import { builtin, contextOf } from './builtins.ts';
+import { changed } from './changes.ts';
+import { Layers } from './layers.ts';
+import { Library, programOf, type TemplateFile } from './library.ts';
+import { coalesce, type Scope, scopeOf, switchedOn } from './scopes.ts';
+
+/** What one template printed, and the values that it asked for. */
+export interface Run {
+  documents: Printed[];
+  reads: ReadonlySet<Key>;
+}
+
+/** `alone` runs one template. `together` runs all in helm's order, for charts whose templates change `.Values`. */
+export type Mode = 'alone' | 'together';
+
+const MOST_FAILURES = 3;
+
+/** Undefined for a template that goes past a limit, or that cannot be read. */
+export function bounded<T>(work: () => T): T | undefined {
+  try {
+    return metered(work);
+  } catch (error) {
+    if (error instanceof TemplateSyntaxError) return undefined;
+    throw error;
+  }
+}
+
+/** Splits as helm does, which wants nothing after the dashes, and trims each document. */
+function documentsOf(pieces: Piece[]): Printed[] {
+  const rope = new Rope(pieces);
+  const separators = [...rope.text.matchAll(/^\s*---|\n---/g)];
+  const starts = [0, ...separators.map((match) => match.index + match[0].length)];
+  return starts.flatMap((start, index) => {
+    const text = rope.text.slice(start, separators[index]?.index);
+    if (text.trim() === '') return [];
+    const own = rope.slice(start + text.length - text.trimStart().length, start + text.trimEnd().length);
+    try {
+      return [new Printed(new Rope([...own, { text: '\n', tag: { line: 1, computed: true } }]))];
+    } catch (error) {
+      if (error instanceof YamlError) return [];
+      throw error;
+    }
+  });
+}
+
+/** The document of a run that stands for one of helm's. Among several of its kind, the name must tell. */
+export function counterpartIn({ documents }: Run, document: Json): Printed | undefined {
+  const same =
+    (...path: string[]) =>
+    (other: Printed) =>
+      isDeepStrictEqual(at(other.value, ...path), at(document, ...path));
+  let candidates = documents.filter(same('kind'));
+  for (const fits of [same('metadata', 'name'), same('metadata', 'namespace'), same()]) {
+    if (candidates.length > 1) candidates = candidates.filter(fits);
+  }
+  return candidates[0];
+}
+
+/** Evaluates a release's templates without helm, as they are or with some values changed. */
+export class Evaluator {
+  readonly top: Scope;
+  readonly values: JsonObject;
+  readonly layers: Layers;
+  readonly library: Library;
+  readonly rootKey = new Key();
+  private readonly runs = new Map<string, Map<string, () => Run | undefined>>();
+  private failures = 0;
+
+  constructor(readonly release: Release) {
+    const given = objectAt(mergeValues(release.values));
+    this.top = switchedOn(scopeOf(release.chart), given);
+    this.values = coalesce(this.top, given);
+    this.layers = new Layers(release.values, this.top);
+    this.library = new Library(this.top);
+  }
+
+  /** @param edits changes to the coalesced values. */
+  run(source: string, mode: Mode, edits: readonly Change[] = []): Run | undefined {
+    const wanted = this.library.files.get(source);
+    if (!wanted) return undefined;
+    const runs = remember(this.runs, JSON.stringify([mode === 'alone' ? source : '', edits]), () => {
+      const files = mode === 'alone' ? [wanted] : [...this.library.files.values()].filter((file) => !file.isPartial);
+      return this.withinLimits(() => this.runFiles(files, mode, edits)) ?? new Map();
+    });
+    return runs.get(source)?.();
+  }
+
+  /** A chart that keeps going past the limits is given up on, so that its cost does not grow with its findings. */
+  private withinLimits<T>(work: () => T): T | undefined {
+    const result = this.failures < MOST_FAILURES ? bounded(work) : undefined;
+    if (result === undefined) this.failures++;
+    return result;
+  }
+
+  private runFiles(files: TemplateFile[], mode: Mode, edits: readonly Change[]): Map<string, () => Run | undefined> {
+    const values = fromJson(changed(this.values, edits) ?? {}, { key: this.rootKey, line: 1 });
+    const top = contextOf(this.release, this.top, values);
+    const runs = files.map((file) => {
+      const dot = file.scope.prefix.reduce(subchartOf, top);
+      entriesOf(dot).set('Template', builtin({ Name: file.name, BasePath: `${file.scope.folder}/templates` }));
+      const interpreter = new Interpreter((name) => this.library.lookUp(name), mode === 'alone');
+      const pieces = interpreter.run(programOf(file).body, dot);
+      const read = (): Run => ({ documents: documentsOf(pieces), reads: interpreter.reads });
+      return [file.name, lazy(() => this.withinLimits(read))] as const;
+    });
+    return new Map(runs);
+  }
+}
+
+function subchartOf(context: Value, name: string | number): Value {
+  return entriesOf(entriesOf(context).get('Subcharts') ?? NIL).get(String(name)) ?? NIL;
+}

@@ -1,0 +1,100 @@
+import { minBy } from '../../../yaml/collections.ts';
+import { at, isObject, type Json, type Path, startsWith } from '../../../yaml/json.ts';
+import type { Change } from '../../../yaml/origin.ts';
+import { namesIn } from '../template/printed.ts';
+import type { Key } from '../template/tag.ts';
+import { existingPart, itemDepth, translate } from './align.ts';
+import { type Subject, valueAt } from './subject.ts';
+
+/** A block of values whose entries become those of a block in the document. */
+export interface Feed {
+  key: Key;
+  at: Path;
+  /** Flags that must be on before the block is printed. */
+  switches: Change[];
+  /** Entries that are printed only while the block is empty, and would be lost by filling it. */
+  displaced: string[];
+}
+
+const PROBE = 'podgateProbe';
+const MOST_SINGLE_PROBES = 8;
+export const SWITCH_NAME = /^(?:enabled?|create)$/;
+
+/** Whether a values key is named after a field, as `podSecurityContext` and `extraLabels` are. */
+export function isNamedAfter(name: string | number, field: string | number): boolean {
+  if (typeof name !== 'string' || typeof field !== 'string' || field === 'spec') return false;
+  if (field === 'securityContext') return /security|context/i.test(name) && !/polic|constraint/i.test(name);
+  return name.toLowerCase().includes(field.toLowerCase().replace(/s$/, ''));
+}
+
+function switchesFor(subject: Subject, key: Key): Change[] {
+  const flags = ['enabled', 'enable', 'create'].map((name) => key.child(name));
+  return flags
+    .filter((flag) => subject.reads.has(flag) && !valueAt(subject, flag))
+    .map(({ path }) => ({ path, value: true }));
+}
+
+/** Puts a marker into each block, evaluates again, and sees which markers land on the path. */
+function probe(subject: Subject, keys: Key[], path: Path): Feed[] | undefined {
+  const marked = keys.flatMap((key, index) => [
+    { path: [...key.path, PROBE + index], value: PROBE },
+    ...switchesFor(subject, key),
+  ]);
+  const before = subject.printed.value;
+  const after = subject.withValues(marked)?.value;
+  const own = after && translate(before, after, path);
+  if (!after || !own) return undefined;
+  const depths = [...path.keys(), path.length].filter((depth) => depth >= itemDepth(path));
+  return depths.flatMap((depth) => {
+    const block = at(after, ...own.slice(0, depth));
+    const place = path.slice(0, depth);
+    const displaced = namesIn(at(before, ...place))
+      .filter((name) => at(block, name) === undefined)
+      .map(String);
+    return keys
+      .filter((_, index) => at(block, PROBE + index) !== undefined)
+      .map((key) => ({ key, at: place, switches: switchesFor(subject, key), displaced }));
+  });
+}
+
+function probedFeeds(subject: Subject, path: Path): Feed[] {
+  const ancestor = existingPart(subject.printed.value, path.slice(0, -1));
+  const names = path.slice(Math.max(0, ancestor.length - 1));
+  const isBlock = (value: Json | undefined): boolean => isObject(value) || (!value && value !== false);
+  const keys = [...subject.reads].filter(
+    (key) => names.some((field) => isNamedAfter(key.name, field)) && isBlock(valueAt(subject, key)),
+  );
+  if (keys.length === 0) return [];
+  const together = probe(subject, keys, path);
+  return together ?? keys.slice(0, MOST_SINGLE_PROBES).flatMap((key) => probe(subject, [key], path) ?? []);
+}
+
+/** The blocks that already supply entries of the map or list at `place`. */
+function presentFeeds({ printed }: Subject, place: Path): Key[] {
+  const whole = printed.tagAt(place);
+  const value = at(printed.value, ...place);
+  if (whole.key && !whole.computed && typeof value === 'object') return [whole.key];
+  return namesIn(value).flatMap((name) => printed.copiedKey([...place, name])?.parent ?? []);
+}
+
+/** The values block through which the field at `path` can be given. */
+export function feedOf(subject: Subject, path: Path): Feed | undefined {
+  const { printed, evaluator } = subject;
+  const ancestor = existingPart(printed.value, path.slice(0, -1));
+  // Text held in a values string is tagged with that string's key, and takes no entries.
+  const present = presentFeeds(subject, ancestor)
+    .filter((key) => key.parent && typeof valueAt(subject, key) !== 'string')
+    .map((key) => ({ key, at: ancestor, switches: [], displaced: [] }));
+  const rank = ({ key }: Feed): number => {
+    const [holder] = evaluator.layers.holders(key.path);
+    return holder ? evaluator.layers.all.indexOf(holder.layer) : evaluator.layers.all.length;
+  };
+  const isWhole = present.length > 0 && printed.tagAt(ancestor).key !== undefined;
+  const probed = isWhole ? [] : probedFeeds(subject, path).filter((feed) => startsWith(feed.at, ancestor));
+  const feeds = [...present, ...probed];
+  const deepest = Math.max(0, ...feeds.map((feed) => feed.at.length));
+  return minBy(
+    feeds.filter((feed) => feed.at.length === deepest),
+    rank,
+  );
+}

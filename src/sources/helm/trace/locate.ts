@@ -1,0 +1,136 @@
+import { at, formatPath, type Json, type Path } from '../../../yaml/json.ts';
+import type { Trace } from '../../../yaml/origin.ts';
+import { embeddedHome } from '../../../yaml/source.ts';
+import { afterLine } from '../../../yaml/splice.ts';
+import type { Printed } from '../template/printed.ts';
+import { guardsOf, type Key, type Tag } from '../template/tag.ts';
+import { existingPart } from './align.ts';
+import { feedOf } from './feeds.ts';
+import type { Holder } from './layers.ts';
+import { assignmentOf, type Mention, Places, withMentions } from './places.ts';
+import type { Subject } from './subject.ts';
+
+/** Whether the lines of a `|` block are, one for one, lines of the template from `first` on. */
+function firstTextLine(printed: Printed, path: Path): Tag | undefined {
+  const mark = printed.markAt(path);
+  const value = at(printed.value, ...path);
+  if (!mark.literal || typeof value !== 'string') return undefined;
+  const { rope } = printed;
+  let [offset, first]: [number, Tag | undefined] = [mark.value, undefined];
+  for (const [index, line] of value.trimEnd().split('\n').entries()) {
+    const end = afterLine(rope.text, offset);
+    if (line.trim() !== '') {
+      const tag = rope.tagAt(end - rope.text.slice(offset, end).trimStart().length);
+      first ??= { ...tag, line: tag.line - index };
+      if (!tag.template || tag.template !== first.template || tag.line !== first.line + index) return undefined;
+    }
+    offset = end;
+  }
+  return first;
+}
+
+/** Answers "which line wrote this field?" for the evaluator's copy of a document. */
+export class Locator {
+  private readonly places: Places;
+
+  constructor(private readonly subject: Subject) {
+    this.places = new Places(subject.evaluator);
+  }
+
+  locate(path: Path): Trace | undefined {
+    const ancestor = existingPart(this.subject.printed.value, path);
+    if (ancestor.length === path.length) return this.present(path);
+    const trace = this.missing(path, ancestor);
+    return trace && { ...trace, textLine: undefined, missing: true };
+  }
+
+  present(path: Path): Trace | undefined {
+    const { printed } = this.subject;
+    const [own, label] = [printed.tagAt(path), printed.labelAt(path)];
+    const holder = own.key && this.places.winner(own.key.path);
+    // A values key that nobody set prints as nothing, and leaves the template's line.
+    const tag = own.key && !holder ? label : own;
+    const trace = holder ? this.fromValues(holder, tag, path) : this.fromTemplate(tag, label, path);
+    return trace && guardsOf(tag).some(({ unsure }) => unsure) ? { ...trace, approximate: true } : trace;
+  }
+
+  private fromTemplate(tag: Tag, label: Tag, path: Path): Trace | undefined {
+    const { places } = this;
+    const includes = places.printers(tag, 'included here');
+    const line = places.ofText(tag);
+    if (!line) return includes[0] && { ...includes[0].trace, approximate: true };
+    const named = places.ofText(label);
+    const text = line.foreign ? undefined : firstTextLine(this.subject.printed, path);
+    const trace = text && text.template === tag.template ? { ...line, textLine: text.line } : line;
+    const isElsewhere = named && (label.template !== tag.template || label.line !== tag.line);
+    return this.switchedOn(trace, tag, [...(isElsewhere ? [{ trace: named, note: 'printed here' }] : []), ...includes]);
+  }
+
+  private fromValues(holder: Holder, tag: Tag, path: Path): Trace | undefined {
+    const { origin, value, prefix } = holder.layer;
+    const name = formatPath([...prefix, ...holder.path]);
+    const printers = this.printersOf(tag, path, `printed here from ${name}`);
+    if (!origin) {
+      const [first, ...others] = printers;
+      if (!first) return undefined;
+      return withMentions(first.trace, [
+        { trace: { ...first.trace, foreign: false }, note: `set by ${assignmentOf(holder)}` },
+        ...others,
+      ]);
+    }
+    const [written, shown] = [at(value, ...holder.path), at(this.subject.printed.value, ...path)];
+    if (isTextHolding(written, shown) && !tag.computed) {
+      return this.switchedOn(embeddedHome({ origin, path: holder.path }).trace(tag.line), tag, printers, tag.key);
+    }
+    const { textLine, ...trace } = origin.locate(holder.path);
+    const keepsLines = textLine !== undefined && lineCount(written) === lineCount(shown);
+    return this.switchedOn(keepsLines ? { ...trace, textLine } : trace, tag, printers, tag.key);
+  }
+
+  /** The field's own template line, if it has one, and the actions that printed its value. */
+  private printersOf(tag: Tag, path: Path, note: string): Mention[] {
+    const named = this.places.ofText(this.subject.printed.labelAt(path));
+    return [...(named ? [{ trace: named, note }] : []), ...this.places.printers(tag, note)];
+  }
+
+  /** Adds the values that switched the text on. If it is outside the repository, the user's own one takes its place. */
+  private switchedOn(trace: Trace, tag: Tag, mentions: Mention[], own?: Key): Trace {
+    const switches = this.places.switches(tag, trace, own);
+    const rest = [...mentions, ...this.places.dependencySwitches(this.subject.source, trace)];
+    const users = trace.foreign ? switches.find((one) => !one.trace.foreign && !one.isAssignment) : undefined;
+    if (!users) return withMentions(trace, own ? [...mentions, ...switches, ...rest] : [...switches, ...rest]);
+    const { file, line, related } = users.trace;
+    return withMentions({ file, line, related: [...trace.related, ...related], foreign: true }, [...switches, ...rest]);
+  }
+
+  private missing(path: Path, ancestor: Path): Trace | undefined {
+    const { places, subject } = this;
+    const feed = feedOf(subject, path);
+    if (!feed) return this.present(ancestor);
+    const name = formatPath(feed.key.path);
+    const inside = existingPart(subject.evaluator.values, [...feed.key.path, ...path.slice(feed.at.length, -1)]);
+    const holder = inside.length >= feed.key.depth ? places.winner(inside) : undefined;
+    const block = holder?.layer.origin?.locate(holder.path);
+    const printers = this.printersOf(subject.printed.tagAt(ancestor), ancestor, `${name} is printed here`);
+    if (block && !block.foreign) return withMentions(block, printers);
+    const trace = block ? withMentions(block, printers) : this.present(ancestor);
+    return (
+      trace &&
+      withMentions(trace, [{ trace: { ...trace, foreign: false }, note: `can be set in the values, under ${name}` }])
+    );
+  }
+}
+
+function lineCount(value: Json | undefined): number {
+  return typeof value === 'string' ? value.trimEnd().split('\n').length : 0;
+}
+
+/** Whether a values string is YAML of several lines, which the template pasted in, and the field only a part of it. */
+function isTextHolding(written: Json | undefined, shown: Json | undefined): boolean {
+  return (
+    typeof written === 'string' &&
+    written.includes('\n') &&
+    lineCount(shown) < Math.max(2, lineCount(written)) &&
+    written.trim() !== String(shown).trim()
+  );
+}

@@ -1,0 +1,68 @@
+import { remember } from '../../../yaml/collections.ts';
+import type { Json, Path } from '../../../yaml/json.ts';
+import type { Change, Origin, Plan, Trace } from '../../../yaml/origin.ts';
+import { escapeRegExp } from '../../../yaml/words.ts';
+import { metered } from '../template/budget.ts';
+import { templateOf } from '../templates.ts';
+import { agreedPath, existingPart, follow } from './align.ts';
+import type { Evaluator, Mode } from './evaluator.ts';
+import { Locator } from './locate.ts';
+import { plansFor, translated } from './rewrite.ts';
+import { type Subject, subjectOf } from './subject.ts';
+
+const MODES: Mode[] = ['alone', 'together'];
+
+/** The origin of a document that helm printed. It trusts the evaluator only where the two agree. */
+export class TemplateOrigin implements Origin {
+  private readonly subjects = new Map<Mode, Subject | undefined>();
+
+  constructor(
+    private readonly evaluator: () => Evaluator,
+    private readonly source: string,
+    private readonly document: Json,
+  ) {}
+
+  private subject(mode: Mode): Subject | undefined {
+    return remember(this.subjects, mode, () => subjectOf(this.evaluator(), this.source, this.document, mode));
+  }
+
+  locate(path: Path): Trace {
+    for (const mode of MODES) {
+      const subject = this.subject(mode);
+      const own = subject && agreedPath(this.document, subject.printed.value, path);
+      const trace = own && metered(() => new Locator(subject).locate(own));
+      if (trace) return trace;
+    }
+    const { textLine: _, ...closest } = this.nearestAgreed(path) ?? this.byName(path);
+    const isMissing = existingPart(this.document, path).length < path.length;
+    return { ...closest, approximate: true, ...(isMissing && { missing: true }) };
+  }
+
+  private nearestAgreed(path: Path): Trace | undefined {
+    const subject = this.subject('together') ?? this.subject('alone');
+    const shared = subject && follow(this.document, subject.printed.value, path);
+    return shared && metered(() => new Locator(subject).present(shared));
+  }
+
+  /** With no evaluation to go by: the deepest key of the path that the template has once, else its first line. */
+  private byName(path: Path): Trace {
+    const top = this.evaluator().release.chart;
+    const { chart, file } = templateOf(top, this.source) ?? { chart: top, file: 'Chart.yaml' };
+    const lines = chart.files.get(file)?.text.split('\n') ?? [];
+    const matches = ['kind', ...path].map((name) => {
+      const pattern = new RegExp(`^[ -]*${escapeRegExp(String(name))}:`);
+      return [...lines.keys()].filter((index) => pattern.test(lines[index] ?? ''));
+    });
+    return chart.home(file).trace((matches.findLast(({ length }) => length === 1)?.[0] ?? 0) + 1);
+  }
+
+  rewrite(changes: Change[]): Plan[] {
+    for (const mode of MODES) {
+      const subject = this.subject(mode);
+      if (!subject || !changes.every(({ path }) => agreedPath(this.document, subject.printed.value, path))) continue;
+      const own = translated(changes, this.document, subject.printed.value);
+      return (own && metered(() => plansFor(subject, own))) ?? [];
+    }
+    return [];
+  }
+}

@@ -1,0 +1,90 @@
+import { uniqueBy } from '../../../yaml/collections.ts';
+import { at, formatPath, type Path } from '../../../yaml/json.ts';
+import { type Note, noteAt, type Trace } from '../../../yaml/origin.ts';
+import { actionsOf, guardsOf, type Key, type Tag } from '../template/tag.ts';
+import { templateOf } from '../templates.ts';
+import type { Evaluator } from './evaluator.ts';
+import type { Holder } from './layers.ts';
+import type { Scope } from './scopes.ts';
+
+/** A place that had a part in a field. */
+export interface Mention {
+  trace: Trace;
+  note: string;
+}
+
+const MOST_SWITCHES = 5;
+
+export function assignmentOf({ layer }: Holder): string {
+  return layer.set?.argument.replace('=', ' ') ?? 'values given outside any file';
+}
+
+/** Turns tags and values keys into lines of the repository. */
+export class Places {
+  constructor(private readonly evaluator: Evaluator) {}
+
+  /** The line of a chart's file. For a file outside the repository, the line that brings it in. */
+  ofText({ template = '', line }: Tag): Trace | undefined {
+    const found = templateOf(this.evaluator.release.chart, template);
+    return found?.chart.home(found.file).trace(line);
+  }
+
+  winner(path: Path): Holder | undefined {
+    return this.evaluator.layers.holders(path)[0];
+  }
+
+  /** The template lines that printed the text, innermost first. */
+  printers(tag: Tag, note: string): Mention[] {
+    return actionsOf(tag).flatMap((action) => {
+      const trace = this.ofText(action);
+      return trace ? [{ trace, note }] : [];
+    });
+  }
+
+  /** The values whose conditions let the text through, innermost first. Those above `own` say nothing new. */
+  switches(tag: Tag, fallback: Trace, own?: Key): (Mention & { isAssignment?: boolean })[] {
+    const causes = guardsOf(tag).flatMap(({ causes, item }) => causes.map((key) => ({ key, item })));
+    return uniqueBy(causes, ({ key }) => key)
+      .filter(({ key }) => key.parent && !key.holds(own) && !own?.holds(key))
+      .flatMap(({ key, item }) => this.switchAt(key.path, fallback, item))
+      .slice(0, MOST_SWITCHES);
+  }
+
+  private switchAt(path: Path, fallback: Trace, item?: boolean): (Mention & { isAssignment?: boolean })[] {
+    const holder = this.winner(path);
+    if (!holder) return [];
+    const value = at(holder.layer.value, ...holder.path);
+    const isEmpty = typeof value === 'object' ? Object.keys(value ?? {}).length === 0 : !value;
+    const name = formatPath([...holder.layer.prefix, ...holder.path]);
+    const state = isEmpty ? ` being ${value === false ? 'false' : 'empty'}` : '';
+    const note = item ? `printed for ${name}` : `switched on by ${name}${state}`;
+    const trace = holder.layer.origin?.locate(holder.path);
+    if (trace) return [{ trace, note }];
+    return [{ trace: { ...fallback, related: [] }, note: `${note}, from ${assignmentOf(holder)}`, isAssignment: true }];
+  }
+
+  /** The conditions that switched on the subchart that a template belongs to. */
+  dependencySwitches(source: string, fallback: Trace, scope: Scope = this.evaluator.top): Mention[] {
+    const child = scope.children.find(({ folder }) => source.startsWith(`${folder}/`));
+    if (!child) return [];
+    const paths = child.dependency?.conditions.map((condition) => [...scope.prefix, ...condition.split('.')]) ?? [];
+    const deciding = paths.find((path) => at(this.evaluator.values, ...path) === true);
+    return [
+      ...this.dependencySwitches(source, fallback, child),
+      ...(deciding ? this.switchAt(deciding, fallback) : []),
+    ];
+  }
+}
+
+/** The trace with the mentions among its related places. One outside the repository names its own file and line. */
+export function withMentions(trace: Trace, mentions: Mention[]): Trace {
+  const notes = mentions.flatMap(({ trace: own, note }): Note[] => {
+    const [inner] = own.foreign ? own.related : [];
+    if (inner) return [noteAt(own, `${note} (${inner.note})`)];
+    return [noteAt(own, note)];
+  });
+  const isNew = (note: Note): boolean =>
+    note.file !== trace.file || note.line !== trace.line || !/^(?:printed|included) here$/.test(note.note);
+  const related = uniqueBy([...notes.filter(isNew), ...trace.related], (note) => JSON.stringify(note));
+  return { ...trace, related };
+}

@@ -1,0 +1,35 @@
+import { at, type Json, type Path } from '../../../yaml/json.ts';
+import type { Change } from '../../../yaml/origin.ts';
+import type { Printed } from '../template/printed.ts';
+import type { Key } from '../template/tag.ts';
+import { counterpartIn, type Evaluator, type Mode } from './evaluator.ts';
+
+/** The evaluator's own copy of a document that helm printed. */
+export interface Subject {
+  evaluator: Evaluator;
+  source: string;
+  printed: Printed;
+  reads: ReadonlySet<Key>;
+  /** The same document with some values changed, if it is still printed. */
+  withValues(edits: readonly Change[]): Printed | undefined;
+}
+
+export function subjectOf(evaluator: Evaluator, source: string, document: Json, mode: Mode): Subject | undefined {
+  const run = evaluator.run(source, mode);
+  const printed = run && counterpartIn(run, document);
+  if (!run || !printed) return undefined;
+  const withValues = (edits: readonly Change[]): Printed | undefined => {
+    const other = evaluator.run(source, mode, edits);
+    const found = other && counterpartIn(other, printed.value);
+    return found && nameOf(found) === nameOf(printed) ? found : undefined;
+  };
+  return { evaluator, source, printed, reads: run.reads, withValues };
+}
+
+function nameOf({ value }: Printed): Json | undefined {
+  return at(value, 'metadata', 'name');
+}
+
+export function valueAt({ evaluator }: Subject, key: Key, ...rest: Path): Json | undefined {
+  return at(evaluator.values, ...key.path, ...rest);
+}

@@ -1,0 +1,110 @@
+import { groupBy, uniqueBy } from '../../../yaml/collections.ts';
+import { at, type Json, type Path } from '../../../yaml/json.ts';
+import type { Change, LineEdit } from '../../../yaml/origin.ts';
+import { columnOf } from '../../../yaml/splice.ts';
+import { toBlock, toInline } from '../../../yaml/write.ts';
+import type { Chart } from '../chart.ts';
+import { namesIn, type Printed } from '../template/printed.ts';
+import { guardsOf } from '../template/tag.ts';
+import { changed, changesBelow } from './changes.ts';
+import { isBlock, type WrittenEntry, writtenEntry } from './template-lines.ts';
+
+function entryLines(name: string | number, value: Json, column: number): string[] {
+  return toBlock(typeof name === 'number' ? [value] : { [name]: value }, column);
+}
+
+function insertionAfter({ file, line }: WrittenEntry, lines: number, insert: string[]): LineEdit {
+  return { file, line: line + lines, remove: 0, insert };
+}
+
+/** Turns changes of a printed document into edits of the template lines that printed it. */
+class TemplateEditor {
+  constructor(
+    private readonly chart: Chart,
+    private readonly printed: Printed,
+  ) {}
+
+  private entry(path: Path): WrittenEntry | undefined {
+    return writtenEntry(this.chart, this.printed, path);
+  }
+
+  /** The smallest edits within the entry at `path`, else the entry written anew. Paths in `changes` start there. */
+  edit(path: Path, changes: Change[]): LineEdit[] | undefined {
+    const isWhole = changes.some((change) => change.path.length === 0) || !isBlock(this.printed, path);
+    const wanted = changed(at(this.printed.value, ...path), changes);
+    if (!isWhole && namesIn(wanted).length === 0 && !this.entry(path)?.lines.join().includes('{{')) {
+      return this.replace(path, typeof path.at(-1) === 'number' ? wanted : undefined) ?? this.inside(path, changes);
+    }
+    const inner = isWhole ? undefined : this.inside(path, changes);
+    // Writing out a block that values fill is fair for a small one, and not for a container or a whole pod.
+    const isSmall = isWhole || (typeof path.at(-1) === 'string' && !holdsMapsInList(at(this.printed.value, ...path)));
+    return inner ?? (isSmall ? this.replace(path, wanted) : undefined);
+  }
+
+  private inside(path: Path, changes: Change[]): LineEdit[] | undefined {
+    const edits: LineEdit[] = [];
+    const added: [string | number, Json][] = [];
+    const groups = groupBy(changes, (change) => change.path[0] ?? '');
+    for (const [name, own] of groups) {
+      const below = changesBelow(own, [name]);
+      if (at(this.printed.value, ...path, name) === undefined) {
+        const value = changed(undefined, below);
+        if (value !== undefined) added.push([name, value]);
+        continue;
+      }
+      const inner = this.edit([...path, name], below);
+      if (!inner) return undefined;
+      edits.push(...inner);
+    }
+    if (added.length === 0) return edits;
+    const insertion = this.insert(path, (column) => added.flatMap(([name, value]) => entryLines(name, value, column)));
+    return insertion && [...edits, insertion];
+  }
+
+  private replace(path: Path, value: Json | undefined): LineEdit[] | undefined {
+    const [entry, name] = [this.entry(path), path.at(-1)];
+    if (!entry || name === undefined) return undefined;
+    const { file, line, lines, lead } = entry;
+    const edit = (insert: string[]): LineEdit[] => [{ file, line, remove: lines.length, insert }];
+    if (value === undefined) return edit(lead.trim() ? [lead.trimEnd()] : []);
+    const isFlow =
+      lines.length === 1 && namesIn(at(this.printed.value, ...path)).length > 0 && !isBlock(this.printed, path);
+    const comment = lines.length === 1 ? (/ +#[^"'{}]*$/.exec(lines[0] ?? '')?.[0] ?? '') : '';
+    const flow = `${typeof name === 'number' ? '-' : `${toInline(name)}:`} ${toInline(value)}`;
+    const [first = '', ...rest] = isFlow ? [flow] : entryLines(name, value, lead.length);
+    return edit([lead + first.trimStart() + comment, ...rest]);
+  }
+
+  /**
+   * New entries go after a one-line entry that is printed whenever the block is, else first in the block.
+   * After a longer one, they could split it from more of it that other values switch on.
+   */
+  private insert(path: Path, linesAt: (column: number) => string[]): LineEdit | undefined {
+    const { printed } = this;
+    const around = guardsOf(printed.labelAt(path));
+    const names = namesIn(at(printed.value, ...path));
+    for (const name of names.toReversed()) {
+      const isAlways = guardsOf(printed.labelAt([...path, name])).every((guard) => around.includes(guard));
+      const sibling = isAlways && typeof at(printed.value, ...path, name) !== 'object' && this.entry([...path, name]);
+      if (sibling && sibling.lines.length === 1 && !/-\}\}\s*$/.test(sibling.lines[0] ?? '')) {
+        return insertionAfter(sibling, 1, linesAt(sibling.lead.length));
+      }
+    }
+    const owner = typeof path.at(-1) === 'string' ? this.entry(path) : undefined;
+    if (!owner) return undefined;
+    const { key, value } = printed.markAt(path);
+    const step = columnOf(printed.rope.text, value) - columnOf(printed.rope.text, key);
+    return insertionAfter(owner, 1, linesAt(owner.lead.length + Math.max(0, step)));
+  }
+}
+
+function holdsMapsInList(value: Json | undefined): boolean {
+  if (Array.isArray(value)) return value.some((item) => typeof item === 'object');
+  return namesIn(value).some((name) => holdsMapsInList(at(value, name)));
+}
+
+/** Undefined unless every change can be made. */
+export function templateEdits(chart: Chart, printed: Printed, changes: Change[]): LineEdit[] | undefined {
+  const edits = changes.length ? new TemplateEditor(chart, printed).edit([], changes) : [];
+  return edits && uniqueBy(edits, (edit) => JSON.stringify(edit));
+}

@@ -1,0 +1,149 @@
+import { unique, uniqueBy } from '../../../yaml/collections.ts';
+import { at, isObject, type Json, type Path } from '../../../yaml/json.ts';
+import type { Change } from '../../../yaml/origin.ts';
+import type { Printed } from '../template/printed.ts';
+import { guardsOf, type Key, switchesOf } from '../template/tag.ts';
+import { existingPart, isMade, itemDepth, translate } from './align.ts';
+import { changed, changesBelow } from './changes.ts';
+import { feedOf, isNamedAfter, SWITCH_NAME } from './feeds.ts';
+import { type Subject, valueAt } from './subject.ts';
+import type { ValuesWriter } from './value-edits.ts';
+
+/** Changes of the coalesced values, and the document that they give. */
+export interface Outcome {
+  edits: Change[];
+  printed: Printed;
+}
+
+const MOST_TRIALS = 40;
+
+/** The value that makes a condition on this one go the other way. */
+function opposite(value: Json | undefined): Json | undefined {
+  if (typeof value === 'boolean' || value === undefined || value === null) return !value;
+  if (!value) return undefined;
+  return Array.isArray(value) ? [] : typeof value === 'string' ? '' : null;
+}
+
+/** Looks for values that make changes to a document, and tries each idea in the evaluator. */
+export class ValueSearch {
+  private trials = 0;
+
+  constructor(
+    private readonly subject: Subject,
+    private readonly writer: ValuesWriter,
+    private readonly changes: readonly Change[],
+  ) {}
+
+  made({ printed }: Outcome): Change[] {
+    return this.changes.filter((change) => isMade(change, this.subject.printed.value, printed.value));
+  }
+
+  /** The edits that make as many of the changes as values can. */
+  best(): Outcome {
+    const direct = new Map(this.changes.map((change) => [change, this.direct(change)]));
+    // Most often every direct edit works, and one evaluation shows it.
+    const all = this.attempt([...direct.values()].flat());
+    const working = all ? this.made(all) : [];
+    let outcome = this.attempt(working.flatMap((change) => direct.get(change) ?? [])) ?? {
+      edits: [],
+      printed: this.subject.printed,
+    };
+    for (const change of this.changes) {
+      const before = this.made(outcome);
+      if (before.includes(change)) continue;
+      for (const idea of [direct.get(change) ?? [], ...this.switches(change)].filter(({ length }) => length > 0)) {
+        const next = this.completed(this.attempt([...outcome.edits, ...idea]), change);
+        const after = next ? this.made(next) : [];
+        if (!next || ![change, ...before].every((one) => after.includes(one))) continue;
+        outcome = next;
+        break;
+      }
+    }
+    return outcome;
+  }
+
+  private attempt(wanted: Change[]): Outcome | undefined {
+    const edits = uniqueBy(wanted, (edit) => JSON.stringify(edit));
+    if (++this.trials > MOST_TRIALS || !edits.every((edit) => this.writer.canWrite(edit))) return undefined;
+    const printed = this.subject.withValues(edits);
+    return printed && { edits, printed };
+  }
+
+  /** A switch may bring the field out with a value of its own, which is then set too. */
+  private completed(outcome: Outcome | undefined, change: Change): Outcome | undefined {
+    if (!outcome || change.value === undefined || this.made(outcome).includes(change)) return outcome;
+    const path = translate(this.subject.printed.value, outcome.printed.value, change.path);
+    const edits = path ? this.atOwnKey(outcome.printed, { ...change, path }) : [];
+    return edits.length > 0 ? this.attempt([...outcome.edits, ...edits]) : outcome;
+  }
+
+  /** The edit of the key that a present field is a copy of. */
+  private atOwnKey(printed: Printed, { path, value }: Change): Change[] {
+    const shown = at(printed.value, ...path);
+    const { key, computed } = shown === undefined ? { key: undefined, computed: false } : printed.tagAt(path);
+    const written = key && valueAt(this.subject, key);
+    if (!key || computed || (typeof written === 'string' && written !== String(shown))) return [];
+    if (value !== undefined || printed.copiedKey(path)) return [{ path: key.path, value }];
+    // The template asks for this key by name, so it stays in the values.
+    return [
+      { path: key.path, value: isObject(written) ? undefined : opposite(written) || (shown === true ? false : null) },
+    ];
+  }
+
+  private direct(change: Change): Change[] {
+    const { printed } = this.subject;
+    const { path, value } = change;
+    const own = this.atOwnKey(printed, change);
+    const isPresent = at(printed.value, ...path) !== undefined;
+    if (own.length > 0 || (value === undefined && !isPresent)) return own;
+    const item = value === undefined ? this.rangeItem(path) : undefined;
+    if (item) return [{ path: item.path }];
+    const feed = feedOf(this.subject, path);
+    if (!feed) return [];
+    const rest = path.slice(feed.at.length);
+    const wanted = changed(at(printed.value, ...feed.at), changesBelow(this.changes, feed.at));
+    const kept = feed.displaced.map((name) => ({ path: [...feed.key.path, name], value: at(wanted, name) }));
+    if (feed.displaced.includes(String(rest[0]))) return [...feed.switches, ...kept];
+    if (value === undefined) return [];
+    const list = valueAt(this.subject, feed.key);
+    const inBlock = typeof rest[0] === 'number' ? [Array.isArray(list) ? list.length : 0, ...rest.slice(1)] : rest;
+    return [...feed.switches, ...kept, { path: [...feed.key.path, ...inBlock], value }];
+  }
+
+  /** The item of values that a `range` printed this entry for, and nothing around it. */
+  private rangeItem(path: Path): Key | undefined {
+    const { printed } = this.subject;
+    const around = guardsOf(printed.labelAt(path.slice(0, itemDepth(path))));
+    const rounds = guardsOf(printed.labelAt(path)).filter((guard) => guard.item && !around.includes(guard));
+    return rounds.at(-1)?.causes[0];
+  }
+
+  /** Values that may switch the field on or off. None that the whole container or object depends on. */
+  private switches({ path, value }: Change): Change[][] {
+    const { printed, reads } = this.subject;
+    const existing = existingPart(printed.value, path);
+    const anchor = path.slice(0, itemDepth(existing.length < path.length ? [...existing, ''] : path));
+    const vital = [...switchesOf(printed.labelAt(anchor.length ? anchor : ['kind']))];
+    const tag = printed.tagAt(existing);
+    const guarding =
+      existing.length < path.length
+        ? []
+        : [...(tag.computed && tag.key ? [tag.key] : []), ...switchesOf(tag), ...switchesOf(printed.labelAt(path))];
+    const fields = path.slice(Math.max(anchor.length, existing.length - 1));
+    const isNamed = (key: Key | undefined): boolean => fields.some((field) => key && isNamedAfter(key.name, field));
+    const named = [...reads].filter(
+      (key) => isNamed(key) || (SWITCH_NAME.test(String(key.name)) && isNamed(key.parent)),
+    );
+    const unset = value === undefined ? [] : named.filter((key) => !valueAt(this.subject, key));
+    return unique([...guarding, ...unset])
+      .filter((key) => key.parent && !vital.includes(key))
+      .flatMap((key) => {
+        const written = valueAt(this.subject, key);
+        const asValue =
+          !written && value !== undefined && (guarding.includes(key) || isNamedAfter(key.name, path.at(-1) ?? ''));
+        const isFlag = typeof written === 'boolean' || SWITCH_NAME.test(String(key.name));
+        const ideas = [asValue ? value : undefined, isFlag || written ? opposite(written) : undefined];
+        return unique(ideas).flatMap((idea) => (idea === undefined ? [] : [[{ path: key.path, value: idea }]]));
+      });
+  }
+}
