@@ -1,0 +1,55 @@
+import { containersOf, describeHolder, effective, holdersOf, POD_CONTEXT, type Pod } from '../../../kube/pod.ts';
+import { restrictedExample } from '../../examples.ts';
+import { setting } from '../../violation.ts';
+import { type Check, failure, inContext, type Offence, sparesUserNamespace, who } from '../check.ts';
+
+function setToFalse(pod: Pod): Offence[] {
+  return holdersOf(pod)
+    .filter(({ context }) => context.runAsNonRoot === false)
+    .map((holder) => {
+      const place = inContext(holder, 'runAsNonRoot');
+      const found = `${describeHolder(holder)} sets runAsNonRoot: false`;
+      return { ...place, value: 'false', found, allowed: 'requires true', remedy: setting(place.path, true) };
+    });
+}
+
+function leftUnset(pod: Pod): Offence[] {
+  const containers = containersOf(pod);
+  const asksForRoot = containers.map((ref) => effective(pod, ref, 'runAsUser').context.runAsUser === 0);
+  return containers.flatMap((ref, index) => {
+    if (effective(pod, ref, 'runAsNonRoot').context.runAsNonRoot !== undefined) return [];
+    const place = inContext(ref, 'runAsNonRoot');
+    // Beside runAsUser: 0 the setting would keep that container from starting.
+    const podLevel = asksForRoot.includes(true) ? undefined : [{ path: [...POD_CONTEXT, 'runAsNonRoot'], value: true }];
+    const remedy = { ...setting(place.path, true, !asksForRoot[index]), podLevel };
+    return [
+      {
+        ...place,
+        value: '',
+        found: `container "${ref.name}" leaves runAsNonRoot unset`,
+        allowed: 'requires true, here or on the pod',
+        remedy,
+      },
+    ];
+  });
+}
+
+export const runAsNonRoot: Check = {
+  id: 'psa/runAsNonRoot',
+  level: 'restricted',
+  since: 0,
+  summary:
+    'Every container must have runAsNonRoot: true, of its own or from the pod. A non-zero runAsUser is no substitute.',
+  remedy: "Set runAsNonRoot to true in the pod's securityContext.",
+  versions: 'From v1.35, pods with hostUsers: false are spared.',
+  example: restrictedExample({ runAsNonRoot: null }),
+  run(pod, versions) {
+    if (sparesUserNamespace(pod, versions)) return undefined;
+    const [refusing, silent] = [setToFalse(pod), leftUnset(pod)];
+    return failure([...refusing, ...silent], 'runAsNonRoot != true', () =>
+      refusing.length > 0
+        ? `${who(refusing)} must not set securityContext.runAsNonRoot=false`
+        : `pod or ${who(silent)} must set securityContext.runAsNonRoot=true`,
+    );
+  },
+};

@@ -1,0 +1,57 @@
+import { containersOf, type Pod } from '../kube/pod.ts';
+import type { Json, Path } from '../yaml/json.ts';
+import type { Address, Change } from '../yaml/origin.ts';
+
+/** Another field that makes a violation one: in the same template, or in some other object. */
+export type Cause = { note: string } & ({ path: Path } | { address: Address });
+
+/** The edit that would end a violation. It is only a proposal until it has been tried. */
+export interface Remedy {
+  changes: Change[];
+  /** The same, set once for the whole pod. */
+  podLevel?: Change[];
+  /** It only adds a setting that was missing, and takes nothing away that the pod asked for. */
+  hardening: boolean;
+}
+
+/** One reason to refuse a pod. Engines speak in the pod's field paths; files and lines come later. */
+export interface Violation {
+  rule: string;
+  path: Path;
+  container?: string;
+  /** What was found, in a form that survives moving and reordering. */
+  value: string;
+  message: string;
+  causes?: Cause[];
+  remedy?: Remedy;
+}
+
+export function removing(...paths: Path[]): Remedy {
+  return { changes: paths.map((path) => ({ path })), hardening: false };
+}
+
+export function setting(path: Path, value: Json, hardening = false): Remedy {
+  return { changes: [{ path, value }], hardening };
+}
+
+/** A volume cannot go while a container still mounts it. */
+export function removingVolume(pod: Pod, index: number): Remedy {
+  const name = pod.spec.volumes?.[index]?.name;
+  const mounts = containersOf(pod).flatMap(({ container, path }) =>
+    (container.volumeMounts ?? []).flatMap((mount, position) =>
+      mount.name === name ? [[...path, 'volumeMounts', position]] : [],
+    ),
+  );
+  return removing(['spec', 'volumes', index], ...mounts);
+}
+
+/** Under hostNetwork a port would come straight back. */
+export function removingHostPort(pod: Pod, path: Path): Remedy {
+  return {
+    changes: [{ path }, ...(pod.spec.hostNetwork ? [{ path: ['spec', 'hostNetwork'], value: false }] : [])],
+    hardening: false,
+  };
+}
+
+/** The user proposed in place of root. With none, an image built for root would not start under runAsNonRoot. */
+export const NOBODY = 65534;

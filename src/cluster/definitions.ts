@@ -1,0 +1,123 @@
+import { type Manifest, toManifest, typeOf } from '../kube/manifest.ts';
+import { type Binding, LEGACY_RBAC_GROUP, RBAC_GROUP, type Role, readBinding, readRole } from '../kube/rbac.ts';
+import type { Fault } from '../kube/shape.ts';
+import { at, type JsonObject, type Path } from '../yaml/json.ts';
+import { type Address, approximately, pinned } from '../yaml/origin.ts';
+import { type Namespace, readNamespace } from './namespace.ts';
+import { type Psp, readPsp } from './psp.ts';
+import { readScc, type Scc } from './scc.ts';
+
+/** The unit that deploys an object, as far as it decides who sees the object. */
+export interface Owner {
+  id: string;
+  /** The unit at the top of its chain of releases. */
+  root: string;
+  /** The Flux `clusters/NAME` that it belongs to. */
+  site: string | undefined;
+  family: string | undefined;
+  variant: boolean;
+}
+
+export interface Contents {
+  namespace: Namespace;
+  account: { automount: boolean };
+  role: Role;
+  binding: Binding;
+  psp: Psp;
+  scc: Scc;
+}
+export type Sort = keyof Contents;
+
+/** A lower layer counts only where no higher one defines the object. */
+export const LAYERS = ['platform', 'snapshot', 'repository'] as const;
+export type Layer = (typeof LAYERS)[number];
+
+/** One object that admission reads. Several definitions can share a key. */
+export type Definition<S extends Sort = Sort> = {
+  [Each in S]: {
+    sort: Each;
+    key: string;
+    /** Undefined for cluster-wide objects. */
+    namespace: string | undefined;
+    content: Contents[Each];
+    manifest: Manifest;
+    layer: Layer;
+    owner: Owner | undefined;
+    /** With any, the API refuses the object, so it never takes effect. */
+    faults: Fault[];
+  };
+}[S];
+
+const SORTS = new Map<string, Sort>([
+  ['/Namespace', 'namespace'],
+  ['project.openshift.io/Project', 'namespace'],
+  ['/ServiceAccount', 'account'],
+  ['policy/PodSecurityPolicy', 'psp'],
+  ['extensions/PodSecurityPolicy', 'psp'],
+  ['security.openshift.io/SecurityContextConstraints', 'scc'],
+  ['/SecurityContextConstraints', 'scc'],
+  ...[RBAC_GROUP, LEGACY_RBAC_GROUP].flatMap((group): [string, Sort][] => [
+    [`${group}/Role`, 'role'],
+    [`${group}/ClusterRole`, 'role'],
+    [`${group}/RoleBinding`, 'binding'],
+    [`${group}/ClusterRoleBinding`, 'binding'],
+  ]),
+]);
+
+export const NAMESPACE_KINDS = ['Namespace', 'Project'];
+/** What only PSP and SCC read. */
+export const GRANT_KINDS = [
+  'ServiceAccount',
+  'Role',
+  'ClusterRole',
+  'RoleBinding',
+  'ClusterRoleBinding',
+  'SecurityContextConstraints',
+];
+
+export function keyOf(sort: Sort, namespace: string | undefined, name: string): string {
+  return `${sort}/${namespace ?? ''}/${name}`;
+}
+
+/** Undefined for an object that admission does not read. `fallback` is the namespace for one that names none. */
+export function define(manifest: Manifest, fallback: string, layer: Layer, owner?: Owner): Definition | undefined {
+  const sort = SORTS.get(typeOf(manifest));
+  if (!sort) return undefined;
+  const isNamespaced = ['ServiceAccount', 'Role', 'RoleBinding'].includes(manifest.kind);
+  const namespace = isNamespaced ? (manifest.namespace ?? fallback) : undefined;
+  const faults: Fault[] = [];
+  const common = { key: keyOf(sort, namespace, manifest.name), namespace, manifest, layer, owner, faults };
+  switch (sort) {
+    case 'namespace':
+      return { ...common, sort, content: readNamespace(manifest, layer === 'snapshot') };
+    case 'account':
+      return { ...common, sort, content: { automount: at(manifest.value, 'automountServiceAccountToken') !== false } };
+    case 'role':
+      return { ...common, sort, content: readRole(manifest, faults) };
+    case 'binding':
+      return { ...common, sort, content: readBinding(manifest, namespace, faults) };
+    case 'psp':
+      return { ...common, sort, content: readPsp(manifest, faults) };
+    case 'scc':
+      return { ...common, sort, content: readScc(manifest, faults) };
+  }
+}
+
+const NOWHERE = pinned(() => approximately({ file: '', line: 1 }));
+
+/** Objects that are in no file: those that a platform ships, and grants that are being tried. */
+export function defineUnwritten(objects: readonly JsonObject[]): Definition[] {
+  return objects.flatMap((object) => {
+    const manifest = toManifest(object, NOWHERE);
+    return (manifest && define(manifest, 'default', 'platform')) ?? [];
+  });
+}
+
+/** Where a field of a definition is written, unless it is in no file. */
+export function addressOf(definition: Definition | undefined, path: Path): Address | undefined {
+  return definition && definition.layer !== 'platform' ? { origin: definition.manifest.origin, path } : undefined;
+}
+
+export function describeDefinition({ manifest, namespace }: Definition): string {
+  return `${manifest.kind} "${namespace ? `${namespace}/` : ''}${manifest.name}"`;
+}

@@ -1,0 +1,138 @@
+import type { Server } from '../kube/defaulting.ts';
+import { UsageError } from '../yaml/errors.ts';
+import type { JsonObject } from '../yaml/json.ts';
+import { nearest } from '../yaml/words.ts';
+import type { PsaConfig } from './levels.ts';
+import { BUILT_IN_ROLES } from './objects.ts';
+import {
+  ENFORCING_OPENSHIFT,
+  KUBERNETES_OFFSET,
+  NEWEST_OPENSHIFT,
+  OLDEST_OPENSHIFT,
+  OPENSHIFT_API_GROUPS,
+  openShiftObjects,
+  openShiftPsa,
+} from './openshift.ts';
+import { PROFILES } from './profiles.ts';
+
+export const NEWEST_KUBERNETES = 37;
+export const LAST_WITH_PSP = 24;
+export const FIRST_WITH_PSA = 23;
+const OLDEST_KUBERNETES = 19;
+
+/** A profile at a version. */
+export interface Platform {
+  /** Such as `talos@1.32`. */
+  label: string;
+  profile: string;
+  server: Server;
+  /** Such as `1.32.0`. */
+  kubeVersion: string;
+  /** The minor version of OpenShift 4. */
+  openshift: number | undefined;
+  psa: PsaConfig;
+  runsPsp: boolean;
+  /** The policies, roles and bindings that it ships. */
+  objects: JsonObject[];
+  apiVersions: string[];
+  /** For objects that name none. */
+  namespace: string;
+  assumptions: string[];
+}
+
+/** The kinds that charts commonly ask for, with the first and last minor version that serves each. */
+const SERVED_KINDS: [api: string, first: number, last?: number][] = [
+  ...['Deployment', 'DaemonSet', 'StatefulSet'].map((kind): [string, number] => [`apps/v1/${kind}`, 9]),
+  ['batch/v1/CronJob', 21],
+  ['batch/v1beta1/CronJob', 8, 24],
+  ['policy/v1/PodDisruptionBudget', 21],
+  ['policy/v1beta1/PodDisruptionBudget', 5, 24],
+  ['policy/v1beta1/PodSecurityPolicy', 10, LAST_WITH_PSP],
+  ['autoscaling/v2/HorizontalPodAutoscaler', 23],
+  ['networking.k8s.io/v1/Ingress', 19],
+  ['networking.k8s.io/v1/NetworkPolicy', 7],
+  ['rbac.authorization.k8s.io/v1/ClusterRole', 8],
+  ['apiregistration.k8s.io/v1', 10],
+  ['apiextensions.k8s.io/v1/CustomResourceDefinition', 16],
+];
+
+function servedKinds(minor: number): string[] {
+  return SERVED_KINDS.filter(([, first, last = Infinity]) => minor >= first && minor <= last).map(([api]) => api);
+}
+
+function openShift(major: number, minor: number): Platform {
+  const release = major === 5 ? ENFORCING_OPENSHIFT + minor : minor;
+  if ((major !== 4 && major !== 5) || release < OLDEST_OPENSHIFT) {
+    throw new UsageError(`openshift@${major}.${minor} is not supported; use 4.${OLDEST_OPENSHIFT} or later`);
+  }
+  const kubernetes = release + KUBERNETES_OFFSET;
+  const own = Object.entries(OPENSHIFT_API_GROUPS).flatMap(([api, kinds]) => [
+    api,
+    ...kinds.map((kind) => `${api}/${kind}`),
+  ]);
+  return {
+    label: `openshift@${major}.${minor}`,
+    profile: 'openshift',
+    server: { minor: kubernetes, imageVolumes: release >= 20 },
+    kubeVersion: `1.${kubernetes}.0`,
+    openshift: release,
+    psa: openShiftPsa(release),
+    runsPsp: false,
+    objects: [...BUILT_IN_ROLES, ...openShiftObjects(release)],
+    apiVersions: [...servedKinds(kubernetes), ...own],
+    // SCC admission skips `default`, which would pass everything.
+    namespace: 'my-project',
+    assumptions: release > NEWEST_OPENSHIFT ? [`Defaults after OpenShift 4.${NEWEST_OPENSHIFT} are provisional.`] : [],
+  };
+}
+
+/** Reads `PROFILE@VERSION`. Either part may be left out: the default is the newest plain Kubernetes. */
+export function parsePlatform(text: string): Platform {
+  const [name = '', version, ...more] = (/^v?\d/.test(text) ? `kubernetes@${text}` : text)
+    .trim()
+    .toLowerCase()
+    .split('@');
+  const profile = Object.hasOwn(PROFILES, name) ? PROFILES[name] : undefined;
+  if (!profile && name !== 'openshift') {
+    const names = [...Object.keys(PROFILES), 'openshift'];
+    const guess = nearest(name, names, 3);
+    throw new UsageError(
+      `unknown cluster profile "${name}"; ${guess ? `did you mean ${guess}?` : `use one of ${names.join(', ')}`}`,
+    );
+  }
+  const written = version ?? (profile ? `1.${NEWEST_KUBERNETES}` : `4.${NEWEST_OPENSHIFT}`);
+  const [, major, minorText, patch] =
+    (more.length === 0 && /^v?(\d+)\.(\d+)(?:\.(\d+))?(?:[-+].*)?$/.exec(written)) || [];
+  const minor = Number(minorText);
+  if (major === undefined)
+    throw new UsageError(`"${text}" is not PROFILE@VERSION, such as kubernetes@1.34 or openshift@4.16`);
+  if (!profile) return openShift(Number(major), minor);
+  if (major !== '1' || minor < OLDEST_KUBERNETES) {
+    throw new UsageError(`${text} is not supported; give the Kubernetes version, 1.${OLDEST_KUBERNETES} or later`);
+  }
+  const { enforce, warn, exempt } =
+    minor >= (profile.since ?? 0) ? profile : { ...profile, enforce: undefined, warn: undefined, exempt: undefined };
+  const tooNew =
+    minor > NEWEST_KUBERNETES ? [`Checks added after Kubernetes 1.${NEWEST_KUBERNETES} are not known.`] : [];
+  return {
+    label: `${name}@1.${minor}${patch ? `.${patch}` : ''}`,
+    profile: name,
+    server: { minor, imageVolumes: minor >= 35 },
+    kubeVersion: `1.${minor}.${patch ?? 0}`,
+    openshift: undefined,
+    psa: {
+      defaults: { enforce, warn, audit: warn },
+      exemptions: {
+        namespaces: exempt?.(minor, patch ? Number(patch) : Number.MAX_SAFE_INTEGER) ?? [],
+        runtimeClasses: [],
+        usernames: [],
+      },
+      source: name === 'kubernetes' ? 'the assumed default' : `the default on ${name}`,
+    },
+    runsPsp: minor <= LAST_WITH_PSP && profile.runsPsp === true,
+    objects: [...BUILT_IN_ROLES, ...(minor <= LAST_WITH_PSP ? (profile.policies ?? []) : [])],
+    apiVersions: servedKinds(minor),
+    namespace: 'default',
+    assumptions: [...tooNew, ...(profile.assumption ? [profile.assumption] : [])],
+  };
+}

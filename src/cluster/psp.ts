@@ -1,0 +1,176 @@
+import type { Manifest } from '../kube/manifest.ts';
+import { profileField } from '../kube/profiles.ts';
+import { conform, type Fault, type Shape } from '../kube/shape.ts';
+import { SELINUX_SHAPE, VOLUME_SOURCES } from '../kube/template.ts';
+import { at, type Json, listAt, type Path, stringAt, stringsAt } from '../yaml/json.ts';
+import type { Constraints, IdRule, Range } from './constraints.ts';
+import {
+  COMMON_SHAPE,
+  commonFaults,
+  isBadRange,
+  RANGES,
+  rangesAt,
+  readCommon,
+  seLinuxOptionsAt,
+  strategyFaults,
+} from './constraints.ts';
+
+/** A pair of annotations: the list of allowed profiles as written, and the default. */
+export interface ProfileRule {
+  allowed: string | undefined;
+  byDefault: string | undefined;
+}
+
+export interface Psp extends Constraints {
+  engine: 'psp';
+  runAsGroup: IdRule;
+  hostPorts: Range[];
+  allowedHostPaths: { prefix: string; readOnly: boolean }[];
+  allowedCSIDrivers: string[];
+  runtimeClass: { allowed: string[]; byDefault: string | undefined } | undefined;
+  seccomp: ProfileRule;
+  apparmor: ProfileRule;
+}
+
+const PROFILE_PREFIXES = {
+  seccomp: 'seccomp.security.alpha.kubernetes.io/',
+  apparmor: 'apparmor.security.beta.kubernetes.io/',
+};
+const STRATEGY: Shape = { rule: 'string', ranges: RANGES };
+const GROUP_RULES = ['MustRunAs', 'MayRunAs', 'RunAsAny'];
+const SPEC: Shape = {
+  ...COMMON_SHAPE,
+  privileged: 'boolean',
+  hostNetwork: 'boolean',
+  hostPID: 'boolean',
+  hostIPC: 'boolean',
+  hostPorts: RANGES,
+  runAsUser: STRATEGY,
+  runAsGroup: STRATEGY,
+  fsGroup: STRATEGY,
+  supplementalGroups: STRATEGY,
+  seLinux: { rule: 'string', seLinuxOptions: SELINUX_SHAPE },
+  allowedHostPaths: [{ pathPrefix: 'string', readOnly: 'boolean' }],
+  allowedCSIDrivers: [{ name: 'string' }],
+  runtimeClass: { allowedRuntimeClassNames: ['string'], defaultRuntimeClassName: 'string' },
+};
+
+export function pspVolumeName(source: string): string {
+  return source === 'cephfs' ? 'cephFS' : source;
+}
+
+export function profileRulePath(kind: 'seccomp' | 'apparmor', key = 'allowedProfileNames'): Path {
+  return ['metadata', 'annotations', PROFILE_PREFIXES[kind] + key];
+}
+
+function* profileFaults(psp: Psp): Iterable<Fault> {
+  for (const kind of ['seccomp', 'apparmor'] as const) {
+    const { allowed, byDefault } = psp[kind];
+    const isKnown = (name: string): boolean =>
+      (kind === 'seccomp' || name !== 'docker/default') && profileField(name) !== undefined;
+    const bad = allowed
+      ? allowed.split(',').find((name) => !isKnown(name) && name !== (kind === 'seccomp' ? '*' : ''))
+      : undefined;
+    if (bad !== undefined) yield { path: profileRulePath(kind), message: `"${bad}" is not a valid ${kind} profile` };
+    if (byDefault && !isKnown(byDefault))
+      yield {
+        path: profileRulePath(kind, 'defaultProfileName'),
+        message: `"${byDefault}" is not a valid ${kind} profile`,
+      };
+  }
+}
+
+function* specFaults(psp: Psp, spec: Json | undefined): Iterable<Fault> {
+  yield* strategyFaults(spec, ['spec'], 'rule', {
+    runAsUser: ['MustRunAs', 'MustRunAsNonRoot', 'RunAsAny'],
+    seLinux: ['MustRunAs', 'RunAsAny'],
+    fsGroup: GROUP_RULES,
+    supplementalGroups: GROUP_RULES,
+    ...(at(spec, 'runAsGroup') && { runAsGroup: GROUP_RULES }),
+  });
+  const { rule, ranges } = psp.runAsGroup;
+  if ((rule === 'RunAsAny') !== (ranges.length === 0) || ranges.some(isBadRange)) {
+    yield {
+      path: ['spec', 'runAsGroup'],
+      message: 'runAsGroup needs valid ranges under MustRunAs and MayRunAs, and none under RunAsAny',
+    };
+  }
+  const known = ['*', ...VOLUME_SOURCES.filter((source) => source !== 'image').map(pspVolumeName)];
+  for (const [index, volume] of psp.volumes.entries()) {
+    if (!known.includes(volume))
+      yield { path: ['spec', 'volumes', index], message: `"${volume}" is not a volume type` };
+  }
+  for (const [index, { prefix }] of psp.allowedHostPaths.entries()) {
+    if (prefix && !prefix.split('/').includes('..')) continue;
+    yield {
+      path: ['spec', 'allowedHostPaths', index, 'pathPrefix'],
+      message: 'a pathPrefix must be set, and must not hold ".."',
+    };
+  }
+  const { allowed = [], byDefault } = psp.runtimeClass ?? {};
+  if (byDefault && !allowed.includes(byDefault) && !allowed.includes('*')) {
+    yield {
+      path: ['spec', 'runtimeClass', 'defaultRuntimeClassName'],
+      message: 'the default runtime class is not among the allowed ones',
+    };
+  }
+}
+
+function brokenStrategy(spec: Json | undefined): Fault | undefined {
+  const needsRanges = (field: string): boolean => /^M\w+RunAs$/.test(stringAt(spec, field, 'rule') ?? '');
+  const field = ['runAsUser', 'fsGroup', 'supplementalGroups'].find(
+    (one) => needsRanges(one) && listAt(spec, one, 'ranges').length === 0,
+  );
+  if (field) return { path: ['spec', field, 'rule'], message: `${field} has no ranges` };
+  const lacksOptions = needsRanges('seLinux') && !at(spec, 'seLinux', 'seLinuxOptions');
+  return lacksOptions ? { path: ['spec', 'seLinux', 'rule'], message: 'seLinux has no seLinuxOptions' } : undefined;
+}
+
+/** Adds to `faults` whatever makes the API refuse the policy. */
+export function readPsp({ value, name }: Manifest, faults: Fault[]): Psp {
+  const spec = conform(at(value, 'spec'), SPEC, ['spec'], faults);
+  const idRule = (field: string): IdRule => ({
+    rule: stringAt(spec, field, 'rule') ?? 'RunAsAny',
+    ranges: rangesAt(spec, field, 'ranges'),
+  });
+  const profileRule = (kind: 'seccomp' | 'apparmor'): ProfileRule => {
+    const allowed = at(value, ...profileRulePath(kind));
+    return {
+      allowed: typeof allowed === 'string' ? allowed : undefined,
+      byDefault: stringAt(value, ...profileRulePath(kind, 'defaultProfileName')),
+    };
+  };
+  const runtimeClass = at(spec, 'runtimeClass');
+  const psp: Psp = {
+    ...readCommon(spec),
+    engine: 'psp',
+    name,
+    privileged: at(spec, 'privileged') === true,
+    hostNetwork: at(spec, 'hostNetwork') === true,
+    hostPID: at(spec, 'hostPID') === true,
+    hostIPC: at(spec, 'hostIPC') === true,
+    hostPorts: rangesAt(spec, 'hostPorts'),
+    volumes: stringsAt(spec, 'volumes'),
+    runAsUser: idRule('runAsUser'),
+    runAsGroup: idRule('runAsGroup'),
+    fsGroup: idRule('fsGroup'),
+    supplementalGroups: idRule('supplementalGroups'),
+    seLinux: stringAt(spec, 'seLinux', 'rule') === 'MustRunAs' ? seLinuxOptionsAt(spec, 'seLinux') : undefined,
+    allowedHostPaths: listAt(spec, 'allowedHostPaths').map((entry) => ({
+      prefix: stringAt(entry, 'pathPrefix') ?? '',
+      readOnly: at(entry, 'readOnly') === true,
+    })),
+    allowedCSIDrivers: listAt(spec, 'allowedCSIDrivers').map((entry) => stringAt(entry, 'name') ?? ''),
+    runtimeClass: runtimeClass
+      ? {
+          allowed: stringsAt(runtimeClass, 'allowedRuntimeClassNames'),
+          byDefault: stringAt(runtimeClass, 'defaultRuntimeClassName'),
+        }
+      : undefined,
+    seccomp: profileRule('seccomp'),
+    apparmor: profileRule('apparmor'),
+    broken: brokenStrategy(spec),
+  };
+  faults.push(...specFaults(psp, spec), ...commonFaults(psp, ['spec']), ...profileFaults(psp));
+  return psp;
+}

@@ -1,0 +1,131 @@
+import { type Identity, type Permission, type PolicyEngine, subjectsOf } from '../kube/rbac.ts';
+import { compareText, remember, unique, uniqueBy } from '../yaml/collections.ts';
+import { type Definition, keyOf, LAYERS, type Owner, type Sort } from './definitions.ts';
+import type { ClusterState } from './state.ts';
+
+/** Why an identity may use a policy. */
+export interface Grant {
+  /** Absent when the SCC's own `users` or `groups` name the subject. */
+  binding?: Definition<'binding'>;
+  /** `user:NAME` or `group:NAME`. */
+  subject: string;
+}
+
+export type PolicyDefinition = Definition<PolicyEngine>;
+
+/** Differing definitions of one object, none of which is the unit's own. */
+export type Conflict = Definition[];
+
+/** Resolves which of several definitions count for one unit, and who may use which policy there. */
+export class View {
+  private readonly candidates = new Map<string, Definition[]>();
+  private readonly policyLists = new Map<PolicyEngine, PolicyDefinition[]>();
+
+  constructor(
+    readonly state: ClusterState,
+    readonly owner: Owner,
+    /** Settles a conflict this way. */
+    private readonly chosen?: Definition,
+  ) {}
+
+  choosing(definition: Definition): View {
+    return new View(this.state, this.owner, definition);
+  }
+
+  /** Higher is closer; undefined is out of sight. */
+  private closeness({ owner, layer }: Definition): number | undefined {
+    const own = this.owner;
+    if (!owner) return LAYERS.indexOf(layer);
+    if (owner.id === own.id) return LAYERS.length + 2;
+    const isAlternative = owner.variant || (owner.family !== undefined && owner.family === own.family);
+    if (isAlternative || (owner.site && own.site && owner.site !== own.site)) return undefined;
+    return LAYERS.length + (owner.root === own.root ? 1 : 0);
+  }
+
+  /** The closest definitions of one object, without repeats. More than one is a conflict. */
+  private closest(sort: Sort, key: string): Definition[] {
+    return remember(this.candidates, key, () => {
+      const all: Definition[] = this.state.named(sort, key);
+      const best = all.reduce((most, one) => Math.max(most, this.closeness(one) ?? -1), -1);
+      const closest = all.filter((one) => this.closeness(one) === best);
+      return closest.length > 1 ? uniqueBy(closest, ({ content }) => JSON.stringify(content)) : closest;
+    });
+  }
+
+  /** The definition that counts. A conflict that it depends on is added to `conflicts`. */
+  get<S extends Sort>(
+    sort: S,
+    namespace: string | undefined,
+    name: string,
+    conflicts?: Set<Conflict>,
+  ): Definition<S> | undefined {
+    const key = keyOf(sort, namespace, name);
+    const closest = this.closest(sort, key);
+    if (closest.length > 1) conflicts?.add(closest);
+    const counted: unknown = this.chosen?.key === key ? this.chosen : closest[0];
+    return closest.length > 0 ? this.state.named(sort, key).find((one) => one === counted) : undefined;
+  }
+
+  private counts(definition: Definition, conflicts?: Set<Conflict>): boolean {
+    return this.get(definition.sort, definition.namespace, definition.manifest.name, conflicts) === definition;
+  }
+
+  /** By name. */
+  policies<E extends PolicyEngine>(engine: E): Definition<E>[] {
+    const names = remember(this.policyLists, engine, () =>
+      this.state
+        .all<PolicyEngine>(engine)
+        .filter((one) => this.counts(one))
+        .sort((a, b) => compareText(a.content.name, b.content.name)),
+    );
+    return names.filter((one): one is PolicyDefinition & Definition<E> => one.sort === engine);
+  }
+
+  private permissionsOf(
+    role: Definition<'role'>,
+    conflicts: Set<Conflict>,
+    seen = new Set<Definition>(),
+  ): Permission[] {
+    if (!role.content.selectors) return role.content.permissions;
+    seen.add(role);
+    const sources = this.state.aggregated(role).filter((source) => !seen.has(source) && this.counts(source, conflicts));
+    return sources.flatMap((source) => this.permissionsOf(source, conflicts, seen));
+  }
+
+  /** What a binding allows, through its role. */
+  permissions({ content: { role }, namespace }: Definition<'binding'>, conflicts = new Set<Conflict>()): Permission[] {
+    const definition = this.get('role', role.kind === 'Role' ? namespace : undefined, role.name, conflicts);
+    return definition ? this.permissionsOf(definition, conflicts) : [];
+  }
+
+  /** The policies that any of the identities may use in a namespace, by name. */
+  usable(
+    engine: PolicyEngine,
+    identities: Identity[],
+    namespace: string,
+    conflicts = new Set<Conflict>(),
+  ): Map<string, Grant> {
+    const policies: PolicyDefinition[] = this.policies(engine);
+    const subjects = unique(identities.flatMap(subjectsOf));
+    const grants = new Map<string, Grant>();
+    for (const subject of subjects) {
+      for (const binding of this.state.bindingsOf(subject, namespace)) {
+        const permissions = this.permissions(binding, conflicts).filter((permission) => permission.engine === engine);
+        if (permissions.length === 0 || !this.counts(binding, conflicts)) continue;
+        const names = permissions.flatMap((one) =>
+          one.names.length > 0 ? one.names : policies.map(({ content }) => content.name),
+        );
+        for (const name of names) remember(grants, name, () => ({ binding, subject }));
+      }
+    }
+    for (const { content } of policies) {
+      const named =
+        content.engine === 'scc'
+          ? [...content.users.map((user) => `user:${user}`), ...content.groups.map((group) => `group:${group}`)]
+          : [];
+      const subject = subjects.find((one) => named.includes(one));
+      if (subject) remember(grants, content.name, () => ({ subject }));
+    }
+    return new Map([...grants].filter(([name]) => this.get(engine, undefined, name, conflicts)));
+  }
+}

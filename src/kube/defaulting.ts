@@ -1,0 +1,108 @@
+import type { Pod, Volume } from './pod.ts';
+import { clonePod, containersOf, fillContext, fillPodContext, holdersOf, isWindows, podHolder } from './pod.ts';
+import { APPARMOR_PREFIX, profileField, profileText, seccompKey } from './profiles.ts';
+import type { Template } from './template.ts';
+
+/** What of the API server changes a pod. */
+export interface Server {
+  /** Kubernetes' minor version. */
+  minor: number;
+  imageVolumes: boolean;
+}
+
+const TOKEN_PATH = '/var/run/secrets/kubernetes.io/serviceaccount';
+const TOKEN_VOLUME: Volume = {
+  name: 'kube-api-access-token',
+  projected: { sources: [{ serviceAccountToken: { path: 'token' } }] },
+};
+
+function dropUnknownFields(pod: Pod, { minor }: Server): void {
+  if (minor < 23) delete pod.spec.os;
+  if (minor < 25) delete pod.spec.hostUsers;
+  if (minor < 30) for (const { context } of holdersOf(pod)) delete context.appArmorProfile;
+  if (minor < 31) for (const volume of pod.spec.volumes ?? []) delete volume.image;
+}
+
+function dropGatedFields(pod: Pod, { minor, imageVolumes }: Server): void {
+  if (minor < 24) delete pod.spec.os;
+  if (!imageVolumes) pod.spec.volumes &&= pod.spec.volumes.filter((volume) => !volume.image);
+  if (minor >= 33) return;
+  delete pod.spec.hostUsers;
+  for (const { context } of containersOf(pod)) if (context.procMount !== undefined) context.procMount = 'Default';
+}
+
+function implyHostPorts(pod: Pod): void {
+  for (const { container } of pod.spec.hostNetwork ? containersOf(pod) : []) {
+    for (const port of container.ports ?? []) port.hostPort ||= port.containerPort;
+  }
+}
+
+/** The template as the server stores it, which is what warnings on a workload object are computed from. */
+export function storedTemplate({ pod: written, bare }: Template, server: Server): Pod {
+  const pod = clonePod(written);
+  dropUnknownFields(pod, server);
+  if (bare) return pod;
+  dropGatedFields(pod, server);
+  if (pod.spec.securityContext?.supplementalGroups?.length === 0) delete pod.spec.securityContext.supplementalGroups;
+  if (server.minor < 28) implyHostPorts(pod);
+  return pod;
+}
+
+function needsToken(pod: Pod, accountMounts: boolean): boolean {
+  if (!(pod.spec.automountServiceAccountToken ?? accountMounts)) return false;
+  if (pod.spec.volumes?.some(({ name }) => name?.startsWith('kube-api-access-'))) return false;
+  return containersOf(pod).some(
+    ({ container }) => !container.volumeMounts?.some((one) => one.mountPath === TOKEN_PATH),
+  );
+}
+
+/** The pod that reaches PSP or SCC: created by its controller, defaulted, and given its token. */
+export function createdPod(template: Template, server: Server, accountMounts: boolean): Pod {
+  const pod = storedTemplate(template, server);
+  const { claims } = template;
+  pod.spec.volumes = [
+    ...claims.map((name) => ({ name, persistentVolumeClaim: {} })),
+    ...(pod.spec.volumes ?? []).filter(({ name }) => !claims.includes(name ?? '')),
+    ...(needsToken(pod, accountMounts) ? [TOKEN_VOLUME] : []),
+  ];
+  implyHostPorts(pod);
+  return pod;
+}
+
+function syncSeccomp(pod: Pod, minor: number): void {
+  const { annotations } = pod.metadata;
+  for (const holder of [podHolder(pod), ...containersOf(pod)]) {
+    const [key, field] = [seccompKey(holder), holder.context.seccompProfile];
+    const seccompProfile = field ? undefined : profileField(annotations[key]);
+    if (minor <= 24 && field && annotations[key] === undefined && profileText(field))
+      annotations[key] = profileText(field);
+    if (minor > 26 || !seccompProfile) continue;
+    if ('container' in holder) fillContext(holder, { seccompProfile });
+    else fillPodContext(pod, { seccompProfile });
+  }
+}
+
+function syncAppArmor(pod: Pod, minor: number): void {
+  const { annotations } = pod.metadata;
+  const inherited = pod.spec.securityContext?.appArmorProfile;
+  for (const ref of containersOf(pod)) {
+    const annotation = annotations[APPARMOR_PREFIX + ref.name];
+    const own = ref.context.appArmorProfile;
+    if (annotation === undefined) {
+      const text = profileText(own ?? inherited ?? {});
+      if (minor <= 33 && text) annotations[APPARMOR_PREFIX + ref.name] = text;
+    } else if (!own && annotation !== 'docker/default' && annotation !== profileText(inherited ?? {})) {
+      const appArmorProfile = profileField(annotation);
+      if (appArmorProfile) fillContext(ref, { appArmorProfile });
+    }
+  }
+}
+
+/** What the server does after mutating admission, and before validation and PSA. */
+export function preparedPod(admitted: Pod, server: Server): Pod {
+  const pod = clonePod(admitted);
+  dropGatedFields(pod, server);
+  syncSeccomp(pod, server.minor);
+  if (server.minor >= 30 && !isWindows(pod)) syncAppArmor(pod, server.minor);
+  return pod;
+}
