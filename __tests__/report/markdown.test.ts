@@ -114,7 +114,7 @@ test('an audit shows levels, waivers, upgrades and what changed', () => {
   };
   const changes = { added: [{ label: 'one thing', place }], resolved: [{ label: 'another' }] };
   const markdown = formatMarkdown(report({ audit }), { changes });
-  expect(markdown).toContain('1 workload would not survive the upgrade');
+  expect(markdown).toContain('1 workload would be refused after the upgrade; 1 waiver near or past expiry');
   expect(markdown).toContain('| `ops` | 4 | privileged | ⬆️ **baseline** | `Pod/ops/a` and 2 more |');
   expect(markdown).toContain('2027-01-03 (in 9 days)');
   expect(markdown).toContain('`DaemonSet/ops/agent`, `a.yaml:3`: would be refused for `psa/sysctls`.');

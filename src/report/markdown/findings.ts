@@ -12,10 +12,10 @@ export function codeList(names: readonly string[]): string {
 }
 
 /** The lines that the change touched come first: they are the ones under review. */
-function relatedPlaces({ findings }: FindingGroup): Related[] {
+export function relatedPlaces({ findings }: FindingGroup): Related[] {
   const all = findings.flatMap(({ related }) => related);
   const ordered = [...all.filter(({ changed }) => changed), ...all];
-  return uniqueBy(ordered, ({ file, line }) => `${file}:${line}`).slice(0, MOST_RELATED);
+  return uniqueBy(ordered, ({ file, line }) => `${file}:${line}`);
 }
 
 function where(finding: Finding, options: MarkdownOptions): string {
@@ -25,9 +25,11 @@ function where(finding: Finding, options: MarkdownOptions): string {
 /** A list item: the line, what is wrong there, the rule, then the remedy and the other lines involved. */
 export function findingItem(group: FindingGroup, remedy: string | undefined, options: MarkdownOptions): string {
   const { first } = group;
-  const related = relatedPlaces(group).map(
-    (place) => `  - ${place.changed ? '**Changed here:** ' : ''}${placeLink(place, options)}: ${prose(place.note)}`,
-  );
+  const related = relatedPlaces(group)
+    .slice(0, MOST_RELATED)
+    .map(
+      (place) => `  - ${place.changed ? '**Changed here:** ' : ''}${placeLink(place, options)}: ${prose(place.note)}`,
+    );
   const advice = remedy ? `<br>\n  **Remedy:** ${sentence(remedy)}` : '';
   return [`- ${where(first, options)}: ${sentence(first.message)} ${code(first.rule)}${advice}`, ...related].join('\n');
 }

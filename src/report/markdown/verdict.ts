@@ -19,12 +19,16 @@ function troubles({ findings, unchecked, summary, audit }: Report): string[] {
   const others = fresh.filter((one) => one.severity === 'error' && !isRefusal(one) && !isLoosening(one));
   const unseen = unchecked.filter(({ status }) => status === 'new');
   const later = unique((audit?.upgrades ?? []).flatMap((upgrade) => upgrade.refused.map(workloadId)));
+  const waivers = audit?.waivers.length ?? 0;
+  const unseenLater = (audit?.upgrades ?? []).flatMap((upgrade) => upgrade.unchecked).length;
   const found = [
     refused.length > 0 && `${counted(refused.length, 'workload')} would be refused`,
     refused.length === 0 && others.length > 0 && counted(others.length, 'error'),
     unseen.length > 0 && `${counted(unseen.length, 'input')} could not be checked`,
     fresh.some(isLoosening) && 'policy is loosened',
-    later.length > 0 && `${counted(later.length, 'workload')} would not survive the upgrade`,
+    later.length > 0 && `${counted(later.length, 'workload')} would be refused after the upgrade`,
+    unseenLater > 0 && `${counted(unseenLater, 'input')} could not be checked for the upgrade`,
+    waivers > 0 && `${counted(waivers, 'waiver')} near or past expiry`,
   ].filter((part) => part !== false);
   const failsOnWarnings = summary.result === 'failed' && summary.errors === 0 && !fresh.some(isLoosening);
   return failsOnWarnings

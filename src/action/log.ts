@@ -1,0 +1,41 @@
+import { randomUUID } from 'node:crypto';
+import { error, info, notice, warning } from '@actions/core';
+import type { Severity } from '../report/report.ts';
+import { shortened } from '../yaml/words.ts';
+
+const MOST_MESSAGE = 4000;
+const MOST_TITLE = 255;
+const COMMANDS = { error, warning, notice };
+
+export interface Annotation {
+  level: Severity;
+  title: string;
+  message: string;
+  file?: string;
+  line?: number;
+}
+
+/** Prints text that the runner will not take for commands, whatever it holds. */
+export function log(text: string): void {
+  const token = randomUUID();
+  info(`::stop-commands::${token}\n${text.trimEnd()}\n::${token}::`);
+}
+
+/** The runner's older command form counts anywhere in a line, and the toolkit does not escape it. */
+function defused(text: string): string {
+  return text.replaceAll('##[', '## [').replace(/[^\P{Cc}\n]/gu, ' ');
+}
+
+export function bounded(annotation: Annotation): Annotation {
+  const { title, message } = annotation;
+  return {
+    ...annotation,
+    title: shortened(defused(title), MOST_TITLE),
+    message: shortened(defused(message), MOST_MESSAGE),
+  };
+}
+
+export function annotate(annotation: Annotation): void {
+  const { level, title, message, file, line } = bounded(annotation);
+  COMMANDS[level](message, { title, file: file && defused(file), startLine: line });
+}
