@@ -1,6 +1,6 @@
 import type { Blob } from '../../repo/blob.ts';
 import { InputError } from '../../yaml/errors.ts';
-import { at, isObject, type Json, type JsonObject, mergeDeep, type Path } from '../../yaml/json.ts';
+import { assign, at, isObject, type Json, type JsonObject, mergeDeep, type Path } from '../../yaml/json.ts';
 import type { Origin, Place } from '../../yaml/origin.ts';
 import { readDocuments, type TextHome } from '../../yaml/source.ts';
 import type { Space } from '../space.ts';
@@ -34,17 +34,6 @@ export function valuesFromFile(space: Space, path: string, namedAt: () => Place)
   const blob = space.require(path, namedAt);
   space.claim(path);
   return valuesFromText(space.home(path), blob);
-}
-
-function assign(target: Json | undefined, path: Path, value: Json): Json {
-  const [key, ...rest] = path;
-  if (key === undefined) return value;
-  if (typeof key === 'string')
-    return { ...(isObject(target) ? target : {}), [key]: assign(at(target, key), rest, value) };
-  const list = Array.isArray(target) ? [...target] : [];
-  while (list.length < key) list.push(null);
-  list[key] = assign(list[key], rest, value);
-  return list;
 }
 
 /** What the user's sources come to, before the chart's defaults. */

@@ -8,8 +8,15 @@ const CHARACTERS_PER_STEP = 64;
 
 // Evaluation is synchronous, so one meter serves all, and no helper needs it passed in.
 let left = Infinity;
+let total = 0;
+
+/** All the steps taken so far, from which a caller can work out its own share. */
+export function stepsTaken(): number {
+  return total;
+}
 
 export function spend(steps = 1): void {
+  total += Math.min(steps, MOST_STEPS) || 0;
   left -= steps;
   if (!(left >= 0)) throw new Exhausted('the template takes too many steps');
 }

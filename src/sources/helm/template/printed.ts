@@ -1,4 +1,4 @@
-import { lazy } from '../../../yaml/collections.ts';
+import { groupBy, lazy, minBy } from '../../../yaml/collections.ts';
 import { at, isObject, type Json, type Path } from '../../../yaml/json.ts';
 import { type Mark, type Marked, parseMarked } from '../../../yaml/parse.ts';
 import { deepestMark } from '../../../yaml/source.ts';
@@ -56,7 +56,17 @@ export class Printed {
     const [first] = namesIn(value);
     if (first === undefined) return this.scalarTag(path, value);
     const key = this.blockKey(path);
-    return key ? { key, line: 1, trail: this.labelAt([...path, first]).trail } : this.labelAt(path);
+    if (key) return { key, line: 1, trail: this.labelAt([...path, first]).trail };
+    // An item starts at its first key, which after `toYaml` is just the first in the alphabet.
+    const isNamedItem =
+      typeof path.at(-1) === 'number' && at(value, 'name') !== undefined && !this.hasWrittenDash(path);
+    return this.labelAt(isNamedItem ? [...path, 'name'] : path);
+  }
+
+  private hasWrittenDash(item: Path): boolean {
+    const { key } = this.markAt(item);
+    const [dash, start] = [this.rope.tagAt(Math.max(0, this.rope.text.lastIndexOf('-', key))), this.rope.tagAt(key)];
+    return dash.template !== undefined && dash.template === start.template && Math.abs(dash.line - start.line) <= 1;
   }
 
   private scalarTag(path: Path, value: Json | undefined): Tag {
@@ -97,7 +107,15 @@ export class Printed {
     const [tag, label] = [this.tagAt(path), this.labelAt(path)];
     if (Array.isArray(json)) return { data: json.map((_, index) => this.toValue([...path, index])), tag, label };
     if (!isObject(json)) return { data: json, tag, label, float: typeof json === 'number' };
-    return { data: new Dict(() => Object.keys(json).map((name) => [name, this.toValue([...path, name])])), tag, label };
+    const data = new Dict(() => Object.keys(json).map((name) => [name, this.toValue([...path, name])]));
+    const key = this.blockKey(path) ?? this.mainKey(path);
+    return { data, tag: key ? { key, line: 1, trail: label.trail } : tag, label };
+  }
+
+  /** The block that most entries of a map are copies from. Charts add an entry or two before a round trip. */
+  private mainKey(path: Path): Key | undefined {
+    const parents = namesIn(at(this.value, ...path)).flatMap((name) => this.copiedKey([...path, name])?.parent ?? []);
+    return minBy(groupBy(parents, (key) => key).values(), ({ length }) => -length)?.[0];
   }
 }
 

@@ -10,7 +10,7 @@ export interface Piece {
 const LINE_FEED = 10;
 
 export function joined(pieces: readonly Piece[]): string {
-  spend(pieces.length / 4);
+  spend(pieces.length);
   spendOnText(pieces.reduce((length, { text }) => length + text.length, 0));
   let whole = '';
   for (const { text } of pieces) whole += text;

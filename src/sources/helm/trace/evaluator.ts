@@ -4,7 +4,7 @@ import { at, type Json, type JsonObject, objectAt } from '../../../yaml/json.ts'
 import type { Change } from '../../../yaml/origin.ts';
 import { YamlError } from '../../../yaml/parse.ts';
 import type { Release } from '../release.ts';
-import { metered } from '../template/budget.ts';
+import { metered, stepsTaken } from '../template/budget.ts';
 import { Interpreter } from '../template/interpreter.ts';
 import { Printed } from '../template/printed.ts';
 import { type Piece, Rope } from '../template/rope.ts';
@@ -28,6 +28,7 @@ export interface Run {
 export type Mode = 'alone' | 'together';
 
 const MOST_FAILURES = 3;
+const MOST_TRIAL_STEPS = 30_000_000;
 
 /** Undefined for a template that goes past a limit, or that cannot be read. */
 export function bounded<T>(work: () => T): T | undefined {
@@ -79,6 +80,7 @@ export class Evaluator {
   readonly rootKey = new Key();
   private readonly runs = new Map<string, Map<string, () => Run | undefined>>();
   private failures = 0;
+  private steps = 0;
 
   constructor(readonly release: Release) {
     const given = objectAt(mergeValues(release.values));
@@ -91,7 +93,8 @@ export class Evaluator {
   /** @param edits changes to the coalesced values. */
   run(source: string, mode: Mode, edits: readonly Change[] = []): Run | undefined {
     const wanted = this.library.files.get(source);
-    if (!wanted) return undefined;
+    // Trials only refine an answer, so they are the first thing that a costly release goes without.
+    if (!wanted || (edits.length > 0 && this.steps > MOST_TRIAL_STEPS)) return undefined;
     const runs = remember(this.runs, JSON.stringify([mode === 'alone' ? source : '', edits]), () => {
       const files = mode === 'alone' ? [wanted] : [...this.library.files.values()].filter((file) => !file.isPartial);
       return this.withinLimits(() => this.runFiles(files, mode, edits)) ?? new Map();
@@ -101,7 +104,9 @@ export class Evaluator {
 
   /** A chart that keeps going past the limits is given up on, so that its cost does not grow with its findings. */
   private withinLimits<T>(work: () => T): T | undefined {
+    const before = stepsTaken();
     const result = this.failures < MOST_FAILURES ? bounded(work) : undefined;
+    this.steps += stepsTaken() - before;
     if (result === undefined) this.failures++;
     return result;
   }

@@ -18,7 +18,7 @@ export interface Feed {
 
 const PROBE = 'podgateProbe';
 const MOST_SINGLE_PROBES = 8;
-export const SWITCH_NAME = /^(?:enabled?|create)$/;
+export const SWITCH_NAMES = ['enabled', 'enable', 'create'];
 
 /** Whether a values key is named after a field, as `podSecurityContext` and `extraLabels` are. */
 export function isNamedAfter(name: string | number, field: string | number): boolean {
@@ -28,7 +28,7 @@ export function isNamedAfter(name: string | number, field: string | number): boo
 }
 
 function switchesFor(subject: Subject, key: Key): Change[] {
-  const flags = ['enabled', 'enable', 'create'].map((name) => key.child(name));
+  const flags = SWITCH_NAMES.map((name) => key.child(name));
   return flags
     .filter((flag) => subject.reads.has(flag) && !valueAt(subject, flag))
     .map(({ path }) => ({ path, value: true }));

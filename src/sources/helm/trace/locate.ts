@@ -1,13 +1,14 @@
-import { at, formatPath, type Json, type Path } from '../../../yaml/json.ts';
+import { at, formatPath, type Json, type Path, startsWith } from '../../../yaml/json.ts';
 import type { Trace } from '../../../yaml/origin.ts';
 import { embeddedHome } from '../../../yaml/source.ts';
 import { afterLine } from '../../../yaml/splice.ts';
 import type { Printed } from '../template/printed.ts';
-import { guardsOf, type Key, type Tag } from '../template/tag.ts';
+import { guardsOf, type Key, switchesOf, type Tag } from '../template/tag.ts';
 import { existingPart } from './align.ts';
 import { feedOf } from './feeds.ts';
 import type { Holder } from './layers.ts';
 import { assignmentOf, type Mention, Places, withMentions } from './places.ts';
+import { allScopes } from './scopes.ts';
 import type { Subject } from './subject.ts';
 
 /** Whether the lines of a `|` block are, one for one, lines of the template from `first` on. */
@@ -62,7 +63,8 @@ export class Locator {
     const named = places.ofText(label);
     const text = line.foreign ? undefined : firstTextLine(this.subject.printed, path);
     const trace = text && text.template === tag.template ? { ...line, textLine: text.line } : line;
-    const isElsewhere = named && (label.template !== tag.template || label.line !== tag.line);
+    const isElsewhere =
+      named && typeof path.at(-1) === 'string' && (label.template !== tag.template || label.line !== tag.line);
     return this.switchedOn(trace, tag, [...(isElsewhere ? [{ trace: named, note: 'printed here' }] : []), ...includes]);
   }
 
@@ -98,26 +100,38 @@ export class Locator {
     const switches = this.places.switches(tag, trace, own);
     const rest = [...mentions, ...this.places.dependencySwitches(this.subject.source, trace)];
     const users = trace.foreign ? switches.find((one) => !one.trace.foreign && !one.isAssignment) : undefined;
-    if (!users) return withMentions(trace, own ? [...mentions, ...switches, ...rest] : [...switches, ...rest]);
+    if (!users) return withMentions(trace, own ? [...rest, ...switches] : [...switches, ...rest]);
     const { file, line, related } = users.trace;
     return withMentions({ file, line, related: [...trace.related, ...related], foreign: true }, [...switches, ...rest]);
   }
 
   private missing(path: Path, ancestor: Path): Trace | undefined {
-    const { places, subject } = this;
+    const { subject } = this;
     const feed = feedOf(subject, path);
     if (!feed) return this.present(ancestor);
     const name = formatPath(feed.key.path);
-    const inside = existingPart(subject.evaluator.values, [...feed.key.path, ...path.slice(feed.at.length, -1)]);
-    const holder = inside.length >= feed.key.depth ? places.winner(inside) : undefined;
-    const block = holder?.layer.origin?.locate(holder.path);
-    const printers = this.printersOf(subject.printed.tagAt(ancestor), ancestor, `${name} is printed here`);
+    const tag = subject.printed.tagAt(ancestor);
+    const printers = this.printersOf(tag, ancestor, `${name} is printed here`);
+    const written = existingPart(subject.evaluator.values, [...feed.key.path, ...path.slice(feed.at.length, -1)]);
+    const block = written.length >= feed.key.depth ? this.lineOf(written) : undefined;
     if (block && !block.foreign) return withMentions(block, printers);
-    const trace = block ? withMentions(block, printers) : this.present(ancestor);
-    return (
-      trace &&
-      withMentions(trace, [{ trace: { ...trace, foreign: false }, note: `can be set in the values, under ${name}` }])
-    );
+    const fallback = block ? withMentions(block, printers) : this.present(ancestor);
+    // The user's block above the absent one is a better place than a line that serves every such block alike.
+    const isShared = fallback?.foreign || switchesOf(tag).includes(feed.key.parent ?? feed.key);
+    const above =
+      isShared && feed.key.parent && !this.isChartRoot(feed.key.parent) && this.lineOf(feed.key.parent.path);
+    const trace = above && !above.foreign ? withMentions(above, printers) : fallback;
+    const note = `can be set in the values, under ${name}`;
+    return trace && withMentions(trace, [{ trace: { ...trace, foreign: false }, note }]);
+  }
+
+  private isChartRoot({ path }: Key): boolean {
+    return allScopes(this.subject.evaluator.top).some(({ prefix }) => startsWith(prefix, path));
+  }
+
+  private lineOf(valuesPath: Path): Trace | undefined {
+    const holder = this.places.winner(valuesPath);
+    return holder?.layer.origin?.locate(holder.path);
   }
 }
 

@@ -1,5 +1,5 @@
 import { remember } from '../../../yaml/collections.ts';
-import type { Json, Path } from '../../../yaml/json.ts';
+import { type Json, type Path, stringAt } from '../../../yaml/json.ts';
 import type { Change, Origin, Plan, Trace } from '../../../yaml/origin.ts';
 import { escapeRegExp } from '../../../yaml/words.ts';
 import { metered } from '../template/budget.ts';
@@ -44,16 +44,22 @@ export class TemplateOrigin implements Origin {
     return shared && metered(() => new Locator(subject).present(shared));
   }
 
-  /** With no evaluation to go by: the deepest key of the path that the template has once, else its first line. */
+  /** With no evaluation to go by: as far down the path as the template's own keys and indentation lead. */
   private byName(path: Path): Trace {
     const top = this.evaluator().release.chart;
     const { chart, file } = templateOf(top, this.source) ?? { chart: top, file: 'Chart.yaml' };
     const lines = chart.files.get(file)?.text.split('\n') ?? [];
-    const matches = ['kind', ...path].map((name) => {
-      const pattern = new RegExp(`^[ -]*${escapeRegExp(String(name))}:`);
-      return [...lines.keys()].filter((index) => pattern.test(lines[index] ?? ''));
-    });
-    return chart.home(file).trace((matches.findLast(({ length }) => length === 1)?.[0] ?? 0) + 1);
+    const kind = lines.findIndex((line) => line.trimEnd() === `kind: ${stringAt(this.document, 'kind')}`);
+    let [found, column] = [Math.max(0, kind), -1];
+    for (const name of existingPart(this.document, path)) {
+      // Which item a line prints is not known.
+      if (typeof name === 'number') break;
+      const pattern = new RegExp(`^ {${column + 1},${column + 4}}${escapeRegExp(name)}:`);
+      const next = lines.findIndex((line, index) => index >= found && pattern.test(line));
+      if (next < 0) break;
+      [found, column] = [next, lines[next]?.search(/\S/) ?? 0];
+    }
+    return chart.home(file).trace(found + 1);
   }
 
   rewrite(changes: Change[]): Plan[] {

@@ -33,9 +33,10 @@ export class Places {
     return this.evaluator.layers.holders(path)[0];
   }
 
-  /** The template lines that printed the text, innermost first. */
+  /** The template lines that printed the text, innermost first. Of a long chain of helpers, only its ends. */
   printers(tag: Tag, note: string): Mention[] {
-    return actionsOf(tag).flatMap((action) => {
+    const actions = uniqueBy(actionsOf(tag), ({ template, line }) => `${template}:${line}`);
+    return [...actions.slice(0, 2), ...actions.slice(2).slice(-1)].flatMap((action) => {
       const trace = this.ofText(action);
       return trace ? [{ trace, note }] : [];
     });

@@ -1,7 +1,10 @@
 import { unique } from '../../../yaml/collections.ts';
 import { Exhausted, spend } from '../template/budget.ts';
-import type { Command, Node, Operand, Pipeline } from '../template/syntax.ts';
-import type { Key } from '../template/tag.ts';
+import { parseTemplate } from '../template/parse.ts';
+import { Rope } from '../template/rope.ts';
+import type { Command, Node, Operand, Pipeline, Program } from '../template/syntax.ts';
+import { TemplateSyntaxError } from '../template/syntax.ts';
+import { type Key, UNWRITTEN } from '../template/tag.ts';
 import type { Library } from './library.ts';
 
 /** What an expression may be: a values key, the top context, a `dict` or `list` made in the template, or a string. */
@@ -32,7 +35,22 @@ export class Reach {
     private readonly values: Key,
   ) {}
 
-  template(body: Node[], dot: Shape[] = [CONTEXT]): void {
+  program({ body, defines }: Program): void {
+    for (const nodes of [body, ...defines.values()]) this.template(nodes, [CONTEXT]);
+  }
+
+  /** Text that `tpl` may be given. If it cannot be read by itself, it may name any value. */
+  text(text: string): void {
+    if (!text.includes('{{') || !/\.Values|\b(?:include|template)\s+"/.test(text)) return;
+    try {
+      this.program(parseTemplate(new Rope([{ text, tag: UNWRITTEN }])));
+    } catch (error) {
+      if (!(error instanceof TemplateSyntaxError)) throw error;
+      this.whole.add(this.values);
+    }
+  }
+
+  private template(body: Node[], dot: Shape[]): void {
     this.list(body, [new Map([['$', dot]]).set('.', dot)]);
   }
 
@@ -106,8 +124,12 @@ export class Reach {
   }
 
   private operand(operand: Operand, variables: Variables): Shape[] {
-    if (operand.type === 'constant')
-      return typeof operand.value.data === 'string' ? [{ text: operand.value.data }] : [];
+    if (operand.type === 'constant') {
+      const { data } = operand.value;
+      if (typeof data !== 'string') return [];
+      this.text(data);
+      return [{ text: data }];
+    }
     if (operand.type === 'function') return this.call(operand.name, []);
     const start =
       operand.type === 'group'

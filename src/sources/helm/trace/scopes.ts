@@ -13,6 +13,7 @@ import {
 } from '../../../yaml/json.ts';
 import type { Chart, Dependency } from '../chart.ts';
 import { isSwitchedOn } from '../dependencies.ts';
+import { isUseOf } from '../templates.ts';
 
 /** One use of a chart in a release. A dependency with two aliases has two. */
 export interface Scope {
@@ -38,7 +39,7 @@ export function scopeOf(chart: Chart, parent?: Omit<Scope, 'children'>, dependen
   const folder = parent ? `${parent.folder}/charts/${name}` : name;
   const scope = { chart, name, folder, prefix: parent ? [...parent.prefix, name] : [], dependency };
   const children = chart.subcharts.flatMap((subchart) => {
-    const uses = chart.dependencies.filter((one) => one.name === subchart.name);
+    const uses = chart.dependencies.filter((one) => isUseOf(one, subchart));
     return (uses.length ? uses : [undefined]).map((use) => scopeOf(subchart, scope, use));
   });
   return { ...scope, children };

@@ -7,10 +7,7 @@ import { nearest } from '../../../yaml/words.ts';
 import type { UnusedValue } from '../../unit.ts';
 import type { Release } from '../release.ts';
 import { spend } from '../template/budget.ts';
-import { parseTemplate } from '../template/parse.ts';
-import { Rope } from '../template/rope.ts';
-import { TemplateSyntaxError } from '../template/syntax.ts';
-import { Key, UNWRITTEN } from '../template/tag.ts';
+import { Key } from '../template/tag.ts';
 import { bounded } from './evaluator.ts';
 import { Library, programOf } from './library.ts';
 import { Reach } from './reach.ts';
@@ -69,17 +66,6 @@ function templatesIn(value: Json | undefined): string[] {
   return [...(isObject(value) ? Object.keys(value) : []), ...Object.values(value)].flatMap(templatesIn);
 }
 
-/** Text that `tpl` may be given. If it cannot be read alone and names values, it may name any. */
-function visitText(reach: Reach, text: string, values: Key): void {
-  try {
-    const { body, defines } = parseTemplate(new Rope([{ text, tag: UNWRITTEN }]));
-    for (const nodes of [body, ...defines.values()]) reach.template(nodes);
-  } catch (error) {
-    if (!(error instanceof TemplateSyntaxError)) throw error;
-    reach.whole.add(values);
-  }
-}
-
 function reachOf(scope: Scope, library: Library, root: Key, texts: string[]): Reach {
   const values = root.below(scope.prefix);
   const reach = new Reach(library, values);
@@ -87,21 +73,13 @@ function reachOf(scope: Scope, library: Library, root: Key, texts: string[]): Re
   const isLibrary = (other: Scope): boolean => stringAt(other.chart.metadata.value, 'type') === 'library';
   const borrowed = allScopes(scope).filter((other) => other === scope || isLibrary(other));
   for (const file of library.files.values()) {
-    if (!borrowed.includes(file.scope)) continue;
-    const { body, defines } = programOf(file);
-    for (const nodes of [body, ...defines.values()]) reach.template(nodes);
+    if (borrowed.includes(file.scope)) reach.program(programOf(file));
   }
   const plainFiles = [...chart.files].filter(
     ([path]) => !/^templates\/|^ci\/|^values.*\.ya?ml$|\.md(?:\.gotmpl)?$/.test(path),
   );
   const fileTexts = plainFiles.filter(([, blob]) => blob.bytes.includes('Values')).map(([, blob]) => blob.text);
-  const quoted = [...library.files.values()]
-    .filter((file) => file.scope === scope)
-    .flatMap(({ blob }) => blob.text.match(/["`][^"`\n]*\{\{[^"`\n]*\.Values[^"`\n]*\}\}/g) ?? []);
-  for (const text of [...texts, ...fileTexts, ...quoted].filter(
-    (one) => one.includes('{{') && /Values|include|template/.test(one),
-  ))
-    visitText(reach, text, values);
+  for (const text of [...texts, ...fileTexts]) reach.text(text);
   for (const { from } of importsOf(scope)) reach.whole.add(root.below(from));
   for (const entry of listAt(chart.metadata.value, 'dependencies')) {
     const name = stringAt(entry, 'alias') ?? stringAt(entry, 'name') ?? '';
@@ -144,7 +122,7 @@ function meantKey({ named }: Readable, key: Key): Key | undefined {
   const [name, written] = [String(key.name).toLowerCase(), formatPath(key.path)];
   const isAlike = (other: string): boolean =>
     distance(name, other) <= 2 ||
-    (Math.min(name.length, other.length) > 6 && (other.includes(name) || name.includes(other)));
+    (Math.min(name.length, other.length) > 8 && (other.includes(name) || name.includes(other)));
   const candidates = [...named].filter((other) => other.parent && isAlike(String(other.name).toLowerCase()));
   return minBy(
     candidates,

@@ -1,12 +1,13 @@
-import { unique, uniqueBy } from '../../../yaml/collections.ts';
-import { at, isObject, type Json, type Path } from '../../../yaml/json.ts';
+import { uniqueBy } from '../../../yaml/collections.ts';
+import { at, isObject, type Path } from '../../../yaml/json.ts';
 import type { Change } from '../../../yaml/origin.ts';
 import type { Printed } from '../template/printed.ts';
-import { guardsOf, type Key, switchesOf } from '../template/tag.ts';
-import { existingPart, isMade, itemDepth, translate } from './align.ts';
+import { guardsOf, type Key } from '../template/tag.ts';
+import { isMade, itemDepth, translate } from './align.ts';
 import { changed, changesBelow } from './changes.ts';
-import { feedOf, isNamedAfter, SWITCH_NAME } from './feeds.ts';
+import { feedOf } from './feeds.ts';
 import { type Subject, valueAt } from './subject.ts';
+import { emptied, switchIdeas } from './switches.ts';
 import type { ValuesWriter } from './value-edits.ts';
 
 /** Changes of the coalesced values, and the document that they give. */
@@ -16,13 +17,6 @@ export interface Outcome {
 }
 
 const MOST_TRIALS = 40;
-
-/** The value that makes a condition on this one go the other way. */
-function opposite(value: Json | undefined): Json | undefined {
-  if (typeof value === 'boolean' || value === undefined || value === null) return !value;
-  if (!value) return undefined;
-  return Array.isArray(value) ? [] : typeof value === 'string' ? '' : null;
-}
 
 /** Looks for values that make changes to a document, and tries each idea in the evaluator. */
 export class ValueSearch {
@@ -51,7 +45,9 @@ export class ValueSearch {
     for (const change of this.changes) {
       const before = this.made(outcome);
       if (before.includes(change)) continue;
-      for (const idea of [direct.get(change) ?? [], ...this.switches(change)].filter(({ length }) => length > 0)) {
+      for (const idea of [direct.get(change) ?? [], ...switchIdeas(this.subject, change)].filter(
+        ({ length }) => length > 0,
+      )) {
         const next = this.completed(this.attempt([...outcome.edits, ...idea]), change);
         const after = next ? this.made(next) : [];
         if (!next || ![change, ...before].every((one) => after.includes(one))) continue;
@@ -84,10 +80,8 @@ export class ValueSearch {
     const written = key && valueAt(this.subject, key);
     if (!key || computed || (typeof written === 'string' && written !== String(shown))) return [];
     if (value !== undefined || printed.copiedKey(path)) return [{ path: key.path, value }];
-    // The template asks for this key by name, so it stays in the values.
-    return [
-      { path: key.path, value: isObject(written) ? undefined : opposite(written) || (shown === true ? false : null) },
-    ];
+    // The template asks for this key by name, so it stays in the values, empty.
+    return [{ path: key.path, value: isObject(written) ? undefined : emptied(written) }];
   }
 
   private direct(change: Change): Change[] {
@@ -116,34 +110,5 @@ export class ValueSearch {
     const around = guardsOf(printed.labelAt(path.slice(0, itemDepth(path))));
     const rounds = guardsOf(printed.labelAt(path)).filter((guard) => guard.item && !around.includes(guard));
     return rounds.at(-1)?.causes[0];
-  }
-
-  /** Values that may switch the field on or off. None that the whole container or object depends on. */
-  private switches({ path, value }: Change): Change[][] {
-    const { printed, reads } = this.subject;
-    const existing = existingPart(printed.value, path);
-    const anchor = path.slice(0, itemDepth(existing.length < path.length ? [...existing, ''] : path));
-    const vital = [...switchesOf(printed.labelAt(anchor.length ? anchor : ['kind']))];
-    const tag = printed.tagAt(existing);
-    const guarding =
-      existing.length < path.length
-        ? []
-        : [...(tag.computed && tag.key ? [tag.key] : []), ...switchesOf(tag), ...switchesOf(printed.labelAt(path))];
-    const fields = path.slice(Math.max(anchor.length, existing.length - 1));
-    const isNamed = (key: Key | undefined): boolean => fields.some((field) => key && isNamedAfter(key.name, field));
-    const named = [...reads].filter(
-      (key) => isNamed(key) || (SWITCH_NAME.test(String(key.name)) && isNamed(key.parent)),
-    );
-    const unset = value === undefined ? [] : named.filter((key) => !valueAt(this.subject, key));
-    return unique([...guarding, ...unset])
-      .filter((key) => key.parent && !vital.includes(key))
-      .flatMap((key) => {
-        const written = valueAt(this.subject, key);
-        const asValue =
-          !written && value !== undefined && (guarding.includes(key) || isNamedAfter(key.name, path.at(-1) ?? ''));
-        const isFlag = typeof written === 'boolean' || SWITCH_NAME.test(String(key.name));
-        const ideas = [asValue ? value : undefined, isFlag || written ? opposite(written) : undefined];
-        return unique(ideas).flatMap((idea) => (idea === undefined ? [] : [[{ path: key.path, value: idea }]]));
-      });
   }
 }

@@ -28,6 +28,12 @@ function allows(constraint: string, version: SemVer): boolean {
   });
 }
 
+/** As helm decides whether a chart under `charts/` is the one that a dependency asks for. */
+export function isInRange(version: string, constraint: string): boolean {
+  const parsed = coerce(version.slice(0, MOST_LENGTH), { includePrerelease: true, loose: true });
+  return parsed !== null && constraint.length <= MOST_LENGTH && allows(constraint, parsed);
+}
+
 export const VERSIONS: Functions = {
   semverCompare: onText((constraint = '', version = '') => allows(constraint, versionOf(version))),
   semver: ([text = NIL], { tag }) => {

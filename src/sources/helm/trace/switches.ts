@@ -1,0 +1,53 @@
+import { unique } from '../../../yaml/collections.ts';
+import { at, isObject, type Json, type Path } from '../../../yaml/json.ts';
+import type { Change } from '../../../yaml/origin.ts';
+import { type Key, switchesOf } from '../template/tag.ts';
+import { existingPart, itemDepth } from './align.ts';
+import { isNamedAfter, SWITCH_NAMES } from './feeds.ts';
+import { type Subject, valueAt } from './subject.ts';
+
+/** The value of the same type that a condition takes for false. */
+export function emptied(value: Json | undefined): Json {
+  if (Array.isArray(value)) return [];
+  return typeof value === 'boolean' ? false : typeof value === 'string' ? '' : null;
+}
+
+function isSwitchName({ name }: Key): boolean {
+  return SWITCH_NAMES.includes(String(name));
+}
+
+/** The values that decide a field that is printed, innermost first. */
+function deciding({ printed }: Subject, path: Path): Key[] {
+  if (at(printed.value, ...path) === undefined) return [];
+  const tag = printed.tagAt(path);
+  return [...(tag.computed && tag.key ? [tag.key] : []), ...switchesOf(tag), ...switchesOf(printed.labelAt(path))];
+}
+
+/** Unset values that the template asked for, and whose names suggest that they would bring the field out. */
+function promising(subject: Subject, fields: Path): Key[] {
+  const isNamed = (key: Key | undefined): boolean => fields.some((field) => key && isNamedAfter(key.name, field));
+  const named = [...subject.reads].filter((key) => isNamed(key) || (isSwitchName(key) && isNamed(key.parent)));
+  return named.filter((key) => !valueAt(subject, key));
+}
+
+/** Edits of values that may make the change. None touches what the whole container or object depends on. */
+export function switchIdeas(subject: Subject, { path, value }: Change): Change[][] {
+  const { printed } = subject;
+  const existing = existingPart(printed.value, path);
+  const item = path.slice(0, itemDepth(path.slice(0, existing.length + 1)));
+  const vital = switchesOf(printed.labelAt(item.length ? item : ['kind']));
+  const guarding = deciding(subject, path);
+  const unset = value === undefined ? [] : promising(subject, path.slice(Math.max(item.length, existing.length - 1)));
+  const ideasFor = (key: Key): Change[] => {
+    const written = valueAt(subject, key);
+    // A block goes only along with the list item that it stands for, such as one volume.
+    if (isObject(written)) return value === undefined && typeof path.at(-1) === 'number' ? [{ path: key.path }] : [];
+    if (written) return [{ path: key.path, value: emptied(written) }];
+    const takesValue = value !== undefined && (guarding.includes(key) || isNamedAfter(key.name, path.at(-1) ?? ''));
+    const wanted = [...(takesValue ? [value] : []), ...(written === false || isSwitchName(key) ? [true] : [])];
+    return unique(wanted).map((one) => ({ path: key.path, value: one }));
+  };
+  return unique([...guarding, ...unset])
+    .filter((key) => !vital.some((other) => key.holds(other)) && key.parent)
+    .flatMap((key) => ideasFor(key).map((idea) => [idea]));
+}
