@@ -76,6 +76,15 @@ describe('where a value reaches the field', () => {
     expect(after).toEqual({ ...files, [VALUES]: 'seccompProfile: {enable: true, type: RuntimeDefault}\n' });
   });
 
+  test('a block and a flag are found whatever they are called', async () => {
+    const template =
+      FROM_VALUES.replace('.context', '.rights') +
+      lines('  {{- if .Values.strict }}', '  hostUsers: false', '  {{- end }}');
+    const files = app(template, 'rights: {}\nstrict: false\n');
+    const { edited, spec, context } = await fix(files, [...HARDEN, { path: ['spec', 'hostUsers'], value: false }]);
+    expect([edited, spec.hostUsers, context]).toEqual([[VALUES], false, HARDENED]);
+  });
+
   test('a template’s fallback block is kept when the values take its place', async () => {
     const template = container(
       'securityContext:',

@@ -1,8 +1,8 @@
 /** An evaluation went past a limit. Unlike a function's own failure, this ends it. */
 export class Exhausted extends Error {}
 
-// The largest public charts take about a tenth of this for one template.
-const MOST_STEPS = 2_000_000;
+// Charts built on large helper libraries take up to a tenth of this for one template.
+const MOST_STEPS = 1_000_000;
 const MOST_CHARACTERS = 8 * 1024 * 1024;
 const CHARACTERS_PER_STEP = 64;
 

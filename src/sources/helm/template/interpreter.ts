@@ -29,6 +29,8 @@ const MOST_KEY_DEPTH = 32;
 export class Interpreter implements Runtime {
   /** Every values key that a template asked for, set or not. */
   readonly reads = new Set<Key>();
+  /** The branches that were not taken, with the values that decided so. */
+  readonly skipped = new Map<Node[], readonly Key[]>();
   private readonly ownDefines = new Map<string, Node[]>();
   private depth = 0;
 
@@ -102,6 +104,7 @@ export class Interpreter implements Runtime {
     const entered = rounds ? rounds.length > 0 : isTruthy(value);
     const guard: Guard = { causes: causesOf(value), unsure: value.data === OPAQUE, outer };
     frame.guard = guard;
+    if (!entered) this.skipped.set(node.body, guard.causes);
     if (entered && node.type === 'with') variables.push({ name: '.', value });
     const jump = entered && rounds ? undefined : this.list(entered ? node.body : node.otherwise, frame);
     for (const [index, item] of rounds ?? []) {

@@ -22,13 +22,14 @@ import { coalesce, type Scope, scopeOf, switchedOn } from './scopes.ts';
 export interface Run {
   documents: Printed[];
   reads: ReadonlySet<Key>;
+  skipped: Interpreter['skipped'];
 }
 
 /** `alone` runs one template. `together` runs all in helm's order, for charts whose templates change `.Values`. */
 export type Mode = 'alone' | 'together';
 
 const MOST_FAILURES = 3;
-const MOST_TRIAL_STEPS = 30_000_000;
+const MOST_TRIAL_STEPS = 10_000_000;
 
 /** Undefined for a template that goes past a limit, or that cannot be read. */
 export function bounded<T>(work: () => T): T | undefined {
@@ -119,7 +120,11 @@ export class Evaluator {
       entriesOf(dot).set('Template', builtin({ Name: file.name, BasePath: `${file.scope.folder}/templates` }));
       const interpreter = new Interpreter((name) => this.library.lookUp(name), mode === 'alone');
       const pieces = interpreter.run(programOf(file).body, dot);
-      const read = (): Run => ({ documents: documentsOf(pieces), reads: interpreter.reads });
+      const read = (): Run => ({
+        documents: documentsOf(pieces),
+        reads: interpreter.reads,
+        skipped: interpreter.skipped,
+      });
       return [file.name, lazy(() => this.withinLimits(read))] as const;
     });
     return new Map(runs);

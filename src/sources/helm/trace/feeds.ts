@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { minBy } from '../../../yaml/collections.ts';
 import { at, isObject, type Json, type Path, startsWith } from '../../../yaml/json.ts';
 import type { Change } from '../../../yaml/origin.ts';
@@ -57,16 +58,25 @@ function probe(subject: Subject, keys: Key[], path: Path): Feed[] | undefined {
   });
 }
 
-function probedFeeds(subject: Subject, path: Path): Feed[] {
-  const ancestor = existingPart(subject.printed.value, path.slice(0, -1));
-  const names = path.slice(Math.max(0, ancestor.length - 1));
-  const isBlock = (value: Json | undefined): boolean => isObject(value) || (!value && value !== false);
-  const keys = [...subject.reads].filter(
-    (key) => names.some((field) => isNamedAfter(key.name, field)) && isBlock(valueAt(subject, key)),
-  );
+function probeAll(subject: Subject, keys: Key[], path: Path): Feed[] {
   if (keys.length === 0) return [];
+  // One marker in the wrong place can spoil the document for all.
   const together = probe(subject, keys, path);
   return together ?? keys.slice(0, MOST_SINGLE_PROBES).flatMap((key) => probe(subject, [key], path) ?? []);
+}
+
+/** Tries the blocks that are named after the field, and failing that, every empty map that the template read. */
+function probedFeeds(subject: Subject, path: Path, ancestor: Path): Feed[] {
+  const names = path.slice(Math.max(0, ancestor.length - 1));
+  const isNamed = ({ name }: Key): boolean => names.some((field) => isNamedAfter(name, field));
+  const mayBeBlock = (value: Json | undefined): boolean => isObject(value) || (!value && value !== false);
+  const feedsAmong = (keys: Key[]): Feed[] =>
+    probeAll(subject, keys, path).filter((feed) => startsWith(feed.at, ancestor));
+  const reads = [...subject.reads];
+  const named = feedsAmong(reads.filter((key) => isNamed(key) && mayBeBlock(valueAt(subject, key))));
+  if (named.length > 0) return named;
+  const empty = reads.filter((key) => !isNamed(key) && isDeepStrictEqual(valueAt(subject, key), {}));
+  return feedsAmong(empty);
 }
 
 /** The blocks that already supply entries of the map or list at `place`. */
@@ -90,7 +100,7 @@ export function feedOf(subject: Subject, path: Path): Feed | undefined {
     return holder ? evaluator.layers.all.indexOf(holder.layer) : evaluator.layers.all.length;
   };
   const isWhole = present.length > 0 && printed.tagAt(ancestor).key !== undefined;
-  const probed = isWhole ? [] : probedFeeds(subject, path).filter((feed) => startsWith(feed.at, ancestor));
+  const probed = isWhole ? [] : probedFeeds(subject, path, ancestor);
   const feeds = [...present, ...probed];
   const deepest = Math.max(0, ...feeds.map((feed) => feed.at.length));
   return minBy(

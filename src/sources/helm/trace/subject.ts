@@ -2,14 +2,13 @@ import { at, type Json, type Path } from '../../../yaml/json.ts';
 import type { Change } from '../../../yaml/origin.ts';
 import type { Printed } from '../template/printed.ts';
 import type { Key } from '../template/tag.ts';
-import { counterpartIn, type Evaluator, type Mode } from './evaluator.ts';
+import { counterpartIn, type Evaluator, type Mode, type Run } from './evaluator.ts';
 
 /** The evaluator's own copy of a document that helm printed. */
-export interface Subject {
+export interface Subject extends Omit<Run, 'documents'> {
   evaluator: Evaluator;
   source: string;
   printed: Printed;
-  reads: ReadonlySet<Key>;
   /** The same document with some values changed, if it is still printed. */
   withValues(edits: readonly Change[]): Printed | undefined;
 }
@@ -23,7 +22,7 @@ export function subjectOf(evaluator: Evaluator, source: string, document: Json, 
     const found = other && counterpartIn(other, printed.value);
     return found && nameOf(found) === nameOf(printed) ? found : undefined;
   };
-  return { evaluator, source, printed, reads: run.reads, withValues };
+  return { evaluator, source, printed, reads: run.reads, skipped: run.skipped, withValues };
 }
 
 function nameOf({ value }: Printed): Json | undefined {

@@ -1,6 +1,7 @@
 import { unique } from '../../../yaml/collections.ts';
 import { at, isObject, type Json, type Path } from '../../../yaml/json.ts';
 import type { Change } from '../../../yaml/origin.ts';
+import type { Node } from '../template/syntax.ts';
 import { type Key, switchesOf } from '../template/tag.ts';
 import { existingPart, itemDepth } from './align.ts';
 import { isNamedAfter, SWITCH_NAMES } from './feeds.ts';
@@ -23,11 +24,22 @@ function deciding({ printed }: Subject, path: Path): Key[] {
   return [...(tag.computed && tag.key ? [tag.key] : []), ...switchesOf(tag), ...switchesOf(printed.labelAt(path))];
 }
 
-/** Unset values that the template asked for, and whose names suggest that they would bring the field out. */
+function mentions(nodes: Node[], text: string): boolean {
+  return nodes.some((node) =>
+    node.type === 'text'
+      ? node.pieces.some((piece) => piece.text.includes(text))
+      : 'body' in node && mentions(node.body, text),
+  );
+}
+
+/** Unset values that may bring the field out: they are named after it, or they guard text that holds it. */
 function promising(subject: Subject, fields: Path): Key[] {
   const isNamed = (key: Key | undefined): boolean => fields.some((field) => key && isNamedAfter(key.name, field));
   const named = [...subject.reads].filter((key) => isNamed(key) || (isSwitchName(key) && isNamed(key.parent)));
-  return named.filter((key) => !valueAt(subject, key));
+  const guarding = [...subject.skipped].flatMap(([body, causes]) =>
+    mentions(body, `${fields.at(-1)}:`) ? causes : [],
+  );
+  return [...named, ...guarding].filter((key) => !valueAt(subject, key));
 }
 
 /** Edits of values that may make the change. None touches what the whole container or object depends on. */

@@ -37,7 +37,10 @@ function typeOf(value: Value): string {
 }
 
 export const LOGIC: Functions = {
-  and: (args) => args.find((arg) => !isTruthy(arg)) ?? causedBy(args.at(-1) ?? NIL, args.flatMap(causesOf)),
+  and: (args) => {
+    const last = { ...(args.at(-1) ?? NIL), causes: undefined };
+    return args.find((arg) => !isTruthy(arg)) ?? causedBy(last, args.flatMap(causesOf));
+  },
   or: (args) => args.find(isTruthy) ?? firstSet(args),
   not: deriving((value = NIL) => !isTruthy(value)),
   empty: deriving((value = NIL) => !isTruthy(value)),
