@@ -8,6 +8,8 @@ import type { Rope } from './rope.ts';
 import type { Key, Tag } from './tag.ts';
 import { Dict, type Value } from './value.ts';
 
+const MOST_DASH_DISTANCE = 200;
+
 /** The keys of a map, or the indices of a list. */
 export function namesIn(value: Json | undefined): (string | number)[] {
   return Array.isArray(value) ? [...value.keys()] : isObject(value) ? Object.keys(value) : [];
@@ -33,6 +35,7 @@ export class Printed {
     if (this.marked.text.length === this.rope.text.length) return offset;
     const [parsed = [], own = []] = this.lineEnds();
     const line = parsed.findIndex((end) => end >= offset);
+    spend(line / 64);
     return (own[line] ?? 0) - ((parsed[line] ?? 0) - offset);
   }
 
@@ -65,14 +68,17 @@ export class Printed {
 
   private hasWrittenDash(item: Path): boolean {
     const { key } = this.markAt(item);
-    const [dash, start] = [this.rope.tagAt(Math.max(0, this.rope.text.lastIndexOf('-', key))), this.rope.tagAt(key)];
+    const before = this.rope.text.slice(Math.max(0, key - MOST_DASH_DISTANCE), key);
+    const dash = this.rope.tagAt(key - before.length + Math.max(0, before.lastIndexOf('-')));
+    const start = this.rope.tagAt(key);
     return dash.template !== undefined && dash.template === start.template && Math.abs(dash.line - start.line) <= 1;
   }
 
   private scalarTag(path: Path, value: Json | undefined): Tag {
     const mark = this.markAt(path);
     const length = typeof value === 'object' ? 1 : Math.max(1, String(value).length);
-    const line = this.rope.slice(mark.value, Math.min(mark.value + length, afterLine(this.rope.text, mark.value)));
+    const written = this.rope.text.slice(mark.value, mark.value + length);
+    const line = this.rope.slice(mark.value, mark.value + afterLine(written, 0));
     const parts = line.filter(({ text }) => text.trim() !== '');
     const fromValues = parts.find(({ tag }) => tag.key)?.tag;
     if (mark.literal) return fromValues && fromValues === parts[0]?.tag ? fromValues : this.labelAt(path);

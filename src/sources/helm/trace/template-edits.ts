@@ -13,6 +13,12 @@ function entryLines(name: string | number, value: Json, column: number): string[
   return toBlock(typeof name === 'number' ? [value] : { [name]: value }, column);
 }
 
+/** Only one that is surely a comment, and no part of a string or an action. */
+function trailingComment(line: string): string {
+  const start = line.lastIndexOf(' #');
+  return start < 0 || /["'{}]/.test(line.slice(start)) ? '' : line.slice(line.slice(0, start).trimEnd().length);
+}
+
 function insertionAfter({ file, line }: WrittenEntry, lines: number, insert: string[]): LineEdit {
   return { file, line: line + lines, remove: 0, insert };
 }
@@ -69,7 +75,7 @@ class TemplateEditor {
     if (value === undefined) return edit(lead.trim() ? [lead.trimEnd()] : []);
     const isFlow =
       lines.length === 1 && namesIn(at(this.printed.value, ...path)).length > 0 && !isBlock(this.printed, path);
-    const comment = lines.length === 1 ? (/ +#[^"'{}]*$/.exec(lines[0] ?? '')?.[0] ?? '') : '';
+    const comment = lines.length === 1 ? trailingComment(lines[0] ?? '') : '';
     const flow = `${typeof name === 'number' ? '-' : `${toInline(name)}:`} ${toInline(value)}`;
     const [first = '', ...rest] = isFlow ? [flow] : entryLines(name, value, lead.length);
     return edit([lead + first.trimStart() + comment, ...rest]);

@@ -118,12 +118,14 @@ function firstUnread({ named, whole }: Readable, key: Key): Key | undefined {
 }
 
 /** The read key that was most likely meant: a like name in the same block, or the same name in a near one. */
-function meantKey({ named }: Readable, key: Key): Key | undefined {
+function meantKey({ named }: Readable, key: Key, within: Key): Key | undefined {
   const [name, written] = [String(key.name).toLowerCase(), formatPath(key.path)];
   const isAlike = (other: string): boolean =>
     distance(name, other) <= 2 ||
     (Math.min(name.length, other.length) > 8 && (other.includes(name) || name.includes(other)));
-  const candidates = [...named].filter((other) => other.parent && isAlike(String(other.name).toLowerCase()));
+  const candidates = [...named].filter(
+    (other) => within.holds(other.parent) && isAlike(String(other.name).toLowerCase()),
+  );
   return minBy(
     candidates,
     (other) => distance(written, formatPath(other.path)) + (other.parent === key.parent ? 0 : 100),
@@ -163,7 +165,7 @@ export function unusedValuesOf(release: Release): UnusedValue[] {
     const unread = firstUnread(readable, key);
     if (!unread || reported.some(([other, above]) => other === given && above.holds(key))) return [];
     reported.push([given, key]);
-    const meant = meantKey(readable, key);
+    const meant = meantKey(readable, key, root.below(given.prefix));
     // Under a block that the chart does not know at all, the key may be meant for another chart that shares the file.
     const isMisspelt =
       meant?.parent && key.parent && distance(formatPath(meant.parent.path), formatPath(key.parent.path)) <= 2;

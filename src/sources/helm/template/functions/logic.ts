@@ -1,7 +1,9 @@
+import { spend } from '../budget.ts';
 import { causedBy, causesOf, computed, Dict, isTruthy, NIL, toJson, type Value } from '../value.ts';
 import { deriving, type Functions, numberOf, type TemplateFunction } from './call.ts';
 
 export function isSame(a: Value, b: Value): boolean {
+  spend();
   if (typeof a.data !== 'object' || typeof b.data !== 'object') return a.data === b.data;
   return JSON.stringify(toJson(a)) === JSON.stringify(toJson(b));
 }
