@@ -56,6 +56,7 @@ test.each([
     'as a helper’s own values',
     '{{ define "a" }}{{ .Values.hostPID }}{{ end }}{{ include "a" (dict "Values" .Values.web) }}',
   ],
+  ['through a list', '{{ define "a" }}{{ (index . 1).hostPID }}{{ end }}{{ include "a" (list . .Values.web) }}'],
   ['in a string for tpl', '{{ tpl "{{ .Values.web.hostPID }}" . }}'],
 ])('says nothing of a key that is read %s', async (_, action) => {
   expect(await unused(action, 'web:\n  hostPID: true')).toEqual([]);

@@ -7,7 +7,7 @@ import { TemplateSyntaxError } from '../template/syntax.ts';
 import { type Key, UNWRITTEN } from '../template/tag.ts';
 import type { Library } from './library.ts';
 
-/** What an expression may be: a values key, the top context, a `dict` or `list` made in the template, or a string. */
+/** What an expression may be: a values key, the top context, a `dict` or `list` made in the template, or a constant. */
 type Shape = { key: Key } | typeof CONTEXT | { entries: Map<string, Shape[]> } | { text: string };
 type Variables = Map<string, Shape[]>[];
 
@@ -33,6 +33,7 @@ export class Reach {
   constructor(
     private readonly library: Library,
     private readonly values: Key,
+    private readonly subcharts: string[],
   ) {}
 
   program({ body, defines }: Program): void {
@@ -68,7 +69,7 @@ export class Reach {
     spend(1 + owners.length);
     // Contexts get copied and merged in ways that are not followed, so anything's `.Values` may be the chart's.
     const found: Shape[] = name === 'Values' ? [{ key: this.values }] : [];
-    if (name === 'Subcharts') this.whole.add(this.values);
+    if (name === 'Subcharts') for (const subchart of this.subcharts) this.whole.add(this.values.child(subchart));
     for (const owner of owners) {
       if ('entries' in owner) found.push(...(owner.entries.get(name) ?? []));
       else if ('key' in owner && /^(?:AsMap|Table|PathValue|YAML)$/.test(name)) this.escape([owner]);
@@ -126,9 +127,8 @@ export class Reach {
   private operand(operand: Operand, variables: Variables): Shape[] {
     if (operand.type === 'constant') {
       const { data } = operand.value;
-      if (typeof data !== 'string') return [];
-      this.text(data);
-      return [{ text: data }];
+      this.text(String(data));
+      return [{ text: String(data) }];
     }
     if (operand.type === 'function') return this.call(operand.name, []);
     const start =
@@ -149,11 +149,12 @@ export class Reach {
     }
     if (name === 'dig') return notText([...this.lookUp(args.at(-1) ?? [], args.slice(0, -2)), ...(args.at(-2) ?? [])]);
     if (name === 'dict') return [this.dict(args)];
+    if (name === 'list') return [this.dict(args.flatMap((item, index) => [[{ text: String(index) }], item]))];
     if (name === 'include') return this.include(literalOf(first), second);
     const besidesContext = (shapes: Shape[]): Shape[] => this.escape(withoutContexts(shapes));
     if (name === 'tpl') return [...this.escape(first), ...besidesContext(second)];
     if (name === 'set') return [...besidesContext(third), ...first];
-    if (RESHAPES.test(name) || name === 'list') return [...besidesContext(args.flat()), ...notText(args.flat())];
+    if (RESHAPES.test(name)) return [...besidesContext(args.flat()), ...notText(args.flat())];
     return this.escape(args.flat());
   }
 

@@ -68,7 +68,8 @@ function templatesIn(value: Json | undefined): string[] {
 
 function reachOf(scope: Scope, library: Library, root: Key, texts: string[]): Reach {
   const values = root.below(scope.prefix);
-  const reach = new Reach(library, values);
+  const subcharts = scope.children.map(({ name }) => name);
+  const reach = new Reach(library, values, subcharts);
   const { chart } = scope;
   const isLibrary = (other: Scope): boolean => stringAt(other.chart.metadata.value, 'type') === 'library';
   const borrowed = allScopes(scope).filter((other) => other === scope || isLibrary(other));
@@ -84,7 +85,7 @@ function reachOf(scope: Scope, library: Library, root: Key, texts: string[]): Re
   for (const entry of listAt(chart.metadata.value, 'dependencies')) {
     const name = stringAt(entry, 'alias') ?? stringAt(entry, 'name') ?? '';
     // A dependency that is switched off may not have been fetched.
-    if (!scope.children.some((child) => child.name === name)) reach.whole.add(values.child(name));
+    if (!subcharts.includes(name)) reach.whole.add(values.child(name));
   }
   for (const { conditions } of chart.dependencies) {
     for (const condition of conditions) reach.whole.add(values.below(condition.split('.')));
