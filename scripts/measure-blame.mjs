@@ -1,0 +1,128 @@
+// Measures whether findings sit on the right line: `node scripts/measure-blame.mjs FOLDER...`.
+// On a copy of each folder it changes every blamed line, scans again, and sees whether the finding changed.
+// It exits 1 if a line is wrongly claimed exact or lies outside its file. `--fixes` also counts verified fixes.
+import { execFileSync } from 'node:child_process';
+import { cpSync, existsSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, dirname, join } from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import { parseArgs } from 'node:util';
+
+const OUTCOMES = ['exact', 'approximate', 'wrong', 'outside'];
+
+/** Ways to change what a line says and keep it valid: its value, else its key. */
+function mutationsOf(line) {
+  const [, code, comment] = /^(.*?)(\s+#.*|\r)?$/s.exec(line);
+  const swaps = [
+    [/\b(?:true|yes|on)\b(?!.*:)/i, 'false'],
+    [/\b(?:false|no|off)\b(?!.*:)/i, 'true'],
+    [/(?<=[:-]\s+["']?)\d+(?=["']?\s*$)/, (number) => Number(number) + 1],
+    [/\b[A-Z][A-Z_]+\b/g, '$&_X'],
+    [/(?<=[:-]\s.*)[\w}](?=["']?\s*$)/, '$&x'],
+    [/\w(?=["']?\s*:)/, '$&x'],
+    [/\w(?=["']?\s*:)/g, '$&x'],
+  ];
+  const changed = swaps.map(([pattern, replacement]) => code.replace(pattern, replacement));
+  return [...new Set(changed)].filter((text) => text !== code).map((text) => text + (comment ?? ''));
+}
+
+const workloadOf = ({ unit, cluster, kind, namespace, name }) => JSON.stringify([unit, cluster, kind, namespace, name]);
+const ownerOf = (finding) => workloadOf({ ...finding, ...finding.workload });
+const fieldOf = (finding) => JSON.stringify([ownerOf(finding), finding.rule, finding.field]);
+
+/** A change that breaks the render, or renames the workload or container, proves nothing about the field. */
+function hasChanged(finding, report) {
+  if (!report.workloads.some((workload) => workloadOf(workload) === ownerOf(finding))) return false;
+  const same = report.findings.filter((other) => fieldOf(other) === fieldOf(finding));
+  return same.every((other) => other.container === finding.container && other.message !== finding.message);
+}
+
+/** Gives each of the findings on one line its outcome. */
+async function tryLine(scanCopy, root, units, findings) {
+  const [{ file, line }] = findings;
+  const path = join(root, file);
+  const original = existsSync(path) ? readFileSync(path, 'utf8') : '';
+  const lines = original.replace(/\n$/, '').split('\n');
+  if (!original || line < 1 || line > lines.length) return findings.map((finding) => [finding, 'outside']);
+  let unproven = findings.filter(({ approximate }) => !approximate);
+  for (const mutation of mutationsOf(lines[line - 1])) {
+    if (unproven.length === 0) break;
+    writeFileSync(path, `${lines.with(line - 1, mutation).join('\n')}\n`);
+    const report = await scanCopy({ paths: [...new Set(unproven.map(({ unit }) => dirname(units.get(unit).file)))] });
+    unproven = unproven.filter((finding) => !hasChanged(finding, report));
+  }
+  writeFileSync(path, original);
+  const outcomeOf = (finding) => (finding.approximate ? 'approximate' : unproven.includes(finding) ? 'wrong' : 'exact');
+  return findings.map((finding) => [finding, outcomeOf(finding)]);
+}
+
+function grouped(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) groups.set(keyOf(item), [...(groups.get(keyOf(item)) ?? []), item]);
+  return groups;
+}
+
+function share(count, total) {
+  return `${count} (${total ? ((100 * count) / total).toFixed(1) : '0.0'}%)`;
+}
+
+function printFixShare({ workloads, findings }) {
+  const errors = grouped(
+    findings.filter(({ workload, severity }) => workload && severity === 'error'),
+    ownerOf,
+  );
+  const refused = workloads.filter((workload) => !workload.admitted && errors.has(workloadOf(workload)));
+  const hasFix = ({ fixes }) => fixes.some(({ kind, verified }) => kind === 'edit' && verified);
+  const fixed = refused.filter((workload) => errors.get(workloadOf(workload)).every(hasFix));
+  console.log(`  refused workloads: ${refused.length}; with a verified edit: ${share(fixed.length, refused.length)}`);
+}
+
+/** Returns how many findings are on a wrong line or on none. */
+async function measure(scan, folder, scratch, withFixes) {
+  const root = join(mkdtempSync(join(scratch, 'copy-')), basename(folder));
+  cpSync(folder, root, { recursive: true, verbatimSymlinks: true, filter: (path) => basename(path) !== '.git' });
+  const scanCopy = (more) =>
+    scan({ cwd: root, level: 'restricted', fixes: false, cache: join(scratch, 'cache'), ...more });
+  const report = await scanCopy({ fixes: withFixes });
+  const units = new Map(report.units.map((unit) => [unit.id, unit]));
+  const present = report.findings.filter(({ workload, field, missing }) => workload && field && !missing);
+  const results = [];
+  for (const findings of grouped(present, ({ file, line }) => `${file}:${line}`).values()) {
+    // A link in the copy may lead out of it, and nothing there may be written to.
+    const path = join(root, findings[0].file);
+    if (existsSync(path) && !realpathSync(path).startsWith(root)) throw new Error(`${path} leaves the copy`);
+    results.push(...(await tryLine(scanCopy, root, units, findings)));
+  }
+  console.log(`${basename(folder)}: ${report.findings.length} findings, ${present.length} on a present field`);
+  for (const [type, own] of grouped(results, ([{ unit }]) => units.get(unit).type)) {
+    const counts = OUTCOMES.map((name) => `${name} ${share(own.filter(([, one]) => one === name).length, own.length)}`);
+    console.log(`  ${type}: ${counts.join(', ')}`);
+  }
+  const absent = report.findings.filter(({ missing }) => missing);
+  console.log(`  missing fields: ${absent.length}; approximate: ${absent.filter((one) => one.approximate).length}`);
+  if (withFixes) printFixShare(report);
+  const faults = results.filter(([, outcome]) => outcome !== 'exact');
+  for (const [{ file, line, rule, unit }, outcome] of faults)
+    console.log(`    ${outcome}: ${file}:${line} ${rule} in ${unit}`);
+  return faults.filter(([, outcome]) => outcome !== 'approximate').length;
+}
+
+const { values, positionals } = parseArgs({
+  options: { fixes: { type: 'boolean', default: false } },
+  allowPositionals: true,
+});
+if (positionals.length === 0) {
+  console.error('usage: node scripts/measure-blame.mjs [--fixes] FOLDER...');
+  process.exit(2);
+}
+const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'podgate-blame-')));
+try {
+  const bundler = fileURLToPath(new URL('bundle.mjs', import.meta.url));
+  execFileSync(process.execPath, [bundler, join(scratch, 'dist'), '--code-only'], { stdio: 'inherit' });
+  const { scan } = await import(pathToFileURL(join(scratch, 'dist', 'index.js')));
+  for (const folder of positionals) {
+    if ((await measure(scan, realpathSync(folder), scratch, values.fixes)) > 0) process.exitCode = 1;
+  }
+} finally {
+  rmSync(scratch, { recursive: true, force: true });
+}
