@@ -100,7 +100,10 @@ describe('where a value reaches the field', () => {
   test('a literal’s own switch is flipped, and never the whole workload’s', async () => {
     const body = pod('{{- if .Values.net }}', 'hostNetwork: true', '{{- end }}', 'hostPID: true', 'hostname: a');
     const files = app(`{{- if .Values.enabled }}\n${body}{{- end }}\n`, 'enabled: true\nnet: true\n');
-    const { after, spec, note } = await fix(files, [{ path: ['spec', 'hostNetwork'] }, { path: ['spec', 'hostPID'] }]);
+    const { after, spec, note } = await fix(files, [
+      { path: ['spec', 'hostNetwork'], value: false },
+      { path: ['spec', 'hostPID'] },
+    ]);
     expect(after[VALUES]).toBe('enabled: true\nnet: false\n');
     expect(spec).toEqual({ hostname: 'a' });
     expect(note).toBe("No value of the chart reaches the pod's hostPID, so this edits the template.");

@@ -5,6 +5,9 @@ import type { Change } from '../../../yaml/origin.ts';
 /** What tells list items apart. Maps with none of these go by their position. */
 const IDENTIFYING = ['name', 'mountPath', 'containerPort'];
 
+/** Flags that are as good absent as false. `allowPrivilegeEscalation` is not one. */
+const OFF_BY_DEFAULT = ['hostNetwork', 'hostPID', 'hostIPC', 'hostProcess', 'privileged', 'shareProcessNamespace'];
+
 function identityOf(item: Json | undefined): string {
   return JSON.stringify(isObject(item) ? IDENTIFYING.map((key) => at(item, key) ?? null) : item);
 }
@@ -71,12 +74,12 @@ export function isMade({ path, value }: Change, before: Json, after: Json): bool
   const parent = translate(before, after, path.slice(0, -1));
   const name = path.at(-1);
   if (!parent || name === undefined) return false;
-  if (value !== undefined) {
+  if (value !== undefined && !(value === false && OFF_BY_DEFAULT.includes(String(name)))) {
     const owner = at(after, ...parent);
     const candidates = Array.isArray(owner) ? owner : [at(owner, name)];
     return candidates.some((candidate) => isDeepStrictEqual(candidate, value));
   }
   const followed = follow(before, after, path);
   const left = followed.length < path.length ? null : at(after, ...followed);
-  return left === null || (left === false && at(before, ...path) === true);
+  return left === null || (left === false && (value === false || at(before, ...path) === true));
 }

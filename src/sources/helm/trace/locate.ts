@@ -101,8 +101,9 @@ export class Locator {
     const rest = [...mentions, ...this.places.dependencySwitches(this.subject.source, trace)];
     const users = trace.foreign ? switches.find((one) => !one.trace.foreign && !one.isAssignment) : undefined;
     if (!users) return withMentions(trace, own ? [...rest, ...switches] : [...switches, ...rest]);
-    const { file, line, related } = users.trace;
-    return withMentions({ file, line, related: [...trace.related, ...related], foreign: true }, [...switches, ...rest]);
+    const { textLine: _, related, ...place } = users.trace;
+    const moved = { ...place, related: [...trace.related, ...related], foreign: true };
+    return withMentions(moved, [...switches, ...rest]);
   }
 
   private missing(path: Path, ancestor: Path): Trace | undefined {
