@@ -21,6 +21,8 @@ export interface RenderContext {
   capabilities: Capabilities;
   /** For objects and releases that name none. */
   namespace: string;
+  /** The URLs of the repository's git remotes. */
+  remotes(): Promise<string[]>;
 }
 
 /** Something that should have been judged and was not. */
@@ -38,15 +40,19 @@ export interface UnusedValue {
 
 /** What rendering one unit yields. It is filled as the render goes, so that a failure keeps what came before. */
 export class Output {
-  readonly manifests: Manifest[] = [];
+  manifests: Manifest[] = [];
   readonly problems: Problem[] = [];
   /** What was left out on purpose, and why. */
   readonly skipped: Problem[] = [];
   readonly assumptions: string[] = [];
+  /** Values read from Secrets, which must not reach a report. */
+  readonly secrets: string[] = [];
   /** Every repository file that was read. */
   readonly inputs = new Set<string>();
   /** The manifests, kustomizations and charts that this unit deploys, which therefore do not stand alone. */
   readonly claims = new Set<string>();
+  /** Set when all that is left to render is Namespaces, which matter only if a workload lands in one. */
+  postponed: { mayDefine(namespace: string): boolean; finish(): Promise<void> } | undefined;
   /** Worked out only for units that are judged. */
   unusedValues: () => UnusedValue[] = () => [];
 }
@@ -65,6 +71,14 @@ export interface Unit {
   family?: string;
   /** A trial configuration: no other unit sees its objects. */
   variant?: boolean;
+  /** The configuration names it, so it stands even if a release deploys the same chart. */
+  configured?: boolean;
+  /** For a release: the cluster that it names as its destination, if not its parent's. */
+  site?: string;
+  /** For a release: it waits for those that mostly yield further releases, as one of them may replace it. */
+  isLeaf?: boolean;
+  /** For a release: false while an object that it refers to may still come from another unit. */
+  isReady?(): boolean;
   /** Throws `InputError` when the rest cannot be rendered. */
   render(context: RenderContext, output: Output): Promise<void>;
 }

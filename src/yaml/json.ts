@@ -70,3 +70,18 @@ export function mergeDeep(under: Json | undefined, over: Json): Json {
   for (const [key, value] of Object.entries(over)) put(merged, key, mergeDeep(at(under, key), value));
   return merged;
 }
+
+/** An index beyond any real list: a change there appends. */
+export const LIST_END = 1_000_000;
+
+/** A copy of `target` with `value` at `path`. Lists grow with nulls, but `LIST_END` appends. */
+export function assign(target: Json | undefined, path: Path, value: Json): Json {
+  const [key, ...rest] = path;
+  if (key === undefined) return value;
+  if (typeof key === 'string') return { ...objectAt(target), [key]: assign(at(target, key), rest, value) };
+  const list = [...listAt(target)];
+  const index = key >= LIST_END / 2 ? list.length : key;
+  while (list.length < index) list.push(null);
+  list[index] = assign(list[index], rest, value);
+  return list;
+}

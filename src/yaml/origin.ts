@@ -20,6 +20,8 @@ export interface Trace extends Place {
   missing?: boolean;
   /** The field is written outside the repository, and this is the line that brings that file in. */
   foreign?: boolean;
+  /** The line is part of a Secret, and must not be quoted. */
+  secret?: boolean;
   /** For a text value whose lines are lines of the file: where its first one is. */
   textLine?: number;
 }

@@ -1,4 +1,4 @@
-const FIRST_CONTENT = /^[ \t]*[^\s#]/m;
+export const FIRST_CONTENT = /^[ \t]*[^\s#]/m;
 const PLAIN_KEY = /^[A-Za-z][\w./-]*:(?:\s|$)/;
 /** A line that could spell the top-level key `kind`, plainly or through quotes, tags, aliases or a merge. */
 const COULD_BE_KIND = /^(?:kind\b|["'?<*&!]).*/gm;

@@ -2,6 +2,7 @@ import { InputError } from './errors.ts';
 import { at, type Json, type Path } from './json.ts';
 import { type Address, type Change, locate, type Origin, type Plan, type Trace } from './origin.ts';
 import { type Mark, type Marked, parseDocument, parseMarked, YamlError } from './parse.ts';
+import { FIRST_CONTENT } from './peek.ts';
 import type { Dialect } from './scalars.ts';
 import { type Chunk, countLines, splitDocuments } from './split.ts';
 
@@ -82,15 +83,15 @@ class DocumentOrigin implements Origin {
 
   locate(path: Path): Trace {
     const { chunk, dialect } = this;
+    const lineAt = (text: string, offset: number): number => chunk.line + countLines(text, 0, offset);
+    if (path.length === 0) return this.home.trace(lineAt(chunk.text, Math.max(0, chunk.text.search(FIRST_CONTENT))));
     if (recent?.chunk !== chunk || recent.dialect !== dialect) {
       recent = { chunk, dialect, marked: parseMarked(chunk.text, dialect) };
     }
     const { text } = recent.marked;
     const { mark, depth } = deepestMark(recent.marked, path);
-    const traceAt = (offset: number): Trace => this.home.trace(chunk.line + countLines(text, 0, offset));
-    const trace = traceAt(
-      mark ? (mark.scalarAlias ? mark.value : mark.key) : Math.max(0, text.search(/^[ \t]*[^\s#]/m)),
-    );
+    const traceAt = (offset: number): Trace => this.home.trace(lineAt(text, offset));
+    const trace = mark ? traceAt(mark.scalarAlias ? mark.value : mark.key) : this.locate([]);
     if (depth < path.length) return { ...trace, missing: true };
     return mark?.literal && !trace.approximate && !trace.foreign
       ? { ...trace, textLine: traceAt(mark.value).line }

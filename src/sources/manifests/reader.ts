@@ -3,7 +3,7 @@ import type { Blob } from '../../repo/blob.ts';
 import { remember } from '../../yaml/collections.ts';
 import { InputError } from '../../yaml/errors.ts';
 import { at, isObject, type Json, listAt, stringAt } from '../../yaml/json.ts';
-import { type Origin, within } from '../../yaml/origin.ts';
+import { type Note, noteAt, type Origin, type Trace, within } from '../../yaml/origin.ts';
 import { parseDocument, YamlError } from '../../yaml/parse.ts';
 import { mayHideWords, peekKind } from '../../yaml/peek.ts';
 import type { Dialect } from '../../yaml/scalars.ts';
@@ -22,6 +22,19 @@ export interface Contents {
 }
 
 const CONFIG_KINDS = ['ConfigMap', 'Secret'];
+
+/** A document that `helm template` printed says which template it came from, which is where the lasting fix goes. */
+function namingTemplate(home: TextHome, chunk: Chunk): TextHome {
+  const source = /^# Source: (.+)/m.exec(chunk.text.slice(0, 500));
+  if (!source) return home;
+  const note = (): Note =>
+    noteAt(home.trace(chunk.line + countLines(chunk.text, 0, source.index)), `rendered from ${source[1]?.trim()}`);
+  const trace = (line: number): Trace => {
+    const own = home.trace(line);
+    return { ...own, related: [...own.related, note()] };
+  };
+  return { ...home, trace };
+}
 
 /** Reads the objects of the kinds that matter from YAML or JSON streams, and parses nothing else. */
 export class ManifestReader {
@@ -117,7 +130,7 @@ export class ManifestReader {
         contents.problems.push(problemAt(chunk.line + document.error.line, `invalid YAML: ${document.error.message}`));
         continue;
       }
-      const origin = documentOrigin(home, chunk, dialect);
+      const origin = documentOrigin(namingTemplate(home, chunk), chunk, dialect);
       const reason = this.malformed(document.value);
       if (reason) contents.problems.push({ ...origin.locate([]), reason });
       for (const manifest of this.objects(document.value, origin)) contents.manifests.push(manifest);

@@ -1,0 +1,94 @@
+import { type Manifest, toManifest } from '../../kube/manifest.ts';
+import { InputError } from '../../yaml/errors.ts';
+import { at, type Json, listAt, mergeDeep, objectAt, type Path, stringAt } from '../../yaml/json.ts';
+import { approximately, locate, noteAt, type Origin, routed, within } from '../../yaml/origin.ts';
+import { embeddedHome, readFirstDocument } from '../../yaml/source.ts';
+import { lineOf, type ReleaseObject, releaseUnit } from '../gitops/release.ts';
+import { blamed, blamedLater } from '../space.ts';
+import type { Unit } from '../unit.ts';
+import { generate, generatorType, type Parameters } from './generators.ts';
+import { type Dialect, fill, fillText } from './parameters.ts';
+
+/** A field that is one parameter and nothing else is decided where the parameter is written. */
+function throughParameters(template: Json, origin: Origin, { sources }: Parameters): Origin {
+  return {
+    rewrite: (changes) => origin.rewrite(changes),
+    locate(path) {
+      const own = origin.locate(path);
+      const name = /^\{\{\s*\.?([\w.]+)\s*\}\}$/.exec(stringAt(template, ...path) ?? '')?.[1];
+      const keys = name?.split('.') ?? [];
+      const source = name ? sources.find(({ value }) => at(value, ...keys) !== undefined) : undefined;
+      if (!source) return own;
+      const trace = locate({ origin: source.origin, path: keys });
+      return { ...trace, related: [noteAt(own, `parameter ${name} is used here`), ...trace.related] };
+    },
+  };
+}
+
+/** Empty fields of a generator's own template are only there to satisfy the schema. */
+function withoutBlanks(value: Json): Json {
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).flatMap(([key, inner]) =>
+      inner === '' || inner === null ? [] : [[key, withoutBlanks(inner)]],
+    ),
+  );
+}
+
+function application(
+  set: ReleaseObject,
+  overridePath: Path,
+  parameters: Parameters,
+  dialect: Dialect,
+): Manifest | undefined {
+  const { value, origin } = set.manifest;
+  const override = withoutBlanks(objectAt(value, ...overridePath));
+  const template = mergeDeep(at(value, 'spec', 'template'), override);
+  const written = routed((path) => ({
+    origin,
+    path: [
+      ...(at(override, ...path) === undefined || path.length === 0 ? ['spec', 'template'] : overridePath),
+      ...path,
+    ],
+  }));
+  const own = throughParameters(template, written, parameters);
+  const patchText = fillText(stringAt(value, 'spec', 'templatePatch') ?? '', parameters.values, dialect);
+  const patch = readFirstDocument(embeddedHome({ origin, path: ['spec', 'templatePatch'] }), patchText).value ?? {};
+  const patched: Origin = {
+    rewrite: (changes) => own.rewrite(changes),
+    locate: (path) =>
+      path.length > 1 && at(patch, ...path) !== undefined
+        ? approximately(lineOf(set, 'spec', 'templatePatch')())
+        : own.locate(path),
+  };
+  const body = objectAt(mergeDeep(fill(template, parameters.values, dialect), patch));
+  const metadata = { ...objectAt(body, 'metadata'), namespace: set.namespace };
+  return toManifest({ ...body, apiVersion: 'argoproj.io/v1alpha1', kind: 'Application', metadata }, patched);
+}
+
+/** Yields the set's Applications, each of which becomes a unit in turn. */
+export function applicationSetUnit(set: ReleaseObject): Unit {
+  const { value, origin } = set.manifest;
+  const dialect = at(value, 'spec', 'goTemplate') === true ? 'go' : 'plain';
+  return releaseUnit(set, {
+    async render(context, output) {
+      for (const [index, generator] of listAt(value, 'spec', 'generators').entries()) {
+        const path = ['spec', 'generators', index];
+        try {
+          const sets = await blamedLater(
+            lineOf(set, ...path),
+            generate({ value: generator, origin: within(origin, ...path) }, { dialect, context, output }),
+          );
+          const make = (parameters: Parameters): Manifest | undefined =>
+            application(set, [...path, generatorType(generator), 'template'], parameters, dialect);
+          output.manifests.push(
+            ...blamed(lineOf(set, 'spec', 'template'), () => sets.flatMap((parameters) => make(parameters) ?? [])),
+          );
+        } catch (error) {
+          if (!(error instanceof InputError) || !error.place) throw error;
+          output.problems.push({ ...error.place, reason: error.message });
+        }
+      }
+    },
+  });
+}

@@ -1,0 +1,65 @@
+import { type Manifest, toManifest, typeOf } from '../../kube/manifest.ts';
+import { uniqueBy } from '../../yaml/collections.ts';
+import { InputError } from '../../yaml/errors.ts';
+import { at, isObject, listAt, type Path, stringAt, stringsAt } from '../../yaml/json.ts';
+import { routed, within } from '../../yaml/origin.ts';
+import { openGitSource } from '../gitops/git-source.ts';
+import { type ReleaseObject, releaseUnit } from '../gitops/release.ts';
+import type { Unit } from '../unit.ts';
+import type { AppSource } from './helm.ts';
+import { gitReferenceOf, renderSource } from './source.ts';
+
+const MANAGED = ['spec', 'syncPolicy', 'managedNamespaceMetadata'];
+
+/** The Namespace that Argo CD creates and labels, which it does only with `CreateNamespace=true`. */
+function managedNamespace({ value, origin }: Manifest, name: string): Manifest[] {
+  const metadata = at(value, ...MANAGED);
+  if (!isObject(metadata) || !stringsAt(value, 'spec', 'syncPolicy', 'syncOptions').includes('CreateNamespace=true'))
+    return [];
+  const own = routed((path) => ({ origin, path: [...MANAGED, ...path.slice(1)] }));
+  const namespace = toManifest({ apiVersion: 'v1', kind: 'Namespace', metadata: { ...metadata, name } }, own);
+  return namespace ? [namespace] : [];
+}
+
+function destinationCluster({ value }: Manifest): string | undefined {
+  const cluster = stringAt(value, 'spec', 'destination', 'name') ?? stringAt(value, 'spec', 'destination', 'server');
+  return cluster === 'in-cluster' || cluster?.startsWith('https://kubernetes.default.svc') ? undefined : cluster;
+}
+
+export function applicationUnit(release: ReleaseObject): Unit {
+  const { value, origin, name } = release.manifest;
+  const destination = stringAt(value, 'spec', 'destination', 'namespace');
+  const several = [...listAt(value, 'spec', 'sources').keys()].map((index) => ['spec', 'sources', index]);
+  const paths: Path[] =
+    several.length > 0
+      ? several
+      : [at(value, 'spec', 'source') ? ['spec', 'source'] : ['spec', 'sourceHydrator', 'drySource']];
+  return releaseUnit(release, {
+    namespace: destination,
+    site: destinationCluster(release.manifest),
+    async render(context, output) {
+      const namespace = destination ?? context.namespace;
+      output.manifests = managedNamespace(release.manifest, namespace);
+      const referenced: AppSource['referenced'] = (ref, path, entry) => {
+        const source = listAt(value, 'spec', 'sources').find((one) => stringAt(one, 'ref') === ref);
+        if (!source) throw new InputError(`no source has ref: ${ref}`, entry());
+        return openGitSource(gitReferenceOf(source), path, entry, context, output);
+      };
+      for (const path of paths) {
+        const source = at(value, ...path);
+        if (!isObject(source)) throw new InputError(`Application ${name} has no source`);
+        const manifests = await renderSource(
+          { value: source, origin: within(origin, ...path), application: name, namespace, referenced },
+          context,
+          output,
+        );
+        // Of two objects with one identity, the later source's wins.
+        const identity = (one: Manifest): unknown =>
+          one.name && at(one.value, 'metadata', 'name')
+            ? `${typeOf(one)}/${one.namespace ?? namespace}/${one.name}`
+            : one;
+        output.manifests = uniqueBy([...output.manifests, ...manifests].reverse(), identity).reverse();
+      }
+    },
+  });
+}

@@ -1,0 +1,133 @@
+import type { Manifest } from '../../kube/manifest.ts';
+import { Blob } from '../../repo/blob.ts';
+import { globMatcher } from '../../repo/globs.ts';
+import { folderOf, joinPath, nameOf } from '../../repo/paths.ts';
+import { compareText } from '../../yaml/collections.ts';
+import { InputError } from '../../yaml/errors.ts';
+import { at, isObject, listAt, type Path, stringAt, stringsAt } from '../../yaml/json.ts';
+import { pinned, rewriteAll, type Trace, within } from '../../yaml/origin.ts';
+import { embeddedHome, foreignHome, type Sourced } from '../../yaml/source.ts';
+import type { Folder } from '../gitops/git-source.ts';
+import { type Chart, textOf } from '../helm/chart.ts';
+import { renderRelease } from '../helm/render.ts';
+import { type ValuesSource, valuesFromFile, valuesFromSet, valuesFromText } from '../helm/values.ts';
+import { blamed, blamedLater } from '../space.ts';
+import type { Output, RenderContext } from '../unit.ts';
+
+/** One entry of an Application's sources, with what it needs from the rest of the Application. */
+export interface AppSource extends Sourced {
+  application: string;
+  namespace: string;
+  /** The source that `$name` stands for, in which `path` must exist. */
+  referenced(name: string, path: string, entry: () => Trace): Promise<Folder>;
+}
+
+function withVariables(text: string, { application, namespace }: AppSource): string {
+  return text.replace(/\$\{?ARGOCD_APP_(NAMESPACE|NAME)\b\}?/g, (_, which) =>
+    which === 'NAME' ? application : namespace,
+  );
+}
+
+/** A folder's own files come before those of its subfolders. */
+function matchingFiles({ space }: Folder, pattern: string): string[] {
+  const base = folderOf(`${pattern.slice(0, pattern.search(/[*?[]/))}x`);
+  const matches = globMatcher(pattern);
+  const files = space.tree
+    .walk(base)
+    .map((file) => joinPath(base, file))
+    .filter((file) => matches(file));
+  return files.sort((a, b) => compareText(folderOf(a), folderOf(b)) || compareText(nameOf(a), nameOf(b)));
+}
+
+async function valueFile(
+  source: AppSource,
+  home: Folder,
+  index: number,
+  context: RenderContext,
+): Promise<ValuesSource[]> {
+  const written = withVariables(stringAt(source.value, 'helm', 'valueFiles', index) ?? '', source);
+  const entry = (): Trace => source.origin.locate(['helm', 'valueFiles', index]);
+  if (/^https?:\/\//.test(written))
+    return valuesFromText(foreignHome(written, entry), await blamedLater(entry, context.fetcher.file(written)));
+  const [, reference, rest = written] = /^\$([\w-]+)\/(.*)$/.exec(written) ?? [];
+  const path = reference || rest.startsWith('/') ? joinPath(rest.replace(/^\/+/, '')) : joinPath(home.folder, rest);
+  const isOptional = at(source.value, 'helm', 'ignoreMissingValueFiles') === true;
+  const isGlob = /[*?[]/.test(path);
+  const place = reference ? await source.referenced(reference, isOptional || isGlob ? '.' : path, entry) : home;
+  const files = blamed(entry, () =>
+    isGlob ? matchingFiles(place, path) : isOptional && !place.space.read(path) ? [] : [path],
+  );
+  if (files.length === 0 && !isOptional) throw new InputError(`${written} matches no file`, entry());
+  return files.flatMap((file) => valuesFromFile(place.space, file, entry));
+}
+
+function parameters(source: AppSource, { space, folder }: Folder): ValuesSource[] {
+  const { value, origin } = source;
+  const assignments = (field: string, textAt: (path: Path) => string): ValuesSource[] =>
+    listAt(value, 'helm', field).flatMap((parameter, index) => {
+      const path = ['helm', field, index, field === 'parameters' ? 'value' : 'path'];
+      const line = (): Trace => origin.locate(path);
+      const text = textAt(path);
+      const escaped = /^\{.*\}$/s.test(text) ? text : text.replace(/(?<!\\),/g, '\\,');
+      const own = {
+        ...pinned(line),
+        rewrite: (changes: { value?: unknown }[]) =>
+          field === 'parameters' && changes.every((change) => typeof change.value !== 'object')
+            ? rewriteAll(
+                changes.map((change) =>
+                  change.value === undefined
+                    ? { origin, path: path.slice(0, -1) }
+                    : { origin, path, value: `${change.value}` },
+                ),
+              )
+            : [],
+      };
+      const asString = field !== 'parameters' || at(parameter, 'forceString') === true;
+      return blamed(line, () => valuesFromSet(`${stringAt(parameter, 'name')}=${escaped}`, own, asString));
+    });
+  return [
+    ...assignments('parameters', (path) => withVariables(`${at(value, ...path) ?? ''}`, source)),
+    ...assignments(
+      'fileParameters',
+      (path) => space.require(joinPath(folder, stringAt(value, ...path) ?? ''), () => origin.locate(path)).text,
+    ),
+  ];
+}
+
+/** `valuesObject` replaces `values`; it does not merge with it. */
+function inlineValues({ value, origin }: AppSource): ValuesSource[] {
+  const [object, text] = [at(value, 'helm', 'valuesObject'), stringAt(value, 'helm', 'values')];
+  if (isObject(object)) return [{ value: object, origin: within(origin, 'helm', 'valuesObject') }];
+  return text === undefined ? [] : valuesFromText(embeddedHome({ origin, path: ['helm', 'values'] }), new Blob(text));
+}
+
+export async function renderHelmSource(
+  source: AppSource,
+  chart: Chart,
+  context: RenderContext,
+  output: Output,
+): Promise<Manifest[]> {
+  const helm = at(source.value, 'helm');
+  const files = await Promise.all(
+    [...listAt(helm, 'valueFiles').keys()].map((index) => valueFile(source, chart, index, context)),
+  );
+  const given = [...files.flat(), ...inlineValues(source)];
+  // With no values of its own, a fix for a chart from elsewhere still needs a place to go.
+  const fallback =
+    given.length === 0 && !chart.space.isLocal
+      ? [{ value: {}, origin: within(source.origin, 'helm', 'valuesObject') }]
+      : [];
+  const release = {
+    chart,
+    name: stringAt(helm, 'releaseName') ?? source.application,
+    namespace: stringAt(helm, 'namespace') ?? source.namespace,
+    values: [...given, ...fallback, ...parameters(source, chart)],
+    capabilities: {
+      kubeVersion: textOf(at(helm, 'kubeVersion')) ?? context.capabilities.kubeVersion,
+      apiVersions: [...context.capabilities.apiVersions, ...stringsAt(helm, 'apiVersions')],
+    },
+  };
+  return (
+    await renderRelease(release, context, output, (key) => `set ${key} under the Application's helm.valuesObject`)
+  ).manifests;
+}

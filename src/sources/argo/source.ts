@@ -1,0 +1,143 @@
+import type { Manifest } from '../../kube/manifest.ts';
+import type { GitReference } from '../../repo/fetcher.ts';
+import { globMatcher } from '../../repo/globs.ts';
+import { folderOf, joinPath, nameOf } from '../../repo/paths.ts';
+import { InputError } from '../../yaml/errors.ts';
+import { at, type Json, listAt, mergeDeep, stringAt } from '../../yaml/json.ts';
+import { routed, type Trace } from '../../yaml/origin.ts';
+import { type Folder, openGitSource, sourcePath } from '../gitops/git-source.ts';
+import { fetchChart, loadChart, textOf } from '../helm/chart.ts';
+import { kustomizationIn } from '../kustomize/fields.ts';
+import { overridden, readKustomization } from '../kustomize/layer.ts';
+import { renderKustomization } from '../kustomize/render.ts';
+import type { Output, RenderContext } from '../unit.ts';
+import { type AppSource, renderHelmSource } from './helm.ts';
+
+export function gitReferenceOf(source: Json | undefined, revisionField = 'targetRevision'): GitReference {
+  const revision = textOf(at(source, revisionField));
+  const isRange = revision !== undefined && /^[~^<>=]|\*|\.x$/.test(revision);
+  return {
+    url: stringAt(source, 'repoURL') ?? '',
+    ref: isRange || revision === 'HEAD' ? undefined : revision,
+    range: isRange ? revision : undefined,
+  };
+}
+
+/** `.argocd-source.yaml` files in the source's folder override its settings. */
+function withFileOverrides(source: AppSource, { space, folder }: Folder): AppSource {
+  let result = source;
+  for (const path of ['.argocd-source.yaml', `.argocd-source-${source.application}.yaml`].map((name) =>
+    joinPath(folder, name),
+  )) {
+    const blob = space.read(path);
+    if (!blob) continue;
+    const [under, over] = [result, space.document(path, blob)];
+    const origin = routed((asked) => ({
+      origin: at(over.value, ...asked.slice(0, 2)) === undefined ? under.origin : over.origin,
+      path: asked,
+    }));
+    result = { ...under, value: mergeDeep(under.value, over.value ?? {}), origin };
+  }
+  return result;
+}
+
+function renderDirectory(
+  { value }: AppSource,
+  { space, folder }: Folder,
+  entry: () => Trace,
+  { reader }: RenderContext,
+  output: Output,
+): Manifest[] {
+  const [include, exclude] = ['include', 'exclude'].map((field) => {
+    // In Argo CD's globs a star also crosses folders.
+    const pattern = stringAt(value, 'directory', field);
+    const matches = pattern && globMatcher(pattern.replaceAll('/', '\u0001').replace(/\*+/g, '*'));
+    return matches ? (path: string): boolean => matches(path.replaceAll('/', '\u0001')) : undefined;
+  });
+  const recurses = at(value, 'directory', 'recurse') === true;
+  const files = space.tree
+    .walk(folder, (path) => !recurses && path.endsWith('/'))
+    .filter((path) => /\.(?:ya?ml|json|jsonnet)$/.test(path) && (include?.(path) ?? true) && !exclude?.(path));
+  return files.flatMap((name) => {
+    const path = joinPath(folder, name);
+    const blob = space.require(path, entry);
+    space.claim(path);
+    if (blob.text.includes('+argocd:skip-file-rendering')) return [];
+    if (name.endsWith('.jsonnet')) {
+      output.problems.push({
+        ...entry(),
+        reason: `${path} is Jsonnet, which is not run; scan its output with --generator, and exclude this`,
+      });
+      return [];
+    }
+    const { manifests, problems } = reader.read(space.home(path), blob);
+    output.problems.push(...problems);
+    return manifests;
+  });
+}
+
+function renderKustomize(
+  source: AppSource,
+  { space, folder }: Folder,
+  entry: () => Trace,
+  context: RenderContext,
+  output: Output,
+): Promise<Manifest[]> {
+  const own = readKustomization(space, folder);
+  if (!own) throw new InputError(`${folder} has no kustomization.yaml`, entry());
+  const fields = [
+    'namePrefix',
+    'nameSuffix',
+    'namespace',
+    'commonLabels',
+    'commonAnnotations',
+    'patches',
+    'components',
+  ];
+  const edited = overridden(
+    own,
+    fields.map((field) => ({ field, from: source, path: ['kustomize', field] })),
+  );
+  const skipsMissing = at(source.value, 'kustomize', 'ignoreMissingComponents') === true;
+  const components = listAt(edited.spec, 'components').filter(
+    (path) => !skipsMissing || space.tree.typeOf(joinPath(folder, `${path}`)),
+  );
+  const kustomization = skipsMissing ? { ...edited, spec: { ...edited.spec, components }, blob: undefined } : edited;
+  return renderKustomization(kustomization, context, output, { origin: source.origin, path: ['kustomize', 'patches'] });
+}
+
+/** Renders one source with the tool that Argo CD would choose: the one it names, else the one its folder calls for. */
+export async function renderSource(given: AppSource, context: RenderContext, output: Output): Promise<Manifest[]> {
+  const [url = '', name] = [stringAt(given.value, 'repoURL'), stringAt(given.value, 'chart')];
+  if (name || url.startsWith('oci://')) {
+    const address = url.replace(/^oci:\/\//, '');
+    const repository = name ? (/^https?:/.test(url) ? url : `oci://${address}`) : `oci://${folderOf(address)}`;
+    const reference = { repository, name: name ?? nameOf(address), version: textOf(at(given.value, 'targetRevision')) };
+    return renderHelmSource(
+      given,
+      await fetchChart(context.fetcher, reference, () => given.origin.locate(['targetRevision'])),
+      context,
+      output,
+    );
+  }
+  const path = stringAt(given.value, 'path');
+  if (path === undefined && at(given.value, 'ref')) return [];
+  const entry = (): Trace => given.origin.locate(['path']);
+  const place = await openGitSource(gitReferenceOf(given.value), sourcePath(path), entry, context, output);
+  const { space, folder } = place;
+  const source = withFileOverrides(given, place);
+  const detected = space.read(joinPath(folder, 'Chart.yaml'))
+    ? 'helm'
+    : kustomizationIn(space.tree, folder)
+      ? 'kustomize'
+      : 'directory';
+  const tool = ['plugin', 'helm', 'kustomize', 'directory'].find((field) => at(source.value, field)) ?? detected;
+  if (tool === 'helm') return renderHelmSource(source, await loadChart(space, folder, entry), context, output);
+  if (tool === 'kustomize') return renderKustomize(source, place, entry, context, output);
+  if (tool === 'directory') return renderDirectory(source, place, entry, context, output);
+  for (const file of space.tree.walk(folder)) space.claim(joinPath(folder, file));
+  throw new InputError(
+    `${folder} needs an Argo CD plugin, and none is run; scan its output with --generator, and exclude this`,
+    source.origin.locate(['plugin']),
+  );
+}

@@ -1,0 +1,84 @@
+import { joinPath, relativePath } from '../repo/paths.ts';
+import type { Tree } from '../repo/tree.ts';
+import { stringAt } from '../yaml/json.ts';
+import type { Place } from '../yaml/origin.ts';
+import { loadChart } from './helm/chart.ts';
+import { renderRelease } from './helm/render.ts';
+import { type ValuesSource, valuesFromFile } from './helm/values.ts';
+import { Space } from './space.ts';
+import type { Unit } from './unit.ts';
+
+/** One way to deploy a chart of the repository. */
+export interface ChartRequest {
+  folder: string;
+  release?: string;
+  namespace?: string;
+  /** Values files in the repository, each with the line that names it, or values that are read already. */
+  files: ({ path: string; namedAt?: Place } | ValuesSource)[];
+  /** Applied after the files. */
+  values: ValuesSource[];
+  /** Tells it from the chart's other units. */
+  label?: string;
+  /** It was found beside the chart; nobody said that it is deployed. */
+  variant?: boolean;
+  /** Set when the configuration names it. */
+  namedAt?: Place;
+}
+
+/** The values files that a chart keeps for its own tests and environments. */
+export function variantFiles(tree: Tree, folder: string): string[] {
+  const own = tree.list(folder).filter((name) => /^values-.+\.ya?ml$/.test(name));
+  const tests = tree.list(joinPath(folder, 'ci')).filter((name) => /-values\.ya?ml$/.test(name));
+  return [...own, ...tests.map((name) => `ci/${name}`)].map((name) => joinPath(folder, name));
+}
+
+export function variantOf(folder: string, path: string): ChartRequest {
+  return { folder, files: [{ path }], values: [], label: relativePath(folder, path), variant: true };
+}
+
+export function chartUnit(request: ChartRequest): Unit {
+  const { folder, label, namespace, variant, namedAt } = request;
+  const place = (): Place => ({ file: joinPath(folder, 'Chart.yaml'), line: 1 });
+  const howToSet = (key: string): string =>
+    `give it with --set ${key}=VALUE, or in a values file under charts in .podgate.yaml`;
+  return {
+    id: label ? `${folder} (${label})` : folder,
+    type: 'chart',
+    place,
+    namespace,
+    // Two configured releases of one chart may both be deployed; a chart and its variants are alternatives.
+    family: namedAt ? undefined : folder,
+    variant,
+    configured: namedAt !== undefined,
+    async render(context, output) {
+      const space = Space.local(context.tree, output);
+      const chart = await loadChart(space, folder, () => namedAt ?? place());
+      if (stringAt(chart.metadata.value, 'type') === 'library') {
+        output.skipped.push({ ...place(), reason: 'a library chart renders nothing by itself' });
+        return;
+      }
+      const values = [
+        ...request.files.flatMap((file) =>
+          'path' in file ? valuesFromFile(space, file.path, () => file.namedAt ?? place()) : file,
+        ),
+        ...request.values,
+      ];
+      // Helm refuses a release name that is too long or not lower case; a chart's own name may be either.
+      const name =
+        request.release ??
+        chart.name
+          .toLowerCase()
+          .replace(/[^a-z0-9]+/g, '-')
+          .slice(0, 53)
+          .replace(/^-|-$/g, '');
+      output.manifests = (
+        await renderRelease(
+          { chart, name, namespace: namespace ?? context.namespace, values },
+          context,
+          output,
+          howToSet,
+        )
+      ).manifests;
+    },
+  };
+}

@@ -1,0 +1,57 @@
+import { groupBy, uniqueBy } from '../yaml/collections.ts';
+import type { Deployed } from './deployed.ts';
+
+export interface Standing {
+  /** The units whose objects count, rendered or not. */
+  live: Deployed[];
+  /** Each file that some live unit deploys, with one such unit. */
+  claimed: Map<string, Deployed>;
+}
+
+function anchorOf(root: Deployed): string {
+  return root.unit.place().file;
+}
+
+/** A chart's own units all claim its Chart.yaml, which says nothing about each other. */
+function claimsOf(root: Deployed): [string, Deployed][] {
+  const anchor = anchorOf(root);
+  return root.subtree.flatMap((one) =>
+    [...one.output.claims].flatMap((file): [string, Deployed][] =>
+      one === root && file === anchor ? [] : [[file, one]],
+    ),
+  );
+}
+
+/** A root that one of its own releases deploys again, as Flux's bootstrap does, lives on only through that release. */
+function survivors(root: Deployed): Deployed[] {
+  if (root.children.length === 0) return [root];
+  const through = root.unit.configured
+    ? []
+    : root.children.filter((child) => child.subtree.some(({ output }) => output.claims.has(anchorOf(root))));
+  const all = through.length > 0 ? through.flatMap((child) => child.subtree) : root.subtree;
+  return uniqueBy(all, (one) => (one.parent ? `${one.site}\0${one.unit.id}\0${one.signature}` : one));
+}
+
+/** Decides which roots stand alone: those that no other standing root deploys. Of two that deploy each other, the larger wins. */
+export function standing(roots: readonly Deployed[]): Standing {
+  const claims = new Map(roots.map((root) => [root, claimsOf(root)]));
+  const claimants = groupBy(
+    [...claims].flatMap(([root, own]) => own.map(([file]) => ({ file, root }))),
+    ({ file }) => file,
+  );
+  const verdicts = new Map<Deployed, boolean>();
+  const stands = (root: Deployed): boolean => {
+    if (!verdicts.has(root)) {
+      verdicts.set(root, true);
+      const rivals = root.unit.configured
+        ? []
+        : (claimants.get(anchorOf(root)) ?? []).filter((rival) => anchorOf(rival.root) !== anchorOf(root));
+      verdicts.set(root, !rivals.some((rival) => stands(rival.root)));
+    }
+    return verdicts.get(root) === true;
+  };
+  for (const root of roots.toSorted((a, b) => (claims.get(b)?.length ?? 0) - (claims.get(a)?.length ?? 0)))
+    stands(root);
+  const kept = roots.filter(stands);
+  return { live: kept.flatMap(survivors), claimed: new Map(kept.flatMap((root) => claims.get(root) ?? [])) };
+}

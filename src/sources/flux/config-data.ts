@@ -1,0 +1,26 @@
+import { objectAt } from '../../yaml/json.ts';
+import { type Address, locate, pinned } from '../../yaml/origin.ts';
+import { isEncrypted } from '../gitops/doubt.ts';
+import type { Found } from '../gitops/release.ts';
+
+/** One key of a ConfigMap or Secret. */
+export interface Datum {
+  /** Undefined when it is encrypted. */
+  text: string | undefined;
+  address: Address;
+  isSecret: boolean;
+}
+
+export function dataOf({ manifest: { value, origin, kind } }: Found): Map<string, Datum> {
+  const isSecret = kind === 'Secret';
+  const read = (field: string): [string, Datum][] =>
+    Object.entries(objectAt(value, field)).map(([key, written]) => {
+      const raw = typeof written === 'object' ? '' : `${written}`;
+      const text = isSecret && field === 'data' && !isEncrypted(raw) ? Buffer.from(raw, 'base64').toString() : raw;
+      const own = { origin, path: [field, key] };
+      // A Secret's lines are marked so that no report quotes them, and no fix rewrites them.
+      const address = isSecret ? { origin: pinned(() => ({ ...locate(own), secret: true })), path: [] } : own;
+      return [key, { text: /ENC\[AES/.test(text) ? undefined : text, address, isSecret }];
+    });
+  return new Map([...read('data'), ...read('stringData')]);
+}

@@ -1,0 +1,108 @@
+import { Blob } from '../../repo/blob.ts';
+import { folderOf, joinPath, nameOf } from '../../repo/paths.ts';
+import { InputError } from '../../yaml/errors.ts';
+import { at, listAt, type Path, stringAt } from '../../yaml/json.ts';
+import type { Trace } from '../../yaml/origin.ts';
+import { sourcePath } from '../gitops/git-source.ts';
+import { type Found, lineOf, type ReleaseObject } from '../gitops/release.ts';
+import { type Chart, fetchChart, loadArchive, loadChart, textOf } from '../helm/chart.ts';
+import { type ValuesSource, valuesFromFile } from '../helm/values.ts';
+import { placed, type Space } from '../space.ts';
+import type { Output, RenderContext } from '../unit.ts';
+import { describeRef, findRef, openFluxSource, readRef, type SourceRef } from './sources.ts';
+
+export interface ReleaseChart {
+  chart: Chart;
+  /** From `valuesFiles`. */
+  values: ValuesSource[];
+}
+
+export function chartSourceOf({ manifest: { value }, namespace }: Found): SourceRef {
+  return readRef(at(value, 'spec', 'chartRef') ?? at(value, 'spec', 'chart', 'spec', 'sourceRef'), namespace);
+}
+
+function absent(ref: SourceRef, chart: string, entry: () => Trace): InputError {
+  return new InputError(`needs chart ${chart} from ${describeRef(ref)}, which is not in the scan`, entry());
+}
+
+/** `valuesFiles` take the place of the chart's own values.yaml. They start at `base` in `space`. */
+function withValuesFiles(chart: Chart, owner: Found, spec: Path, space: Space, base: string): ReleaseChart {
+  const { value } = owner.manifest;
+  const skipsMissing = at(value, ...spec, 'ignoreMissingValuesFiles') === true;
+  const files = listAt(value, ...spec, 'valuesFiles')
+    .map((file, index) => ({
+      path: joinPath(base, sourcePath(`${file}`)),
+      namedAt: lineOf(owner, ...spec, 'valuesFiles', index),
+    }))
+    .filter(({ path }) => !skipsMissing || space.read(path));
+  const keepsDefaults = files.length === 0 || files[0]?.path === joinPath(chart.folder, 'values.yaml');
+  const values = files
+    .slice(keepsDefaults ? 1 : 0)
+    .flatMap(({ path, namedAt }) => valuesFromFile(space, path, namedAt));
+  if (keepsDefaults) return { chart, values };
+  return {
+    chart: {
+      ...chart,
+      defaults: { ...chart.defaults, value: null },
+      files: new Map(chart.files).set('values.yaml', new Blob('')),
+    },
+    values,
+  };
+}
+
+/** @param spec where `owner` has the fields of a HelmChart. */
+async function fromChartSpec(
+  release: ReleaseObject,
+  owner: Found,
+  spec: Path,
+  context: RenderContext,
+  output: Output,
+): Promise<ReleaseChart> {
+  const { value } = owner.manifest;
+  const [name = '', version] = [stringAt(value, ...spec, 'chart'), textOf(at(value, ...spec, 'version'))];
+  const ref = readRef(at(value, ...spec, 'sourceRef'), owner.namespace);
+  const entry = lineOf(owner, ...spec, version ? 'version' : 'chart');
+  if (ref.kind === 'HelmRepository') {
+    const repository = stringAt(findRef(release.catalog, ref)?.manifest.value, 'spec', 'url');
+    if (!repository) throw absent(ref, name, entry);
+    const chart = await fetchChart(
+      context.fetcher,
+      { repository, name, version: version === '*' ? undefined : version },
+      entry,
+    );
+    return withValuesFiles(chart, owner, spec, chart.space, chart.folder);
+  }
+  const { space, folder } = await openFluxSource(release.catalog, ref, sourcePath(name), entry, context, output);
+  const isArchive = space.tree.typeOf(folder) === 'file';
+  const chart = await (isArchive
+    ? loadArchive(space.require(folder, entry), folder, entry)
+    : loadChart(space, folder, entry));
+  return withValuesFiles(chart, owner, spec, isArchive ? chart.space : space, isArchive ? chart.folder : '.');
+}
+
+/** The chart that a HelmRelease names, through `chart` or `chartRef`. */
+export async function chartOf(release: ReleaseObject, context: RenderContext, output: Output): Promise<ReleaseChart> {
+  if (!at(release.manifest.value, 'spec', 'chartRef'))
+    return fromChartSpec(release, release, ['spec', 'chart', 'spec'], context, output);
+  const [ref, entry] = [chartSourceOf(release), lineOf(release, 'spec', 'chartRef', 'name')];
+  const source = findRef(release.catalog, ref);
+  if (!source) throw absent(ref, ref.name, entry);
+  if (ref.kind === 'HelmChart') return fromChartSpec(release, source, ['spec'], context, output);
+  if (ref.kind !== 'OCIRepository') {
+    const { space, folder } = await openFluxSource(release.catalog, ref, '.', entry, context, output);
+    return { chart: await loadChart(space, folder, entry), values: [] };
+  }
+  const { value } = source.manifest;
+  const field = ['digest', 'semver', 'tag'].find((name) => at(value, 'spec', 'ref', name)) ?? 'tag';
+  const path = stringAt(value, 'spec', 'url')?.replace(/^oci:\/\//, '') ?? '';
+  // A tag spells a version's "+" as "_".
+  const version = textOf(at(value, 'spec', 'ref', field))?.replace('_', '+');
+  const reference = {
+    repository: `oci://${folderOf(path)}`,
+    name: nameOf(path),
+    version: version === 'latest' ? undefined : version,
+  };
+  // A chart that cannot be had is the release's problem; a violation that an upgrade brings is the version's.
+  await context.fetcher.chart(reference).catch((error: unknown) => Promise.reject(placed(error, entry)));
+  return { chart: await fetchChart(context.fetcher, reference, lineOf(source, 'spec', 'ref', field)), values: [] };
+}

@@ -1,0 +1,98 @@
+import { type Manifest, toManifest } from '../../kube/manifest.ts';
+import { Tree } from '../../repo/tree.ts';
+import { InputError } from '../../yaml/errors.ts';
+import { at, type JsonObject, stringAt, stringsAt } from '../../yaml/json.ts';
+import { pinned } from '../../yaml/origin.ts';
+import { foreignHome } from '../../yaml/source.ts';
+import { shortened } from '../../yaml/words.ts';
+import { lineOf, type ReleaseObject, releaseUnit } from '../gitops/release.ts';
+import { implied, overridden } from '../kustomize/layer.ts';
+import { renderKustomization } from '../kustomize/render.ts';
+import { Space } from '../space.ts';
+import type { Unit } from '../unit.ts';
+
+const FLUX = { name: 'flux', versionArgs: ['--version'] };
+
+function mergePatch(kind: string, body: JsonObject): JsonObject {
+  return { target: { kind }, patch: JSON.stringify({ apiVersion: 'v1', kind, metadata: { name: 'any' }, ...body }) };
+}
+
+/** On OpenShift the operator leaves the user, the groups and seccomp to the SCC. */
+const OPENSHIFT_PATCHES = [
+  mergePatch('Deployment', {
+    spec: {
+      template: {
+        spec: {
+          securityContext: null,
+          containers: [{ name: 'manager', securityContext: { seccompProfile: null, runAsNonRoot: null } }],
+        },
+      },
+    },
+  }),
+  mergePatch('Namespace', {
+    metadata: {
+      name: 'any',
+      labels: { 'pod-security.kubernetes.io/warn': null, 'pod-security.kubernetes.io/warn-version': null },
+    },
+  }),
+];
+
+/** The source and Kustomization that the operator makes from `spec.sync`. */
+function syncObjects(release: ReleaseObject): Manifest[] {
+  const sync = at(release.manifest.value, 'spec', 'sync');
+  const [kind = '', name = release.namespace] = [stringAt(sync, 'kind'), stringAt(sync, 'name')];
+  const metadata = { name, namespace: release.namespace };
+  const objects: JsonObject[] = [
+    {
+      apiVersion: 'source.toolkit.fluxcd.io/v1',
+      kind,
+      metadata,
+      spec: { url: at(sync, 'url') ?? '', ref: { name: at(sync, 'ref') ?? null } },
+    },
+    {
+      apiVersion: 'kustomize.toolkit.fluxcd.io/v1',
+      kind: 'Kustomization',
+      metadata,
+      spec: { path: at(sync, 'path') ?? '.', sourceRef: { kind, name } },
+    },
+  ];
+  return sync
+    ? objects.flatMap((object) => toManifest(object, pinned(lineOf(release, 'spec', 'sync', 'path'))) ?? [])
+    : [];
+}
+
+/** Flux Operator's FluxInstance: what the `flux` program would install, with the instance's patches. */
+export function fluxInstanceUnit(release: ReleaseObject): Unit {
+  const { manifest, namespace } = release;
+  return releaseUnit(release, {
+    namespace,
+    async render(context, output) {
+      output.manifests = syncObjects(release);
+      const components = stringsAt(manifest.value, 'spec', 'components');
+      const flags = components.length > 0 ? [`--components=${components.join()}`] : [];
+      const exported = await context.renderer.render({
+        program: FLUX,
+        args: ['install', '--export', `--namespace=${namespace}`, ...flags],
+        files: new Map(),
+      });
+      if (exported.error !== undefined) throw new InputError(shortened(exported.error, 400));
+      const entry = lineOf(release, 'spec', 'distribution', 'version');
+      const given = {
+        blob: exported.output,
+        manifests: context.reader.read(foreignHome('flux install --export', entry), exported.output).manifests,
+      };
+      const spec: JsonObject =
+        stringAt(manifest.value, 'spec', 'cluster', 'type') === 'openshift' ? { patches: OPENSHIFT_PATCHES } : {};
+      const patches = { origin: manifest.origin, path: ['spec', 'kustomize', 'patches'] };
+      const base = implied(Space.foreign(Tree.of([]), '', entry), '.', spec, {
+        origin: manifest.origin,
+        path: ['spec'],
+      });
+      const kustomization = overridden({ ...base, given }, [{ field: 'patches', from: manifest, path: patches.path }]);
+      output.manifests.push(...(await renderKustomization(kustomization, context, output, patches)));
+      output.assumptions.push(
+        `FluxInstance ${manifest.name} is judged by the controllers of the flux on PATH, whatever version it asks for.`,
+      );
+    },
+  });
+}

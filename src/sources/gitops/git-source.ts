@@ -1,0 +1,45 @@
+import type { GitReference } from '../../repo/fetcher.ts';
+import { joinPath } from '../../repo/paths.ts';
+import { sameRepository, withoutCredentials } from '../../repo/url.ts';
+import { InputError } from '../../yaml/errors.ts';
+import type { Trace } from '../../yaml/origin.ts';
+import { blamed, blamedLater, Space } from '../space.ts';
+import type { Output, RenderContext } from '../unit.ts';
+
+export interface Folder {
+  space: Space;
+  folder: string;
+}
+
+/** A source's path starts at its root, whether it is written `./apps`, `/apps` or `apps`. */
+export function sourcePath(written: string | undefined): string {
+  return joinPath((written ?? '').replace(/^\/+/, '') || '.');
+}
+
+/**
+ * A git source means this repository when its path exists here and no git remote says otherwise.
+ * @param source undefined when the object that gives the URL is not in the scan.
+ */
+export async function openGitSource(
+  source: GitReference | undefined,
+  path: string,
+  entry: () => Trace,
+  context: RenderContext,
+  output: Output,
+): Promise<Folder> {
+  const remotes = await context.remotes();
+  const isNamed = source !== undefined && remotes.some((remote) => sameRepository(remote, source.url));
+  const exists = blamed(entry, () => context.tree.typeOf(path)) !== undefined;
+  const isLocal = !source || isNamed || (remotes.length === 0 && exists);
+  const space = isLocal
+    ? Space.local(context.tree, output)
+    : Space.foreign(await blamedLater(entry, context.fetcher.git(source)), withoutCredentials(source.url), entry);
+  if (blamed(entry, () => space.tree.typeOf(path))) return { space, folder: space.tree.realPath(path) };
+  output.inputs.add(path);
+  const where = !source
+    ? 'this repository, and its source is not in the scan'
+    : isLocal
+      ? 'this repository'
+      : withoutCredentials(source.url);
+  throw new InputError(`${path} does not exist in ${where}`, entry());
+}

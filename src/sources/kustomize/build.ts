@@ -1,0 +1,194 @@
+import { Blob } from '../../repo/blob.ts';
+import { isUnder, joinPath, leavesRoot, relativePath } from '../../repo/paths.ts';
+import { withoutCredentials } from '../../repo/url.ts';
+import { remember } from '../../yaml/collections.ts';
+import { InputError } from '../../yaml/errors.ts';
+import { assign, at, listAt, objectAt, stringAt } from '../../yaml/json.ts';
+import type { Trace } from '../../yaml/origin.ts';
+import { embeddedHome, foreignHome, readDocuments, type Sourced } from '../../yaml/source.ts';
+import { blamed, blamedLater, Space } from '../space.ts';
+import type { Output, RenderContext } from '../unit.ts';
+import {
+  canonical,
+  isInline,
+  KUSTOMIZATION_NAMES,
+  type Reference,
+  referencesOf,
+  referencesOfBuiltin,
+} from './fields.ts';
+import { inflateChart } from './helm-charts.ts';
+import { type Kustomization, type Layer, readKustomization, type Text } from './layer.ts';
+import { isRemote, parseRemoteBase } from './remote.ts';
+
+/** What a reference leads to, and the name under which kustomize finds it in the copy. */
+interface Loaded {
+  content: Layer | Text;
+  name: string;
+}
+
+/** The fields that a folder of generator or transformer configurations may have: they cannot change what is read. */
+const PLAIN_FIELDS = ['apiVersion', 'kind', 'metadata', 'resources', 'bases'];
+
+/**
+ * Gathers everything that a kustomization reaches into one set of files. Kustomize runs on that copy, with charts
+ * already inflated and downloads already made, so it needs no network, helm or git, and can read nothing else.
+ */
+export class Build {
+  readonly files = new Map<string, Blob>();
+  readonly layers: Layer[] = [];
+  /** Some layer reads a file above its own folder, which kustomize allows only on request. */
+  readsAbove = false;
+  private readonly prefixes = new Map<Space, string>();
+  private readonly loaded = new Map<string, Layer>();
+
+  constructor(
+    private readonly context: RenderContext,
+    private readonly output: Output,
+  ) {}
+
+  /** Where a path of some space lies in the copy. */
+  staged(space: Space, path: string): string {
+    return joinPath(
+      remember(this.prefixes, space, () => `t${this.prefixes.size}`),
+      path,
+    );
+  }
+
+  async load(kustomization: Kustomization, above: string[] = []): Promise<Layer> {
+    const { space, folder, origin, given } = kustomization;
+    const here = this.staged(space, folder);
+    const layer: Layer = { ...kustomization, resources: [], components: [], configs: [], files: new Map() };
+    let { spec } = kustomization;
+    for (const reference of referencesOf(spec)) {
+      const name = await this.follow(layer, reference, () => origin.locate(reference.path), [...above, here]);
+      if (name !== reference.target) spec = objectAt(assign(spec, reference.path, reference.prefix + name));
+    }
+    if (at(spec, 'helmChartInflationGenerator')) {
+      throw new InputError(
+        'helmChartInflationGenerator is not supported; use helmCharts',
+        origin.locate(['helmChartInflationGenerator']),
+      );
+    }
+    const rendered = given ? [given] : [];
+    for (const index of listAt(spec, 'helmCharts').keys())
+      rendered.push(await inflateChart(kustomization, index, this.context, this.output));
+    if (rendered.length > 0) {
+      const { helmCharts: _charts, helmGlobals: _globals, ...rest } = spec;
+      spec = {
+        ...rest,
+        resources: [...listAt(spec, 'resources'), ...rendered.map(({ blob }) => this.addBeside(layer, blob))],
+      };
+      layer.resources.push(...rendered);
+    }
+    const untouched = spec === kustomization.spec ? kustomization.blob : undefined;
+    for (const name of KUSTOMIZATION_NAMES) this.files.delete(joinPath(here, name));
+    this.files.set(joinPath(here, 'kustomization.yaml'), untouched ?? new Blob(JSON.stringify(spec)));
+    this.layers.push(layer);
+    return layer;
+  }
+
+  private addBeside({ space, folder }: Kustomization, blob: Blob, name = 'added.yaml'): string {
+    const path = `.podgate-${this.files.size}/${name}`;
+    this.files.set(this.staged(space, joinPath(folder, path)), blob);
+    return path;
+  }
+
+  /** Reads what a reference names into the layer, and returns the name that the copy must use for it. */
+  private async follow(layer: Layer, reference: Reference, entry: () => Trace, above: string[]): Promise<string> {
+    const { role, target, path } = reference;
+    if (role === 'config' && isInline(target)) {
+      await this.addConfigs(
+        layer,
+        { blob: new Blob(target), home: embeddedHome({ origin: layer.origin, path }) },
+        entry,
+      );
+      return target;
+    }
+    const { content, name } = await (isRemote(target)
+      ? this.download(layer, reference, entry, above)
+      : this.open(layer, reference, entry, above));
+    if (role === 'config') await this.addConfigs(layer, content, entry);
+    else if (role === 'resource') layer.resources.push(content);
+    else if (role === 'component' && 'spec' in content) layer.components.push(content);
+    else if (role === 'file' && 'home' in content) layer.files.set(target, content);
+    else throw new InputError(`${target} must be a ${role === 'file' ? 'file' : 'folder'}`, entry());
+    return name;
+  }
+
+  private async open(layer: Layer, { role, target }: Reference, entry: () => Trace, above: string[]): Promise<Loaded> {
+    const { space, folder } = layer;
+    const path = leavesRoot(target) && !target.startsWith('..') ? target : joinPath(folder, target);
+    if (role !== 'file' && blamed(entry, () => space.tree.typeOf(path)) === 'folder') {
+      const real = space.tree.realPath(path);
+      const name = real === path ? target : relativePath(folder, real);
+      return { content: await this.loadFolder(space, real, entry, above), name };
+    }
+    const blob = space.require(path, entry);
+    space.claim(path);
+    this.files.set(this.staged(space, path), blob);
+    this.readsAbove ||= !isUnder(path, folder);
+    return { content: { blob, home: space.home(path) }, name: target };
+  }
+
+  private async loadFolder(space: Space, folder: string, entry: () => Trace, above: string[]): Promise<Layer> {
+    const key = this.staged(space, folder);
+    if (above.includes(key)) {
+      const chain = [...above.slice(above.indexOf(key)), key].map((step) => step.replace(/^t\d+\/?/, '') || '.');
+      throw new InputError(`kustomizations include each other in a cycle: ${chain.join(' -> ')}`, entry());
+    }
+    if (above.length > 50) throw new InputError('kustomizations nest over the limit of 50', entry());
+    const kustomization = this.loaded.get(key) ?? readKustomization(space, folder);
+    if (!kustomization) throw new InputError(`${folder} has no kustomization.yaml`, entry());
+    const layer = this.loaded.get(key) ?? (await this.load(kustomization, above));
+    this.loaded.set(key, layer);
+    return layer;
+  }
+
+  private async download(
+    layer: Layer,
+    { role, target }: Reference,
+    entry: () => Trace,
+    above: string[],
+  ): Promise<Loaded> {
+    const { fetcher } = this.context;
+    const base = role === 'file' ? undefined : parseRemoteBase(target);
+    if (!base) {
+      const blob = await blamedLater(entry, fetcher.file(target));
+      // A generator takes its key from the file's name.
+      const name = this.addBeside(layer, blob, /[\w-][\w.-]*$/.exec(target)?.[0]);
+      return { content: { blob, home: foreignHome(withoutCredentials(target), entry) }, name };
+    }
+    const space = Space.foreign(await blamedLater(entry, fetcher.git(base)), withoutCredentials(base.url), entry);
+    const folder = blamed(entry, () => space.tree.realPath(joinPath(base.folder)));
+    const content = await this.loadFolder(space, folder, entry, above);
+    return { content, name: relativePath(this.staged(layer.space, layer.folder), this.staged(space, folder)) };
+  }
+
+  private configsIn(content: Layer['resources'][number], entry: () => Trace): Sourced[] {
+    if ('home' in content) return readDocuments(content.home, content.blob.text, 'kustomize');
+    if (!('spec' in content) || Object.keys(content.spec).some((field) => !PLAIN_FIELDS.includes(field))) {
+      throw new InputError('a folder of generators or transformers may only list resources', entry());
+    }
+    return content.resources.flatMap((resource) => this.configsIn(resource, entry));
+  }
+
+  private async addConfigs(layer: Layer, content: Layer | Text, entry: () => Trace): Promise<void> {
+    for (const { value: written, origin } of this.configsIn(content, entry)) {
+      const value = canonical(written);
+      const kind = stringAt(value, 'kind') ?? 'this configuration';
+      const isPlugin =
+        stringAt(value, 'apiVersion') !== 'builtin' || kind === 'HelmChartInflationGenerator' || kind.endsWith('List');
+      if (isPlugin)
+        throw new InputError(
+          `${kind} is a Kustomize plugin, and none is run; scan its output with --generator`,
+          entry(),
+        );
+      for (const reference of referencesOfBuiltin(value)) {
+        const at = (): Trace => origin.locate(reference.path);
+        if (isRemote(reference.target)) throw new InputError(`${kind} names a URL, which is not supported here`, at());
+        await this.follow(layer, reference, at, []);
+      }
+      layer.configs.push({ value, origin });
+    }
+  }
+}

@@ -1,0 +1,88 @@
+import { joinPath } from '../../repo/paths.ts';
+import { InputError } from '../../yaml/errors.ts';
+import { at, isObject, listAt, type Path, stringAt, stringsAt } from '../../yaml/json.ts';
+import { type Trace, within } from '../../yaml/origin.ts';
+import { foreignHome } from '../../yaml/source.ts';
+import { type Chart, fetchChart, loadChart, textOf } from '../helm/chart.ts';
+import { renderRelease } from '../helm/render.ts';
+import { type ValuesSource, valuesFromFile, valuesFromText } from '../helm/values.ts';
+import { withoutDocuments } from '../manifests/filter.ts';
+import { blamed, blamedLater, placed } from '../space.ts';
+import type { Output, RenderContext } from '../unit.ts';
+import type { Kustomization, Rendered } from './layer.ts';
+import { isRemote } from './remote.ts';
+
+/** Renders one entry of `helmCharts` as `kustomize build --enable-helm` would, but with podgate's own tracing. */
+export async function inflateChart(
+  { space, folder, spec, origin }: Kustomization,
+  index: number,
+  context: RenderContext,
+  output: Output,
+): Promise<Rendered> {
+  const entry = at(spec, 'helmCharts', index);
+  const line =
+    (...path: Path) =>
+    (): Trace =>
+      origin.locate(['helmCharts', index, ...path]);
+  const [name, repository, version] = [
+    stringAt(entry, 'name') ?? '',
+    stringAt(entry, 'repo'),
+    textOf(at(entry, 'version')),
+  ];
+  const home = joinPath(folder, stringAt(spec, 'helmGlobals', 'chartHome') ?? 'charts');
+  const local = [
+    ...(repository && version ? [`${name}-${version}/${name}`] : []),
+    ...(repository && version ? [] : [name]),
+  ]
+    .map((path) => joinPath(home, path))
+    .find((path) => blamed(line('name'), () => space.read(joinPath(path, 'Chart.yaml'))));
+  if (!local && !repository)
+    throw new InputError(`chart ${name} is not under ${home}, and names no repo`, line('name')());
+  const chart: Chart = local
+    ? await loadChart(space, local, line('name'))
+    : await fetchChart(context.fetcher, { repository: repository ?? '', name, version }, line('version'));
+  const read = async (...path: Path): Promise<ValuesSource[]> => {
+    const target = stringAt(entry, ...path);
+    if (!target || !isRemote(target))
+      return target ? valuesFromFile(space, joinPath(folder, target), line(...path)) : [];
+    return valuesFromText(
+      foreignHome(target, line(...path)),
+      await blamedLater(line(...path), context.fetcher.file(target)),
+    );
+  };
+  const written = at(entry, 'valuesInline');
+  const inline = isObject(written)
+    ? [{ value: written, origin: within(origin, 'helmCharts', index, 'valuesInline') }]
+    : [];
+  const file = await read('valuesFile');
+  const mode = inline.length > 0 ? stringAt(entry, 'valuesMerge') : undefined;
+  // Under `merge` the file wins, and the chart's own values.yaml is that file when none is named.
+  const winning =
+    file.length === 0 && isObject(chart.defaults.value) ? [{ ...chart.defaults, value: chart.defaults.value }] : file;
+  const values = mode === 'replace' ? inline : mode === 'merge' ? [...inline, ...winning] : [...file, ...inline];
+  const additional = await Promise.all(
+    [...listAt(entry, 'additionalValuesFiles').keys()].map((position) => read('additionalValuesFiles', position)),
+  );
+  const capabilities = {
+    kubeVersion: textOf(at(entry, 'kubeVersion')) ?? context.capabilities.kubeVersion,
+    apiVersions: [...context.capabilities.apiVersions, ...stringsAt(entry, 'apiVersions')],
+  };
+  const release = {
+    chart,
+    name: stringAt(entry, 'releaseName') ?? 'release-name',
+    namespace: stringAt(entry, 'namespace') ?? stringAt(spec, 'namespace') ?? context.namespace,
+    values: [...values, ...additional.flat()],
+    capabilities,
+  };
+  const { text, manifests } = await renderRelease(
+    release,
+    context,
+    output,
+    (key) => `set ${key} under valuesInline`,
+  ).catch((error: unknown) => Promise.reject(placed(error, line('name'))));
+  const skipped = at(entry, 'skipHooks') === true ? /./ : at(entry, 'skipTests') === true ? /^test/ : undefined;
+  const blob = skipped
+    ? withoutDocuments(text, (value) => skipped.test(stringAt(value, 'metadata', 'annotations', 'helm.sh/hook') ?? ''))
+    : text;
+  return { blob, manifests };
+}

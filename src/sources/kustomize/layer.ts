@@ -1,0 +1,93 @@
+import type { Manifest } from '../../kube/manifest.ts';
+import type { Blob } from '../../repo/blob.ts';
+import { joinPath } from '../../repo/paths.ts';
+import { InputError } from '../../yaml/errors.ts';
+import { at, isObject, type JsonObject, listAt, mergeDeep, objectAt, type Path } from '../../yaml/json.ts';
+import { type Address, locate, type Origin, pinned, routed } from '../../yaml/origin.ts';
+import type { Sourced, TextHome } from '../../yaml/source.ts';
+import type { Space } from '../space.ts';
+import { canonical, kustomizationIn } from './fields.ts';
+
+/** A kustomization's own settings, before anything that it names is read. */
+export interface Kustomization {
+  space: Space;
+  folder: string;
+  spec: JsonObject;
+  origin: Origin;
+  /** The file's bytes, while `spec` is still just what they say. */
+  blob?: Blob;
+  /** Objects that come from elsewhere, such as a release that is being post-rendered. */
+  given?: Rendered;
+}
+
+export interface Text {
+  blob: Blob;
+  home: TextHome;
+}
+
+/** Objects that know their own origins. */
+export interface Rendered {
+  blob: Blob;
+  manifests: Manifest[];
+}
+
+/** A kustomization with all that it names. */
+export interface Layer extends Kustomization {
+  resources: (Layer | Text | Rendered)[];
+  components: Layer[];
+  /** The configurations of built-in generators and transformers. */
+  configs: Sourced[];
+  /** Patches and other files, by the name written. */
+  files: Map<string, Text>;
+}
+
+/** The kustomization in a folder, if it has one. */
+export function readKustomization(space: Space, folder: string): Kustomization | undefined {
+  const file = kustomizationIn(space.tree, folder);
+  const blob = file && space.read(file);
+  if (!file || !blob) {
+    space.read(joinPath(folder, 'kustomization.yaml'));
+    return undefined;
+  }
+  space.claim(file);
+  const { value, origin } = space.document(file, blob, 'kustomize');
+  if (!isObject(value))
+    throw new InputError(`the kustomization is ${value === null ? 'empty' : 'not a map'}`, origin.locate([]));
+  const spec = objectAt(canonical(value));
+  return { space, folder, spec, origin, blob: JSON.stringify(spec) === JSON.stringify(value) ? blob : undefined };
+}
+
+/** A setting that a release lays over a kustomization. Lists are appended to, maps merged, anything else replaced. */
+export interface Override {
+  field: string;
+  /** The object that holds the setting, and where. */
+  from: Sourced;
+  path: Path;
+}
+
+function withOverride(base: Kustomization, { field, from, path }: Override): Kustomization {
+  const value = at(from.value, ...path);
+  if (value === undefined || value === null || value === '') return base;
+  const own = Array.isArray(value) ? listAt(base.spec, field) : [];
+  const merged = Array.isArray(value) ? [...own, ...value] : mergeDeep(at(base.spec, field), value);
+  const origin = routed((asked): Address => {
+    const [first, key, ...rest] = asked;
+    const isOwn = typeof key === 'number' ? key < own.length : key !== undefined && at(value, key) === undefined;
+    if (first !== field || isOwn) return { origin: base.origin, path: asked };
+    return {
+      origin: from.origin,
+      path: key === undefined ? path : [...path, typeof key === 'number' ? key - own.length : key, ...rest],
+    };
+  });
+  return { ...base, spec: { ...base.spec, ...objectAt(canonical({ [field]: merged })) }, origin, blob: undefined };
+}
+
+/** The kustomization as Flux or Argo CD edits it before building. */
+export function overridden(base: Kustomization, overrides: Override[]): Kustomization {
+  return overrides.reduce(withOverride, base);
+}
+
+/** A kustomization that exists in no file, and is blamed on the object that asks for it. */
+export function implied(space: Space, folder: string, spec: JsonObject, asker: Address): Kustomization {
+  return { space, folder, spec, origin: pinned(() => locate(asker)) };
+}

@@ -1,0 +1,140 @@
+import { groupBy, lazy, minBy } from '../../../yaml/collections.ts';
+import { InputError } from '../../../yaml/errors.ts';
+import { at, isObject, type Json, type Path, stringAt } from '../../../yaml/json.ts';
+import {
+  type Address,
+  type Change,
+  locate,
+  noteAt,
+  type Origin,
+  type Plan,
+  rewriteAll,
+  type Trace,
+} from '../../../yaml/origin.ts';
+import type { ManifestReader } from '../../manifests/reader.ts';
+import type { Layer } from '../layer.ts';
+import { patchPlans } from '../patch-plan.ts';
+import { below, childOf, MERGE_KEYS, type Node, textAt } from './node.ts';
+import { replay } from './replay.ts';
+import { kindOf, type Resource } from './resource.ts';
+
+/** The deepest replayed node on a path of the real output. */
+interface Match {
+  node: Node;
+  /** The part of the path below it. */
+  rest: Path;
+  /** The replay agrees with kustomize on this field. */
+  agrees: boolean;
+}
+
+function sameValue(node: Node, value: Json | undefined): boolean {
+  if (typeof value === 'object' && value !== null)
+    return node.unknown || (Array.isArray(value) ? Array.isArray(node.data) : node.data instanceof Map);
+  return node.unknown || `${node.data}` === `${value}`;
+}
+
+function itemOf(
+  list: Node,
+  name: string | number | undefined,
+  item: Json | undefined,
+  index: number,
+): Node | undefined {
+  const key = MERGE_KEYS.get(`${name}`) ?? 'name';
+  const identity = isObject(item) ? at(item, key) : item;
+  const isSame = (node: Node | undefined): boolean => textAt(node, ...(isObject(item) ? [key] : [])) === `${identity}`;
+  const positional = childOf(list, index);
+  if (identity === undefined || isSame(positional) || !Array.isArray(list.data)) return positional;
+  return list.data.find(isSame) ?? positional;
+}
+
+function match(root: Node, document: Json, path: Path): Match {
+  let node = root;
+  for (const [depth, key] of path.entries()) {
+    const value = at(document, ...path.slice(0, depth + 1));
+    const child = typeof key === 'number' ? itemOf(node, path[depth - 1], value, key) : childOf(node, key);
+    if (!child || value === undefined)
+      return { node, rest: path.slice(depth), agrees: value === undefined || node.unknown === true };
+    node = child;
+  }
+  return { node, rest: [], agrees: sameValue(node, at(document, ...path)) };
+}
+
+function traceOf({ node, rest, agrees }: Match): Trace {
+  const removal = node.removed?.get(`${rest[0]}`);
+  if (removal)
+    return { ...locate(removal), missing: true, related: [noteAt(locate(node.at), 'the patch removes it from here')] };
+  const trace = locate(node.at, ...rest);
+  // A map's later writers only add to it; a scalar's earlier ones are overruled.
+  const earlier = typeof node.data === 'object' && node.data !== null ? undefined : node.others[0];
+  const related = [
+    ...trace.related,
+    ...(node.via ? [noteAt(locate(node.via), 'copied to the workload from here on')] : []),
+    ...(earlier ? [noteAt(locate(earlier), 'this earlier value is overridden')] : []),
+  ];
+  return { ...trace, related, ...(!agrees && { approximate: true }) };
+}
+
+function sourceChanges({ node, rest }: Match, { value }: Change): (Address & Change)[] {
+  if (value === undefined) return rest.length > 0 ? [] : [node.undo ?? node.at, ...node.others];
+  // Undoing the patch that removed a field may be enough to bring it back.
+  const removal = node.removed?.get(`${rest[0]}`);
+  const undone = removal?.path.at(-1) === 'path' ? { ...removal, path: removal.path.slice(0, -1) } : removal;
+  return [{ ...below(node.at, ...rest), value }, ...(undone ? [undone] : [])];
+}
+
+/** Finds the line behind a field of kustomize's output by replaying the layers. It runs no program. */
+export class KustomizeTracer {
+  private readonly byKind: () => Map<string, Resource[]>;
+
+  constructor(
+    private readonly root: Layer,
+    reader: ManifestReader,
+    private readonly patches: Address,
+  ) {
+    this.byKind = lazy(() => {
+      try {
+        return groupBy(replay(root, reader), kindOf);
+      } catch (error) {
+        if (error instanceof InputError) return new Map();
+        throw error;
+      }
+    });
+  }
+
+  private resourceOf(document: Json): Resource | undefined {
+    const [name = '', namespace = 'default'] = [
+      stringAt(document, 'metadata', 'name'),
+      stringAt(document, 'metadata', 'namespace'),
+    ];
+    // A generator's hash follows the name that the replay knows.
+    const candidates = (this.byKind().get(stringAt(document, 'kind') ?? '') ?? []).filter(
+      ({ names }) => name === names.at(-1) || name.replace(/-\w{10}$/, '') === names.at(-1),
+    );
+    return minBy(
+      candidates,
+      ({ names, namespaces }) => Number(names.at(-1) !== name) * 2 + Number(namespaces.at(-1) !== namespace),
+    );
+  }
+
+  originOf(document: Json): Origin {
+    const resource = lazy(() => this.resourceOf(document));
+    const inSource = (changes: Change[]): Plan[] => {
+      const { root } = resource() ?? {};
+      return root
+        ? rewriteAll(changes.flatMap((change) => sourceChanges(match(root, document, change.path), change)))
+        : [];
+    };
+    return {
+      locate: (path) => {
+        const { root } = resource() ?? {};
+        return root
+          ? traceOf(match(root, document, path))
+          : { ...this.root.origin.locate(['resources']), approximate: true };
+      },
+      rewrite: (changes) => [
+        ...inSource(changes),
+        ...patchPlans(document, changes, this.patches, resource()?.names[0]),
+      ],
+    };
+  }
+}
