@@ -30,6 +30,8 @@ export interface ScanOptions {
   fixes?: boolean;
   /** A folder outside the repository, or false for no cache. */
   cache?: string | false;
+  /** How long one render or download may take. */
+  timeoutSeconds?: number;
   /** For `audit`: the next version, as `PROFILE@VERSION` or `VERSION`. */
   next?: string;
   /** False takes the plain path: every document is parsed, every unit rendered, every pod judged. */

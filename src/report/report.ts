@@ -66,6 +66,8 @@ export interface Finding extends Place {
   field?: (string | number)[];
   /** The field is absent, and the line is that of its nearest ancestor. */
   missing?: boolean;
+  /** The line is part of a Secret, and must not be quoted. */
+  secret?: boolean;
   related: Related[];
   fixes: Fix[];
   /** The same for one fault wherever its lines move; distinct within a report. */

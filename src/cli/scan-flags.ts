@@ -1,0 +1,80 @@
+import { buffer } from 'node:stream/consumers';
+import { PROFILES } from '../cluster/profiles.ts';
+import type { ScanOptions } from '../commands/options.ts';
+import { UsageError } from '../yaml/errors.ts';
+import type { Arguments, Flags } from './flags.ts';
+import { showProgress } from './terminal.ts';
+
+const names = [...Object.keys(PROFILES), 'openshift'];
+
+/** What decides the units and their verdicts. Every command that reads the repository takes these. */
+export const SOURCE_FLAGS: Flags = {
+  cluster: {
+    value: 'PROFILE@VERSION',
+    help: `or a configured name; repeatable. Default: the newest kubernetes.\n${names.slice(0, 7).join(', ')},\n${names.slice(7).join(', ')}`,
+  },
+  engines: { value: 'psa,psp,scc', help: 'default: what that cluster runs' },
+  level: {
+    value: 'LEVEL',
+    help: "for namespaces with no enforce label. Default: the platform's own,\nand baseline on plain kubernetes",
+  },
+  namespace: { value: 'NAME', help: 'for objects that name none. Default: default; my-project on OpenShift' },
+  values: { value: 'FILE', help: 'for the charts under PATH, as in helm; repeatable' },
+  set: { value: 'KEY=VALUE', help: 'likewise' },
+  'no-variants': { help: "skip charts' ci/*-values.yaml and values-*.yaml" },
+  exclude: { value: 'GLOB', help: 'leave out files, folders or releases; repeatable' },
+  generator: { value: 'NAME=COMMAND', help: 'also judge what a shell command prints; repeatable' },
+  config: { value: 'FILE', help: 'default: .podgate.yaml' },
+  fetch: { help: 'allow downloads of remote charts and bases; without it, no network use' },
+  timeout: { value: 'SECONDS', help: 'for one render or download. Default: 60 and 120' },
+  'cache-dir': { value: 'FOLDER', help: 'outside the repository. Default: ~/.cache/podgate' },
+  'no-cache': { help: 'render everything again' },
+};
+
+export const REPORT_FLAGS: Flags = {
+  'fail-on': { value: 'error|warning|never', help: 'default: error' },
+  unchecked: { value: 'error|warning', help: 'with warning, what cannot be checked no longer gives exit 2' },
+  'no-fixes': { help: 'do not look for verified fixes' },
+  format: { value: 'text|json|sarif|markdown', help: 'default: text' },
+  output: { value: 'FILE', help: 'default: standard output' },
+};
+
+export const BASE_FLAGS: Flags = {
+  base: { value: 'REF', help: 'compare with this commit; only what is new fails' },
+  'policy-from': { value: 'base|head', help: 'whose gate settings apply with --base. Default: base' },
+};
+
+export async function readStandardInput(): Promise<Buffer> {
+  if (process.stdin.isTTY) throw new UsageError('"-" reads standard input, and nothing is piped in');
+  return buffer(process.stdin);
+}
+
+export async function scanOptionsOf(args: Arguments, positionals = args.positionals): Promise<ScanOptions> {
+  const timeout = args.one('timeout');
+  if (timeout !== undefined && !(Number(timeout) > 0 && Number(timeout) < 1e6))
+    throw new UsageError(`--timeout is "${timeout}"; it must be a number of seconds`);
+  return {
+    paths: positionals.filter((path) => path !== '-'),
+    stdin: positionals.includes('-') ? await readStandardInput() : undefined,
+    clusters: args.all('cluster'),
+    engines: args.all('engines'),
+    level: args.one('level'),
+    namespace: args.one('namespace'),
+    values: args.all('values'),
+    set: args.all('set'),
+    base: args.one('base'),
+    policyFrom: args.one('policy-from'),
+    config: args.one('config'),
+    fetch: args.has('fetch'),
+    failOn: args.one('fail-on'),
+    unchecked: args.one('unchecked'),
+    exclude: args.all('exclude'),
+    generators: args.all('generator'),
+    variants: args.has('no-variants') ? false : undefined,
+    fixes: args.has('no-fixes') ? false : undefined,
+    cache: args.has('no-cache') ? false : args.one('cache-dir'),
+    timeoutSeconds: timeout === undefined ? undefined : Number(timeout),
+    next: args.one('next'),
+    onProgress: showProgress(),
+  };
+}

@@ -1,0 +1,53 @@
+import type { ScanOptions } from '../commands/options.ts';
+import { oneOf } from '../commands/pipeline/targets.ts';
+import { scan } from '../commands/scan.ts';
+import { findRoot } from '../repo/repository.ts';
+import { EXIT_CODES } from '../report/groups.ts';
+import { formatJson } from '../report/json.ts';
+import type { Report } from '../report/report.ts';
+import { formatText } from '../report/text.ts';
+import type { Command } from './command.ts';
+import type { Arguments } from './flags.ts';
+import { BASE_FLAGS, REPORT_FLAGS, SOURCE_FLAGS, scanOptionsOf } from './scan-flags.ts';
+import { print, usesColor } from './terminal.ts';
+
+const FORMATS = ['text', 'json', 'sarif', 'markdown'] as const;
+const EXITS = 'Exit 0: passed. 1: the gate failed. 2: something could not be checked, or bad usage.';
+
+async function formatReport(report: Report, format: (typeof FORMATS)[number], color: boolean): Promise<string> {
+  if (format === 'json') return formatJson(report);
+  if (format === 'text') return formatText(report, { color, root: findRoot(process.cwd()) });
+  if (format === 'markdown') return (await import('../report/markdown/index.ts')).formatMarkdown(report);
+  const [{ formatSarif }, { RULES }] = await Promise.all([
+    import('../report/sarif.ts'),
+    import('../findings/rules.ts'),
+  ]);
+  return formatSarif(report, RULES);
+}
+
+async function runAndReport(args: Arguments, command: (options: ScanOptions) => Promise<Report>): Promise<number> {
+  const [format = 'text', output] = [oneOf('--format', args.one('format'), FORMATS), args.one('output')];
+  const report = await command(await scanOptionsOf(args));
+  print(await formatReport(report, format, usesColor() && output === undefined), output);
+  return EXIT_CODES[report.summary.result];
+}
+
+export const scanCommand: Command = {
+  usage: '[PATH... | -]',
+  summary: 'Predict whether the cluster admits each pod, and name the line to change',
+  more: `PATH limits what is judged; Namespaces and policies still come from the whole repository.\n"-" judges rendered manifests from standard input.\n${EXITS}`,
+  flags: { ...SOURCE_FLAGS, ...BASE_FLAGS, ...REPORT_FLAGS },
+  run: (args) => runAndReport(args, scan),
+};
+
+export const auditCommand: Command = {
+  usage: '[PATH...]',
+  summary: 'Scan, and show how far each namespace could be tightened and what an upgrade breaks',
+  more: EXITS,
+  flags: {
+    ...SOURCE_FLAGS,
+    next: { value: 'VERSION', help: 'the version that the cluster moves to next' },
+    ...REPORT_FLAGS,
+  },
+  run: async (args) => runAndReport(args, (await import('../commands/audit.ts')).audit),
+};

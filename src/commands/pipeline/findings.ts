@@ -1,0 +1,139 @@
+import { draftsOf } from '../../findings/collect.ts';
+import { compareDrafts } from '../../findings/compare.ts';
+import { type Draft, identityOf, idOf } from '../../findings/draft.ts';
+import { loosenedConfig } from '../../findings/loosened/config.ts';
+import { loosenedState } from '../../findings/loosened/state.ts';
+import { triggersOf } from '../../findings/triggers.ts';
+import { Waivers } from '../../findings/waivers.ts';
+import { sha256 } from '../../repo/blob.ts';
+import type { Finding, Related } from '../../report/report.ts';
+import { groupBy, lazy, uniqueBy } from '../../yaml/collections.ts';
+import { locate, noteAt } from '../../yaml/origin.ts';
+import type { Survey } from './assess.ts';
+import { changedLines } from './changes.ts';
+import { withoutSecrets } from './secrets.ts';
+import type { Session } from './session.ts';
+
+/** A finding with the draft that it came from, which fixes need. */
+export interface Located {
+  draft: Draft;
+  finding: Finding;
+}
+
+function looseningDrafts(session: Session, base: Survey[], head: Survey[], gone: Draft[]): Draft[] {
+  if (!session.base) return [];
+  // A policy beyond PATH is not judged, but loosening it still lets pods within PATH in.
+  const inState = head.flatMap((survey, index) => (base[index] ? loosenedState(base[index], survey) : []));
+  const severity = session.policy.settings.loosened ?? 'warning';
+  return [...loosenedConfig(session.base.config, session.head.config, gone), ...inState].map(
+    ({ what, at, unit = '', cluster = '' }) => ({
+      rule: 'policy/loosened',
+      severity,
+      message: `this change ${what}`,
+      value: what,
+      related: [],
+      at,
+      unit,
+      cluster,
+    }),
+  );
+}
+
+function locateDraft(draft: Draft, status: Finding['status'], occurrences: Map<string, number>): Finding {
+  const { rule, severity, unit, cluster, container, judged, at } = draft;
+  const { file, line, approximate, missing, secret, related: own } = locate(at);
+  const causes = draft.related.flatMap(({ address, note }) => {
+    const trace = locate(address);
+    return [noteAt(trace, note), ...trace.related];
+  });
+  const related = uniqueBy([...causes, ...own], (one) => `${one.file}:${one.line}:${one.note}`);
+  const identity = identityOf(draft);
+  const occurrence = occurrences.get(identity) ?? 0;
+  occurrences.set(identity, occurrence + 1);
+  const workload = judged && {
+    kind: judged.workload.manifest.kind,
+    namespace: judged.workload.namespace,
+    name: judged.workload.manifest.name,
+  };
+  const message = judged ? withoutSecrets(draft.message, judged.deployed) : draft.message;
+  const field = draft.violation && [...at.path];
+  const fingerprint = sha256(`${identity}\0${occurrence}`).slice(0, 32);
+  return {
+    rule,
+    severity,
+    status,
+    workload,
+    container,
+    unit,
+    cluster,
+    message,
+    file,
+    line,
+    approximate,
+    missing,
+    secret,
+    field,
+    related,
+    fixes: [],
+    fingerprint,
+  };
+}
+
+/** Points a new finding at what the change did, when that is not the finding's own line. */
+function markChanges(session: Session, base: Survey[], located: Located[]): void {
+  const isChanged = changedLines(session);
+  const admitted = lazy(() =>
+    groupBy(
+      base.flatMap(({ judged }) => judged).filter(({ ruling }) => ruling.admitted),
+      (one) => `${one.ruling.surroundings.cluster.name}\0${idOf(one.workload)}`,
+    ),
+  );
+  for (const { draft, finding } of located.filter((one) => one.finding.status === 'new')) {
+    finding.related = finding.related.map((one): Related => (isChanged(one) ? { ...one, changed: true } : one));
+    const twins =
+      draft.judged && draft.severity === 'error'
+        ? admitted().get(`${draft.cluster}\0${idOf(draft.judged.workload)}`)
+        : undefined;
+    const before = twins?.find(({ deployed }) => deployed.id === draft.unit) ?? twins?.[0];
+    for (const { address, note } of before && draft.judged ? triggersOf(before, draft.judged) : []) {
+      const place = locate(address);
+      if (!finding.related.some(({ changed, file }) => changed && file === place.file))
+        finding.related.push({ ...noteAt(place, note), changed: true });
+    }
+  }
+}
+
+/** The head's findings with their lines and their status, and how many errors of the base are gone. */
+export function findingsOf(session: Session, base: Survey[], head: Survey[]): { located: Located[]; fixed: number } {
+  const drafts = head.flatMap(draftsOf);
+  const { existing, gone } = compareDrafts(base.flatMap(draftsOf), drafts);
+  const occurrences = new Map<string, number>();
+  const waivers = new Waivers(session.policy.settings.waivers ?? [], session.options.now ?? new Date());
+  const located = [...drafts, ...looseningDrafts(session, base, head, gone)].map((draft): Located => {
+    const finding = locateDraft(draft, existing.has(draft) ? 'existing' : 'new', occurrences);
+    const waiver = waivers.covering(draft, finding.file);
+    return {
+      draft,
+      finding: waiver
+        ? { ...finding, status: 'waived', waiver: { reason: waiver.reason, expires: waiver.expires } }
+        : finding,
+    };
+  });
+  if (session.base) markChanges(session, base, located);
+  const broken = new Set(
+    head.flatMap(({ units }) => units.filter(({ output }) => output.problems.length > 0).map(({ id }) => id)),
+  );
+  const sawEverything =
+    session.paths.includes('.') &&
+    broken.size === 0 &&
+    !session.options.clusters?.some((name) => session.policy.settings.clusters?.some((one) => one.name === name));
+  // A waiver that ran out, or lost its use, is not the doing of the change in hand.
+  const upkeep = waivers
+    .drafts(session.head.config, sawEverything)
+    .map((draft) => ({ draft, finding: locateDraft(draft, session.base ? 'existing' : 'new', occurrences) }));
+  // What can no longer be rendered has not been fixed.
+  return {
+    located: [...located, ...upkeep],
+    fixed: gone.filter(({ severity, unit }) => severity === 'error' && !broken.has(unit)).length,
+  };
+}

@@ -1,0 +1,152 @@
+import { ADMISSION_KINDS } from '../../cluster/admission-config.ts';
+import { canRun } from '../../cluster/cluster.ts';
+import { GRANT_KINDS, NAMESPACE_KINDS } from '../../cluster/definitions.ts';
+import { BUNDLE_KINDS } from '../../kube/bundles.ts';
+import { POD_MAKING_TYPES, WorkloadTypes } from '../../kube/workload.ts';
+import { Tree } from '../../repo/tree.ts';
+import type { Deployed } from '../../sources/deployed.ts';
+import { type Discovery, discover } from '../../sources/discover.ts';
+import { RELEASE_KINDS, SOURCE_KINDS } from '../../sources/gitops/kinds.ts';
+import { MissingValueError } from '../../sources/helm/failure.ts';
+import { ManifestReader } from '../../sources/manifests/reader.ts';
+import { type QueueOptions, RenderQueue } from '../../sources/queue.ts';
+import type { RenderContext } from '../../sources/unit.ts';
+import { remember } from '../../yaml/collections.ts';
+import { candidatesOf, exclusionsOf, WAVES } from './candidates.ts';
+import { isInScope, neededCandidates } from './scope.ts';
+import type { Session, Side } from './session.ts';
+import type { Target } from './targets.ts';
+
+/** One tree, rendered for one cluster. */
+export interface Rendering {
+  target: Target;
+  side: Side;
+  context: RenderContext;
+  queueOptions: QueueOptions;
+  types: WorkloadTypes;
+  /** Every unit that is deployed to the cluster. */
+  all: Deployed[];
+  /** Those of them that PATH asks for. */
+  units: Deployed[];
+  discovery: Discovery;
+  claimed: ReadonlyMap<string, Deployed>;
+}
+
+function workloadTypesOf({ policy, head }: Session): WorkloadTypes {
+  // A kind that the change declares is judged at once: that can only find more.
+  const declared = [head.config, policy].flatMap(({ settings }) => settings.workloads ?? []);
+  return new WorkloadTypes(declared.map((type) => ({ ...type, template: type.template.split('.').filter(Boolean) })));
+}
+
+function grantsMatter({ targets }: Session): boolean {
+  return targets.some(({ platform, settings }) =>
+    (settings.engines ?? ['psp', 'scc']).some((engine) => engine !== 'psa' && canRun(engine, platform)),
+  );
+}
+
+function readerOf(session: Session, types: WorkloadTypes, usesFlux: boolean): ManifestReader {
+  const counted = [...POD_MAKING_TYPES].map((type) => type.slice(type.indexOf('/') + 1));
+  const always = [
+    ...types.kinds,
+    ...counted,
+    ...BUNDLE_KINDS,
+    ...NAMESPACE_KINDS,
+    ...ADMISSION_KINDS,
+    ...RELEASE_KINDS,
+    ...SOURCE_KINDS,
+    'PodSecurityPolicy',
+  ];
+  const kinds = [...always, ...(grantsMatter(session) ? GRANT_KINDS : [])];
+  const reader = remember(session.readers, kinds.join(), () => new ManifestReader(kinds, session.options.shortcuts));
+  return usesFlux ? reader.withConfig() : reader;
+}
+
+/** Defaults that cannot render are deployed nowhere; if a variant supplies what they lack, the chart has been checked. */
+function excuseDefaults(units: Deployed[]): void {
+  const proven = new Set(units.filter((one) => one.variant && !one.parent && !one.failure).map(({ family }) => family));
+  for (const { failure, family, variant, output } of units) {
+    if (!(failure instanceof MissingValueError) || variant || !proven.has(family)) continue;
+    output.skipped.push(
+      ...output.problems
+        .splice(0)
+        .map((problem) => ({ ...problem, reason: `only its variants are judged: ${problem.reason}` })),
+    );
+  }
+}
+
+/** Builds the kustomizations that were put off, where one may define a namespace that a workload lands in. */
+async function finishPostponed(all: Deployed[], types: WorkloadTypes): Promise<void> {
+  const postponed = all.filter(({ output }) => output.postponed);
+  if (postponed.length === 0) return;
+  const inhabited = [
+    ...new Set(
+      all.flatMap(({ output, namespace }) =>
+        output.manifests.flatMap((one) => (types.of(one) ? [one.namespace ?? namespace] : [])),
+      ),
+    ),
+  ];
+  await Promise.all(
+    postponed.map((deployed) => {
+      const { postponed: rest } = deployed.output;
+      return rest && inhabited.some(rest.mayDefine) ? deployed.attempt(rest.finish) : undefined;
+    }),
+  );
+}
+
+/** Renders one side for each cluster. Identical renders run once, whichever side or cluster asks. */
+export async function renderSide(session: Session, side: Side, targets = session.targets): Promise<Rendering[]> {
+  const { options, repository, paths } = session;
+  // Outside a repository, piped manifests have nothing to do with whatever lies in the working folder.
+  const tree = paths.length === 0 && !repository.isGit ? Tree.of([]) : side.tree;
+  const isExcluded = exclusionsOf(session);
+  const discovery = discover(tree, isExcluded);
+  const types = workloadTypesOf(session);
+  const reader = readerOf(session, types, discovery.usesFlux);
+  const stateFiles = new Set(
+    [side.config.settings, ...(side.config.settings.clusters ?? [])].flatMap(({ state = [] }) =>
+      state.map((path) => path.replace(/^\.\//, '')),
+    ),
+  );
+  const found = candidatesOf(session, { ...side, tree }, discovery).filter(({ unit }) => !stateFiles.has(unit.id));
+  const candidates = options.shortcuts === false ? found : neededCandidates(found, tree, paths, grantsMatter(session));
+  const queueOptions: QueueOptions = {
+    patience: WAVES.chartsOfReleases,
+    isExcluded: (unit) => isExcluded(unit.id) || isExcluded(unit.place().file),
+    onRendered: options.onProgress && ((done, total) => options.onProgress?.({ stage: 'rendering', done, total })),
+  };
+  const renderings: Rendering[] = [];
+  for (const target of targets) {
+    const { platform, settings } = target;
+    const capabilities = {
+      kubeVersion: platform.kubeVersion,
+      apiVersions: [...platform.apiVersions, ...(settings.apiVersions ?? [])],
+    };
+    const context = {
+      tree,
+      reader,
+      capabilities,
+      namespace: settings.namespace ?? platform.namespace,
+      renderer: session.renderer,
+      fetcher: session.fetcher,
+      remotes: repository.remotes,
+    };
+    // Another cluster's units are rendered too, for what they claim; a plain chart claims nothing that matters here.
+    const own = candidates.filter(({ unit, wave }) => wave !== WAVES.charts || target.receives(unit.place().file));
+    const { live, claimed } = await new RenderQueue(context, queueOptions).run(own);
+    const all = live.filter(({ top }) => target.receives(top.unit.place().file));
+    excuseDefaults(all);
+    await finishPostponed(all, types);
+    renderings.push({
+      target,
+      side,
+      context,
+      queueOptions,
+      types,
+      all,
+      units: all.filter((one) => isInScope(one, paths)),
+      discovery,
+      claimed,
+    });
+  }
+  return renderings;
+}

@@ -1,0 +1,24 @@
+import type { ScanOptions } from '../options.ts';
+import { assess, type Survey } from './assess.ts';
+import { findingsOf, type Located } from './findings.ts';
+import { renderSide } from './render.ts';
+import { openSession, type Session } from './session.ts';
+
+/** All that a scan learns. Each command takes from it what it needs. */
+export interface Run {
+  session: Session;
+  /** One for each cluster; none without a base. */
+  base: Survey[];
+  head: Survey[];
+  located: Located[];
+  fixed: number;
+}
+
+export async function runPipeline(options: ScanOptions): Promise<Run> {
+  const session = await openSession(options);
+  const rendered = await renderSide(session, session.head);
+  const before = session.base ? await renderSide(session, session.base) : [];
+  const surveys = rendered.map((rendering, index) => assess(session, [rendering, ...before.slice(index, index + 1)]));
+  const [head, base] = [surveys.flatMap((sides) => sides.slice(0, 1)), surveys.flatMap((sides) => sides.slice(1))];
+  return { session, base, head, ...findingsOf(session, base, head) };
+}

@@ -1,0 +1,68 @@
+import type { Level, PsaSettings } from '../cluster/levels.ts';
+import type { Engine } from '../kube/rbac.ts';
+import type { JsonObject } from '../yaml/json.ts';
+import type { Origin } from '../yaml/origin.ts';
+
+// schemas/config.schema.json describes each key.
+
+export const CONFIG_FILE = '.podgate.yaml';
+
+export interface ClusterSettings {
+  cluster?: string;
+  engines?: Engine[];
+  level?: Level;
+  namespace?: string;
+  state?: string[];
+  admissionConfiguration?: string;
+  podSecurity?: {
+    defaults?: PsaSettings;
+    exemptions?: { namespaces?: string[]; runtimeClasses?: string[]; usernames?: string[] };
+  };
+  creator?: { user?: string; groups?: string[] };
+  apiVersions?: string[];
+  next?: string;
+}
+
+export interface NamedCluster extends ClusterSettings {
+  name: string;
+  paths?: string[];
+}
+
+export interface ChartSettings {
+  path: string;
+  release?: string;
+  namespace?: string;
+  values?: string[];
+  set?: JsonObject;
+}
+
+export interface Waiver {
+  rule?: string;
+  workload?: string;
+  path?: string;
+  cluster?: string;
+  reason: string;
+  expires?: string;
+}
+
+export type FailOn = 'error' | 'warning' | 'never';
+
+export interface Settings extends ClusterSettings {
+  version?: 1;
+  clusters?: NamedCluster[];
+  charts?: ChartSettings[];
+  variants?: boolean;
+  workloads?: { group: string; kind: string; template: string; controller?: string }[];
+  exclude?: string[];
+  failOn?: FailOn;
+  unchecked?: 'error' | 'warning';
+  loosened?: 'error' | 'warning';
+  fixes?: boolean | number;
+  fetch?: { hosts?: string[] };
+  waivers?: Waiver[];
+}
+
+export interface Config {
+  settings: Settings;
+  origin: Origin;
+}

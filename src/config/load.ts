@@ -1,0 +1,50 @@
+import validate from 'podgate:config-validator';
+import type { Blob } from '../repo/blob.ts';
+import { InputError, UsageError } from '../yaml/errors.ts';
+import { isObject, type Json } from '../yaml/json.ts';
+import { pinned } from '../yaml/origin.ts';
+import { fileHome, readDocuments, type Sourced } from '../yaml/source.ts';
+import type { Config } from './config.ts';
+import { describeSchemaError, type Mistake, semanticMistakes } from './mistakes.ts';
+
+const MOST_SHOWN = 10;
+
+/** A key with nothing after it, as when a list's items are commented out, is as good as absent. */
+function withoutEmptyKeys(value: Json): Json {
+  if (Array.isArray(value)) return value.map(withoutEmptyKeys);
+  if (!isObject(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).flatMap(([key, inner]) =>
+      inner === null ? [] : [[key, key === 'set' ? inner : withoutEmptyKeys(inner)]],
+    ),
+  );
+}
+
+function readOnlyDocument(file: string, blob: Blob): Sourced | undefined {
+  try {
+    const [first, second] = readDocuments(fileHome(file), blob.text);
+    if (second) throw new InputError('the configuration must be one document', second.origin.locate([]));
+    return first;
+  } catch (error) {
+    throw error instanceof InputError ? new UsageError(`${file}:${error.place?.line ?? 1}: ${error.message}`) : error;
+  }
+}
+
+/** Reads a configuration file; no file is an empty one. Throws `UsageError` with the line of each mistake. */
+export function parseConfig(file: string, blob: Blob | undefined): Config {
+  const document = blob && readOnlyDocument(file, blob);
+  if (!document) return { settings: {}, origin: pinned(() => ({ file, line: 1, related: [] })) };
+  const { origin } = document;
+  const settings: unknown = withoutEmptyKeys(document.value);
+  const refusal = (mistakes: Mistake[]): UsageError =>
+    new UsageError(
+      mistakes
+        .slice(0, MOST_SHOWN)
+        .map(({ path, message }) => `${file}:${origin.locate(path).line}: ${message}`)
+        .join('\n'),
+    );
+  if (!validate(settings)) throw refusal((validate.errors ?? []).map(describeSchemaError));
+  const mistakes = [...semanticMistakes(settings)];
+  if (mistakes.length > 0) throw refusal(mistakes);
+  return { settings, origin };
+}

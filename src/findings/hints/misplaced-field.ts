@@ -1,0 +1,101 @@
+import { CONTAINER_LISTS } from '../../kube/pod.ts';
+import { CONTAINER_CONTEXT_SHAPE, POD_CONTEXT_SHAPE } from '../../kube/template.ts';
+import { BUILT_IN_WORKLOADS, type Workload } from '../../kube/workload.ts';
+import { at, isObject, type Json, listAt, type Path } from '../../yaml/json.ts';
+import { nearest } from '../../yaml/words.ts';
+
+/** A level of a workload, with the security fields that it may hold. */
+interface Level {
+  name: string;
+  fields: readonly string[];
+  /** Every field of it is a security field, so a near miss can only be a typo. */
+  closed?: boolean;
+}
+
+const CONTAINER_CONTEXT: Level = {
+  name: "a container's securityContext",
+  fields: Object.keys(CONTAINER_CONTEXT_SHAPE),
+  closed: true,
+};
+const POD_CONTEXT: Level = { name: "the pod's securityContext", fields: Object.keys(POD_CONTEXT_SHAPE), closed: true };
+const CAPABILITIES: Level = { name: 'securityContext.capabilities', fields: ['add', 'drop'], closed: true };
+const POD_SPEC: Level = {
+  name: "the pod's spec",
+  fields: [
+    'securityContext',
+    'hostNetwork',
+    'hostPID',
+    'hostIPC',
+    'hostUsers',
+    'serviceAccountName',
+    'automountServiceAccountToken',
+  ],
+};
+const CONTAINER: Level = { name: 'a container', fields: ['securityContext'] };
+const PORT: Level = { name: "a container's ports", fields: ['hostPort'] };
+const OUTSIDE: Level = { name: 'outside the pod', fields: [] };
+
+/** Each field's home, by its name in lower case. The first level that has a field is the one proposed. */
+const HOMES = new Map(
+  [PORT, CAPABILITIES, POD_SPEC, POD_CONTEXT, CONTAINER_CONTEXT].flatMap((level) =>
+    level.fields.map((field) => [field.toLowerCase(), { field, level }] as const),
+  ),
+);
+const ALIASES = new Set(['podsecuritycontext', 'containersecuritycontext']);
+
+export interface Misplaced {
+  /** In the workload object. */
+  path: Path;
+  message: string;
+}
+
+function mistake(key: string, level: Level): string | undefined {
+  const lower = key.toLowerCase();
+  const own = level.fields.find((field) => field.toLowerCase() === lower);
+  if (own) return own === key ? undefined : `${key} is not a field; it is spelt ${own}`;
+  if (ALIASES.has(lower)) return `${key} is not a field; on a pod and on a container alike it is securityContext`;
+  const home = HOMES.get(lower);
+  const isShared = home?.level === CONTAINER_CONTEXT && level === POD_SPEC && POD_CONTEXT.fields.includes(home.field);
+  if (home) return `${key} has no effect here; it belongs in ${(isShared ? POD_CONTEXT : home.level).name}`;
+  const meant = level.closed && key.length > 5 ? nearest(key, level.fields, 2) : undefined;
+  return meant && `${key} is not a field; did you mean ${meant}?`;
+}
+
+/** Security fields at the wrong level or in the wrong case. */
+export function misplacedFields({ manifest, type }: Workload): Misplaced[] {
+  const found: Misplaced[] = [];
+  const inspect = (value: Json | undefined, path: Path, level: Level): void => {
+    if (!isObject(value)) return;
+    for (const key of Object.keys(value)) {
+      const message = mistake(key, level);
+      if (message)
+        found.push({
+          path: [...path, key],
+          message: `${message}. kubectl refuses the object, and Helm 3 drops the field`,
+        });
+    }
+  };
+  // A custom resource may well have fields of these names beside its template.
+  for (let depth = 1; depth <= type.template.length && BUILT_IN_WORKLOADS.includes(type); depth++) {
+    inspect(at(manifest.value, ...type.template.slice(0, depth)), type.template.slice(0, depth), OUTSIDE);
+  }
+  const base = [...type.template, 'spec'];
+  const spec = at(manifest.value, ...base);
+  inspect(spec, base, POD_SPEC);
+  inspect(at(spec, 'securityContext'), [...base, 'securityContext'], POD_CONTEXT);
+  for (const list of CONTAINER_LISTS) {
+    for (const [index, container] of listAt(spec, list).entries()) {
+      const path = [...base, list, index];
+      inspect(container, path, CONTAINER);
+      inspect(at(container, 'securityContext'), [...path, 'securityContext'], CONTAINER_CONTEXT);
+      inspect(
+        at(container, 'securityContext', 'capabilities'),
+        [...path, 'securityContext', 'capabilities'],
+        CAPABILITIES,
+      );
+      for (const [position, port] of listAt(container, 'ports').entries())
+        inspect(port, [...path, 'ports', position], PORT);
+    }
+  }
+  return found;
+}

@@ -1,0 +1,123 @@
+import { isDeepStrictEqual } from 'node:util';
+import { strictness } from '../../cluster/levels.ts';
+import type { ChartSettings, Config, NamedCluster, Settings } from '../../config/config.ts';
+import { isUnder, joinPath, normalizePath } from '../../repo/paths.ts';
+import type { Path } from '../../yaml/json.ts';
+import { counted } from '../../yaml/words.ts';
+import type { Draft } from '../draft.ts';
+import { describeWaiver } from '../waivers.ts';
+import type { Loosening } from './loosening.ts';
+
+type Edit = [path: Path, what: string];
+
+/** Keys that cannot be ranked: any new value may let in what the old one refused. */
+const UNRANKED = [
+  'cluster',
+  'namespace',
+  'admissionConfiguration',
+  'podSecurity',
+  'creator',
+  'apiVersions',
+  'paths',
+] as const;
+/** From strict to lenient, with the default. */
+const RANKED = {
+  failOn: [['warning', 'error', 'never'], 'error'],
+  unchecked: [['error', 'warning'], 'error'],
+  loosened: [['error', 'warning'], 'warning'],
+} as const;
+
+function* clusterEdits(before: Partial<NamedCluster>, after: Partial<NamedCluster>, base: Path): Iterable<Edit> {
+  for (const key of UNRANKED) {
+    if (!isDeepStrictEqual(before[key], after[key]))
+      yield [[...base, key], `changes ${key}, which decides what is refused`];
+  }
+  const lowered =
+    before.level !== after.level &&
+    after.level !== 'restricted' &&
+    (!before.level || !after.level || strictness(after.level) < strictness(before.level));
+  if (lowered)
+    yield [
+      [...base, 'level'],
+      `changes level from ${before.level ?? 'the default'} to ${after.level ?? 'the default'}`,
+    ];
+  const dropsEngine = before.engines
+    ? before.engines.some((engine) => !after.engines?.includes(engine))
+    : after.engines !== undefined;
+  if (dropsEngine) yield [[...base, 'engines'], 'changes which engines run'];
+}
+
+function* gateEdits(before: Settings, after: Settings): Iterable<Edit> {
+  for (const [index, waiver] of (after.waivers ?? []).entries()) {
+    const twins = (before.waivers ?? []).filter((old) => describeWaiver(old) === describeWaiver(waiver));
+    if (twins.some(({ expires }) => !expires || (waiver.expires !== undefined && waiver.expires <= expires))) continue;
+    yield [['waivers', index], `${twins.length > 0 ? 'extends the' : 'adds a'} waiver of ${describeWaiver(waiver)}`];
+  }
+  for (const [index, pattern] of (after.exclude ?? []).entries()) {
+    if (!before.exclude?.includes(pattern)) yield [['exclude', index], `excludes ${pattern} from the scan`];
+  }
+  for (const key of ['failOn', 'unchecked', 'loosened'] as const) {
+    const [order, fallback]: readonly [readonly string[], string] = RANKED[key];
+    if (order.indexOf(after[key] ?? fallback) > order.indexOf(before[key] ?? fallback))
+      yield [[key], `relaxes ${key} to ${after[key] ?? fallback}`];
+  }
+  if (after.variants === false && before.variants !== false) yield [['variants'], "stops judging charts' variants"];
+  if (before.workloads?.some((old) => !after.workloads?.some((kept) => isDeepStrictEqual(old, kept))))
+    yield [['workloads'], 'stops judging a custom resource'];
+  const [oldHosts = [], hosts = []] = [before.fetch?.hosts, after.fetch?.hosts];
+  if (hosts.some((host) => !oldHosts.includes(host)) || (oldHosts.length > 0 && hosts.length === 0))
+    yield [['fetch', 'hosts'], 'changes the hosts that --fetch may contact'];
+  yield* clusterEdits(before, after, []);
+  for (const old of before.clusters ?? []) {
+    const index = after.clusters?.findIndex(({ name }) => name === old.name) ?? -1;
+    const kept = after.clusters?.[index];
+    yield* kept
+      ? clusterEdits(old, kept, ['clusters', index])
+      : [[['clusters'], `drops cluster "${old.name}"`] satisfies Edit];
+  }
+  if (!before.clusters?.length && after.clusters?.length) yield [['clusters'], 'replaces the cluster with named ones'];
+}
+
+/** Adding values files to a release is how a refusal gets fixed; any other edit of it may only hide one. */
+function onlyAdds(before: ChartSettings, after: ChartSettings): boolean {
+  const keepsFiles = (before.values ?? []).every((file, index) => after.values?.[index] === file);
+  const keepsSettings = Object.keys(before.set ?? {}).every((key) => key in (after.set ?? {}));
+  return (
+    normalizePath(before.path) === normalizePath(after.path) &&
+    before.namespace === after.namespace &&
+    before.release === after.release &&
+    keepsFiles &&
+    keepsSettings
+  );
+}
+
+function* chartEdits(before: Settings, after: Settings, gone: readonly Draft[]): Iterable<Edit> {
+  const folders = new Set([...(before.charts ?? []), ...(after.charts ?? [])].map(({ path }) => normalizePath(path)));
+  for (const folder of folders) {
+    const isOwn = ({ path }: ChartSettings): boolean => normalizePath(path) === folder;
+    const [old, next] = [before, after].map(({ charts = [] }) => charts.filter(isOwn));
+    const implied = old?.length ? old : [{ path: folder }];
+    const hidden = gone.filter(
+      ({ severity, judged }) =>
+        severity === 'error' &&
+        judged &&
+        isUnder(judged.deployed.top.unit.place().file, joinPath(folder, 'Chart.yaml')),
+    );
+    // Naming a chart also ends its variants.
+    const isKept =
+      implied.every((one) => next?.some((other) => onlyAdds(one, other))) &&
+      !hidden.some(({ judged }) => judged?.deployed.variant);
+    if (isKept || hidden.length === 0) continue;
+    const index = after.charts?.findIndex(isOwn) ?? -1;
+    yield [
+      ['charts', ...(index < 0 ? [] : [index])],
+      `changes how ${folder} is rendered, which hides ${counted(hidden.length, 'error')} of the base`,
+    ];
+  }
+}
+
+/** @param gone the base's findings that the head lacks. */
+export function loosenedConfig(base: Config, head: Config, gone: readonly Draft[]): Loosening[] {
+  const edits = [...gateEdits(base.settings, head.settings), ...chartEdits(base.settings, head.settings, gone)];
+  return edits.map(([path, what]) => ({ what, at: { origin: head.origin, path } }));
+}

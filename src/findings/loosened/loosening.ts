@@ -1,0 +1,10 @@
+import type { Address } from '../../yaml/origin.ts';
+
+/** One way in which a change lets more in than the base did. */
+export interface Loosening {
+  /** What follows "this change ". */
+  what: string;
+  at: Address;
+  unit?: string;
+  cluster?: string;
+}

@@ -1,0 +1,98 @@
+import { inContainer, inPod } from '../admission/examples.ts';
+import { PSA_CHECKS } from '../admission/psa/evaluate.ts';
+import type { Rule } from '../admission/rule.ts';
+import { POLICY_RULES } from './policy-rules.ts';
+
+function rule(id: string, summary: string, remedy: string, example?: Rule['example']): Rule {
+  return { id, summary, remedy, versions: '', example };
+}
+
+const OTHER_RULES: Rule[] = [
+  rule(
+    'psp/unauthorized',
+    "The pod's service account, or its controller, must be allowed to use some PSP.",
+    'Bind the service account to a role that may use a PSP.',
+  ),
+  rule(
+    'psp/removed',
+    'Kubernetes 1.25 and later do not serve PodSecurityPolicy.',
+    'Remove the policy, and label the namespace for Pod Security Admission.',
+  ),
+  rule(
+    'scc/unauthorized',
+    'The pod must be allowed to use some SCC, and the one that it requires must exist.',
+    'Bind the service account to the SCC, or remove openshift.io/required-scc.',
+  ),
+  rule(
+    'scc/namespace',
+    'A Namespace that sets its own uid-range must have valid SCC annotations, mcs among them.',
+    'Complete the annotations, or remove them all and let OpenShift allocate.',
+  ),
+  rule(
+    'kube/invalid',
+    'The API must accept the object at all: PSA labels must be valid, security fields of the right type, and settings free of contradictions.',
+    'Correct the value that the message names.',
+    { failing: inContainer({ runAsUser: '1000' }), passing: inContainer({ runAsUser: 1000 }) },
+  ),
+  rule(
+    'policy/loosened',
+    'A change that lets more in is shown to reviewers: a label, a policy, a grant, a waiver or an exclusion.',
+    'Make sure that it is meant. New waivers and exclusions apply once they are merged.',
+  ),
+  rule(
+    'policy/conflict',
+    'A Namespace, policy or grant that other units rely on should be defined one way.',
+    'Make the definitions agree, or separate the environments under clusters in .podgate.yaml.',
+  ),
+  rule(
+    'policy/unusable',
+    'A policy or binding that the API accepts should also work.',
+    'Complete the strategy, or name a role that exists.',
+  ),
+  rule(
+    'hint/unused-value',
+    'A security setting in your values should be one that the chart reads.',
+    "Use the chart's own key.",
+  ),
+  rule(
+    'hint/misplaced-field',
+    'A security field takes effect only at its own level and in its exact spelling.',
+    'Move or respell the field.',
+    {
+      failing: inPod({ allowPrivilegeEscalation: false }),
+      passing: inContainer({ allowPrivilegeEscalation: false }),
+    },
+  ),
+  rule('hint/namespace-label', 'A PSA label works only under its exact key, and only as a label.', 'Correct the key.'),
+  rule(
+    'hint/non-root-conflict',
+    'A container with runAsNonRoot: true and runAsUser: 0 never starts.',
+    'Run as another user, or set runAsNonRoot to false for that container.',
+    {
+      failing: inContainer({ runAsNonRoot: true, runAsUser: 0 }),
+      passing: inContainer({ runAsNonRoot: true, runAsUser: 1000 }),
+    },
+  ),
+  rule(
+    'waiver/expired',
+    'A waiver applies up to its expiry date.',
+    'Fix the finding and remove the waiver, or renew it.',
+  ),
+  rule('waiver/unused', 'A waiver should match some finding.', 'Remove the waiver, or correct its globs.'),
+];
+
+/** Every rule that a finding can carry. */
+export const RULES: readonly Rule[] = [
+  ...PSA_CHECKS.map(({ id, summary, remedy, example, level, since, replaces, versions }): Rule => {
+    const scope = `Level ${level}${since ? `, from policy version v1.${since}` : ''}${replaces ? `, in place of ${replaces.id}` : ''}.`;
+    return { id, summary, remedy, example, versions: `${scope} ${versions}`.trim() };
+  }),
+  ...POLICY_RULES,
+  ...OTHER_RULES,
+];
+
+const BY_ID = new Map(RULES.map((one) => [one.id, one]));
+
+export function ruleOf(id: string): Rule | undefined {
+  return BY_ID.get(id);
+}

@@ -1,0 +1,50 @@
+import { type Definition, describeDefinition, type Sort } from '../cluster/definitions.ts';
+import type { Path } from '../yaml/json.ts';
+import type { Address } from '../yaml/origin.ts';
+import type { Judged } from './draft.ts';
+
+/** An object that the base's verdict rested on, and that the change edits or removes. */
+export interface Trigger {
+  /** In the head if the object is still there, else in the base. */
+  address: Address;
+  note: string;
+}
+
+const DECISIVE_FIELDS: Partial<Record<Sort, Path>> = {
+  binding: ['subjects'],
+  role: ['rules'],
+  namespace: ['metadata', 'labels'],
+};
+
+function supportsOf({ ruling: { surroundings, results } }: Judged): Definition[] {
+  const { view, engine, usable, definition } = surroundings;
+  const policy = engine && results[engine]?.policy;
+  const binding = policy ? usable.get(policy)?.binding : undefined;
+  const role =
+    binding &&
+    view.get('role', binding.content.role.kind === 'Role' ? binding.namespace : undefined, binding.content.role.name);
+  const supports: (Definition | undefined)[] = [
+    definition,
+    binding,
+    role,
+    engine && policy ? view.get(engine, undefined, policy) : undefined,
+  ];
+  return supports.filter((one) => one !== undefined);
+}
+
+/** Why a workload that the base admitted may be refused now, though it was not touched. */
+export function triggersOf(before: Judged, after: Judged): Trigger[] {
+  return supportsOf(before).flatMap((old): Trigger[] => {
+    const current: Definition | undefined = after.ruling.surroundings.view.get(
+      old.sort,
+      old.namespace,
+      old.manifest.name,
+    );
+    if (JSON.stringify(current?.content) === JSON.stringify(old.content)) return [];
+    const written = current && current.layer !== 'platform' ? current : old;
+    const field = DECISIVE_FIELDS[old.sort];
+    const path = written === current && field ? field : ['metadata', 'name'];
+    const note = `this change ${written === current ? 'edits' : 'removes'} ${describeDefinition(old)}, which admitted the pod`;
+    return written.layer === 'platform' ? [] : [{ address: { origin: written.manifest.origin, path }, note }];
+  });
+}

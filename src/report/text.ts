@@ -1,0 +1,123 @@
+import { diskTree } from '../repo/disk.ts';
+import { peekText } from '../sources/discover.ts';
+import { remember } from '../yaml/collections.ts';
+import { counted, listed } from '../yaml/words.ts';
+import { clusterMatrix, groupFindings } from './groups.ts';
+import type { Report } from './report.ts';
+import { auditLines } from './text/audit.ts';
+import { diagnostics, heading, type LineReader } from './text/diagnostics.ts';
+import { plain, type Style, styleOf, table } from './text/style.ts';
+
+export interface TextOptions {
+  color?: boolean;
+  /** The repository's root, from which source lines are quoted. */
+  root?: string;
+}
+
+const MOST_QUOTED = 200;
+const MOST_ROWS = 40;
+
+function lineReader(root: string | undefined): LineReader {
+  const tree = root === undefined ? undefined : diskTree(root);
+  const files = new Map<string, string[]>();
+  return ({ file, line }) => {
+    const text = tree && remember(files, file, () => peekText(tree, file).split(/\r?\n/))[line - 1];
+    // A line that long is a whole document, and may hold a Secret beside the workload.
+    return text?.trim() && text.length <= MOST_QUOTED && !/\bSecret\b/.test(text) ? text : undefined;
+  };
+}
+
+function uncheckedLines({ unchecked }: Report, style: Style): string[] {
+  const lines = unchecked.map((entry) => {
+    const isOld = entry.status === 'existing';
+    const unit =
+      entry.reason.includes(entry.unit.replace(/^.*\//, '').replace(/ \(.*/, '')) || entry.file.startsWith(entry.unit)
+        ? ''
+        : ` ${style.dim(plain(`[${entry.unit}]`))}`;
+    return (
+      heading(entry, isOld ? 'notice' : entry.severity, isOld ? 'still unchecked' : 'unchecked', entry.reason, style) +
+      unit
+    );
+  });
+  const blocks = unchecked.some(({ status, severity }) => status === 'new' && severity === 'error');
+  const advice = blocks
+    ? [style.dim('To go on without these, list them under exclude in .podgate.yaml, or set unchecked: warning.')]
+    : [];
+  return lines.length > 0 ? [...lines, ...advice, ''] : [];
+}
+
+function matrixLines(report: Report): string[] {
+  const rows = report.clusters.length > 1 ? clusterMatrix(report) : [];
+  const cells = rows
+    .slice(0, MOST_ROWS)
+    .map(({ workload, unit, admitted }) => [
+      workload,
+      unit,
+      ...admitted.map((runs) => (runs === undefined ? '-' : runs ? 'runs' : 'refused')),
+    ]);
+  const rest = rows.length > MOST_ROWS ? [`and ${rows.length - MOST_ROWS} more; --format json has all`] : [];
+  return rows.length > 0
+    ? [...table([['workload', 'unit', ...report.clusters.map(({ name }) => name)], ...cells]), ...rest, '']
+    : [];
+}
+
+function contextLines({ clusters, notes, notJudged, skipped, findings }: Report): string[] {
+  const assumptions = clusters.flatMap(({ name, assumptions: own }) =>
+    own.map((text) => (clusters.length > 1 ? `${name}: ${text}` : text)),
+  );
+  const unseen = listed(
+    notJudged.map(({ kind, count }) => `${count} ${kind}`),
+    4,
+  );
+  return [
+    ...notes,
+    ...assumptions,
+    ...(unseen ? [`Not judged, since their operators make the pods: ${unseen}.`] : []),
+    ...(skipped.length > 0 ? [`Left out on purpose: ${counted(skipped.length, 'item')}; podgate list says why.`] : []),
+    ...(findings.some(({ fixes }) => fixes.some(({ verified }) => verified))
+      ? ['Verified means that the pod is admitted, not that the program still works.']
+      : []),
+  ].map((text) => plain(`note: ${text}`));
+}
+
+function closingLine({ summary, clusters, findings, base }: Report, style: Style): string {
+  const { result, workloads, refused, units, existing, waived, fixed, unchecked } = summary;
+  const verdict = {
+    passed: style.green('Passed'),
+    failed: style.red('Failed'),
+    unchecked: style.red('Not fully checked'),
+  }[result];
+  const where = `${counted(units, 'unit')}, on ${listed(clusters.map(({ name }) => name))}`;
+  const scanned =
+    workloads === 0
+      ? `no workloads found in ${where}`
+      : `${refused} of ${counted(workloads, 'workload')} refused in ${where}`;
+  const shown = groupFindings(findings.filter(({ status }) => status === 'new'));
+  const counts = [
+    ...(['error', 'warning', 'notice'] as const)
+      .map(
+        (severity) =>
+          [
+            shown.filter(({ first }) => first.severity === severity).length,
+            `${base ? 'new ' : ''}${severity}`,
+          ] as const,
+      )
+      .map(([count, word]) => count > 0 && counted(count, word)),
+    ...Object.entries({ existing, waived, fixed, unchecked }).map(([word, count]) => count > 0 && `${count} ${word}`),
+  ].filter(Boolean);
+  return `${style.bold(verdict)}: ${plain(scanned)}${counts.length > 0 ? `; ${counts.join(', ')}` : ''}.`;
+}
+
+/** For a terminal or a log. */
+export function formatText(report: Report, { color, root }: TextOptions = {}): string {
+  const style = styleOf(color);
+  return [
+    ...diagnostics(report, lineReader(root), style),
+    ...uncheckedLines(report, style),
+    ...matrixLines(report),
+    ...(report.audit ? auditLines(report.audit, report.clusters.length > 1, style) : []),
+    ...contextLines(report).map(style.dim),
+    closingLine(report, style),
+    '',
+  ].join('\n');
+}
