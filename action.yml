@@ -44,6 +44,8 @@ inputs:
     description: "`false` skips the search for verified fixes."
   cache-dir:
     description: Folder for cached renders, outside the checkout, or `none`. Default is `~/.cache/podgate`.
+  timeout:
+    description: Seconds that one render or download may take.
   format:
     description: Format of the report file, `json` (the default), `sarif`, `markdown` or `text`.
   output:

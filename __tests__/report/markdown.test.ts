@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { marked } from 'marked';
 import { describe, expect, test } from 'vitest';
-import { code, fenced, prose } from '../../src/report/markdown/escape.ts';
+import { ruleOf } from '../../src/findings/rules.ts';
+import { code, fenced, prose, sentence } from '../../src/report/markdown/escape.ts';
 import { formatFailure, formatMarkdown } from '../../src/report/markdown/index.ts';
 import { AGENT, cluster, finding, judged, report, unchecked } from './samples.ts';
 
@@ -41,14 +42,15 @@ test('counts new, existing and fixed under the title', () => {
   );
 });
 
-test('a refusal shows its linked line, rule and causes, and folds the rest', () => {
+test('a refusal shows its linked line, rule, remedy and causes, and folds the rest', () => {
   const related = [{ file: 'ns.yaml', line: 6, note: 'enforces baseline', changed: true }];
   const findings = [finding({ related }), finding({ severity: 'warning', message: 'only a warning' })];
   const markdown = formatMarkdown(report({ findings }), { locate });
   const open = unfolded(markdown);
-  expect(open).toContain('### `DaemonSet/ops/agent`');
+  expect(open).toContain('### ❌ `DaemonSet/ops/agent`');
   expect(open).toContain('[envs/prod.yaml:2](https://git.example/blob/envs%2Fprod.yaml#L2): Container "agent" uses');
   expect(open).toContain('`psa/hostPorts`');
+  expect(open).toContain(`**Remedy:** ${sentence(ruleOf('psa/hostPorts').remedy)}`);
   expect(open).toContain('**Changed here:** [ns.yaml:6]');
   for (const detail of ['violates PodSecurity', 'Only a warning', 'Namespaces with no label']) {
     expect(markdown).toContain(detail);
@@ -84,7 +86,7 @@ test('overlays that share a faulty base are told once', () => {
     finding({ unit: `overlays/${name}`, workload: { ...AGENT, namespace: name } }),
   );
   const markdown = formatMarkdown(report({ findings }));
-  expect(markdown).toContain('### `DaemonSet/dev/agent`, `DaemonSet/prod/agent`');
+  expect(markdown).toContain('### ❌ `DaemonSet/dev/agent`, `DaemonSet/prod/agent`');
   expect(markdown).toContain('From `overlays/dev`, `overlays/prod`.');
   expect(times(markdown, 'uses hostPort 53')).toBe(1);
 });
@@ -141,7 +143,7 @@ test.each([10_000, 65_000])('thousands of findings fit in %i bytes, and no secti
   expect(Buffer.byteLength(markdown)).toBeGreaterThan(limit / 2);
   expect(times(markdown, '<details>')).toBe(times(markdown, '</details>'));
   for (const part of [
-    '### `DaemonSet/ops/agent`',
+    '### ❌ `DaemonSet/ops/agent`',
     'loosens policy',
     'ünïcödé 0',
     'more not shown._ See [the job summary]',

@@ -63,6 +63,11 @@ function matching(name: string, pattern: RegExp, expected: string): string | und
   return value;
 }
 
+function seconds(name: string): number | undefined {
+  const value = matching(name, /^[1-9]\d{0,4}$/, 'a whole number of seconds');
+  return value === undefined ? undefined : Number(value);
+}
+
 function workingDirectory(): string {
   const folder = resolve(process.env.GITHUB_WORKSPACE ?? '.', text('working-directory') ?? '.');
   if (statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return folder;
@@ -106,6 +111,7 @@ export function readInputs(eventName: string): Inputs {
       variants: flag('variants'),
       fixes: flag('fixes'),
       cache: cacheFolder(cwd),
+      timeoutSeconds: seconds('timeout'),
       next: text('next'),
     },
     base: text('base'),
@@ -120,7 +126,7 @@ export function readInputs(eventName: string): Inputs {
     suggestions: flag('suggestions') ?? false,
     issue: flag('issue') ?? true,
     repository: matching('repository', /^[\w.-]+\/[\w.-]+$/, 'OWNER/NAME'),
-    apiSeconds: Number(matching('api-timeout', /^[1-9]\d{0,2}$/, 'whole seconds, from 1 to 999') ?? API_SECONDS),
+    apiSeconds: seconds('api-timeout') ?? API_SECONDS,
     token: text('token'),
   };
 }

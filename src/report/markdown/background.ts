@@ -2,10 +2,9 @@ import { counted } from '../../yaml/words.ts';
 import { clusterMatrix, groupFindings } from '../groups.ts';
 import type { Finding, Report } from '../report.ts';
 import { code, row, sentence, tableHead } from './escape.ts';
-import { briefItem, namedItem } from './findings.ts';
+import { briefItem, findingItems } from './findings.ts';
 import type { Section } from './layout.ts';
 import { type MarkdownOptions, placeLink } from './options.ts';
-import { remedies } from './remedies.ts';
 import { isLoosening } from './verdict.ts';
 
 const OPEN_ROWS = 12;
@@ -33,11 +32,10 @@ export function quietSections({ findings, summary }: Report, options: MarkdownOp
   });
   const warnings = fresh('warning');
   const decisive = summary.result === 'failed' && summary.errors === 0;
-  const remedyFor = remedies();
   return [
     {
       ...(decisive ? { heading: '### Warnings' } : { fold: counted(warnings.length, 'warning') }),
-      items: groupFindings(warnings).map((group) => namedItem(group, remedyFor(group.first), options)),
+      items: findingItems(warnings, options),
     },
     brief(fresh('notice'), 'notice'),
     brief(

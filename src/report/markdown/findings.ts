@@ -1,6 +1,7 @@
+import { ruleOf } from '../../findings/rules.ts';
 import { uniqueBy } from '../../yaml/collections.ts';
 import { listed } from '../../yaml/words.ts';
-import type { FindingGroup } from '../groups.ts';
+import { type FindingGroup, groupFindings } from '../groups.ts';
 import type { Finding, Related } from '../report.ts';
 import { code, prose, sentence } from './escape.ts';
 import { type MarkdownOptions, placeLink } from './options.ts';
@@ -18,33 +19,35 @@ export function relatedPlaces({ findings }: FindingGroup): Related[] {
   return uniqueBy(ordered, ({ file, line }) => `${file}:${line}`);
 }
 
-function where(finding: Finding, options: MarkdownOptions): string {
-  return `${finding.approximate ? 'near ' : ''}${placeLink(finding, options)}`;
+function opening({ first, workloads }: FindingGroup, options: MarkdownOptions, named: boolean): string {
+  const subject = named && workloads.length > 0 ? `${codeList(workloads)}, ` : '';
+  const where = `${first.approximate ? 'near ' : ''}${placeLink(first, options)}`;
+  return `- ${subject}${where}: ${sentence(first.message)} ${code(first.rule)}`;
 }
 
-/** A list item: the line, what is wrong there, the rule, then the remedy and the other lines involved. */
-export function findingItem(group: FindingGroup, remedy: string | undefined, options: MarkdownOptions): string {
-  const { first } = group;
-  const related = relatedPlaces(group)
-    .slice(0, MOST_RELATED)
-    .map(
-      (place) => `  - ${place.changed ? '**Changed here:** ' : ''}${placeLink(place, options)}: ${prose(place.note)}`,
-    );
-  const advice = remedy ? `<br>\n  **Remedy:** ${sentence(remedy)}` : '';
-  return [`- ${where(first, options)}: ${sentence(first.message)} ${code(first.rule)}${advice}`, ...related].join('\n');
-}
-
-/** The same, for lists in which no heading names the workload. */
-export function namedItem(group: FindingGroup, remedy: string | undefined, options: MarkdownOptions): string {
-  const item = findingItem(group, remedy, options);
-  return group.workloads.length > 0 ? `- ${codeList(group.workloads)}, ${item.slice('- '.length)}` : item;
+/**
+ * List items: the line, what is wrong there and the rule, then the remedy and the other lines involved.
+ * A remedy or a related line comes only the first time. `named` is for lists whose heading names no workload.
+ */
+export function findingItems(findings: readonly Finding[], options: MarkdownOptions, named = true): string[] {
+  const told = new Set<string>();
+  const isNews = (text: string): boolean => !told.has(text) && !!told.add(text);
+  return groupFindings(findings).map((group) => {
+    const remedy = ruleOf(group.first.rule)?.remedy;
+    const advice = remedy && isNews(remedy) ? `<br>\n  **Remedy:** ${sentence(remedy)}` : '';
+    const related = relatedPlaces(group)
+      .slice(0, MOST_RELATED)
+      .map(
+        (place) => `  - ${place.changed ? '**Changed here:** ' : ''}${placeLink(place, options)}: ${prose(place.note)}`,
+      );
+    return [opening(group, options, named) + advice, ...related.filter(isNews)].join('\n');
+  });
 }
 
 /** One line, for findings that ask nothing of the reader. */
-export function briefItem({ first, workloads }: FindingGroup, options: MarkdownOptions): string {
-  const { waiver } = first;
-  const excuse =
-    waiver && ` Waived${waiver.expires ? ` until ${prose(waiver.expires)}` : ''}: ${sentence(waiver.reason)}`;
-  const subject = workloads.length > 0 ? `${codeList(workloads)}, ` : '';
-  return `- ${subject}${where(first, options)}: ${sentence(first.message)} ${code(first.rule)}${excuse ?? ''}`;
+export function briefItem(group: FindingGroup, options: MarkdownOptions): string {
+  const { waiver } = group.first;
+  if (!waiver) return opening(group, options, true);
+  const until = waiver.expires ? ` until ${prose(waiver.expires)}` : '';
+  return `${opening(group, options, true)} Waived${until}: ${sentence(waiver.reason)}`;
 }

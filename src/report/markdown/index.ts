@@ -1,14 +1,12 @@
-import { groupFindings } from '../groups.ts';
 import type { Report, Unchecked } from '../report.ts';
 import { auditSections, changeSections } from './audit.ts';
 import { assumptionSection, matrixSection, quietSections } from './background.ts';
 import { fenced, link, sentence } from './escape.ts';
-import { namedItem } from './findings.ts';
+import { findingItems } from './findings.ts';
 import { PROOF } from './fixes.ts';
 import { fit, paragraphs, type Section } from './layout.ts';
 import { type AuditChanges, type MarkdownOptions, placeLink, whereTheRestIs } from './options.ts';
 import { refusalSections } from './refusals.ts';
-import { remedies } from './remedies.ts';
 import { isLoosening, isRefusal, title, verdict } from './verdict.ts';
 
 export type { AuditChanges, MarkdownOptions, TrackedItem } from './options.ts';
@@ -17,10 +15,10 @@ export { headline } from './verdict.ts';
 const MOST_FAILURE = 4000;
 
 function looseningSection({ findings }: Report, options: MarkdownOptions): Section {
-  const groups = groupFindings(findings.filter((finding) => finding.status === 'new' && isLoosening(finding)));
+  const loosened = findings.filter((finding) => finding.status === 'new' && isLoosening(finding));
   return {
     lead: '> [!WARNING]\n> **This change loosens policy.** Check that it is meant to.',
-    items: groups.map((group) => namedItem(group, undefined, options).replace(/^/gm, '> ')),
+    items: findingItems(loosened, options).map((item) => item.replace(/^/gm, '> ')),
   };
 }
 
@@ -37,10 +35,9 @@ function otherErrorSection({ findings }: Report, options: MarkdownOptions): Sect
   const errors = findings.filter(
     (one) => one.status === 'new' && one.severity === 'error' && !isRefusal(one) && !isLoosening(one),
   );
-  const remedyFor = remedies();
   return {
     heading: findings.some(isRefusal) ? '### Other errors' : '### Errors',
-    items: groupFindings(errors).map((group) => namedItem(group, remedyFor(group.first), options)),
+    items: findingItems(errors, options),
   };
 }
 
@@ -66,6 +63,8 @@ export function formatMarkdown(report: Report, options: MarkdownOptions = {}): s
     otherErrorSection(report, options),
     matrixSection(report),
     ...(report.audit ? auditSections(report.audit, options) : []),
+    // Keeps the folds below from reading as part of the last workload.
+    { items: ['---'] },
     ...quietSections(report, options),
     assumptionSection(report, options),
   ];

@@ -1,13 +1,12 @@
 import { groupBy, sortedUnique, unique } from '../../yaml/collections.ts';
 import { counted, shortened } from '../../yaml/words.ts';
-import { groupFindings, workloadId } from '../groups.ts';
+import { workloadId } from '../groups.ts';
 import type { Finding, Report, WorkloadName, WorkloadReport } from '../report.ts';
 import { code, fenced, prose } from './escape.ts';
-import { codeList, findingItem } from './findings.ts';
+import { codeList, findingItems } from './findings.ts';
 import { fixBlocks } from './fixes.ts';
 import { fit, type Section } from './layout.ts';
 import { type MarkdownOptions, whereTheRestIs } from './options.ts';
-import { remedies } from './remedies.ts';
 import { isRefusal } from './verdict.ts';
 
 const OPEN_WORKLOADS = 10;
@@ -43,7 +42,7 @@ function introduction(findings: Finding[], judged: WorkloadReport[], report: Rep
   const units = unique(findings.map(({ unit }) => unit)).filter((unit) => !files.has(unit));
   const by = unique(judged.flatMap(refusers)).slice(0, 2).join(' and ') || 'the API server';
   const on = report.clusters.length > 1 ? ` on ${codeList(unique(findings.map(({ cluster }) => cluster)))}` : '';
-  return `### ${codeList(names)}\n\nRefused${on} by ${by}.${units.length > 0 ? ` From ${codeList(units)}.` : ''}`;
+  return `### ❌ ${codeList(names)}\n\nRefused${on} by ${by}.${units.length > 0 ? ` From ${codeList(units)}.` : ''}`;
 }
 
 function serverMessages(judged: WorkloadReport[]): string[] {
@@ -60,8 +59,7 @@ export function refusalSections(report: Report, options: MarkdownOptions): Secti
   const shownDiffs = new Set<string>();
   const blocks = sameStories(report.findings.filter(isRefusal)).map((findings) => {
     const judged = unique(findings.flatMap((finding) => verdicts.get(deploymentKey(finding.workload, finding)) ?? []));
-    const remedyFor = remedies();
-    const items = groupFindings(findings).map((group) => findingItem(group, remedyFor(group.first), options));
+    const items = findingItems(findings, options, false);
     const parts: Section[] = [
       { heading: introduction(findings, judged, report), items },
       { items: fixBlocks(findings, shownDiffs, options.limit !== undefined), spaced: true },

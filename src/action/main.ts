@@ -1,0 +1,5 @@
+import { EXIT_CODES } from '../report/groups.ts';
+import { runAction } from './run.ts';
+
+// Never process.exit(): it would drop output that the runner has not read yet.
+process.exitCode = EXIT_CODES[await runAction()];
