@@ -5,6 +5,7 @@ import { at, type JsonObject, type Path } from '../yaml/json.ts';
 import { type Address, approximately, pinned } from '../yaml/origin.ts';
 import { type Namespace, readNamespace } from './namespace.ts';
 import { type Psp, readPsp } from './psp.ts';
+import { pspFaults } from './psp-faults.ts';
 import { readScc, type Scc } from './scc.ts';
 
 /** The unit that deploys an object, as far as it decides who sees the object. */
@@ -96,8 +97,11 @@ export function define(manifest: Manifest, fallback: string, layer: Layer, owner
       return { ...common, sort, content: readRole(manifest, faults) };
     case 'binding':
       return { ...common, sort, content: readBinding(manifest, namespace, faults) };
-    case 'psp':
-      return { ...common, sort, content: readPsp(manifest, faults) };
+    case 'psp': {
+      const content = readPsp(manifest, faults);
+      faults.push(...pspFaults(content, at(manifest.value, 'spec')));
+      return { ...common, sort, content };
+    }
     case 'scc':
       return { ...common, sort, content: readScc(manifest, faults) };
   }

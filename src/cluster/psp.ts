@@ -1,19 +1,9 @@
 import type { Manifest } from '../kube/manifest.ts';
-import { profileField } from '../kube/profiles.ts';
 import { conform, type Fault, type Shape } from '../kube/shape.ts';
-import { SELINUX_SHAPE, VOLUME_SOURCES } from '../kube/template.ts';
+import { SELINUX_SHAPE } from '../kube/template.ts';
 import { at, type Json, listAt, type Path, stringAt, stringsAt } from '../yaml/json.ts';
 import type { Constraints, IdRule, Range } from './constraints.ts';
-import {
-  COMMON_SHAPE,
-  commonFaults,
-  isBadRange,
-  RANGES,
-  rangesAt,
-  readCommon,
-  seLinuxOptionsAt,
-  strategyFaults,
-} from './constraints.ts';
+import { COMMON_SHAPE, RANGES, rangesAt, readCommon, seLinuxOptionsAt } from './constraints.ts';
 
 /** A pair of annotations: the list of allowed profiles as written, and the default. */
 export interface ProfileRule {
@@ -37,7 +27,6 @@ const PROFILE_PREFIXES = {
   apparmor: 'apparmor.security.beta.kubernetes.io/',
 };
 const STRATEGY: Shape = { rule: 'string', ranges: RANGES };
-const GROUP_RULES = ['MustRunAs', 'MayRunAs', 'RunAsAny'];
 const SPEC: Shape = {
   ...COMMON_SHAPE,
   privileged: 'boolean',
@@ -52,6 +41,7 @@ const SPEC: Shape = {
   seLinux: { rule: 'string', seLinuxOptions: SELINUX_SHAPE },
   allowedHostPaths: [{ pathPrefix: 'string', readOnly: 'boolean' }],
   allowedCSIDrivers: [{ name: 'string' }],
+  allowedProcMountTypes: ['string'],
   runtimeClass: { allowedRuntimeClassNames: ['string'], defaultRuntimeClassName: 'string' },
 };
 
@@ -61,59 +51,6 @@ export function pspVolumeName(source: string): string {
 
 export function profileRulePath(kind: 'seccomp' | 'apparmor', key = 'allowedProfileNames'): Path {
   return ['metadata', 'annotations', PROFILE_PREFIXES[kind] + key];
-}
-
-function* profileFaults(psp: Psp): Iterable<Fault> {
-  for (const kind of ['seccomp', 'apparmor'] as const) {
-    const { allowed, byDefault } = psp[kind];
-    const isKnown = (name: string): boolean =>
-      (kind === 'seccomp' || name !== 'docker/default') && profileField(name) !== undefined;
-    const bad = allowed
-      ? allowed.split(',').find((name) => !isKnown(name) && name !== (kind === 'seccomp' ? '*' : ''))
-      : undefined;
-    if (bad !== undefined) yield { path: profileRulePath(kind), message: `"${bad}" is not a valid ${kind} profile` };
-    if (byDefault && !isKnown(byDefault))
-      yield {
-        path: profileRulePath(kind, 'defaultProfileName'),
-        message: `"${byDefault}" is not a valid ${kind} profile`,
-      };
-  }
-}
-
-function* specFaults(psp: Psp, spec: Json | undefined): Iterable<Fault> {
-  yield* strategyFaults(spec, ['spec'], 'rule', {
-    runAsUser: ['MustRunAs', 'MustRunAsNonRoot', 'RunAsAny'],
-    seLinux: ['MustRunAs', 'RunAsAny'],
-    fsGroup: GROUP_RULES,
-    supplementalGroups: GROUP_RULES,
-    ...(at(spec, 'runAsGroup') && { runAsGroup: GROUP_RULES }),
-  });
-  const { rule, ranges } = psp.runAsGroup;
-  if ((rule === 'RunAsAny') !== (ranges.length === 0) || ranges.some(isBadRange)) {
-    yield {
-      path: ['spec', 'runAsGroup'],
-      message: 'runAsGroup needs valid ranges under MustRunAs and MayRunAs, and none under RunAsAny',
-    };
-  }
-  const known = ['*', ...VOLUME_SOURCES.filter((source) => source !== 'image').map(pspVolumeName)];
-  for (const [index, volume] of psp.volumes.entries()) {
-    if (!known.includes(volume))
-      yield { path: ['spec', 'volumes', index], message: `"${volume}" is not a volume type` };
-  }
-  for (const [index, { prefix }] of psp.allowedHostPaths.entries()) {
-    if (prefix && !prefix.split('/').includes('..')) continue;
-    yield {
-      path: ['spec', 'allowedHostPaths', index, 'pathPrefix'],
-      message: 'a pathPrefix must be set, and must not hold ".."',
-    };
-  }
-  const { allowed = [], byDefault } = psp.runtimeClass ?? {};
-  if (byDefault && !allowed.includes(byDefault) && !allowed.includes('*')) {
-    yield {
-      path: ['spec', 'runtimeClass', 'defaultRuntimeClassName'],
-      message: 'the default runtime class is not among the allowed ones',
-    };
-  }
 }
 
 function brokenStrategy(spec: Json | undefined): Fault | undefined {
@@ -126,7 +63,7 @@ function brokenStrategy(spec: Json | undefined): Fault | undefined {
   return lacksOptions ? { path: ['spec', 'seLinux', 'rule'], message: 'seLinux has no seLinuxOptions' } : undefined;
 }
 
-/** Adds to `faults` whatever makes the API refuse the policy. */
+/** Adds to `faults` the values of the wrong type; `pspFaults` gives the API's other reasons to refuse the policy. */
 export function readPsp({ value, name }: Manifest, faults: Fault[]): Psp {
   const spec = conform(at(value, 'spec'), SPEC, ['spec'], faults);
   const idRule = (field: string): IdRule => ({
@@ -141,7 +78,7 @@ export function readPsp({ value, name }: Manifest, faults: Fault[]): Psp {
     };
   };
   const runtimeClass = at(spec, 'runtimeClass');
-  const psp: Psp = {
+  return {
     ...readCommon(spec),
     engine: 'psp',
     name,
@@ -171,6 +108,4 @@ export function readPsp({ value, name }: Manifest, faults: Fault[]): Psp {
     apparmor: profileRule('apparmor'),
     broken: brokenStrategy(spec),
   };
-  faults.push(...specFaults(psp, spec), ...commonFaults(psp, ['spec']), ...profileFaults(psp));
-  return psp;
 }

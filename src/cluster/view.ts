@@ -1,4 +1,4 @@
-import { type Identity, type Permission, type PolicyEngine, subjectsOf } from '../kube/rbac.ts';
+import { type Identity, type Permission, type PolicyEngine, type Role, subjectsOf } from '../kube/rbac.ts';
 import { compareText, remember, unique, uniqueBy } from '../yaml/collections.ts';
 import { type Definition, keyOf, LAYERS, type Owner, type Sort } from './definitions.ts';
 import type { ClusterState } from './state.ts';
@@ -81,21 +81,20 @@ export class View {
     return names.filter((one): one is PolicyDefinition & Definition<E> => one.sort === engine);
   }
 
-  private permissionsOf(
-    role: Definition<'role'>,
-    conflicts: Set<Conflict>,
-    seen = new Set<Definition>(),
-  ): Permission[] {
-    if (!role.content.selectors) return role.content.permissions;
+  /** The roles whose written rules a role ends up with. The controller cannot replace rules with none. */
+  private ruleSources(role: Definition<'role'>, conflicts: Set<Conflict>, seen = new Set<Definition>()): Role[] {
     seen.add(role);
-    const sources = this.state.aggregated(role).filter((source) => !seen.has(source) && this.counts(source, conflicts));
-    return sources.flatMap((source) => this.permissionsOf(source, conflicts, seen));
+    const selected = role.content.selectors ? this.state.aggregated(role) : [];
+    const gathered = selected
+      .filter((source) => !seen.has(source) && this.counts(source, conflicts))
+      .flatMap((source) => this.ruleSources(source, conflicts, seen));
+    return gathered.length > 0 || !role.content.hasRules ? gathered : [role.content];
   }
 
   /** What a binding allows, through its role. */
   permissions({ content: { role }, namespace }: Definition<'binding'>, conflicts = new Set<Conflict>()): Permission[] {
     const definition = this.get('role', role.kind === 'Role' ? namespace : undefined, role.name, conflicts);
-    return definition ? this.permissionsOf(definition, conflicts) : [];
+    return definition ? this.ruleSources(definition, conflicts).flatMap(({ permissions }) => permissions) : [];
   }
 
   /** The policies that any of the identities may use in a namespace, by name. */

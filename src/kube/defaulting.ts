@@ -28,6 +28,8 @@ function dropGatedFields(pod: Pod, { minor, imageVolumes }: Server): void {
   if (!imageVolumes) pod.spec.volumes &&= pod.spec.volumes.filter((volume) => !volume.image);
   if (minor >= 33) return;
   delete pod.spec.hostUsers;
+  delete pod.spec.securityContext?.supplementalGroupsPolicy;
+  delete pod.spec.securityContext?.seLinuxChangePolicy;
   for (const { context } of containersOf(pod)) if (context.procMount !== undefined) context.procMount = 'Default';
 }
 
@@ -76,7 +78,7 @@ function syncSeccomp(pod: Pod, minor: number): void {
     const seccompProfile = field ? undefined : profileField(annotations[key]);
     if (minor <= 24 && field && annotations[key] === undefined && profileText(field))
       annotations[key] = profileText(field);
-    if (minor > 26 || !seccompProfile) continue;
+    if (minor > 26 || !seccompProfile || seccompProfile.localhostProfile === '') continue;
     if ('container' in holder) fillContext(holder, { seccompProfile });
     else fillPodContext(pod, { seccompProfile });
   }
@@ -93,7 +95,7 @@ function syncAppArmor(pod: Pod, minor: number): void {
       if (minor <= 33 && text) annotations[APPARMOR_PREFIX + ref.name] = text;
     } else if (!own && annotation !== 'docker/default' && annotation !== profileText(inherited ?? {})) {
       const appArmorProfile = profileField(annotation);
-      if (appArmorProfile) fillContext(ref, { appArmorProfile });
+      if (appArmorProfile && appArmorProfile.localhostProfile !== '') fillContext(ref, { appArmorProfile });
     }
   }
 }

@@ -28,6 +28,8 @@ export interface SharedContext {
 export interface PodContext extends SharedContext {
   fsGroup?: number;
   fsGroupChangePolicy?: string;
+  seLinuxChangePolicy?: string;
+  supplementalGroupsPolicy?: string;
   supplementalGroups?: number[];
   sysctls?: { name?: string; value?: string }[];
 }
@@ -49,7 +51,7 @@ export interface Container {
   name?: string;
   securityContext?: ContainerContext;
   ports?: { containerPort?: number; hostPort?: number; protocol?: string }[];
-  volumeMounts?: { name?: string; mountPath?: string; readOnly?: boolean }[];
+  volumeMounts?: { name?: string; mountPath?: string; readOnly?: boolean; mountPropagation?: string }[];
   livenessProbe?: Handler;
   readinessProbe?: Handler;
   startupProbe?: Handler;

@@ -42,7 +42,8 @@ export interface Permission {
 export interface Role {
   labels: Record<string, Json>;
   permissions: Permission[];
-  /** With these, the role's own rules give way to those of the roles selected. */
+  hasRules: boolean;
+  /** With these, the role's own rules give way to those of the roles selected, if they have any. */
   selectors: Json[] | undefined;
 }
 
@@ -87,6 +88,7 @@ export function readRole({ value, kind, group }: Manifest, faults: Fault[]): Rol
   return {
     labels: objectAt(value, 'metadata', 'labels'),
     permissions: rules.flatMap(permissionsOf),
+    hasRules: rules.length > 0,
     selectors: aggregates ? listAt(value, 'aggregationRule', 'clusterRoleSelectors') : undefined,
   };
 }

@@ -47,7 +47,7 @@ const CONTAINER: Shape = {
   name: 'string',
   securityContext: CONTAINER_CONTEXT_SHAPE,
   ports: [{ containerPort: 'integer', hostPort: 'integer', protocol: 'string' }],
-  volumeMounts: [{ name: 'string', mountPath: 'string', readOnly: 'boolean' }],
+  volumeMounts: [{ name: 'string', mountPath: 'string', readOnly: 'boolean', mountPropagation: 'string' }],
   livenessProbe: HANDLER,
   readinessProbe: HANDLER,
   startupProbe: HANDLER,

@@ -71,7 +71,7 @@ export function namespacePolicy(
     !labels.warn &&
     !synced &&
     strictness(labels.enforce) > strictness(warn.level);
-  const version = labels['warn-version'] ?? labels['enforce-version'] ?? warn.version;
+  const version = labels['warn-version'] ?? enforce.version;
   return { enforce, warn: follows ? { ...enforce, version } : warn, audit: policyOf('audit') };
 }
 

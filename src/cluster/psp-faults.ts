@@ -1,0 +1,103 @@
+import { isProfileName } from '../kube/profiles.ts';
+import type { Fault } from '../kube/shape.ts';
+import { VOLUME_SOURCES } from '../kube/template.ts';
+import { at, type Json, type Path } from '../yaml/json.ts';
+import { commonFaults, isBadRange, strategyFaults } from './constraints.ts';
+import { type Psp, profileRulePath, pspVolumeName } from './psp.ts';
+
+const GROUP_RULES = ['MustRunAs', 'MayRunAs', 'RunAsAny'];
+const VOLUME_TYPES = ['*', ...VOLUME_SOURCES.filter((source) => source !== 'image').map(pspVolumeName)];
+const DNS_NAME = /^[a-z0-9](?:[-a-z0-9]*[a-z0-9])?(?:\.[a-z0-9](?:[-a-z0-9]*[a-z0-9])?)*$/;
+
+function itemFaults(
+  field: Path,
+  items: string[],
+  isBad: (item: string, index: number) => boolean,
+  text: string,
+): Fault[] {
+  return items.flatMap((item, index) =>
+    isBad(item, index) ? [{ path: ['spec', ...field, index], message: `"${item}" ${text}` }] : [],
+  );
+}
+
+function* profileFaults(psp: Psp): Iterable<Fault> {
+  for (const kind of ['seccomp', 'apparmor'] as const) {
+    const { allowed, byDefault } = psp[kind];
+    const isBad = (name: string): boolean => !isProfileName(kind, name) && !(kind === 'seccomp' && name === '*');
+    const bad = allowed ? allowed.split(',').find(isBad) : undefined;
+    if (bad !== undefined) yield { path: profileRulePath(kind), message: `"${bad}" is not a valid ${kind} profile` };
+    if (byDefault && !isProfileName(kind, byDefault)) {
+      yield {
+        path: profileRulePath(kind, 'defaultProfileName'),
+        message: `"${byDefault}" is not a valid ${kind} profile`,
+      };
+    }
+  }
+}
+
+function* idFaults(psp: Psp, spec: Json | undefined): Iterable<Fault> {
+  yield* strategyFaults(spec, ['spec'], 'rule', {
+    runAsUser: ['MustRunAs', 'MustRunAsNonRoot', 'RunAsAny'],
+    seLinux: ['MustRunAs', 'RunAsAny'],
+    fsGroup: GROUP_RULES,
+    supplementalGroups: GROUP_RULES,
+    ...(at(spec, 'runAsGroup') && { runAsGroup: GROUP_RULES }),
+  });
+  const { rule, ranges } = psp.runAsGroup;
+  if ((rule === 'RunAsAny') !== (ranges.length === 0) || ranges.some(isBadRange)) {
+    yield {
+      path: ['spec', 'runAsGroup'],
+      message: 'runAsGroup needs valid ranges under MustRunAs and MayRunAs, and none under RunAsAny',
+    };
+  }
+}
+
+function* volumeFaults({ volumes, allowedCSIDrivers, allowedHostPaths }: Psp): Iterable<Fault> {
+  yield* itemFaults(['volumes'], volumes, (type) => !VOLUME_TYPES.includes(type), 'is not a volume type');
+  yield* itemFaults(
+    ['allowedCSIDrivers'],
+    allowedCSIDrivers,
+    (name) => !DNS_NAME.test(name.toLowerCase()),
+    "is not a CSI driver's name",
+  );
+  for (const [index, { prefix }] of allowedHostPaths.entries()) {
+    if (prefix && !prefix.split('/').includes('..')) continue;
+    yield {
+      path: ['spec', 'allowedHostPaths', index, 'pathPrefix'],
+      message: 'a pathPrefix must be set, and must not hold ".."',
+    };
+  }
+}
+
+function* runtimeClassFaults({ runtimeClass }: Psp): Iterable<Fault> {
+  const { allowed = [], byDefault } = runtimeClass ?? {};
+  const field = ['runtimeClass', 'allowedRuntimeClassNames'];
+  const isBad = (name: string): boolean => (name === '*' ? allowed.length > 1 : !DNS_NAME.test(name));
+  yield* itemFaults(field, allowed, isBad, "is neither a runtime class's name nor a lone *");
+  yield* itemFaults(field, allowed, (name, index) => allowed.indexOf(name) < index, 'is listed twice');
+  if (byDefault && !allowed.includes(byDefault) && !allowed.includes('*')) {
+    yield {
+      path: ['spec', 'runtimeClass', 'defaultRuntimeClassName'],
+      message: 'the default runtime class is not among the allowed ones',
+    };
+  }
+}
+
+/** Unlike an SCC's, a PSP's patterns know only the dotted spelling. */
+function sysctlFaults(psp: Psp): Fault[] {
+  return (['allowedUnsafeSysctls', 'forbiddenSysctls'] as const).flatMap((field) =>
+    itemFaults([field], psp[field], (pattern) => pattern.includes('/'), 'must be written with dots'),
+  );
+}
+
+/** Why the API refuses a policy whose values have the right types. */
+export function pspFaults(psp: Psp, spec: Json | undefined): Fault[] {
+  return [
+    ...idFaults(psp, spec),
+    ...volumeFaults(psp),
+    ...runtimeClassFaults(psp),
+    ...sysctlFaults(psp),
+    ...commonFaults(psp, ['spec']),
+    ...profileFaults(psp),
+  ];
+}
