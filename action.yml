@@ -45,7 +45,7 @@ inputs:
   cache-dir:
     description: Folder for cached renders, outside the checkout, or `none`. Default is `~/.cache/podgate`.
   timeout:
-    description: Seconds that one render or download may take.
+    description: Seconds that one render or download may take. Defaults are 60 and 120.
   format:
     description: Format of the report file, `json` (the default), `sarif`, `markdown` or `text`.
   output:

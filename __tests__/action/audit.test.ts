@@ -15,7 +15,7 @@ test('one issue is opened, updated, closed and reopened', async () => {
   expect(await audit(hub, { 'a.yaml': pod('a', true) })).toMatchObject({ exit: 1, warnings: [] });
   expect(hub.issues).toMatchObject([{ state: 'open', title: 'podgate audit: 1 workload would be refused' }]);
   const [issue] = hub.issues;
-  expect(issue.body).toContain('| `shop` | 1 | baseline | ❌ privileged |');
+  expect(issue.body).toContain('| `shop` | 1 | baseline | ❌&nbsp;privileged |');
   hub.issues.push({ ...issue, number: 500, user: { login: 'visitor', type: 'User' } });
 
   await audit(hub, { 'a.yaml': null, 'moved.yaml': `# moved\n${pod('a', true)}` });

@@ -91,6 +91,15 @@ test('overlays that share a faulty base are told once', () => {
   expect(times(markdown, 'uses hostPort 53')).toBe(1);
 });
 
+test("links leave out a unit's folder when every line is in it", () => {
+  const labels = (...files) =>
+    formatMarkdown(report({ findings: files.map((file) => finding({ file })) }), { locate }).match(
+      /(?<=^- \[)[^\]]+/gm,
+    );
+  expect(labels('charts/agent/values.yaml')).toEqual(['values.yaml:2']);
+  expect(labels('charts/agent/values.yaml', 'values.yaml')).toEqual(['charts/agent/values.yaml:2', 'values.yaml:2']);
+});
+
 test('several clusters get a table', () => {
   const clusters = [cluster('kubernetes@1.34'), cluster('openshift@4.16'), cluster('talos@1.32')];
   const workloads = [judged(AGENT, { admitted: false }), judged(AGENT, { cluster: 'openshift@4.16' })];
@@ -117,7 +126,7 @@ test('an audit shows levels, waivers, upgrades and what changed', () => {
   const changes = { added: [{ label: 'one thing', place }], resolved: [{ label: 'another' }] };
   const markdown = formatMarkdown(report({ audit }), { changes });
   expect(markdown).toContain('1 workload would be refused after the upgrade; 1 waiver near or past expiry');
-  expect(markdown).toContain('| `ops` | 4 | privileged | ⬆️ **baseline** | `Pod/ops/a` and 2 more |');
+  expect(markdown).toContain('| `ops` | 4 | privileged | ⬆️&nbsp;**baseline** | `Pod/ops/a` and 2 more |');
   expect(markdown).toContain('2027-01-03 (in 9 days)');
   expect(markdown).toContain('`DaemonSet/ops/agent`, `a.yaml:3`: would be refused for `psa/sysctls`.');
   expect(markdown).toContain('**Since the last audit:** 1 new, 1 resolved.');

@@ -109,7 +109,7 @@ export function suggestibleFixes(findings: readonly Finding[]): { finding: Findi
     const fix = finding.fixes.find(
       ({ kind, verified, replacements }) => kind === 'edit' && verified && replacements?.length,
     );
-    return fix && finding.status === 'new' ? { finding, fix } : [];
+    return fix && finding.status === 'new' && !finding.secret ? { finding, fix } : [];
   });
   return uniqueBy(offers, ({ fix }) => JSON.stringify(fix.replacements));
 }

@@ -20,7 +20,8 @@ function namespaceSection(namespaces: NamespaceAudit[]): Section {
       const { name, cluster, workloads, enforced, strictest, blockedBy } = namespace;
       const named = blockedBy.workloads.slice(0, 2);
       const more = blockedBy.count > named.length ? ` and ${blockedBy.count - named.length} more` : '';
-      const passes = [`❌ ${strictest}`, strictest, `⬆️ **${strictest}**`][Math.sign(slack(namespace)) + 1] ?? '';
+      const passes =
+        [`❌&nbsp;${strictest}`, strictest, `⬆️&nbsp;**${strictest}**`][Math.sign(slack(namespace)) + 1] ?? '';
       const where = severalClusters ? `${code(name)} on ${code(cluster)}` : code(name);
       return row([where, String(workloads), enforced, passes, codeList(named) + more]);
     });

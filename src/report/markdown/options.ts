@@ -27,11 +27,14 @@ export interface MarkdownOptions {
   /** The commit that was judged. */
   commit?: string | undefined;
   changes?: AuditChanges | undefined;
+  /** A folder that the text nearby has named, and that links therefore leave out of their labels. */
+  within?: string | undefined;
 }
 
-export function placeLink(place: Place, { locate }: MarkdownOptions): string {
+export function placeLink(place: Place, { locate, within }: MarkdownOptions): string {
   const { url, line } = locate?.(place) ?? { url: undefined, line: place.line };
-  return url ? link(`${place.file}:${line}`, url) : code(`${place.file}:${line}`);
+  const name = within && place.file.startsWith(`${within}/`) ? place.file.slice(within.length + 1) : place.file;
+  return url ? link(`${name}:${line}`, url) : code(`${place.file}:${line}`);
 }
 
 export function whereTheRestIs({ fullReport }: MarkdownOptions): string | undefined {

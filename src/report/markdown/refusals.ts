@@ -1,4 +1,5 @@
 import { groupBy, sortedUnique, unique } from '../../yaml/collections.ts';
+import type { Place } from '../../yaml/origin.ts';
 import { counted, shortened } from '../../yaml/words.ts';
 import { workloadId } from '../groups.ts';
 import type { Finding, Report, WorkloadName, WorkloadReport } from '../report.ts';
@@ -9,7 +10,8 @@ import { fit, type Section } from './layout.ts';
 import { type MarkdownOptions, whereTheRestIs } from './options.ts';
 import { isRefusal } from './verdict.ts';
 
-const OPEN_WORKLOADS = 10;
+/** How many workloads stay unfolded. An audit has more to show below them. */
+const OPEN = { scan: 10, audit: 3 };
 const MOST_MESSAGE = 3000;
 /** No workload takes more than this share of a page with a limit. */
 const WORKLOAD_SHARE = 1 / 4;
@@ -45,6 +47,13 @@ function introduction(findings: Finding[], judged: WorkloadReport[], report: Rep
   return `### ❌ ${codeList(names)}\n\nRefused${on} by ${by}.${units.length > 0 ? ` From ${codeList(units)}.` : ''}`;
 }
 
+/** The unit, if it is the only one and holds every line. */
+function soleFolder(findings: Finding[]): string | undefined {
+  const folder = findings[0]?.unit;
+  const inside = ({ file }: Place): boolean => file.startsWith(`${folder}/`);
+  return findings.every((one) => one.unit === folder && inside(one) && one.related.every(inside)) ? folder : undefined;
+}
+
 function serverMessages(judged: WorkloadReport[]): string[] {
   const messages = judged.flatMap(({ psa, psp, scc }) => [psa?.message, psp?.message, scc?.message]);
   return unique(messages.flatMap((message) => message || []))
@@ -59,7 +68,7 @@ export function refusalSections(report: Report, options: MarkdownOptions): Secti
   const shownDiffs = new Set<string>();
   const blocks = sameStories(report.findings.filter(isRefusal)).map((findings) => {
     const judged = unique(findings.flatMap((finding) => verdicts.get(deploymentKey(finding.workload, finding)) ?? []));
-    const items = findingItems(findings, options, false);
+    const items = findingItems(findings, { ...options, within: soleFolder(findings) }, false);
     const parts: Section[] = [
       { heading: introduction(findings, judged, report), items },
       { items: fixBlocks(findings, shownDiffs, options.limit !== undefined), spaced: true },
@@ -67,9 +76,10 @@ export function refusalSections(report: Report, options: MarkdownOptions): Secti
     ];
     return fit(parts, budget);
   });
-  const later = blocks.slice(OPEN_WORKLOADS);
+  const open = report.audit ? OPEN.audit : OPEN.scan;
+  const later = blocks.slice(open);
   return [
-    { items: blocks.slice(0, OPEN_WORKLOADS), spaced: true, main: true },
+    { items: blocks.slice(0, open), spaced: true, main: true },
     { fold: `<b>${counted(later.length, 'more refusal')}</b>`, items: later, spaced: true },
   ];
 }

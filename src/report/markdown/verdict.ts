@@ -1,6 +1,6 @@
 import { unique } from '../../yaml/collections.ts';
 import { counted, listed, plural } from '../../yaml/words.ts';
-import { workloadId } from '../groups.ts';
+import { clusterMatrix, workloadId } from '../groups.ts';
 import type { Finding, Report } from '../report.ts';
 import { code } from './escape.ts';
 import type { MarkdownOptions } from './options.ts';
@@ -69,13 +69,16 @@ function counts(report: Report): string {
     .join(' · ');
 }
 
-function scope({ summary, clusters, base }: Report, { commit }: MarkdownOptions): string {
+function scope(report: Report, { commit }: MarkdownOptions): string {
+  const { summary, clusters, base } = report;
+  // The summary counts a workload once for each cluster.
+  const judged = clusters.length > 1 ? clusterMatrix(report).length : summary.workloads;
   const short = (sha: string): string => code(sha.slice(0, 7));
   const commits = `${commit ? ` at ${short(commit)}` : ''}${base ? `, compared with ${short(base.commit)}` : ''}`;
   if (summary.workloads === 0)
     return `No workload was found in ${counted(summary.units, 'unit')}${commits}, so no pod was judged.`;
   const targets = listed(clusters.map(({ name }) => code(name)));
-  return `Judged ${counted(summary.workloads, 'workload')} in ${counted(summary.units, 'unit')} for ${targets}${commits}.`;
+  return `Judged ${counted(judged, 'workload')} in ${counted(summary.units, 'unit')} for ${targets}${commits}.`;
 }
 
 export function title(icon: string, text: string, label: string | undefined): string {
