@@ -41,8 +41,6 @@ export interface Constraints {
   broken: Fault | undefined;
 }
 
-const SYSCTL_PATTERN = /^(?:[a-z0-9](?:[-_a-z0-9]*[a-z0-9])?[./])*(?:[a-z0-9][-_a-z0-9]*)?[a-z0-9*]$/;
-
 export const RANGES: Shape = [{ min: 'integer', max: 'integer' }];
 export const COMMON_SHAPE: Record<string, Shape> = {
   allowedCapabilities: ['string'],
@@ -112,20 +110,6 @@ export function* commonFaults(policy: Constraints, base: Path): Iterable<Fault> 
       message: 'privilege escalation is on by default, and also forbidden',
     };
   }
-  for (const field of ['allowedUnsafeSysctls', 'forbiddenSysctls'] as const) {
-    for (const [index, pattern] of policy[field].entries()) {
-      if (!SYSCTL_PATTERN.test(pattern))
-        yield {
-          path: [...base, field, index],
-          message: `"${pattern}" is not a sysctl's name or a prefix that ends in *`,
-        };
-    }
-    if (policy[field].includes('*') && policy[field].length > 1)
-      yield { path: [...base, field], message: `${field} has other entries beside *` };
-  }
-  const nameless = policy.allowedFlexVolumes.indexOf('');
-  if (nameless >= 0)
-    yield { path: [...base, 'allowedFlexVolumes', nameless], message: 'an entry of allowedFlexVolumes has no driver' };
   const overlap = policy.allowedUnsafeSysctls.find((one) =>
     policy.forbiddenSysctls.some(
       (other) => matchesSysctl(one, other.replace(/\*$/, '')) || matchesSysctl(other, one.replace(/\*$/, '')),

@@ -7,6 +7,7 @@ import { type Psp, profileRulePath, pspVolumeName } from './psp.ts';
 
 const GROUP_RULES = ['MustRunAs', 'MayRunAs', 'RunAsAny'];
 const VOLUME_TYPES = ['*', ...VOLUME_SOURCES.filter((source) => source !== 'image').map(pspVolumeName)];
+const SYSCTL_PATTERN = /^(?:[a-z0-9](?:[-_a-z0-9]*[a-z0-9])?\.)*(?:[a-z0-9][-_a-z0-9]*)?[a-z0-9*]$/;
 const DNS_NAME = /^[a-z0-9](?:[-a-z0-9]*[a-z0-9])?(?:\.[a-z0-9](?:[-a-z0-9]*[a-z0-9])?)*$/;
 
 function itemFaults(
@@ -52,7 +53,8 @@ function* idFaults(psp: Psp, spec: Json | undefined): Iterable<Fault> {
   }
 }
 
-function* volumeFaults({ volumes, allowedCSIDrivers, allowedHostPaths }: Psp): Iterable<Fault> {
+function* volumeFaults({ volumes, allowedCSIDrivers, allowedFlexVolumes, allowedHostPaths }: Psp): Iterable<Fault> {
+  yield* itemFaults(['allowedFlexVolumes'], allowedFlexVolumes, (driver) => !driver, "is not a flex driver's name");
   yield* itemFaults(['volumes'], volumes, (type) => !VOLUME_TYPES.includes(type), 'is not a volume type');
   yield* itemFaults(
     ['allowedCSIDrivers'],
@@ -83,11 +85,17 @@ function* runtimeClassFaults({ runtimeClass }: Psp): Iterable<Fault> {
   }
 }
 
-/** Unlike an SCC's, a PSP's patterns know only the dotted spelling. */
-function sysctlFaults(psp: Psp): Fault[] {
-  return (['allowedUnsafeSysctls', 'forbiddenSysctls'] as const).flatMap((field) =>
-    itemFaults([field], psp[field], (pattern) => pattern.includes('/'), 'must be written with dots'),
-  );
+function* sysctlFaults(psp: Psp): Iterable<Fault> {
+  for (const field of ['allowedUnsafeSysctls', 'forbiddenSysctls'] as const) {
+    const isBad = (pattern: string): boolean =>
+      pattern === '*' ? psp[field].length > 1 : !SYSCTL_PATTERN.test(pattern);
+    yield* itemFaults(
+      [field],
+      psp[field],
+      isBad,
+      "is not a sysctl's dotted name, a prefix that ends in *, or a lone *",
+    );
+  }
 }
 
 /** Why the API refuses a policy whose values have the right types. */

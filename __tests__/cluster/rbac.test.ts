@@ -1,0 +1,71 @@
+import { describe, expect, it } from 'vitest';
+import { binding, controller, judging, pod, psp, role } from '../admission/support.ts';
+
+const group = (name) => ({ kind: 'Group', name });
+const account = (name, namespace) => ({ kind: 'ServiceAccount', name, namespace });
+const mayUse = (objects, workload = pod()) => judging('kubernetes@1.24', [psp('open'), ...objects])(workload).admitted;
+const aggregating = (selector) => ({ aggregationRule: { clusterRoleSelectors: [selector] } });
+
+it.each([
+  [{ resourceNames: ['open'] }, true],
+  [{ apiGroups: ['extensions'] }, true],
+  [{ apiGroups: ['*'], resources: ['*'], verbs: ['*'] }, true],
+  [{ resourceNames: ['*'] }, false],
+  [{ resourceNames: ['other'] }, false],
+  [{ verbs: ['get'] }, false],
+  [{ apiGroups: [''] }, false],
+  [{ resources: ['podsecuritypolicies/*'] }, false],
+])('a rule with %j grants use: %s', (rule, granted) => {
+  expect(mayUse([role('use', rule), binding('use')])).toBe(granted);
+});
+
+it.each([
+  [account('default', 'team'), true, true],
+  [{ kind: 'User', name: 'system:serviceaccount:team:default' }, true, true],
+  [group('system:serviceaccounts:team'), true, true],
+  [group('system:authenticated'), true, true],
+  [group('system:serviceaccounts:kube-system'), false, true],
+  [account('replicaset-controller', 'kube-system'), false, true],
+  [account('deployment-controller', 'kube-system'), false, false],
+  [account('default', 'other'), false, false],
+  [group('*'), false, false],
+])("subject %j reaches a bare pod: %s, a Deployment's: %s", (subject, bare, controlled) => {
+  const objects = [role('use'), binding('use', subject, null)];
+  expect([mayUse(objects), mayUse(objects, controller('Deployment'))]).toEqual([bare, controlled]);
+});
+
+it("counts only the RoleBindings of the pod's namespace", () => {
+  expect(
+    ['team', 'other'].map((where) => mayUse([role('use'), binding('use', account('default', 'team'), where)])),
+  ).toEqual([true, false]);
+});
+
+it('knows the built-in roles', () => {
+  expect(['cluster-admin', 'admin', 'missing'].map((name) => mayUse([binding(name)]))).toEqual([true, false, false]);
+});
+
+describe('aggregation', () => {
+  it('feeds edit into admin, and not into view', () => {
+    const source = role('use', {}, { labels: { 'rbac.authorization.k8s.io/aggregate-to-edit': 'true' } });
+    expect(['view', 'edit', 'admin'].map((name) => mayUse([source, binding(name)]))).toEqual([false, true, true]);
+  });
+
+  it('follows selectors through other roles, and through a cycle', () => {
+    const gathering = (name, tier, selector) =>
+      role(name, {}, { labels: { tier }, rules: [], ...aggregating(selector) });
+    const outer = gathering('outer', 'a', { matchExpressions: [{ key: 'tier', operator: 'In', values: ['b'] }] });
+    const objects = [outer, gathering('inner', 'b', { matchLabels: { tier: 'a' } }), binding('outer')];
+    expect([mayUse(objects), mayUse([...objects, role('use', {}, { labels: { tier: 'a' } })])]).toEqual([false, true]);
+  });
+
+  it("replaces a role's own rules, unless it gathers none", () => {
+    const objects = [role('own', {}, aggregating({ matchLabels: { tier: 'a' } })), binding('own')];
+    const reader = role('reader', { verbs: ['get'] }, { labels: { tier: 'a' } });
+    expect([mayUse([...objects, reader]), mayUse(objects)]).toEqual([false, true]);
+  });
+});
+
+it('gives a binding that the API refuses no effect, even for its good subjects', () => {
+  const spoilt = { ...binding('use'), subjects: [account('default'), { kind: 'serviceaccount', name: 'other' }] };
+  expect(mayUse([role('use'), spoilt])).toBe(false);
+});
