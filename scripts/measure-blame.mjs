@@ -37,13 +37,19 @@ function hasChanged(finding, report) {
   return same.every((other) => other.container === finding.container && other.message !== finding.message);
 }
 
+const linesOf = (path) => readFileSync(path, 'utf8').replace(/\n$/, '').split('\n');
+
+function isOutside(root, { file, line }) {
+  return !existsSync(join(root, file)) || line < 1 || line > linesOf(join(root, file)).length;
+}
+
 /** Gives each of the findings on one line its outcome. */
 async function tryLine(scanCopy, root, units, findings) {
   const [{ file, line }] = findings;
   const path = join(root, file);
-  const original = existsSync(path) ? readFileSync(path, 'utf8') : '';
-  const lines = original.replace(/\n$/, '').split('\n');
-  if (!original || line < 1 || line > lines.length) return findings.map((finding) => [finding, 'outside']);
+  if (isOutside(root, findings[0])) return findings.map((finding) => [finding, 'outside']);
+  const original = readFileSync(path, 'utf8');
+  const lines = linesOf(path);
   let unproven = findings.filter(({ approximate }) => !approximate);
   for (const mutation of mutationsOf(lines[line - 1])) {
     if (unproven.length === 0) break;
@@ -99,7 +105,10 @@ async function measure(scan, folder, scratch, withFixes) {
     console.log(`  ${type}: ${counts.join(', ')}`);
   }
   const absent = report.findings.filter(({ missing }) => missing);
-  console.log(`  missing fields: ${absent.length}; approximate: ${absent.filter((one) => one.approximate).length}`);
+  const lost = absent.filter((finding) => isOutside(root, finding));
+  const vague = absent.filter(({ approximate }) => approximate);
+  console.log(`  missing fields: ${absent.length}, approximate ${vague.length}, outside ${lost.length}`);
+  results.push(...lost.map((finding) => [finding, 'outside']));
   if (withFixes) printFixShare(report);
   const faults = results.filter(([, outcome]) => outcome !== 'exact');
   for (const [{ file, line, rule, unit }, outcome] of faults)
