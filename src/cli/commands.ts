@@ -1,7 +1,13 @@
 import type { Command } from './command.ts';
+import { fixCommand } from './fix.ts';
 import { auditCommand, scanCommand } from './scan.ts';
+import { initCommand, listCommand, snapshotCommand } from './setup.ts';
 
 export const COMMANDS: Record<string, Command> = {
   scan: scanCommand,
   audit: auditCommand,
+  fix: fixCommand,
+  list: listCommand,
+  init: initCommand,
+  snapshot: snapshotCommand,
 };

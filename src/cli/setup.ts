@@ -1,0 +1,73 @@
+import { oneOf } from '../commands/pipeline/targets.ts';
+import { plain, table } from '../report/text/style.ts';
+import { UsageError } from '../yaml/errors.ts';
+import { counted } from '../yaml/words.ts';
+import type { Command } from './command.ts';
+import type { Arguments } from './flags.ts';
+import { SOURCE_FLAGS, scanOptionsOf } from './scan-flags.ts';
+import { print } from './terminal.ts';
+
+// The commands that help to adopt podgate in a repository.
+
+function refusePaths({ positionals: [first] }: Arguments): void {
+  if (first !== undefined) throw new UsageError(`unexpected argument "${first}"`);
+}
+
+export const listCommand: Command = {
+  usage: '[PATH...]',
+  summary: 'Show each unit found, and why any file is skipped',
+  flags: { ...SOURCE_FLAGS, format: { value: 'text|json', help: 'default: text' } },
+  async run(args) {
+    const format = oneOf('--format', args.one('format'), ['text', 'json']);
+    const listing = await (await import('../commands/list.ts')).list(await scanOptionsOf(args));
+    const reasonOf = (id: string): string => listing.unchecked.find(({ unit }) => unit === id)?.reason ?? 'as above';
+    const units = listing.units.map(({ id, type, workloads, status }) => [
+      type,
+      id,
+      status === 'checked' ? counted(workloads, 'workload') : `unchecked: ${reasonOf(id)}`,
+    ]);
+    const skipped = listing.skipped.map(({ file, reason }) => plain(`  ${file}: ${reason}`));
+    const text = [`Units (${units.length})`, ...table(units, '  '), '', `Skipped (${skipped.length})`, ...skipped, ''];
+    print(format === 'json' ? `${JSON.stringify(listing, null, 2)}\n` : text.join('\n'));
+    return 0;
+  },
+};
+
+export const initCommand: Command = {
+  usage: '',
+  summary: 'Write a commented .podgate.yaml and a workflow, overwriting nothing',
+  flags: Object.fromEntries(Object.entries(SOURCE_FLAGS).filter(([name]) => name === 'cluster' || name === 'level')),
+  async run(args) {
+    refusePaths(args);
+    const { written, kept, report } = await (await import('../commands/init.ts')).init(await scanOptionsOf(args));
+    const { workloads, units, refused, unchecked } = report.summary;
+    const found = `Found ${counted(workloads, 'workload')} in ${counted(units, 'unit')}: ${refused} refused on ${report.clusters[0]?.name}, ${unchecked} unchecked. podgate scan has the details.`;
+    print(
+      [
+        ...written.map((file) => `Wrote ${file}`),
+        ...kept.map((file) => `Kept ${file}, which exists`),
+        plain(found),
+        '',
+      ].join('\n'),
+    );
+    return 0;
+  },
+};
+
+export const snapshotCommand: Command = {
+  usage: '',
+  summary: "Record the cluster's Namespaces, policies and grants, through your kubectl",
+  more: 'It only reads, and never asks for Secrets. Name the file under state in .podgate.yaml.',
+  flags: {
+    context: { value: 'NAME', help: 'a kubeconfig context. Default: the current one' },
+    output: { value: 'FILE', help: 'default: standard output' },
+  },
+  async run(args) {
+    refusePaths(args);
+    print(
+      await (await import('../commands/snapshot.ts')).snapshot({ context: args.one('context') }),
+      args.one('output'),
+    );
+    return 0;
+  },
+};

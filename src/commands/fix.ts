@@ -1,0 +1,83 @@
+import { join } from 'node:path';
+import { createTwoFilesPatch } from 'diff';
+import { withChanges } from '../fixes/apply.ts';
+import type { Offer } from '../fixes/edits.ts';
+import { type Proven, tryEdits } from '../fixes/trial.ts';
+import type { Blob } from '../repo/blob.ts';
+import { readBlob } from '../repo/disk.ts';
+import { writeAtomically } from '../repo/write.ts';
+import type { Report } from '../report/report.ts';
+import { UsageError } from '../yaml/errors.ts';
+import type { ScanOptions } from './options.ts';
+import { offersFor, refusalsOf } from './pipeline/offers.ts';
+import { type Run, runPipeline, runSession } from './pipeline/run.ts';
+import { workbenchOf } from './pipeline/workbench.ts';
+import { reportOf } from './scan.ts';
+
+export interface FixOptions extends ScanOptions {
+  /** Also make the edits that change behaviour, such as removing a hostPath. */
+  all?: boolean;
+  dryRun?: boolean;
+}
+
+export interface FixResult {
+  /** Each file that was changed, or would be, with its unified diff. */
+  files: { file: string; diff: string }[];
+  /** How many errors only an edit that changes behaviour would clear. */
+  heldBack: number;
+  /** The scan after the edits. */
+  report: Report;
+}
+
+/** Edits that each work alone may clash, so they are tried together, and fewer of them until that works. */
+async function compatible({ session, head }: Run, offers: Offer[]): Promise<Proven | undefined> {
+  const bench = workbenchOf(session.head.tree, head);
+  for (let count = offers.length; count > 0; count = Math.floor(count / 2)) {
+    const some = offers.slice(0, count);
+    const proven = await tryEdits(
+      bench,
+      some.flatMap((offer) => offer.proven?.edits ?? []),
+      some.flatMap(({ drafts }) => drafts),
+    );
+    if (proven) return proven;
+  }
+  return undefined;
+}
+
+function save(root: string, edited: Map<string, { before: Blob; after: Blob }>): void {
+  for (const [file, { before }] of edited) {
+    if (!readBlob(join(root, file), file).bytes.equals(before.bytes))
+      throw new UsageError(`${file} changed while fixes were verified; nothing was written`);
+  }
+  for (const [file, { after }] of edited) writeAtomically(join(root, file), after.bytes);
+}
+
+/** Applies verified workload edits, never a grant, until none is left; so a second run changes nothing. */
+export async function fix(options: FixOptions = {}): Promise<FixResult> {
+  let run = await runPipeline({ ...options, base: undefined, fixes: false });
+  const edited = new Map<string, { before: Blob; after: Blob }>();
+  for (;;) {
+    // Each round removes an error and adds none, so the rounds end.
+    const offers = (await offersFor(run, refusalsOf(run), false)).filter(({ proven }) => proven);
+    const proven = await compatible(
+      run,
+      offers.filter((offer) => options.all || !offer.fix.changesBehaviour),
+    );
+    if (!proven) {
+      if (!options.dryRun) save(run.session.repository.root, edited);
+      const diffOf = (file: string, before: Blob, after: Blob): string =>
+        createTwoFilesPatch(`a/${file}`, `b/${file}`, before.text, after.text, undefined, undefined, {
+          context: 2,
+        }).replace(/^=+\n/, '');
+      const files = [...edited].map(([file, { before, after }]) => ({ file, diff: diffOf(file, before, after) }));
+      return { files, heldBack: offers.flatMap(({ drafts }) => drafts).length, report: await reportOf(run) };
+    }
+    for (const { file, before, after } of proven.changes)
+      edited.set(file, { before: edited.get(file)?.before ?? before, after: after() });
+    const { session } = run;
+    run = await runSession({
+      ...session,
+      head: { ...session.head, tree: withChanges(session.head.tree, proven.changes) },
+    });
+  }
+}

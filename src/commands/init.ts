@@ -1,0 +1,152 @@
+import { existsSync, lstatSync, mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { NEWEST_OPENSHIFT } from '../cluster/openshift.ts';
+import { LAST_WITH_PSP, NEWEST_KUBERNETES } from '../cluster/platform.ts';
+import { CONFIG_FILE } from '../config/config.ts';
+import { folderOf } from '../repo/paths.ts';
+import type { Repository } from '../repo/repository.ts';
+import { openRepository } from '../repo/repository.ts';
+import type { Report } from '../report/report.ts';
+import { peekText } from '../sources/discover.ts';
+import { groupBy, unique } from '../yaml/collections.ts';
+import { counted } from '../yaml/words.ts';
+import { toInline } from '../yaml/write.ts';
+import type { ScanOptions } from './options.ts';
+import { scan } from './scan.ts';
+
+const WORKFLOW_FILE = '.github/workflows/podgate.yml';
+const MOST_LISTED = 20;
+
+export interface InitResult {
+  written: string[];
+  /** They existed, and were left as they are. */
+  kept: string[];
+  report: Report;
+}
+
+function guessCluster({ tree }: Repository): { cluster: string; why: string } {
+  const texts = tree
+    .files()
+    .filter((file) => /\.ya?ml$/.test(file) && !file.includes('templates/'))
+    .map((file) => peekText(tree, file));
+  const has = (pattern: RegExp): boolean => texts.some((text) => pattern.test(text));
+  if (has(/^apiVersion: *\S*\.openshift\.io\//m))
+    return { cluster: `openshift@4.${NEWEST_OPENSHIFT}`, why: 'The repository holds OpenShift objects.' };
+  if (tree.files().some((file) => /(?:^|\/)tal(?:os\/|config\.yaml$)/.test(file)))
+    return { cluster: `talos@1.${NEWEST_KUBERNETES}`, why: 'The repository holds Talos configuration.' };
+  if (has(/^kind: *PodSecurityPolicy\b/m))
+    return { cluster: `kubernetes@1.${LAST_WITH_PSP}`, why: 'The repository holds a PodSecurityPolicy.' };
+  return { cluster: `kubernetes@1.${NEWEST_KUBERNETES}`, why: 'Nothing in the repository names a platform.' };
+}
+
+/** A name as one YAML scalar that is safe inside a comment. */
+function scalar(text: string): string {
+  return /^[\w./-]+$/.test(text) ? toInline(text) : JSON.stringify(text).replace(/[\u0085\u2028\u2029]/g, ' ');
+}
+
+function uncheckedSection({ unchecked, units }: Report): string[] {
+  const byId = new Map(units.map((unit) => [unit.id, unit]));
+  const patterns = unchecked.map(({ unit: id, file, reason }) => {
+    const unit = byId.get(id);
+    return {
+      reason,
+      pattern:
+        unit?.type === 'release'
+          ? id.replace(/ \(.*/, '')
+          : unit && unit.type !== 'manifest' && folderOf(unit.file) !== '.'
+            ? folderOf(unit.file)
+            : file,
+    };
+  });
+  const groups = [...groupBy(patterns, ({ pattern }) => pattern)];
+  const entries = groups
+    .slice(0, MOST_LISTED)
+    .map(
+      ([pattern, [{ reason }]]) => `#   - ${scalar(pattern)}  # ${reason.replace(/[\p{Cc}\s]+/gu, ' ').slice(0, 100)}`,
+    );
+  if (groups.length === 0)
+    return ['# Files, folders and releases that are not scanned.', '# exclude:', '#   - test/fixtures'];
+  return [
+    `# ${counted(groups.length, 'unit')} cannot be checked yet, which fails a full scan. Mend or exclude them,`,
+    '# or let them be warnings:',
+    '# unchecked: warning',
+    '# exclude:',
+    ...entries,
+  ];
+}
+
+function configText(cluster: string, why: string, report: Report, level: string | undefined): string {
+  const charts = unique(report.units.filter(({ type }) => type === 'chart').map(({ file }) => folderOf(file)));
+  return [
+    '# podgate: docs/configuration.md describes every key.',
+    'version: 1',
+    '',
+    `# ${why} Set the version that your cluster runs.`,
+    `cluster: ${cluster}`,
+    '',
+    '# The level for namespaces with no pod-security.kubernetes.io/enforce label.',
+    level ? `level: ${level}` : '# level: restricted',
+    '',
+    '# Namespaces, grants and policies that live only in the cluster; podgate snapshot writes the file.',
+    '# state: [cluster-state.yaml]',
+    '',
+    '# How charts are deployed. Any other chart is judged with its defaults and its variants.',
+    '# charts:',
+    ...(charts.length > 0 ? charts.slice(0, 3) : ['charts/app']).map(
+      (path) => `#   - { path: ${scalar(path)}, namespace: default, values: [] }`,
+    ),
+    '',
+    ...uncheckedSection(report),
+    '',
+    '# Findings that do not fail the gate.',
+    '# waivers:',
+    '#   - { rule: psa/hostPorts, workload: DaemonSet/ops/agent, reason: Serves node DNS. }',
+    '',
+  ].join('\n');
+}
+
+function workflowText(needsFetch: boolean): string {
+  return `name: podgate
+on:
+  pull_request:
+  merge_group:
+permissions:
+  contents: read
+  pull-requests: write
+jobs:
+  podgate:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v7
+      - uses: podgate/podgate@v0
+${needsFetch ? '        with:\n          fetch: true # the repository uses remote charts or bases\n' : ''}`;
+}
+
+/** Writes a commented configuration and a workflow that fit the repository. It overwrites nothing. */
+export async function init(options: ScanOptions = {}): Promise<InitResult> {
+  const repository = await openRepository(options.cwd ?? process.cwd());
+  const { root } = repository;
+  const [given] = options.clusters ?? [];
+  const { cluster, why } = given ? { cluster: given, why: 'As given to podgate init.' } : guessCluster(repository);
+  const isConfigured = existsSync(join(root, CONFIG_FILE));
+  const report = await scan({
+    ...options,
+    cwd: root,
+    clusters: isConfigured && !given ? undefined : [cluster],
+    fixes: false,
+  });
+  const files = {
+    [CONFIG_FILE]: configText(cluster, why, report, options.level),
+    [WORKFLOW_FILE]: workflowText(report.unchecked.some(({ reason }) => reason.includes('--fetch'))),
+  };
+  const result: InitResult = { written: [], kept: [], report };
+  for (const [file, text] of Object.entries(files)) {
+    const path = join(root, file);
+    const exists = lstatSync(path, { throwIfNoEntry: false }) !== undefined;
+    result[exists ? 'kept' : 'written'].push(file);
+    if (exists) continue;
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, text, { flag: 'wx' });
+  }
+  return result;
+}

@@ -1,0 +1,54 @@
+import { availableParallelism } from 'node:os';
+import pLimit from 'p-limit';
+import type { Draft, Judged } from '../../findings/draft.ts';
+import { editOffers, type Offer } from '../../fixes/edits.ts';
+import { grantOffers } from '../../fixes/grants.ts';
+import { WhatIf } from '../../fixes/what-if.ts';
+import { groupBy } from '../../yaml/collections.ts';
+import type { Run } from './run.ts';
+import { workbenchOf } from './workbench.ts';
+
+/** The new errors of each refused workload; those of real units first, then those of charts' variants. */
+export function refusalsOf({ located }: Run): [Judged, Draft[]][] {
+  const errors = located
+    .filter(({ finding }) => finding.status === 'new' && finding.severity === 'error')
+    .map(({ draft }) => draft);
+  const refusals = [...groupBy(errors, ({ judged }) => judged)].flatMap(([judged, own]): [Judged, Draft[]][] =>
+    judged ? [[judged, own]] : [],
+  );
+  return refusals.sort(([a], [b]) => Number(a.deployed.variant) - Number(b.deployed.variant));
+}
+
+export async function offersFor(
+  { session, head }: Run,
+  refusals: [Judged, Draft[]][],
+  withGrants: boolean,
+): Promise<Offer[]> {
+  const bench = workbenchOf(session.head.tree, head);
+  const whatIfs = new Map(head.map((survey) => [survey.judge.cluster.name, new WhatIf(survey)]));
+  const limit = pLimit(availableParallelism());
+  let done = 0;
+  const offersOf = async ([judged, errors]: [Judged, Draft[]]): Promise<Offer[]> => {
+    const whatIf = withGrants ? whatIfs.get(judged.ruling.surroundings.cluster.name) : undefined;
+    const offers = [
+      ...(await editOffers(bench, judged, errors)),
+      ...(whatIf ? await grantOffers(bench, whatIf, judged, errors) : []),
+    ];
+    session.options.onProgress?.({ stage: 'fixing', done: ++done, total: refusals.length });
+    return offers;
+  };
+  return (await Promise.all(refusals.map((refusal) => limit(offersOf, refusal)))).flat();
+}
+
+/** Gives the findings of the first `most` refused workloads their fixes. */
+export async function attachFixes(run: Run, most: number): Promise<void> {
+  const refusals = refusalsOf(run);
+  const findings = new Map(run.located.map(({ draft, finding }) => [draft, finding]));
+  for (const { fix, drafts } of await offersFor(run, refusals.slice(0, most), true)) {
+    for (const draft of drafts) findings.get(draft)?.fixes.push(fix);
+  }
+  if (refusals.length > most)
+    run.session.notes.push(
+      `Fixes were sought for the first ${most} of ${refusals.length} refused workloads; fixes in .podgate.yaml raises that.`,
+    );
+}

@@ -1,0 +1,124 @@
+import { define } from '../cluster/definitions.ts';
+import { ALLOCATION_PREFIX } from '../cluster/namespace.ts';
+import { BUILT_IN_ROLES } from '../cluster/objects.ts';
+import { ClusterState } from '../cluster/state.ts';
+import { type Manifest, toManifest } from '../kube/manifest.ts';
+import { findProgram, run } from '../repo/run.ts';
+import { compareText } from '../yaml/collections.ts';
+import { UsageError } from '../yaml/errors.ts';
+import { at, isObject, type Json, type JsonObject, listAt, objectAt, stringAt } from '../yaml/json.ts';
+import { approximately, pinned } from '../yaml/origin.ts';
+import { toYaml } from '../yaml/write.ts';
+
+export interface SnapshotOptions {
+  /** A kubeconfig context. Default: the current one. */
+  context?: string;
+  timeoutSeconds?: number;
+}
+
+const RBAC = ['roles', 'clusterroles', 'rolebindings', 'clusterrolebindings'].map(
+  (name) => `${name}.rbac.authorization.k8s.io`,
+);
+const POLICIES = ['podsecuritypolicies.policy', 'securitycontextconstraints.security.openshift.io'];
+const KIND_ORDER = [
+  'Namespace',
+  'PodSecurityPolicy',
+  'SecurityContextConstraints',
+  'ClusterRole',
+  'ClusterRoleBinding',
+  'Role',
+  'RoleBinding',
+  'ServiceAccount',
+];
+const NOWHERE = pinned(() => approximately({ file: '', line: 1 }));
+const MOST_OUTPUT = 500 * 1024 * 1024;
+
+/** The objects of one resource, or none if the cluster does not serve it. Secrets are never asked for. */
+async function get(resource: string, { context, timeoutSeconds = 300 }: SnapshotOptions): Promise<Manifest[]> {
+  const kubectl = findProgram('kubectl') ?? findProgram('oc');
+  if (!kubectl) throw new UsageError('kubectl is not on PATH');
+  const args = ['get', resource, '--all-namespaces', '--output=json', ...(context ? [`--context=${context}`] : [])];
+  const { ok, stdout, stderr } = await run(kubectl, args, {
+    cwd: process.cwd(),
+    env: process.env,
+    name: 'kubectl',
+    seconds: timeoutSeconds,
+    outputBytes: MOST_OUTPUT,
+  });
+  if (!ok && POLICIES.includes(resource) && /doesn't have a resource type/.test(stderr)) return [];
+  // A partial snapshot would pass for the truth.
+  if (!ok) throw new UsageError(`kubectl get ${resource} failed: ${stderr.trim().split('\n').at(-1)}`);
+  return listAt(JSON.parse(stdout.toString()), 'items').flatMap((item) => toManifest(item, NOWHERE) ?? []);
+}
+
+function picked(value: JsonObject, keep: (key: string) => boolean): JsonObject {
+  return Object.fromEntries(
+    Object.entries(value)
+      .filter(([key]) => keep(key))
+      .sort(([a], [b]) => compareText(a, b)),
+  );
+}
+
+function stripped({ value, kind, name, namespace }: Manifest): JsonObject {
+  const isOwnLabel = (key: string): boolean =>
+    kind === 'ClusterRole' || (kind === 'Namespace' && /pod-security|podSecurity|run-level/.test(key));
+  const isOwnAnnotation = (key: string): boolean =>
+    key.startsWith(ALLOCATION_PREFIX) || /^(?:seccomp|apparmor)\.security\./.test(key);
+  const extras = {
+    labels: picked(objectAt(value, 'metadata', 'labels'), isOwnLabel),
+    annotations: picked(objectAt(value, 'metadata', 'annotations'), isOwnAnnotation),
+  };
+  const metadata = {
+    name,
+    ...(namespace && { namespace }),
+    ...picked(extras, (key) => Object.keys(objectAt(extras, key)).length > 0),
+  };
+  const noise = [
+    'apiVersion',
+    'kind',
+    'metadata',
+    'status',
+    'secrets',
+    'imagePullSecrets',
+    ...(kind === 'Namespace' ? ['spec'] : []),
+  ];
+  const body = picked(value, (key) => !noise.includes(key) && at(value, key) !== null);
+  const mayUse = (rule: Json): boolean =>
+    listAt(rule, 'verbs').some((verb) => verb === 'use' || verb === '*') && listAt(rule, 'resources').length > 0;
+  // The rules of an aggregated role are those of its sources, which are in the snapshot themselves.
+  if (Array.isArray(body.rules)) body.rules = isObject(body.aggregationRule) ? [] : body.rules.filter(mayUse);
+  return { apiVersion: stringAt(value, 'apiVersion') ?? '', kind, metadata, ...body };
+}
+
+/** Roles that grant a policy or may come to, the bindings to them, and accounts that get no token. */
+function relevant(manifests: Manifest[]): Manifest[] {
+  const definitions = manifests.flatMap((manifest) => define(manifest, 'default', 'snapshot') ?? []);
+  const state = new ClusterState(definitions);
+  const view = state.viewFor({ id: '', root: '', site: undefined, family: undefined, variant: false });
+  const builtIn = BUILT_IN_ROLES.map((role) => stringAt(role, 'metadata', 'name'));
+  return definitions.flatMap((definition) => {
+    const { sort, content, manifest } = definition;
+    if (sort === 'account') return content.automount ? [] : [manifest];
+    if (sort === 'role') return content.permissions.length > 0 || content.selectors ? [manifest] : [];
+    // A role of the repository may yet be aggregated into admin, edit or view.
+    return sort !== 'binding' || builtIn.includes(content.role.name) || view.permissions(definition).length > 0
+      ? [manifest]
+      : [];
+  });
+}
+
+/** The cluster's Namespaces, policies and grants as one sorted YAML stream, for the configuration's `state`. */
+export async function snapshot(options: SnapshotOptions = {}): Promise<string> {
+  const found: Manifest[] = [];
+  for (const resource of ['namespaces', ...POLICIES]) found.push(...(await get(resource, options)));
+  // Without PSP or SCC no grant decides anything.
+  if (found.some(({ kind }) => kind !== 'Namespace'))
+    for (const resource of [...RBAC, 'serviceaccounts']) found.push(...(await get(resource, options)));
+  const sortKey = ({ kind, namespace = '', name }: Manifest): string =>
+    `${KIND_ORDER.indexOf(kind)}\0${namespace}\0${name}`;
+  const objects = relevant(found).sort((a, b) => compareText(sortKey(a), sortKey(b)));
+  return [
+    '# Written by podgate snapshot. Name this file under state in .podgate.yaml.\n',
+    ...objects.map((one) => toYaml(stripped(one))),
+  ].join('---\n');
+}

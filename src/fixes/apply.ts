@@ -1,0 +1,59 @@
+import { Blob } from '../repo/blob.ts';
+import { fileEntry, type Tree } from '../repo/tree.ts';
+import { groupBy, lazy } from '../yaml/collections.ts';
+import { encode } from '../yaml/decode.ts';
+import { fieldSplices } from '../yaml/edit.ts';
+import { InputError } from '../yaml/errors.ts';
+import type { Edit } from '../yaml/origin.ts';
+import { applySplices, lineSplice, orderSplices, type Splice } from '../yaml/splice.ts';
+
+export interface FileChange {
+  file: string;
+  before: Blob;
+  /** In order, and not overlapping. */
+  splices: Splice[];
+  /** The documents that it touches; undefined when it edits lines. */
+  documents: number[] | undefined;
+  after(): Blob;
+}
+
+function changeFile(tree: Tree, file: string, edits: Edit[]): FileChange {
+  const before = tree.read(file);
+  if (!before) throw new InputError(`cannot edit ${file}, which does not exist`);
+  const { text, encoding } = before.decoded;
+  if (encoding !== 'utf8' && !encode({ text, encoding }).equals(before.bytes))
+    throw new InputError(`cannot edit ${file} without changing its encoding`);
+  const [fields, lines] = [edits.filter((edit) => 'steps' in edit), edits.filter((edit) => 'insert' in edit)];
+  if (fields.some(({ steps }) => steps.length === 0)) throw new InputError(`cannot replace the whole of ${file}`);
+  const splices = orderSplices([
+    ...(fields.length > 0 ? fieldSplices(text, fields) : []),
+    ...lines.map((edit) => lineSplice(text, edit)),
+  ]);
+  if (splices.some(({ start }, index) => start < (splices[index - 1]?.end ?? 0)))
+    throw new InputError(`cannot make overlapping edits in ${file}`);
+  const documents = lines.length > 0 ? undefined : [...new Set(fields.map(({ steps }) => steps[0]?.document ?? 0))];
+  return {
+    file,
+    before,
+    splices,
+    documents,
+    after: lazy(() => new Blob(encode({ text: applySplices(text, splices), encoding }))),
+  };
+}
+
+/** What the edits come to, without writing anything. Undefined where a file's layout does not allow them. */
+export function planChanges(tree: Tree, edits: readonly Edit[]): FileChange[] | undefined {
+  try {
+    const changes = [...groupBy(edits, ({ file }) => file)]
+      .map(([file, own]) => changeFile(tree, file, own))
+      .filter(({ splices }) => splices.length > 0);
+    return changes.length > 0 ? changes : undefined;
+  } catch (error) {
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
+}
+
+export function withChanges(tree: Tree, changes: readonly FileChange[]): Tree {
+  return tree.overlay(new Map(changes.map(({ file, after }) => [file, fileEntry(after())])));
+}

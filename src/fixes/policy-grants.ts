@@ -1,0 +1,164 @@
+import { admit, stagesOf } from '../admission/chain.ts';
+import { closestAttempt, POLICY_NAMES } from '../admission/policies.ts';
+import { points } from '../admission/scc/order.ts';
+import { distinctBreaches } from '../admission/shared/attempt.ts';
+import { describeDefinition } from '../cluster/definitions.ts';
+import { roleBinding, useRole } from '../cluster/objects.ts';
+import { sccRoleName } from '../cluster/openshift.ts';
+import type { PolicyDefinition } from '../cluster/view.ts';
+import { type Draft, idOf, type Judged } from '../findings/draft.ts';
+import { type PolicyEngine, serviceAccountIdentity } from '../kube/rbac.ts';
+import type { Fix } from '../report/report.ts';
+import { unique, uniqueBy } from '../yaml/collections.ts';
+import { isObject, type Json, type JsonObject, LIST_END, objectAt } from '../yaml/json.ts';
+import type { Change } from '../yaml/origin.ts';
+import { listed } from '../yaml/words.ts';
+import { toYaml } from '../yaml/write.ts';
+import { showChanges } from './edits.ts';
+import { changed } from './proposals.ts';
+import { tryEdits, type Workbench } from './trial.ts';
+import type { WhatIf } from './what-if.ts';
+
+const MOST_NEIGHBOURS = 200;
+
+/** Lower grants less. For SCCs this is OpenShift's own measure. */
+function reach({ content }: PolicyDefinition, release: number): number {
+  if (content.engine === 'scc') return points(content, release);
+  const { privileged, hostNetwork, hostPID, hostIPC, volumes, allowedCapabilities, runAsUser } = content;
+  const powers = [
+    hostNetwork,
+    hostPID,
+    hostIPC,
+    volumes.includes('*') || volumes.includes('hostPath'),
+    allowedCapabilities.includes('*'),
+    runAsUser.rule === 'RunAsAny',
+  ];
+  return (privileged ? powers.length : 0) + powers.filter(Boolean).length;
+}
+
+function bindingObjects(engine: PolicyEngine, name: string, { ruling: { surroundings } }: Judged): JsonObject[] {
+  const { namespace, account } = surroundings.request;
+  const subjects = [{ kind: 'ServiceAccount', name: account, namespace }];
+  const [bindingName, shipped] = [
+    `${account}-${engine}-${name}`,
+    engine === 'scc' && surroundings.view.get('role', undefined, sccRoleName(name)),
+  ];
+  if (shipped) return [roleBinding(bindingName, { kind: 'ClusterRole', name: sccRoleName(name) }, subjects, namespace)];
+  return [
+    useRole(engine, name, `${engine}-${name}`, namespace),
+    roleBinding(bindingName, { kind: 'Role', name: `${engine}-${name}` }, subjects, namespace),
+  ];
+}
+
+/** What a grant does to the other pods of the same service account. */
+function sideEffects(engine: PolicyEngine, objects: JsonObject[], judged: Judged, whatIf: WhatIf): string[] {
+  const { account } = judged.ruling.surroundings.request;
+  const others = whatIf
+    .neighbours(judged)
+    .filter(({ ruling }) => ruling.admitted && ruling.surroundings.request.account === account)
+    .slice(0, MOST_NEIGHBOURS);
+  const outcomes = others.map((other) => ({
+    id: idOf(other.workload),
+    before: other.ruling,
+    after: whatIf.applying(objects, other),
+  }));
+  const refused = unique(outcomes.filter(({ after }) => !after.admitted).map(({ id }) => id));
+  const moved = unique(
+    outcomes
+      .filter(({ before, after }) => after.admitted && before.results[engine]?.policy !== after.results[engine]?.policy)
+      .map(({ id }) => id),
+  );
+  return [
+    refused.length > 0 && `This would backfire: ${listed(refused)} would then be refused.`,
+    moved.length > 0 && `It would also take over ${listed(moved)}, which would get its defaults instead.`,
+    account === 'default' && 'Every pod that names no service account would get it, so prefer an account of its own.',
+  ].filter((text) => text !== false);
+}
+
+/** The least existing policy that would admit the pod, with the binding for it, and any account that has it already. */
+export function bindingGrants(engine: PolicyEngine, judged: Judged, whatIf: WhatIf): Fix[] {
+  const { template, surroundings } = judged.ruling;
+  const { view, usable, request, cluster } = surroundings;
+  const policies: PolicyDefinition[] = view.policies(engine).filter(({ content }) => !usable.has(content.name));
+  const release = cluster.platform.openshift ?? 0;
+  const tried = policies
+    .toSorted((a, b) => reach(a, release) - reach(b, release))
+    .map(({ content: { name } }) => ({
+      name,
+      verdict: admit(template, { ...surroundings, usable: new Map(usable).set(name, { subject: '' }) }),
+    }))
+    .filter(({ verdict }) => verdict.results[engine]?.allowed);
+  const least = tried.find(({ verdict }) => verdict.admitted) ?? tried[0];
+  if (!least) return [];
+  const label = `${POLICY_NAMES[engine]} "${least.name}"`;
+  const objects = bindingObjects(engine, least.name, judged);
+  const { admitted, results } = whatIf.applying(objects, judged);
+  if (!admitted) {
+    const summary = `Granting ${label} alone would backfire: it admits the pod, and then PSA ${results.psa?.level} refuses it`;
+    return results.psa?.allowed === false ? [{ summary, kind: 'advice', verified: false }] : [];
+  }
+  const holders = view.state
+    .grantedAccounts(request.namespace)
+    .filter((account) =>
+      view.usable(engine, [serviceAccountIdentity(request.namespace, account)], request.namespace).has(least.name),
+    );
+  const { manifest, type } = judged.workload;
+  const holder = holders.find((account) => {
+    const value = objectAt(
+      changed(manifest.value, [{ path: [...type.template, 'spec', 'serviceAccountName'], value: account }]),
+    );
+    return whatIf.applying([], { ...judged, workload: { ...judged.workload, manifest: { ...manifest, value } } })
+      .admitted;
+  });
+  const note = sideEffects(engine, objects, judged, whatIf).join(' ') || undefined;
+  const summary = `Let service account "${request.account}" use ${label}, the least that admits the pod as it is`;
+  const existing = `Set serviceAccountName: ${holder}. That account may already use ${label}, which admits the pod; the pod gets its other rights too`;
+  return [
+    ...(holder ? [{ summary: existing, kind: 'grant', verified: true } as const] : []),
+    { summary, kind: 'grant', verified: true, manifest: objects.map(toYaml).join('---\n'), note },
+  ];
+}
+
+function describeWidening({ path, value }: Change): string {
+  const field = path.findLast((key) => typeof key === 'string' && key !== 'ranges');
+  const shown = (item: Json | undefined): string => (isObject(item) ? `${Object.values(item)[0]}` : `${item}`);
+  return path.at(-1) === LIST_END ? `add ${shown(value)} to ${field}` : `set ${field} to ${shown(value)}`;
+}
+
+/** The ports, volumes and flags that the closest policy lacks, when it is the repository's or the cluster's own. */
+export async function wideningGrant(
+  engine: PolicyEngine,
+  judged: Judged,
+  errors: readonly Draft[],
+  whatIf: WhatIf,
+  bench: Workbench,
+): Promise<Fix[]> {
+  const { template, surroundings } = judged.ruling;
+  const { decision } = stagesOf(template, surroundings);
+  const closest = decision && closestAttempt(decision);
+  const policy = closest && surroundings.view.get(engine, undefined, closest.policy);
+  const breaches = closest ? distinctBreaches(closest) : [];
+  if (!policy || policy.layer === 'platform' || breaches.some(({ widen }) => !widen)) return [];
+  const changes = uniqueBy(
+    breaches.flatMap(({ widen = [] }) => widen),
+    (change) => JSON.stringify(change),
+  );
+  if (!whatIf.applying([objectAt(changed(policy.manifest.value, changes))], judged).admitted) return [];
+  // Each addition to one list needs an index of its own, or the editor would take them for one.
+  const spread = changes.map((change, index) =>
+    change.path.at(-1) === LIST_END ? { ...change, path: [...change.path.slice(0, -1), LIST_END + index] } : change,
+  );
+  const [plan] = policy.layer === 'repository' ? policy.manifest.origin.rewrite(spread) : [];
+  const proven = plan && (await tryEdits(bench, plan.edits, errors));
+  const summary = `In ${describeDefinition(policy)}, ${listed(changes.map(describeWidening), 6)}`;
+  const shown = proven?.cleared.length === errors.length ? showChanges(proven.changes) : {};
+  return [
+    {
+      summary,
+      kind: 'grant',
+      verified: true,
+      diff: shown.diff,
+      note: 'Everyone who may use that policy gets this too.',
+    },
+  ];
+}
