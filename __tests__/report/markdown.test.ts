@@ -91,7 +91,7 @@ test('overlays that share a faulty base are told once', () => {
   expect(times(markdown, 'uses hostPort 53')).toBe(1);
 });
 
-test("links leave out a unit's folder when every line is in it", () => {
+test("links leave out a unit's folder when every finding is in it", () => {
   const labels = (...files) =>
     formatMarkdown(report({ findings: files.map((file) => finding({ file })) }), { locate }).match(
       /(?<=^- \[)[^\]]+/gm,

@@ -47,11 +47,11 @@ function introduction(findings: Finding[], judged: WorkloadReport[], report: Rep
   return `### ❌ ${codeList(names)}\n\nRefused${on} by ${by}.${units.length > 0 ? ` From ${codeList(units)}.` : ''}`;
 }
 
-/** The unit, if it is the only one and holds every line. */
+/** The unit, if it is the only one and holds every finding. */
 function soleFolder(findings: Finding[]): string | undefined {
   const folder = findings[0]?.unit;
   const inside = ({ file }: Place): boolean => file.startsWith(`${folder}/`);
-  return findings.every((one) => one.unit === folder && inside(one) && one.related.every(inside)) ? folder : undefined;
+  return findings.every((one) => one.unit === folder && inside(one)) ? folder : undefined;
 }
 
 function serverMessages(judged: WorkloadReport[]): string[] {
