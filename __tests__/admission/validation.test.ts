@@ -54,6 +54,8 @@ it.each([
   [32, 33, { own: { procMount: 'Unmasked' } }],
   [32, 33, whole({ supplementalGroupsPolicy: 'never' })],
   [25, 29, whole(sysctls('net.core.somaxconn'), { hostNetwork: true })],
+  [22, 23, { ephemeralContainers: [{ name: 'debug' }] }],
+  [21, 22, { own: { windowsOptions: { hostProcess: false } } }],
   [25, 24, whole(sysctls('net/core/somaxconn'))],
 ])('1.%i accepts what 1.%i refuses: %j', (accepting, refusing, fields) => {
   expect([rulesOn(accepting, pod(fields)), rulesOn(refusing, pod(fields))]).toEqual([[], ['kube/invalid']]);
@@ -67,4 +69,9 @@ it('validates a template before its AppArmor annotation has become a field', () 
   expect(rulesOn(34, pod(fields))).toEqual([]);
   expect(rulesOn(34, controller('Deployment', fields))).toEqual(['kube/invalid']);
   expect([33, 34].map((server) => rulesOn(server, controller('StatefulSet', fields)))).toEqual([[], ['kube/invalid']]);
+});
+
+it("holds a Windows template's empty list against it", () => {
+  const fields = whole({ supplementalGroups: [] }, { os: { name: 'windows' } });
+  expect(rulesOn(24, controller('Deployment', fields))).toEqual(['kube/invalid']);
 });

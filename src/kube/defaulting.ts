@@ -17,6 +17,7 @@ const TOKEN_VOLUME: Volume = {
 };
 
 function dropUnknownFields(pod: Pod, { minor }: Server): void {
+  if (minor < 22) for (const { context } of holdersOf(pod)) delete context.windowsOptions?.hostProcess;
   if (minor < 23) delete pod.spec.os;
   if (minor < 25) delete pod.spec.hostUsers;
   if (minor < 30) for (const { context } of holdersOf(pod)) delete context.appArmorProfile;
@@ -24,6 +25,7 @@ function dropUnknownFields(pod: Pod, { minor }: Server): void {
 }
 
 function dropGatedFields(pod: Pod, { minor, imageVolumes }: Server): void {
+  if (minor < 23) delete pod.spec.ephemeralContainers;
   if (minor < 24) delete pod.spec.os;
   if (!imageVolumes) pod.spec.volumes &&= pod.spec.volumes.filter((volume) => !volume.image);
   if (minor >= 33) return;
@@ -39,13 +41,12 @@ function implyHostPorts(pod: Pod): void {
   }
 }
 
-/** The template as the server stores it, which is what warnings on a workload object are computed from. */
+/** The template as the server validates it, which is also what warnings on a workload object are computed from. */
 export function storedTemplate({ pod: written, bare }: Template, server: Server): Pod {
   const pod = clonePod(written);
   dropUnknownFields(pod, server);
   if (bare) return pod;
   dropGatedFields(pod, server);
-  if (pod.spec.securityContext?.supplementalGroups?.length === 0) delete pod.spec.securityContext.supplementalGroups;
   if (server.minor < 28) implyHostPorts(pod);
   return pod;
 }
@@ -61,7 +62,9 @@ function needsToken(pod: Pod, accountMounts: boolean): boolean {
 /** The pod that reaches PSP or SCC: created by its controller, defaulted, and given its token. */
 export function createdPod(template: Template, server: Server, accountMounts: boolean): Pod {
   const pod = storedTemplate(template, server);
-  const { claims } = template;
+  const [{ claims, bare }, context] = [template, pod.spec.securityContext];
+  // An empty list does not survive storage.
+  if (!bare && context?.supplementalGroups?.length === 0) delete context.supplementalGroups;
   pod.spec.volumes = [
     ...claims.map((name) => ({ name, persistentVolumeClaim: {} })),
     ...(pod.spec.volumes ?? []).filter(({ name }) => !claims.includes(name ?? '')),

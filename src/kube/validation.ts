@@ -12,7 +12,7 @@ export function validatePod(pod: Pod, minor: number): Fault[] {
     ...structureFaults(pod),
     ...privilegeFaults(pod, minor),
     ...hostFaults(pod, minor),
-    ...osFaults(pod),
+    ...osFaults(pod, minor),
     ...profileFaults(pod),
   ];
 }

@@ -24,20 +24,22 @@ function* foreignFields(pod: Pod, os: 'linux' | 'windows'): Iterable<Fault> {
   }
 }
 
-function* hostProcessFaults(pod: Pod): Iterable<Fault> {
+function* hostProcessFaults(pod: Pod, minor: number): Iterable<Fault> {
   const hostProcessOf = ({ context }: Holder): boolean | undefined => context.windowsOptions?.hostProcess;
+  const field = ['windowsOptions', 'hostProcess'];
+  const early = minor < 23 && holdersOf(pod).find((holder) => hostProcessOf(holder) !== undefined);
+  if (early) return yield contextFault(early, field, 'sets hostProcess, which needs Kubernetes 1.23');
   const [inherited, setter] = [hostProcessOf(podHolder(pod)), holdersOf(pod).find(hostProcessOf)];
   if (!setter) return;
-  const field = ['windowsOptions', 'hostProcess'];
   if (inherited === false || containersOf(pod).some((holder) => !(hostProcessOf(holder) ?? inherited))) {
     yield contextFault(setter, field, 'sets hostProcess, so all containers must');
   } else if (!pod.spec.hostNetwork) yield contextFault(setter, field, 'sets hostProcess, which needs hostNetwork');
 }
 
 /** Fields that the pod's operating system lacks, and Windows host processes. */
-export function* osFaults(pod: Pod): Iterable<Fault> {
+export function* osFaults(pod: Pod, minor: number): Iterable<Fault> {
   const os = pod.spec.os && (pod.spec.os.name ?? '');
   if (os === 'linux' || os === 'windows') yield* foreignFields(pod, os);
   else if (os !== undefined) yield specFault(OS_NAME, `sets os.name to "${os}"; it must be linux or windows`);
-  yield* hostProcessFaults(pod);
+  yield* hostProcessFaults(pod, minor);
 }
