@@ -177,8 +177,17 @@ export function volumeType(volume: Volume): string {
   return volume.hostPath ? 'hostPath' : (sourcesOf(volume)[0] ?? 'emptyDir');
 }
 
+function cloned(value: unknown): unknown {
+  if (typeof value !== 'object' || value === null) return value;
+  if (Array.isArray(value)) return value.map(cloned);
+  const copy: Record<string, unknown> = { ...value };
+  for (const key in copy) if (typeof copy[key] === 'object') copy[key] = cloned(copy[key]);
+  return copy;
+}
+
+/** Every policy tries its own copy, and this is several times faster than `structuredClone`. */
 export function clonePod(pod: Pod): Pod {
-  return JSON.parse(JSON.stringify(pod));
+  return cloned(pod) as Pod;
 }
 
 /** `container "web"`, or `the pod`. */
