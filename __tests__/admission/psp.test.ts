@@ -168,6 +168,11 @@ describe('what PSP sees', () => {
     expect([admitted({}), admitted({ automountServiceAccountToken: true })]).toEqual([true, false]);
   });
 
+  it('no host port in a negative one, which is left to validation', () => {
+    const verdict = judge([psp('a')], pod({ container: { ports: [{ containerPort: 80, hostPort: -1 }] } }));
+    expect([verdict.psp.allowed, verdict.rules.includes('kube/invalid')]).toEqual([true, true]);
+  });
+
   it('one more safe sysctl from 1.22', () => {
     const object = pod({ securityContext: { sysctls: [{ name: 'net.ipv4.ip_unprivileged_port_start' }] } });
     expect([21, 22].map((server) => judge([psp('a')], object, server).admitted)).toEqual([false, true]);

@@ -75,3 +75,10 @@ it("holds a Windows template's empty list against it", () => {
   const fields = whole({ supplementalGroups: [] }, { os: { name: 'windows' } });
   expect(rulesOn(24, controller('Deployment', fields))).toEqual(['kube/invalid']);
 });
+
+it('overlooks a bad volume that a claim replaces', () => {
+  const volumeClaimTemplates = [{ metadata: { name: 'data' } }];
+  expect(
+    rulesOn(34, controller('StatefulSet', { volumes: [{ name: 'data', hostPath: {} }] }, { volumeClaimTemplates })),
+  ).toEqual([]);
+});

@@ -68,7 +68,7 @@ function compareRound(plane, { state, workloads }, others = []) {
 /** The server admits a workload once the edits offered for all its errors are made. A partial fix is only compared. */
 function compareFixed(plane, { state, workloads }, others = []) {
   return withState(plane, state, async () => {
-    const root = layOut([...others, ...state, ...workloads]);
+    const root = layOut([...others, ...state, ...workloads], { '.podgate.yaml': `fixes: ${workloads.length}\n` });
     const { findings } = await scan(root, plane, []);
     const lacksEdit = ({ severity, fixes }) =>
       severity === 'error' && !fixes.some(({ kind, verified }) => kind === 'edit' && verified);

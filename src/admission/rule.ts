@@ -1,5 +1,15 @@
 import type { JsonObject } from '../yaml/json.ts';
 
+/** What one side of an example holds besides its pod's spec. */
+export interface Scene {
+  /** The pod's own. */
+  annotations?: JsonObject;
+  /** Applied with the pod. */
+  objects?: JsonObject[];
+  /** By path. Anything but text is written as YAML. */
+  files?: Record<string, JsonObject | string>;
+}
+
 /** A pod that breaks a rule and one that keeps it, with the cluster that tells them apart. */
 export interface Example {
   /** Pod specs. */
@@ -10,6 +20,10 @@ export interface Example {
   level?: 'baseline' | 'restricted';
   /** For PSP and SCC rules: fields of the only policy that the pod may use. Its other fields allow everything. */
   policy?: JsonObject;
+  engine?: 'psp';
+  scenes?: { failing?: Scene; passing?: Scene };
+  /** For a rule about a change: the scene of the commit that both sides are compared with. */
+  base?: Scene;
 }
 
 /** What users are told about a rule. One table of these feeds `explain`, SARIF and the rule reference. */

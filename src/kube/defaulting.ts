@@ -51,6 +51,15 @@ export function storedTemplate({ pod: written, bare }: Template, server: Server)
   return pod;
 }
 
+/** A StatefulSet's claims come first, and replace the volumes of the same name. */
+export function withClaims(pod: Pod, { claims }: Template): Pod {
+  const own = (pod.spec.volumes ?? []).filter(({ name }) => !claims.includes(name ?? ''));
+  return {
+    ...pod,
+    spec: { ...pod.spec, volumes: [...claims.map((name) => ({ name, persistentVolumeClaim: {} })), ...own] },
+  };
+}
+
 function needsToken(pod: Pod, accountMounts: boolean): boolean {
   if (!(pod.spec.automountServiceAccountToken ?? accountMounts)) return false;
   if (pod.spec.volumes?.some(({ name }) => name?.startsWith('kube-api-access-'))) return false;
@@ -61,15 +70,11 @@ function needsToken(pod: Pod, accountMounts: boolean): boolean {
 
 /** The pod that reaches PSP or SCC: created by its controller, defaulted, and given its token. */
 export function createdPod(template: Template, server: Server, accountMounts: boolean): Pod {
-  const pod = storedTemplate(template, server);
-  const [{ claims, bare }, context] = [template, pod.spec.securityContext];
+  const pod = withClaims(storedTemplate(template, server), template);
+  const context = pod.spec.securityContext;
   // An empty list does not survive storage.
-  if (!bare && context?.supplementalGroups?.length === 0) delete context.supplementalGroups;
-  pod.spec.volumes = [
-    ...claims.map((name) => ({ name, persistentVolumeClaim: {} })),
-    ...(pod.spec.volumes ?? []).filter(({ name }) => !claims.includes(name ?? '')),
-    ...(needsToken(pod, accountMounts) ? [TOKEN_VOLUME] : []),
-  ];
+  if (!template.bare && context?.supplementalGroups?.length === 0) delete context.supplementalGroups;
+  if (needsToken(pod, accountMounts)) pod.spec.volumes?.push(TOKEN_VOLUME);
   implyHostPorts(pod);
   return pod;
 }
