@@ -1,4 +1,5 @@
 import type { Command } from './command.ts';
+import { explainCommand } from './explain.ts';
 import { fixCommand } from './fix.ts';
 import { auditCommand, scanCommand } from './scan.ts';
 import { initCommand, listCommand, snapshotCommand } from './setup.ts';
@@ -6,6 +7,7 @@ import { initCommand, listCommand, snapshotCommand } from './setup.ts';
 export const COMMANDS: Record<string, Command> = {
   scan: scanCommand,
   audit: auditCommand,
+  explain: explainCommand,
   fix: fixCommand,
   list: listCommand,
   init: initCommand,

@@ -1,6 +1,8 @@
 import { inContainer, inPod, podSpec, withVolume } from '../admission/examples.ts';
-import type { Rule } from '../admission/rule.ts';
+import type { Example, Rule } from '../admission/rule.ts';
+import { APPARMOR_PREFIX } from '../kube/profiles.ts';
 import type { JsonObject } from '../yaml/json.ts';
+import { EXAMPLE_CLUSTERS } from './examples.ts';
 
 /** A rule that PSP, SCC or both have: its id under each, and the policy fields that make the example fail. */
 interface Entry {
@@ -8,6 +10,7 @@ interface Entry {
   remedy: string;
   failing: JsonObject;
   passing?: JsonObject;
+  scenes?: Example['scenes'];
   psp?: [field: string, policy: JsonObject, versions?: string];
   scc?: [field: string, policy: JsonObject, versions?: string];
 }
@@ -15,7 +18,7 @@ interface Entry {
 const RANGE = { ranges: [{ min: 1000, max: 1999 }] };
 const LEVEL = { seLinuxOptions: { level: 's0:c1,c2' } };
 const FLEX = { allowedFlexVolumes: [{ driver: 'example/nfs' }] };
-const OMIT = 'Leave the field out, and the policy fills it in.';
+const OMIT = 'Leave the field out so that the policy fills it in, or grant a policy that allows the value.';
 
 function hostNamespace(field: string, sccField: string): Entry {
   const policies = {
@@ -133,7 +136,8 @@ const ENTRIES: Entry[] = [
   {
     summary: 'If the policy lists AppArmor profiles, each container must have one of them.',
     remedy: 'Set the annotation to a listed profile, or give the policy a default.',
-    failing: podSpec({}, { name: 'other' }),
+    failing: podSpec(),
+    scenes: { passing: { annotations: { [`${APPARMOR_PREFIX}app`]: 'runtime/default' } } },
     psp: [
       'apparmor',
       { annotations: { 'apparmor.security.beta.kubernetes.io/allowedProfileNames': 'runtime/default' } },
@@ -184,10 +188,8 @@ const ENTRIES: Entry[] = [
   },
 ];
 
-export const EXAMPLE_CLUSTERS = { psp: 'kubernetes@1.24', scc: 'openshift@4.20' };
-
 export const POLICY_RULES: Rule[] = (['psp', 'scc'] as const).flatMap((engine) =>
-  ENTRIES.flatMap(({ summary, remedy, failing, passing = podSpec(), [engine]: own }) => {
+  ENTRIES.flatMap(({ summary, remedy, failing, passing = podSpec(), scenes, [engine]: own }) => {
     if (!own) return [];
     const [field, policy, versions = ''] = own;
     return [
@@ -196,7 +198,7 @@ export const POLICY_RULES: Rule[] = (['psp', 'scc'] as const).flatMap((engine) =
         summary,
         remedy,
         versions,
-        example: { cluster: EXAMPLE_CLUSTERS[engine], policy, failing, passing },
+        example: { ...EXAMPLE_CLUSTERS[engine], policy, failing, passing, scenes },
       },
     ];
   }),

@@ -1,10 +1,10 @@
-import { inContainer, inPod } from '../admission/examples.ts';
 import { PSA_CHECKS } from '../admission/psa/evaluate.ts';
 import type { Rule } from '../admission/rule.ts';
+import { OTHER_EXAMPLES } from './examples.ts';
 import { POLICY_RULES } from './policy-rules.ts';
 
-function rule(id: string, summary: string, remedy: string, example?: Rule['example']): Rule {
-  return { id, summary, remedy, versions: '', example };
+function rule(id: keyof typeof OTHER_EXAMPLES, summary: string, remedy: string, versions = ''): Rule {
+  return { id, summary, remedy, versions, example: OTHER_EXAMPLES[id] };
 }
 
 const OTHER_RULES: Rule[] = [
@@ -22,17 +22,18 @@ const OTHER_RULES: Rule[] = [
     'scc/unauthorized',
     'The pod must be allowed to use some SCC, and the one that it requires must exist.',
     'Bind the service account to the SCC, or remove openshift.io/required-scc.',
+    'The required-scc annotation counts from 4.14.',
   ),
   rule(
     'scc/namespace',
     'A Namespace that sets its own uid-range must have valid SCC annotations, mcs among them.',
     'Complete the annotations, or remove them all and let OpenShift allocate.',
+    'From 4.8.',
   ),
   rule(
     'kube/invalid',
     'The API must accept the object at all: PSA labels must be valid, security fields of the right type, and settings free of contradictions.',
     'Correct the value that the message names.',
-    { failing: inContainer({ runAsUser: '1000' }), passing: inContainer({ runAsUser: 1000 }) },
   ),
   rule(
     'policy/loosened',
@@ -58,20 +59,12 @@ const OTHER_RULES: Rule[] = [
     'hint/misplaced-field',
     'A security field takes effect only at its own level and in its exact spelling.',
     'Move or respell the field.',
-    {
-      failing: inPod({ allowPrivilegeEscalation: false }),
-      passing: inContainer({ allowPrivilegeEscalation: false }),
-    },
   ),
   rule('hint/namespace-label', 'A PSA label works only under its exact key, and only as a label.', 'Correct the key.'),
   rule(
     'hint/non-root-conflict',
     'A container with runAsNonRoot: true and runAsUser: 0 never starts.',
     'Run as another user, or set runAsNonRoot to false for that container.',
-    {
-      failing: inContainer({ runAsNonRoot: true, runAsUser: 0 }),
-      passing: inContainer({ runAsNonRoot: true, runAsUser: 1000 }),
-    },
   ),
   rule(
     'waiver/expired',

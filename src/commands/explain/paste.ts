@@ -1,0 +1,121 @@
+import { canRun } from '../../cluster/cluster.ts';
+import { ruleOf } from '../../findings/rules.ts';
+import type { CauseLine, MessageAccount, PasteAccount } from '../../report/explain/paste.ts';
+import { remember } from '../../yaml/collections.ts';
+import { listed, plural } from '../../yaml/words.ts';
+import type { ScanOptions } from '../options.ts';
+import type { Survey } from '../pipeline/assess.ts';
+import { openSession, type Session } from '../pipeline/session.ts';
+import { targetsOf } from '../pipeline/targets.ts';
+import { lookalikesIn } from './paste/lookalikes.ts';
+import { type Complaint, describeComplaint, type Message, type Outcome } from './paste/message.ts';
+import { parsePaste } from './paste/parse.ts';
+import { surveysOf } from './survey.ts';
+import { whereaboutsOf } from './whereabouts.ts';
+
+const MOST_MESSAGES = 20;
+const ENGINE_NAMES = {
+  psa: 'Pod Security Admission',
+  psp: 'PodSecurityPolicy admission',
+  scc: "OpenShift's SCC admission",
+};
+
+const MEANINGS: Record<Outcome, [label: string, meaning: string]> = {
+  refused: ['Refused', 'The pod was not created.'],
+  warning: [
+    'Only a warning',
+    'The object was accepted. Its pods are refused only if the namespace also enforces that level.',
+  ],
+  audit: [
+    'Only an audit record',
+    'It blocks nothing. Pods are refused only if the namespace also enforces that level.',
+  ],
+  running: [
+    'Only a warning',
+    'The pod keeps running. Once the namespace enforces that level, its replacement is refused.',
+  ],
+  unknown: ['Refusal or warning', 'The start is cut off: "violates" there means a refusal, "would violate" a warning.'],
+};
+
+/** Fills in from the message what neither a flag nor the configuration says. */
+function inferredOptions({ options, targets, policy: { settings } }: Session, message: Message): ScanOptions {
+  const { engine, cluster } = message;
+  const able = targets.filter(({ platform }) => canRun(engine, platform)).map(({ name }) => name);
+  const isConfigured = able.length > 0 && (settings.cluster !== undefined || settings.clusters !== undefined);
+  const isValid = /^[a-z0-9](?:[a-z0-9-]*[a-z0-9])?$/.test(message.namespace ?? '');
+  const namespace = options.namespace ?? (isValid ? message.namespace : undefined);
+  if (options.clusters)
+    return {
+      ...options,
+      namespace,
+      engines: options.engines ?? (engine === 'psp' && able.length === targets.length ? [engine] : undefined),
+    };
+  const isOptional = engine === 'psp' || (engine === 'psa' && cluster !== undefined && !isConfigured);
+  // Only servers 1.33 and 1.34 keep procMount and then refuse it at baseline.
+  const likely =
+    cluster ?? (message.complaints.some(({ rule }) => rule === 'psa/procMount') ? 'kubernetes@1.34' : 'kubernetes');
+  const engines = options.engines ?? (isOptional || (!isConfigured && settings.engines) ? [engine] : undefined);
+  return { ...options, namespace, engines, clusters: isConfigured ? able : [likely] };
+}
+
+function causeLine(complaint: Complaint): CauseLine {
+  const { rule, containers, allowed, policies } = complaint;
+  const names = containers.some((name) => name.includes('[')) ? '' : `${plural(containers.length, 'container')} `;
+  const details = [
+    containers.length > 0 && names + listed(containers, 6),
+    allowed.length > 0 && `allowed: ${listed(allowed)}`,
+    policies.length > 0 && `SCC ${listed(policies)}`,
+  ].filter(Boolean);
+  const text = describeComplaint(complaint) + (details.length > 0 ? ` (${details.join('; ')})` : '');
+  return { rule, text, remedy: ruleOf(rule)?.remedy ?? '' };
+}
+
+function summaryOf(message: Message): Omit<MessageAccount, 'whereabouts'> {
+  const { engine, outcome, standard, pod, owner, namespace, complaints, isCut, notes } = message;
+  const [label, meaning] = MEANINGS[outcome];
+  const subject = [
+    pod ? `pod "${pod}"` : owner && `${owner.kind} "${owner.name}"`,
+    namespace && `namespace "${namespace}"`,
+  ];
+  const source = ENGINE_NAMES[engine] + (standard ? ` at ${standard.level}:${standard.version}` : '');
+  const cut =
+    complaints.length > 0
+      ? 'The text is cut off, so there may be more causes.'
+      : 'The text is cut off before any cause.';
+  return {
+    label,
+    isRefusal: outcome === 'refused',
+    headline: [source, ...subject].filter(Boolean).join(', '),
+    meaning,
+    causes: complaints.map(causeLine),
+    notes: [...(isCut ? [cut] : []), ...notes],
+  };
+}
+
+/** Reads pasted events or log lines, and finds what they are about in the repository. */
+export async function explainPaste(text: string, options: ScanOptions = {}): Promise<PasteAccount> {
+  const session = await openSession(options);
+  const mayBePsp =
+    options.engines?.some((list) => list.includes('psp')) ??
+    session.targets.every(({ platform }) => canRun('psp', platform));
+  const messages = parsePaste(text, mayBePsp ? 'psp' : 'scc');
+  const scans = new Map<string, Promise<Survey[]>>();
+  const accounts: MessageAccount[] = [];
+  for (const message of messages.slice(0, MOST_MESSAGES)) {
+    const inferred = inferredOptions(session, message);
+    const own = { ...session, options: inferred, targets: targetsOf(session.policy.settings, inferred) };
+    const surveys = await remember(scans, JSON.stringify(inferred), () => surveysOf(own));
+    const whereabouts = whereaboutsOf(message, own, surveys);
+    const isNew = (name: string): boolean => !session.targets.some((target) => target.name === name);
+    const guessed = inferred.clusters?.find((name) => name === message.cluster && isNew(name));
+    if (guessed && whereabouts.report)
+      whereabouts.notes.push(`Judged on ${guessed}, going by the wording; --cluster names the real one.`);
+    accounts.push({ ...summaryOf(message), whereabouts });
+  }
+  return {
+    root: session.repository.root,
+    messages: accounts,
+    omitted: messages.length - accounts.length,
+    lookalikes: messages.length > 0 ? [] : lookalikesIn(text),
+  };
+}

@@ -1,0 +1,37 @@
+import type { Place } from '../../yaml/origin.ts';
+import { listed } from '../../yaml/words.ts';
+import { plain, type Style } from '../text/style.ts';
+
+export interface Entry {
+  text: string;
+  place?: Place;
+  details?: Entry[];
+}
+
+/** How one workload fares on one cluster, stage by stage. */
+export interface DecisionAccount {
+  workload: string;
+  /** All in which it fares this way. */
+  units: string[];
+  cluster: string;
+  admitted: boolean;
+  verdict: string;
+  stages: Entry[];
+}
+
+function entryLines({ text, place, details = [] }: Entry, indent: string, style: Style): string[] {
+  const where = place ? `  ${style.cyan(plain(`${place.file}:${place.line}`))}` : '';
+  const words = indent ? plain(indent + text) : style.bold(plain(text));
+  return [words + where, ...details.flatMap((entry) => entryLines(entry, `${indent}  `, style))];
+}
+
+export function decisionLines(account: DecisionAccount, style: Style): string[] {
+  const { workload, units, cluster, admitted, verdict, stages } = account;
+  return [
+    style.bold(plain(`${workload} in ${listed(units)}, on ${cluster}`)),
+    '',
+    ...stages.flatMap((stage) => [...entryLines(stage, '', style), '']),
+    `${style.bold(admitted ? style.green('Admitted:') : style.red('Refused:'))} ${plain(verdict)}`,
+    '',
+  ];
+}

@@ -1,0 +1,91 @@
+import { unique } from '../../yaml/collections.ts';
+import type { Place } from '../../yaml/origin.ts';
+import { counted } from '../../yaml/words.ts';
+import type { Report } from '../report.ts';
+import { plain, type Style } from '../text/style.ts';
+import { formatText } from '../text.ts';
+import { wrapped } from './wrap.ts';
+
+export interface CauseLine {
+  rule: string;
+  text: string;
+  remedy: string;
+}
+
+/** What the repository holds of a message's workload. */
+export interface Whereabouts {
+  workloads: (Place & { id: string })[];
+  /** Holds the findings of those workloads alone. */
+  report?: Report;
+  notes: string[];
+}
+
+export interface MessageAccount {
+  label: string;
+  isRefusal: boolean;
+  headline: string;
+  meaning: string;
+  causes: CauseLine[];
+  notes: string[];
+  whereabouts: Whereabouts;
+}
+
+export interface PasteAccount {
+  root: string;
+  messages: MessageAccount[];
+  omitted: number;
+  /** What the text is, when it holds no message. */
+  lookalikes: string[];
+}
+
+const EXPECTED =
+  'Such a message says "violates PodSecurity", "unable to admit pod" or "unable to validate against any". A controller\'s pod is refused in its events: kubectl get events --field-selector reason=FailedCreate';
+
+/** The findings as a scan shows them, without its verdict on the whole repository. */
+function findingLines(report: Report, root: string, style: Style): string[] {
+  const clusters = report.clusters.map((cluster) => ({ ...cluster, assumptions: [] }));
+  const bare = { ...report, clusters, workloads: [], notes: [], skipped: [] };
+  return formatText(bare, { root, color: style.isColorSupported }).split('\n').slice(0, -2);
+}
+
+function noteLines(notes: string[], style: Style): string[] {
+  return notes.length > 0 ? [...notes.flatMap((note) => wrapped(`note: ${note}`)).map(style.dim), ''] : [];
+}
+
+function messageLines(account: MessageAccount, root: string, style: Style): string[] {
+  const { label, isRefusal, headline, meaning, causes, notes, whereabouts } = account;
+  const { workloads, report } = whereabouts;
+  const found = unique(workloads.map(({ id, file, line }) => `${id} (${file}:${line})`));
+  return [
+    `${style.bold((isRefusal ? style.red : style.yellow)(`${label}:`))} ${plain(headline)}`,
+    ...wrapped(meaning),
+    '',
+    ...causes.flatMap(({ rule, text, remedy }) => [
+      `  ${style.bold(rule)}: ${plain(text)}`,
+      ...wrapped(remedy, '    '),
+    ]),
+    ...(causes.length > 0 ? [''] : []),
+    ...noteLines(notes, style),
+    ...(report
+      ? [
+          ...found.map((one) => `${style.bold('In this repository:')} ${plain(one)}`),
+          '',
+          ...findingLines(report, root, style),
+          ...noteLines(whereabouts.notes, style),
+        ]
+      : [...whereabouts.notes.flatMap((note) => wrapped(note)), '']),
+  ];
+}
+
+export function pasteLines({ root, messages, omitted, lookalikes }: PasteAccount, style: Style): string[] {
+  if (messages.length === 0) {
+    const meanings = lookalikes.length > 0 ? lookalikes : [EXPECTED];
+    return [
+      style.bold('This is no message from PSA, PSP or SCC admission.'),
+      ...meanings.flatMap((one) => wrapped(one)),
+      '',
+    ];
+  }
+  const rest = omitted > 0 ? [`and ${counted(omitted, 'more message')}; paste fewer lines to see them.`, ''] : [];
+  return [...messages.flatMap((message) => messageLines(message, root, style)), ...rest];
+}
