@@ -71,6 +71,11 @@ describe('other shapes', () => {
     expect(causes(SCC + users)).toEqual(['scc/userNamespaceLevel']);
   });
 
+  it('says which SCCs refuse any seccomp profile, since that error names none', () => {
+    const [text] = REPORTS['SCC: folded YAML'];
+    expect(parsePaste(text)[0].notes.join()).toContain('such as anyuid');
+  });
+
   it('keeps workloads apart that differ only in their namespace', () => {
     const line = (namespace) =>
       `${namespace}  3m  Warning  FailedCreate  daemonset/tap  Error creating: pods "tap-x2x4b" is forbidden: violates PodSecurity "baseline:latest": ${PRIVILEGED}\n`;

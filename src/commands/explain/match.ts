@@ -4,8 +4,10 @@ import { type Message, namedContainers } from './paste/message.ts';
 
 /** The server cuts a generated name's prefix to this length. */
 const LONGEST_PREFIX = 58;
-const RANDOM = '(?:[a-z0-9]{5})?';
-const HASH = '[b-df-hj-np-tv-xz0-9]{5,10}';
+/** Generated parts have no vowels, which tells them from words. */
+const LETTER = '[b-df-hj-np-tv-xz0-9]';
+const RANDOM = `(?:${LETTER}{5})?`;
+const HASH = `${LETTER}{5,10}`;
 
 /** What each kind's controllers append to its name, on a pod or on the object in between. */
 const SUFFIXES = new Map(
@@ -62,11 +64,16 @@ export function matchWorkloads(message: Message, all: Judged[]): Match {
     return ({ ruling }) => containers.length > 0 && wanted(containersOf(ruling.template.pod).map(({ name }) => name));
   };
   const hasAll = having((names) => containers.every((name) => names.includes(name)));
+  const hasSome = having((names) => containers.some((name) => names.includes(name)));
+  const stranger = made && `Nothing here is called like "${made}", so this may be another workload. `;
   const tiers: [Test, string?][] = [
     [isOwner],
     [isNamed(made)],
-    [isRenamed, 'the end of its name, as the release seems to be called something else'],
-    [hasAll, 'its container names alone'],
+    [
+      (one) => isRenamed(one) && (containers.length === 0 || hasSome(one)),
+      'Matched by the end of its name: the release seems to be called something else.',
+    ],
+    [hasAll, `${stranger}Matched by container names alone.`],
   ];
   for (const [test, basis] of tiers) {
     const found = [hasAll, (one: Judged) => one.workload.namespace === namespace].reduce(narrowed, all.filter(test));

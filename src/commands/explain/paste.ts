@@ -1,4 +1,4 @@
-import { canRun } from '../../cluster/cluster.ts';
+import { canRun, defaultEngines, ENGINES } from '../../cluster/cluster.ts';
 import { ruleOf } from '../../findings/rules.ts';
 import type { CauseLine, MessageAccount, PasteAccount } from '../../report/explain/paste.ts';
 import { remember } from '../../yaml/collections.ts';
@@ -37,25 +37,28 @@ const MEANINGS: Record<Outcome, [label: string, meaning: string]> = {
   unknown: ['Refusal or warning', 'The start is cut off: "violates" there means a refusal, "would violate" a warning.'],
 };
 
+function likelyCluster({ cluster, complaints }: Message): string {
+  // Only servers 1.33 and 1.34 keep procMount and then refuse it at baseline.
+  return cluster ?? (complaints.some(({ rule }) => rule === 'psa/procMount') ? 'kubernetes@1.34' : 'kubernetes');
+}
+
 /** Fills in from the message what neither a flag nor the configuration says. */
 function inferredOptions({ options, targets, policy: { settings } }: Session, message: Message): ScanOptions {
-  const { engine, cluster } = message;
-  const able = targets.filter(({ platform }) => canRun(engine, platform)).map(({ name }) => name);
-  const isConfigured = able.length > 0 && (settings.cluster !== undefined || settings.clusters !== undefined);
-  const isValid = /^[a-z0-9](?:[a-z0-9-]*[a-z0-9])?$/.test(message.namespace ?? '');
-  const namespace = options.namespace ?? (isValid ? message.namespace : undefined);
-  if (options.clusters)
-    return {
-      ...options,
-      namespace,
-      engines: options.engines ?? (engine === 'psp' && able.length === targets.length ? [engine] : undefined),
-    };
-  const isOptional = engine === 'psp' || (engine === 'psa' && cluster !== undefined && !isConfigured);
-  // Only servers 1.33 and 1.34 keep procMount and then refuse it at baseline.
-  const likely =
-    cluster ?? (message.complaints.some(({ rule }) => rule === 'psa/procMount') ? 'kubernetes@1.34' : 'kubernetes');
-  const engines = options.engines ?? (isOptional || (!isConfigured && settings.engines) ? [engine] : undefined);
-  return { ...options, namespace, engines, clusters: isConfigured ? able : [likely] };
+  const { engine, namespace = '' } = message;
+  const isConfigured = settings.cluster !== undefined || settings.clusters !== undefined;
+  const able = isConfigured ? targets.filter(({ platform }) => canRun(engine, platform)) : [];
+  const clusters = options.clusters ?? (able.length > 0 ? able.map(({ name }) => name) : [likelyCluster(message)]);
+  const platforms = targetsOf(settings, { clusters, engines: [...ENGINES] }).map(({ platform }) => platform);
+  // The message proves that its engine is on.
+  const needsSwitchingOn =
+    platforms.every((platform) => canRun(engine, platform)) &&
+    platforms.some((platform) => !(settings.engines ?? defaultEngines(platform, false)).includes(engine));
+  return {
+    ...options,
+    clusters,
+    engines: options.engines ?? (needsSwitchingOn ? [engine] : undefined),
+    namespace: options.namespace ?? (/^[a-z0-9](?:[a-z0-9-]*[a-z0-9])?$/.test(namespace) ? namespace : undefined),
+  };
 }
 
 function causeLine(complaint: Complaint): CauseLine {
@@ -67,7 +70,7 @@ function causeLine(complaint: Complaint): CauseLine {
     policies.length > 0 && `SCC ${listed(policies)}`,
   ].filter(Boolean);
   const text = describeComplaint(complaint) + (details.length > 0 ? ` (${details.join('; ')})` : '');
-  return { rule, text, remedy: ruleOf(rule)?.remedy ?? '' };
+  return { rule, text, remedy: complaint.remedy ?? ruleOf(rule)?.remedy ?? '' };
 }
 
 function summaryOf(message: Message): Omit<MessageAccount, 'whereabouts'> {
@@ -109,7 +112,7 @@ export async function explainPaste(text: string, options: ScanOptions = {}): Pro
     const isNew = (name: string): boolean => !session.targets.some((target) => target.name === name);
     const guessed = inferred.clusters?.find((name) => name === message.cluster && isNew(name));
     if (guessed && whereabouts.report)
-      whereabouts.notes.push(`Judged on ${guessed}, going by the wording; --cluster names the real one.`);
+      whereabouts.notes.push(`Judged on ${guessed}, as the wording suggests; --cluster names the real version.`);
     accounts.push({ ...summaryOf(message), whereabouts });
   }
   return {

@@ -6,7 +6,7 @@ import { toTemplate } from '../../admission/to-template.ts';
 import type { Graded } from '../../admission/verdict.ts';
 import { containersOf } from '../../kube/pod.ts';
 import { fieldOf } from '../../kube/written.ts';
-import { minBy } from '../../yaml/collections.ts';
+import { minBy, unique } from '../../yaml/collections.ts';
 import { formatPath, isObject, type Json, type Path } from '../../yaml/json.ts';
 import { type Complaint, describeComplaint, type Message } from './paste/message.ts';
 import { baselineRule } from './paste/psa.ts';
@@ -17,6 +17,10 @@ export interface Replay {
   violations: Graded[];
   /** What the message says and the workload does not show. */
   unmatched: Complaint[];
+  /** The rules that the workload breaks and the message does not show. */
+  extra: string[];
+  /** How far the two are apart. It tells one overlay or set of values from another. */
+  distance: number;
 }
 
 const isAbout = (complaint: Complaint, { rule }: Graded): boolean =>
@@ -53,7 +57,7 @@ function namedFields({ template, surroundings }: Ruling, complaint: Complaint): 
     if (!field?.test(formatPath(path)) || !isNamed) return [];
     const container = containersOf(created).find(({ list, index }) => list === path[1] && index === path[2])?.name;
     const words = describeComplaint({ says, values: [value] });
-    const message = `${container ? `container "${container}"` : 'the pod'} ${words}; the message refuses that`;
+    const message = `${container ? `container "${container}"` : 'the pod'} ${words}; the cluster's policy refuses that`;
     return [toTemplate({ rule, severity: 'error', path, container, value, message }, template.pod, created)];
   });
 }
@@ -77,8 +81,16 @@ export function replay(ruling: Ruling, message: Message): Replay {
   const rest = message.complaints.filter((complaint) => !judged.some((one) => isAbout(complaint, one)));
   const named = rest.map((complaint) => namedFields(ruling, complaint));
   const severity = message.outcome === 'refused' ? 'error' : 'warning';
-  return {
-    violations: [...judged, ...named.flat()].map((violation) => ({ ...violation, severity })),
-    unmatched: rest.filter((_, index) => named[index]?.length === 0),
-  };
+  const violations = [...judged, ...named.flat()].map((violation): Graded => ({ ...violation, severity }));
+  const unmatched = rest.filter((_, index) => named[index]?.length === 0);
+  const untold = violations.filter((one) => !message.complaints.some((complaint) => isAbout(complaint, one)));
+  const extra = unique(untold.map(({ rule }) => rule));
+  const otherValues = message.complaints.flatMap((complaint) =>
+    complaint.values.filter(
+      (value) =>
+        !violations.some((one) => isAbout(complaint, one) && one.message.includes(value.replace(/=true$/, ''))),
+    ),
+  );
+  const distance = 100 * unmatched.length + otherValues.length + (message.isCut ? 0 : extra.length);
+  return { violations, unmatched, extra, distance };
 }

@@ -1,6 +1,7 @@
 import type { Place } from '../../yaml/origin.ts';
 import { listed } from '../../yaml/words.ts';
 import { plain, type Style } from '../text/style.ts';
+import { WIDTH, wrapped } from './wrap.ts';
 
 export interface Entry {
   text: string;
@@ -20,9 +21,15 @@ export interface DecisionAccount {
 }
 
 function entryLines({ text, place, details = [] }: Entry, indent: string, style: Style): string[] {
-  const where = place ? `  ${style.cyan(plain(`${place.file}:${place.line}`))}` : '';
-  const words = indent ? plain(indent + text) : style.bold(plain(text));
-  return [words + where, ...details.flatMap((entry) => entryLines(entry, `${indent}  `, style))];
+  const lines = wrapped(text, indent, `${indent}    `);
+  const last = lines.pop() ?? '';
+  const where = place ? plain(`${place.file}:${place.line}`) : '';
+  const gap = last.length + where.length < WIDTH ? '  ' : `\n${indent}    `;
+  return [
+    ...lines,
+    (indent ? last : style.bold(last)) + (where && gap + style.cyan(where)),
+    ...details.flatMap((entry) => entryLines(entry, `${indent}  `, style)),
+  ];
 }
 
 export function decisionLines(account: DecisionAccount, style: Style): string[] {

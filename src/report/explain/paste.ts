@@ -1,6 +1,6 @@
-import { unique } from '../../yaml/collections.ts';
+import { groupBy, unique } from '../../yaml/collections.ts';
 import type { Place } from '../../yaml/origin.ts';
-import { counted } from '../../yaml/words.ts';
+import { counted, listed } from '../../yaml/words.ts';
 import type { Report } from '../report.ts';
 import { plain, type Style } from '../text/style.ts';
 import { formatText } from '../text.ts';
@@ -15,6 +15,8 @@ export interface CauseLine {
 /** What the repository holds of a message's workload. */
 export interface Whereabouts {
   workloads: (Place & { id: string })[];
+  /** What the match rests on, when it is not the name. */
+  basis?: string;
   /** Holds the findings of those workloads alone. */
   report?: Report;
   notes: string[];
@@ -49,13 +51,17 @@ function findingLines(report: Report, root: string, style: Style): string[] {
 }
 
 function noteLines(notes: string[], style: Style): string[] {
-  return notes.length > 0 ? [...notes.flatMap((note) => wrapped(`note: ${note}`)).map(style.dim), ''] : [];
+  return notes.length > 0
+    ? [...notes.flatMap((note) => wrapped(`note: ${note}`, '', '      ')).map(style.dim), '']
+    : [];
 }
 
 function messageLines(account: MessageAccount, root: string, style: Style): string[] {
   const { label, isRefusal, headline, meaning, causes, notes, whereabouts } = account;
-  const { workloads, report } = whereabouts;
-  const found = unique(workloads.map(({ id, file, line }) => `${id} (${file}:${line})`));
+  const { workloads, basis = '', report } = whereabouts;
+  const found = [...groupBy(workloads, ({ id }) => id)].map(
+    ([id, places]) => `${id} (${listed(unique(places.map(({ file, line }) => `${file}:${line}`)))})`,
+  );
   return [
     `${style.bold((isRefusal ? style.red : style.yellow)(`${label}:`))} ${plain(headline)}`,
     ...wrapped(meaning),
@@ -69,6 +75,7 @@ function messageLines(account: MessageAccount, root: string, style: Style): stri
     ...(report
       ? [
           ...found.map((one) => `${style.bold('In this repository:')} ${plain(one)}`),
+          ...wrapped(basis),
           '',
           ...findingLines(report, root, style),
           ...noteLines(whereabouts.notes, style),

@@ -19,6 +19,8 @@ export interface Complaint {
   policies: string[];
   /** Matches the path of the pod's field that it is about. */
   field?: RegExp;
+  /** In place of the rule's, where the fault is not the pod's. */
+  remedy?: string;
 }
 
 /** What the text around a message says of the workload. */

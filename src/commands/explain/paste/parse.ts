@@ -57,9 +57,9 @@ function policy(engine: PolicyEngine, cluster?: string, ...notes: string[]): Rea
 }
 
 /** A refusal that comes before any policy is tried. */
-function obstacle(engine: PolicyEngine, name: string, says: string): Reader {
+function obstacle(engine: PolicyEngine, name: string, says: string, remedy?: string): Reader {
   return (_, { value, namespace }) => {
-    const complaints = [complaint(`${engine}/${name}`, says, { values: value ? [value] : [] })];
+    const complaints = [complaint(`${engine}/${name}`, says, { values: value ? [value] : [], remedy })];
     const cluster = engine === 'psp' ? 'kubernetes@1.24' : 'openshift@4.19';
     return [{ engine, outcome: 'refused', cluster, complaints, ...(namespace && { namespace }) }];
   };
@@ -82,12 +82,22 @@ export const HEADINGS: readonly [RegExp, Reader][] = (
     ['unable to validate against any pod security policy', policy('psp', 'kubernetes@1.19')],
     [
       'no providers available to validate pod',
-      obstacle('psp', 'unauthorized', 'PSP is on, and the cluster has no policy'),
+      obstacle(
+        'psp',
+        'unauthorized',
+        'PSP is on, and the cluster has no policy',
+        'Create a PSP and grant it, or switch the admission plugin off.',
+      ),
     ],
     ['unable to validate against any security context constraint', policy('scc')],
     [
       `failed to retrieve the required SCC "(?<value>${NAME})"`,
-      obstacle('scc', 'unauthorized', 'requires SCC %, which does not exist'),
+      obstacle(
+        'scc',
+        'unauthorized',
+        'requires SCC %, which does not exist',
+        'Create that SCC, or correct openshift.io/required-scc.',
+      ),
     ],
     [
       `(?:error fetching namespace "(?<namespace>${NAME})":)? unable to (?:find|parse) annotation openshift\\.io/sa\\.scc\\.(?<value>mcs|uid-range|supplemental-groups)`,
@@ -95,7 +105,12 @@ export const HEADINGS: readonly [RegExp, Reader][] = (
     ],
     [
       'error creating provider for SCC (?<value>[a-z0-9.-]{1,253}?) in namespace',
-      obstacle('scc', 'runAsUser', 'SCC % has an incomplete strategy, which makes admission refuse every pod'),
+      obstacle(
+        'scc',
+        'runAsUser',
+        'SCC % has an incomplete strategy, which makes admission refuse every pod',
+        'Give that SCC its uid or range, or delete it.',
+      ),
     ],
   ] satisfies [string, Reader][]
 ).map(([source, reader]) => [tightPattern(source, 'g'), reader]);
