@@ -244,6 +244,83 @@ What is missing?`,
     // The number may have been cut short.
     'scc/allowHostPorts @containers[0]',
   ],
+  'PSA: inside the status of a custom resource': [
+    `kubectl describe -n hub catalogsources index | tail -n 7
+Status:
+  Message:  couldn't ensure registry server - error creating new pod: index-: pods "index-zkdkw" is forbidden: violates PodSecurity "restricted:latest": ${unhardened('container "server"')}
+  Reason:   RegistryServerError`,
+    'psa refused restricted:latest pod=index-zkdkw ns=hub',
+    ...fourCauses('server'),
+  ],
+  'PSA: shortened by hand': [
+    `daemonset/watch: Error creating: pods "watch-r8vs9" is forbidden:
+  violates PodSecurity "baseline:latest": hostPath volumes (socket-0..5,
+  boot, modules, p`,
+    'psa refused baseline:latest pod=watch-r8vs9 owner=daemonset/watch cut',
+    'psa/hostPathVolumes',
+  ],
+  'PSA: get events in one namespace, under its header': [
+    `LAST SEEN   TYPE    REASON        OBJECT                          MESSAGE
+4m35s       Warning FailedCreate  replicaset/operator-6855dff84f Error creating: pods "operator-6855dff84f-wmqrn" is forbidden: violates PodSecurity "restricted:latest": seccompProfile (pod or container "manager" must set securityContext.seccompProfile.type to "RuntimeDefault" or "Localhost")`,
+    'psa refused restricted:latest pod=operator-6855dff84f-wmqrn owner=replicaset/operator-6855dff84f',
+    'psa/seccompProfile_restricted @manager',
+  ],
+  'PSA: a task run, cut inside a detail': [
+    `message: 'failed to create task run pod "import": pods "import-pod" is forbidden: violates PodSecurity "restricted:latest": ${unhardened('containers "prepare", "step"').replace(/drop=.*/, '')}`,
+    'psa refused restricted:latest pod=import-pod cut',
+    ...fourCauses('prepare,step').slice(0, 2),
+  ],
+  'PSP: a line break after each colon': [
+    `  Warning  FailedCreate  6m3s (x9 over 55m)  statefulset-controller  create Pod sync-3 in StatefulSet sync failed error: pods "sync-3" is forbidden: \nPodSecurityPolicy: \nunable to admit pod: [pod.metadata.annotations[container.seccomp.security.alpha.kubernetes.io/sync]: \nForbidden: seccomp may not be set spec.volumes[0]: Invalid value: "emptyDir": emptyDir volumes are not allowed to be used pod.metadata.annota`,
+    'psp refused pod=sync-3 owner=statefulset/sync cut',
+    'psp/seccomp @sync',
+    'psp/volumes emptyDir',
+  ],
+  'PSP: a group out of range': [
+    'Error creating: pods "console-5d5bcfd7d7-" is forbidden: unable to validate against any pod security policy: [spec.securityContext.fsGroup: Invalid value: []int64{100100}: group 100100 must be in the ranges: [{1 65535}]]',
+    'psp refused pod=console-5d5bcfd7d7-',
+    'psp/fsGroup 100100',
+  ],
+  'PSP 1.13: root, in a pod whose name has a dot': [
+    'Error creating: pods "space358.editor-75d6b95f6-" is forbidden: unable to validate against any pod security policy: [fsGroup: Invalid value: []int64{0}: group 0 must be in the ranges: [{1 65535}] spec.containers[0].securityContext.securityContext.runAsUser: Invalid value: 0: running with the root UID is forbidden]',
+    'psp refused pod=space358.editor-75d6b95f6-',
+    'psp/fsGroup 0',
+    'psp/runAsUser 0 @containers[0]',
+  ],
+  'PSP: runAsNonRoot set to false': [
+    'd8i9f01iik9rd94h   9s          Warning   FailedCreate        replicaset/web-795598d84d      Error creating: pods "web-795598d84d-" is forbidden: PodSecurityPolicy: unable to admit pod: [spec.containers[0].securityContext.runAsNonRoot: Invalid value: false: must be true]',
+    'psp refused pod=web-795598d84d- owner=replicaset/web-795598d84d ns=d8i9f01iik9rd94h',
+    'psp/runAsUser false @containers[0]',
+  ],
+  'SCC 3.0: a value in single quotes': [
+    `Error from server: error when creating "root.json": Pod "root" ${SCC} [provider restricted: .spec.containers[0].securityContext.securityContext.runAsUser: invalid value '0': running with the root UID is forbidden by the security context constraints web]`,
+    'scc refused pod=root',
+    'scc/runAsUser 0 @containers[0]',
+  ],
+  'SCC 4.7: a task run, with advice after the list': [
+    `"failed to create task run pod "build-zb5l5": pods "build-zb5l5-pod-v9cq5" ${SCC} [${'spec.containers[1].securityContext.privileged: Invalid value: true: Privileged containers are not allowed '.repeat(4).trim()}]. Maybe missing or invalid Task ci/build".`,
+    'scc refused pod=build-zb5l5-pod-v9cq5',
+    'scc/allowPrivilegedContainer true @containers[1]',
+  ],
+  'SCC 4.10: folded, and cut after a provider': [
+    `\`pods "runner-5bd45d454d-tdg29" ${SCC}
+        [pod.metadata.annotations.container.seccomp.security.alpha.kubernetes.io/runner:
+        Forbidden: seccomp may not be set ${unusable('builds')}
+        spec.containers[0].securityContext.runAsUser: Invalid value: 65532: must
+        be in the ranges: [1000880000, 1000889999] provider
+        "node-handler": Forbidden:`,
+    'scc refused pod=runner-5bd45d454d-tdg29 cut',
+    'scc/seccompProfiles @runner',
+    'scc/runAsUser 65532 @containers[0]',
+  ],
+  'SCC: rewritten as a list': [
+    `pods "convert-...-pod" ${SCC}
+- provider builds: .containers[0].capabilities.add: Invalid value: "SETGID": capability may not be added
+- provider restricted-v2: .containers[0].runAsUser: Invalid value: 1000: must be in the ranges: [1001110000, 1001119999]`,
+    'scc refused pod=convert-...-pod',
+    'scc/allowedCapabilities SETGID @containers[0]',
+    'scc/runAsUser 1000 @containers[0]',
+  ],
 };
 
 /** Text that is no admission message, and a word that the answer must hold. */

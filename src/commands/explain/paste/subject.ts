@@ -13,13 +13,13 @@ export const SUBJECT_PATTERNS = {
     `object="${NAMESPACE}/${OWNER}" (?:fieldPath="" )?kind="${KIND}"`,
     `in ${KIND} ${OWNER} failed`,
     `^${NAMESPACE} {1,80}\\d\\w{1,8}(?: \\([^)]{1,30}\\))? {1,80}Warning {1,80}\\w{1,40} {1,80}${KIND}/${OWNER}`,
-    `\\b${KIND}(?:\\.[a-z.]{1,30})?/${OWNER} {1,200}(?=Error|create|\\()`,
+    `\\b${KIND}(?:\\.[a-z.]{1,30})?/${OWNER}:? {1,200}(?=Error|create|\\()`,
     `(?:sync "|\\] )${NAMESPACE}/${OWNER}"? failed with`,
   ].map((source) => new RegExp(source, 'gim')),
   /** What kubectl prints after a warning. */
   after: new RegExp(`^${KIND}(?:\\.[a-z.]{1,30})?/${OWNER} (?:created|configured|unchanged|patched|serverside)`, 'm'),
   /** In `describe` output, an object's YAML or JSON, or a pasted command. */
-  namespace: new RegExp(`(?:\\b[Nn]amespace"?[:=] {0,40}"?| (?:-n|--namespace) )${NAMESPACE}(?![\\w.-])`, 'g'),
+  namespace: new RegExp(`(?:\\b[Nn]amespace"?[:=] {0,40}"?| (?:-n|--namespace) (?!\\d))${NAMESPACE}(?![\\w.-])`, 'g'),
 };
 
 const REACH = 600;
