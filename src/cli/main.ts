@@ -7,6 +7,7 @@ import type { Command } from './command.ts';
 import { COMMANDS } from './commands.ts';
 import { Arguments, describeFlags } from './flags.ts';
 import { clearProgress, print } from './terminal.ts';
+import { tuneForOneScan } from './tuning.ts';
 
 const BAD_USAGE = 2;
 
@@ -65,6 +66,8 @@ async function main([first, ...rest]: string[]): Promise<number> {
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code !== 'EPIPE') throw error;
 });
+
+tuneForOneScan();
 
 try {
   process.exitCode = await main(process.argv.slice(2));

@@ -1,7 +1,7 @@
 import { structuredPatch } from 'diff';
-import type { Replacement } from '../report/report.ts';
 import { afterLine, applySplices, lineStartOf, type Splice } from '../yaml/splice.ts';
 import { countLines } from '../yaml/split.ts';
+import type { Replacement } from './fix.ts';
 
 const CONTEXT = 2;
 /** A diff goes into comments and logs, so it shows no neighbouring line that may hold a credential. */

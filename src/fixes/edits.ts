@@ -1,11 +1,11 @@
 import type { Remedy } from '../admission/violation.ts';
 import type { Draft, Judged } from '../findings/draft.ts';
-import type { Fix } from '../report/report.ts';
 import { patchEntry } from '../sources/kustomize/patch-plan.ts';
 import type { Change, Plan } from '../yaml/origin.ts';
 import { toYaml } from '../yaml/write.ts';
 import type { FileChange } from './apply.ts';
 import { isQuotable, replacementsOf, unifiedDiff } from './diff.ts';
+import type { Fix } from './fix.ts';
 import { describeProposal, proposals } from './proposals.ts';
 import { type Proven, tryEdits, type Workbench } from './trial.ts';
 

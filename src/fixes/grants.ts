@@ -1,9 +1,9 @@
 import { LEVELS, PSA_PREFIX, strictness } from '../cluster/levels.ts';
 import { labelPath } from '../cluster/namespace.ts';
 import type { Draft, Judged } from '../findings/draft.ts';
-import type { Fix } from '../report/report.ts';
 import { assign, objectAt } from '../yaml/json.ts';
 import type { Offer } from './edits.ts';
+import type { Fix } from './fix.ts';
 import { bindingGrants, wideningGrant } from './policy-grants.ts';
 import type { Workbench } from './trial.ts';
 import type { WhatIf } from './what-if.ts';

@@ -3,7 +3,7 @@ import type { Remedy } from '../admission/violation.ts';
 import type { Judged } from '../findings/draft.ts';
 import { templateOf } from '../kube/workload.ts';
 import { uniqueBy } from '../yaml/collections.ts';
-import { assign, at, formatPath, type Json, listAt, objectAt, type Path, startsWith } from '../yaml/json.ts';
+import { assign, at, formatPath, type Json, listAt, objectAt, type Path, startsWith, stringAt } from '../yaml/json.ts';
 import type { Change } from '../yaml/origin.ts';
 import { listed } from '../yaml/words.ts';
 
@@ -68,9 +68,9 @@ export function proposals(judged: Judged, remedies: readonly Remedy[]): Change[]
 
 function fieldName(document: Json, path: Path): string {
   const list = path.at(-2);
-  if (list === 'volumes') return `volume "${at(document, ...path, 'name')}"`;
-  if (list === 'add') return `capability ${at(document, ...path)}`;
-  if (list === 'sysctls') return `sysctl ${at(document, ...path, 'name')}`;
+  if (list === 'volumes') return `volume "${stringAt(document, ...path, 'name')}"`;
+  if (list === 'add') return `capability ${stringAt(document, ...path)}`;
+  if (list === 'sysctls') return `sysctl ${stringAt(document, ...path, 'name')}`;
   const context = path.lastIndexOf('securityContext');
   return formatPath(context >= 0 && context < path.length - 1 ? path.slice(context + 1) : path.slice(-1));
 }

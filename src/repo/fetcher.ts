@@ -46,7 +46,9 @@ export class Fetcher {
   chart(reference: ChartReference): Promise<Blob> {
     const { repository, name, version } = reference;
     const what = `chart ${name}${version ? ` ${version}` : ''} from ${withoutCredentials(repository)}`;
-    return this.once(what, repository, PINNED.test(version ?? ''), async () =>
+    // What an alias stands for is known only to helm, so the policy could not be checked for a kept copy.
+    const pinned = PINNED.test(version ?? '') && parseRemote(repository) !== undefined;
+    return this.once(what, repository, pinned, async () =>
       (await import('./download/chart.ts')).downloadChart(reference, this.access),
     );
   }
@@ -55,7 +57,7 @@ export class Fetcher {
     const { url, ref, range } = reference;
     const what = `${withoutCredentials(url)}${ref || range ? ` at ${ref ?? range}` : ''}`;
     const module = (): Promise<typeof import('./download/git.ts')> => import('./download/git.ts');
-    const packed = await this.once(what, url, PINNED.test(ref ?? ''), async () =>
+    const packed = await this.once(what, url, PINNED.test(ref?.replace(/^refs\/tags\//, '') ?? ''), async () =>
       (await module()).downloadCommit(reference, this.access),
     );
     const { readPackedCommit } = await module();

@@ -1,10 +1,11 @@
 import type { PolicyResult, PsaResult, Severity } from '../admission/verdict.ts';
 import type { Level } from '../cluster/levels.ts';
+import type { Fix, Replacement } from '../fixes/fix.ts';
 import type { Note, Place } from '../yaml/origin.ts';
 
 // schemas/report.schema.json describes the same shape. Fields are only ever added.
 
-export type { Level, PolicyResult, PsaResult, Severity };
+export type { Fix, Level, PolicyResult, PsaResult, Replacement, Severity };
 export type Result = 'passed' | 'failed' | 'unchecked';
 
 export interface WorkloadName {
@@ -21,28 +22,6 @@ export interface WorkloadReport extends WorkloadName, Place {
   psa?: PsaResult;
   psp?: PolicyResult;
   scc?: PolicyResult;
-}
-
-/** Replaces `remove` whole lines, starting at `line`, with `insert`. With `remove` 0 it inserts before `line`. */
-export interface Replacement extends Place {
-  remove: number;
-  insert: string[];
-}
-
-export interface Fix {
-  summary: string;
-  /** An `edit` changes the workload; a `grant` admits it unchanged; `advice` was not tried. */
-  kind: 'edit' | 'grant' | 'advice';
-  /** Tried with the engines: the finding goes and none comes. That proves admission, not that the program works. */
-  verified: boolean;
-  /** It takes away something that the program may rely on. */
-  changesBehaviour?: boolean;
-  /** A unified diff. The findings of one workload share an edit, and so its diff. */
-  diff?: string;
-  replacements?: Replacement[];
-  /** A new object to apply, such as a RoleBinding. */
-  manifest?: string;
-  note?: string;
 }
 
 export interface Related extends Note {

@@ -31,7 +31,7 @@ function uncheckedLines({ unchecked }: Report, style: Style): string[] {
   const lines = unchecked.map((entry) => {
     const isOld = entry.status === 'existing';
     const unit =
-      entry.reason.includes(entry.unit.replace(/^.*\//, '').replace(/ \(.*/, '')) || entry.file.startsWith(entry.unit)
+      entry.reason.includes(entry.unit.replace(/^.*\//, '')) || entry.file.startsWith(entry.unit)
         ? ''
         : ` ${style.dim(plain(`[${entry.unit}]`))}`;
     return (

@@ -1,3 +1,4 @@
+import { sha256 } from '../repo/blob.ts';
 import { groupBy, minBy } from '../yaml/collections.ts';
 import type { Deployed } from './deployed.ts';
 import { SOURCE_KINDS } from './gitops/kinds.ts';
@@ -8,6 +9,12 @@ interface Entry extends Found {
 }
 
 const KINDS = new Set([...SOURCE_KINDS, 'ConfigMap', 'Secret']);
+
+/** A catalog that remembers what one release found in it. */
+export interface Lookups extends Catalog {
+  /** Changes when an object that the release refers to does. */
+  digest(): string;
+}
 
 /** The sources, ConfigMaps and Secrets of the units rendered so far. */
 export class ObjectIndex {
@@ -25,14 +32,26 @@ export class ObjectIndex {
   }
 
   /** As seen by the releases that `asker` yields: its own objects first, and none of another cluster's. */
-  seenFrom(asker: Deployed): Catalog {
+  seenFrom(asker: Deployed): Lookups {
     const isVisible = ({ owner }: Entry): boolean =>
       (!owner.site || !asker.site || owner.site === asker.site) && (!owner.variant || owner.top === asker.top);
     const distance = ({ owner }: Entry): number =>
       owner === asker ? 0 : owner.top === asker.top ? 1 : owner.site === asker.site ? 2 : 3;
+    const answers = new Map<string, Entry | undefined>();
     return {
-      find: (kind, namespace, name) =>
-        minBy((this.byName.get(`${kind}/${namespace}/${name}`) ?? []).filter(isVisible), distance),
+      find: (kind, namespace, name) => {
+        const key = `${kind}/${namespace}/${name}`;
+        const found = minBy((this.byName.get(key) ?? []).filter(isVisible), distance);
+        answers.set(key, found);
+        return found;
+      },
+      digest: () => {
+        const contents = [...answers.keys()].sort().map((key) => {
+          const { spec, data, stringData } = answers.get(key)?.manifest.value ?? {};
+          return [key, spec, data, stringData];
+        });
+        return sha256(JSON.stringify(contents));
+      },
       all: (kind) => (this.byKind.get(kind) ?? []).filter(isVisible).sort((a, b) => distance(a) - distance(b)),
     };
   }

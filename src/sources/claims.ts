@@ -22,6 +22,15 @@ function claimsOf(root: Deployed): [string, Deployed][] {
   );
 }
 
+/** A release that deploys a changed copy of itself is replaced by it, provided that the copy covers the same files. */
+function isReplaced(release: Deployed): boolean {
+  if (!release.parent) return false;
+  const covers = ({ output }: Deployed): boolean => [...release.output.claims].every((file) => output.claims.has(file));
+  return release.subtree.some(
+    (one) => one !== release && one.unit.id === release.unit.id && one.site === release.site && covers(one),
+  );
+}
+
 /** A root that one of its own releases deploys again, as Flux's bootstrap does, lives on only through that release. */
 function survivors(root: Deployed): Deployed[] {
   if (root.children.length === 0) return [root];
@@ -29,7 +38,10 @@ function survivors(root: Deployed): Deployed[] {
     ? []
     : root.children.filter((child) => child.subtree.some(({ output }) => output.claims.has(anchorOf(root))));
   const all = through.length > 0 ? through.flatMap((child) => child.subtree) : root.subtree;
-  return uniqueBy(all, (one) => (one.parent ? `${one.site}\0${one.unit.id}\0${one.signature}` : one));
+  return uniqueBy(
+    all.filter((one) => !isReplaced(one)),
+    (one) => (one.parent ? `${one.site}\0${one.unit.id}\0${one.signature}` : one),
+  );
 }
 
 /** Decides which roots stand alone: those that no other standing root deploys. Of two that deploy each other, the larger wins. */

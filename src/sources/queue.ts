@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import { groupBy } from '../yaml/collections.ts';
 import { LIMITS } from '../yaml/limits.ts';
-import { ObjectIndex } from './catalog.ts';
+import { type Lookups, ObjectIndex } from './catalog.ts';
 import { type Standing, standing } from './claims.ts';
 import { Deployed } from './deployed.ts';
 import { isRelease, unitOfRelease } from './gitops/kinds.ts';
@@ -28,6 +28,7 @@ const IN_FLIGHT = 16;
 export class RenderQueue {
   private readonly index = new ObjectIndex();
   private readonly roots: Deployed[] = [];
+  private readonly requests = new Map<Deployed, { spec: string; catalog: Lookups }>();
   private releases = 0;
   private done = 0;
 
@@ -75,6 +76,7 @@ export class RenderQueue {
   private async renderAll(batch: Deployed[], total: number): Promise<void> {
     const render = async (deployed: Deployed): Promise<void> => {
       await deployed.render(this.context);
+      deployed.signature += this.requests.get(deployed)?.catalog.digest() ?? '';
       await this.addChildren(deployed);
       this.options.onRendered?.(++this.done, total);
     };
@@ -86,15 +88,14 @@ export class RenderQueue {
 
   private async addChildren(parent: Deployed): Promise<void> {
     for (const manifest of parent.output.manifests.filter(isRelease)) {
-      const unit = await unitOfRelease({
-        manifest,
-        namespace: manifest.namespace ?? parent.namespace,
-        catalog: this.index.seenFrom(parent),
-      });
+      const catalog = this.index.seenFrom(parent);
+      const unit = await unitOfRelease({ manifest, namespace: manifest.namespace ?? parent.namespace, catalog });
       if (!unit) continue;
       const child = new Deployed(unit, unit.namespace ?? this.context.namespace, parent);
-      child.signature = JSON.stringify(manifest.value.spec);
-      if (parent.chain.some((above) => above.unit.id === unit.id && above.signature === child.signature)) continue;
+      const spec = JSON.stringify(manifest.value.spec ?? null);
+      if (parent.chain.some((above) => above.unit.id === unit.id && this.requests.get(above)?.spec === spec)) continue;
+      child.signature = spec;
+      this.requests.set(child, { spec, catalog });
       if (this.options.isExcluded(unit))
         parent.output.skipped.push({ ...unit.place(), reason: `${unit.id} is excluded` });
       else if (parent.chain.length > LIMITS.releaseDepth) {

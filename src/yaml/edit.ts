@@ -172,6 +172,9 @@ class DocumentEditor {
       'key' in entry ? this.startOf(entry) : this.text.lastIndexOf('-', entry.range[0] - 1);
     // The first entry may share its line with a list's dash, which then passes to the first one that stays.
     const sharesLine = this.text.slice(lineStartOf(this.text, owner.range[0]), owner.range[0]).trim() !== '';
+    const lines = added.flatMap((value) => toBlock(value, column));
+    if (removed.size === items.length)
+      return [{ start: owner.range[0], end: this.endOf(owner), text: lines.join(this.eol).trimStart() }];
     const firstKept = items.findIndex((entry) => !removed.has(entry));
     const kept = items[firstKept];
     const splices: Splice[] = items.flatMap((entry, index) => {
@@ -181,7 +184,6 @@ class DocumentEditor {
       ];
     });
     if (sharesLine && kept && firstKept > 0) splices.push({ start: owner.range[0], end: startOf(kept), text: '' });
-    const lines = added.flatMap((value) => toBlock(value, column));
     return lines.length ? [...splices, this.linesAt(afterLine(this.text, this.endOf(owner)), lines)] : splices;
   }
 

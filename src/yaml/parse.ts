@@ -42,21 +42,24 @@ const MOST_REINDENTS = 500;
  */
 function readEvents(input: string): { events: Event[]; text: string } {
   let text = input;
+  let indented = -1;
   for (let attempt = 0; ; attempt++) {
+    const goBreaks = text.replace(/[\u0085\u2028\u2029]/g, '\n');
     try {
-      const goBreaks = text.replace(/[\u0085\u2028\u2029]/g, '\n');
       return { events: parseEvents(goBreaks, { maxDepth: LIMITS.nesting }), text };
     } catch (error) {
       if (!(error instanceof YAMLException)) throw error;
-      const position = Math.min(error.mark?.position ?? 0, text.trimEnd().length);
-      const affordable = attempt < MOST_REINDENTS && attempt * text.length < LIMITS.documentBytes;
-      if (error.reason !== 'deficient indentation' || position >= text.trimEnd().length || !affordable) {
+      const end = text.trimEnd().length;
+      const position = Math.min(error.mark?.position ?? 0, end);
+      const lineStart = Math.max(goBreaks.lastIndexOf('\n', position - 1), text.lastIndexOf('\r', position - 1)) + 1;
+      const isDedented = error.reason === 'deficient indentation';
+      const isAffordable = attempt < MOST_REINDENTS && attempt * text.length < LIMITS.documentBytes;
+      if (!isDedented || position >= end || lineStart <= indented || !isAffordable) {
         const reason = /nesting/.test(error.reason) ? `nesting is over the limit of ${LIMITS.nesting}` : error.reason;
-        const open = error.reason === 'deficient indentation' ? 'a bracket or quote is never closed' : reason;
-        throw new YamlError(open, countLines(text, 0, position));
+        throw new YamlError(isDedented ? 'a bracket or quote is never closed' : reason, countLines(text, 0, position));
       }
-      const lineStart = text.lastIndexOf('\n', position - 1) + 1;
-      text = `${text.slice(0, lineStart)}${' '.repeat(80)}${text.slice(lineStart)}`;
+      indented = lineStart;
+      text = `${text.slice(0, lineStart)}${' '.repeat(LIMITS.nesting)}${text.slice(lineStart)}`;
     }
   }
 }

@@ -8,7 +8,7 @@ import { Waivers } from '../../findings/waivers.ts';
 import { sha256 } from '../../repo/blob.ts';
 import type { Finding, Related } from '../../report/report.ts';
 import { groupBy, lazy, uniqueBy } from '../../yaml/collections.ts';
-import { locate, noteAt } from '../../yaml/origin.ts';
+import { type Address, approximately, locate, noteAt, type Trace } from '../../yaml/origin.ts';
 import type { Survey } from './assess.ts';
 import { changedLines } from './changes.ts';
 import { withoutSecrets } from './secrets.ts';
@@ -39,11 +39,21 @@ function looseningDrafts(session: Session, base: Survey[], head: Survey[], gone:
   );
 }
 
+/** A tracer's fault must not cost the verdict, so the unit's own line stands in. */
+function traceOf(address: Address, { judged }: Draft): Trace {
+  try {
+    return locate(address);
+  } catch (error) {
+    if (!judged) throw error;
+    return approximately(judged.deployed.unit.place());
+  }
+}
+
 function locateDraft(draft: Draft, status: Finding['status'], occurrences: Map<string, number>): Finding {
   const { rule, severity, unit, cluster, container, judged, at } = draft;
-  const { file, line, approximate, missing, secret, related: own } = locate(at);
+  const { file, line, approximate, missing, secret, related: own } = traceOf(at, draft);
   const causes = draft.related.flatMap(({ address, note }) => {
-    const trace = locate(address);
+    const trace = traceOf(address, draft);
     return [noteAt(trace, note), ...trace.related];
   });
   const related = uniqueBy([...causes, ...own], (one) => `${one.file}:${one.line}:${one.note}`);

@@ -1,11 +1,13 @@
 import { availableParallelism } from 'node:os';
 import pLimit from 'p-limit';
-import type { Draft, Judged } from '../../findings/draft.ts';
+import { type Draft, idOf, type Judged } from '../../findings/draft.ts';
 import { editOffers, type Offer } from '../../fixes/edits.ts';
 import { grantOffers } from '../../fixes/grants.ts';
 import { WhatIf } from '../../fixes/what-if.ts';
 import { groupBy } from '../../yaml/collections.ts';
+import { messageOf } from '../../yaml/errors.ts';
 import type { Run } from './run.ts';
+import { fixWithoutSecrets } from './secrets.ts';
 import { workbenchOf } from './workbench.ts';
 
 /** The new errors of each refused workload; those of real units first, then those of charts' variants. */
@@ -37,7 +39,16 @@ export async function offersFor(
     session.options.onProgress?.({ stage: 'fixing', done: ++done, total: refusals.length });
     return offers;
   };
-  return (await Promise.all(refusals.map((refusal) => limit(offersOf, refusal)))).flat();
+  // The verdict stands without its fixes.
+  const giveUp = ({ workload }: Judged, error: unknown): Offer[] => {
+    session.notes.push(`podgate could not look for a fix for ${idOf(workload)}: ${messageOf(error)}`);
+    return [];
+  };
+  return (
+    await Promise.all(
+      refusals.map((refusal) => limit(offersOf, refusal).catch((error: unknown) => giveUp(refusal[0], error))),
+    )
+  ).flat();
 }
 
 /** Gives the findings of the first `most` refused workloads their fixes. */
@@ -45,7 +56,8 @@ export async function attachFixes(run: Run, most: number): Promise<void> {
   const refusals = refusalsOf(run);
   const findings = new Map(run.located.map(({ draft, finding }) => [draft, finding]));
   for (const { fix, drafts } of await offersFor(run, refusals.slice(0, most), true)) {
-    for (const draft of drafts) findings.get(draft)?.fixes.push(fix);
+    const shown = drafts[0]?.judged ? fixWithoutSecrets(fix, drafts[0].judged.deployed) : fix;
+    if (shown) for (const draft of drafts) findings.get(draft)?.fixes.push(shown);
   }
   if (refusals.length > most)
     run.session.notes.push(

@@ -9,6 +9,10 @@ import { fetchEnvironment } from '../environment.ts';
 import type { Access, ChartReference } from '../fetcher.ts';
 import { isolatedTools } from '../renderer.ts';
 import { findProgram, type RunResult, run } from '../run.ts';
+import { parseRemote } from '../url.ts';
+import { speaksPlainHttp } from './plain-http.ts';
+
+const PROBE_SECONDS = 10;
 
 type Helm = (...args: string[]) => Promise<RunResult>;
 
@@ -31,10 +35,14 @@ async function pull(helm: Helm, { repository, name, version }: ChartReference, a
   const flags = version && !digest ? [`--version=${version}`] : [];
   if (repository.startsWith('oci://')) {
     const { listed } = access.check(repository);
+    // Helm 3 falls back to plain http on its own.
+    const remote = listed ? undefined : parseRemote(repository);
+    if (remote && (await speaksPlainHttp(remote, Math.min(access.seconds ?? PROBE_SECONDS, PROBE_SECONDS))))
+      throw new InputError('http is allowed only for hosts listed under fetch.hosts');
     const target = `${withoutSlash(repository)}/${name}${digest}`;
     const secure = await helm('pull', ...flags, '--', target);
-    const speaksPlainHttp = !secure.ok && /HTTP response to HTTPS client/.test(secure.stderr);
-    return listed && speaksPlainHttp ? helm('pull', ...flags, '--plain-http', '--', target) : secure;
+    const wantsHttp = !secure.ok && /HTTP response to HTTPS client/.test(secure.stderr);
+    return listed && wantsHttp ? helm('pull', ...flags, '--plain-http', '--', target) : secure;
   }
   const known = await knownRepository(helm, repository);
   if (!known && /^(?:@|alias:)/.test(repository)) throw new InputError('helm has no repository of that name');

@@ -11,6 +11,14 @@ import { Tree } from '../tree.ts';
 /** A file's path, git mode, and size; -1 for one that was too large to keep. */
 type Listed = [path: string, mode: string, size: number];
 
+/** A redirect could lead beyond the list, and git cannot be asked where to. */
+const FOR_LISTED_HOSTS = {
+  GIT_ALLOW_PROTOCOL: 'https:http:ssh:git',
+  GIT_CONFIG_COUNT: '1',
+  GIT_CONFIG_KEY_0: 'http.followRedirects',
+  GIT_CONFIG_VALUE_0: 'false',
+};
+
 async function newestTag(cwd: string, url: string, range: string, options: GitOptions): Promise<string> {
   const lines = (await mustGit(cwd, ['ls-remote', '--tags', '--refs', '--', url], options)).toString().split('\n');
   const tags = lines.map((line) => line.replace(/^.*refs\/tags\//, ''));
@@ -20,10 +28,10 @@ async function newestTag(cwd: string, url: string, range: string, options: GitOp
 }
 
 /** One commit's files as a single buffer: a line of JSON that lists them, then their bytes. Nothing is checked out. */
-export function downloadCommit({ url, ref, range }: GitReference, access: Access): Promise<Buffer> {
+function packCommit({ url, ref, range }: GitReference, access: Access): Promise<Buffer> {
   const { listed } = access.check(url);
   if (ref && !/^\w[\w./+-]*$/.test(ref)) throw new InputError('that is no branch, tag or commit');
-  const env = { ...fetchEnvironment(), GIT_ALLOW_PROTOCOL: listed ? 'https:http:ssh:git' : 'https' };
+  const env = { ...fetchEnvironment(), ...(listed ? FOR_LISTED_HOSTS : { GIT_ALLOW_PROTOCOL: 'https' }) };
   const options = { env, seconds: access.seconds ?? LIMITS.fetchSeconds };
   return withTemporaryFolder(async (cwd) => {
     await mustGit(cwd, ['init', '--quiet', '--bare', '--template='], options);
@@ -42,6 +50,15 @@ export function downloadCommit({ url, ref, range }: GitReference, access: Access
       Buffer.from(`${JSON.stringify(listing)}\n`),
       ...files.flatMap(({ id }) => objects.get(id) ?? []),
     ]);
+  });
+}
+
+export function downloadCommit(reference: GitReference, access: Access): Promise<Buffer> {
+  return packCommit(reference, access).catch((error: unknown) => {
+    // GitLab redirects a URL without the suffix to the one with it.
+    const isRedirect = error instanceof InputError && /error: 30\d/.test(error.message);
+    if (!isRedirect || reference.url.endsWith('.git')) throw error;
+    return packCommit({ ...reference, url: reference.url.replace(/\/*$/, '.git') }, access);
   });
 }
 

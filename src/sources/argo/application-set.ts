@@ -1,7 +1,16 @@
 import { type Manifest, toManifest } from '../../kube/manifest.ts';
 import { InputError } from '../../yaml/errors.ts';
-import { at, type Json, listAt, mergeDeep, objectAt, type Path, stringAt } from '../../yaml/json.ts';
-import { approximately, locate, noteAt, type Origin, routed, within } from '../../yaml/origin.ts';
+import { at, type Json, listAt, mergeDeep, objectAt, type Path, stringAt, stringsAt } from '../../yaml/json.ts';
+import {
+  type Address,
+  approximately,
+  locate,
+  noteAt,
+  type Origin,
+  rewriteAll,
+  routed,
+  within,
+} from '../../yaml/origin.ts';
 import { embeddedHome, readFirstDocument } from '../../yaml/source.ts';
 import { lineOf, type ReleaseObject, releaseUnit } from '../gitops/release.ts';
 import { blamed, blamedLater } from '../space.ts';
@@ -11,16 +20,28 @@ import { type Dialect, fill, fillText } from './parameters.ts';
 
 /** A field that is one parameter and nothing else is decided where the parameter is written. */
 function throughParameters(template: Json, origin: Origin, { sources }: Parameters): Origin {
+  const setterOf = (path: Path): Address | undefined => {
+    const keys = /^\{\{\s*\.?([\w.]+)\s*\}\}$/.exec(stringAt(template, ...path) ?? '')?.[1]?.split('.');
+    const source = keys && sources.find(({ value }) => at(value, ...keys) !== undefined);
+    return source && { origin: source.origin, path: keys };
+  };
   return {
-    rewrite: (changes) => origin.rewrite(changes),
     locate(path) {
-      const own = origin.locate(path);
-      const name = /^\{\{\s*\.?([\w.]+)\s*\}\}$/.exec(stringAt(template, ...path) ?? '')?.[1];
-      const keys = name?.split('.') ?? [];
-      const source = name ? sources.find(({ value }) => at(value, ...keys) !== undefined) : undefined;
-      if (!source) return own;
-      const trace = locate({ origin: source.origin, path: keys });
-      return { ...trace, related: [noteAt(own, `parameter ${name} is used here`), ...trace.related] };
+      const [own, setter] = [origin.locate(path), setterOf(path)];
+      if (!setter) return own;
+      const trace = locate(setter);
+      return { ...trace, related: [noteAt(own, `parameter ${setter.path.join('.')} is used here`), ...trace.related] };
+    },
+    rewrite(changes) {
+      // An edit to the template would reach every Application of the set.
+      const moved = changes.map((change) => ({
+        ...change,
+        ...((change.value !== undefined && setterOf(change.path)) || { origin }),
+      }));
+      return [
+        ...(moved.some((change) => change.origin !== origin) ? rewriteAll(moved) : []),
+        ...origin.rewrite(changes),
+      ];
     },
   };
 }
@@ -69,7 +90,8 @@ function application(
 /** Yields the set's Applications, each of which becomes a unit in turn. */
 export function applicationSetUnit(set: ReleaseObject): Unit {
   const { value, origin } = set.manifest;
-  const dialect = at(value, 'spec', 'goTemplate') === true ? 'go' : 'plain';
+  const isStrict = stringsAt(value, 'spec', 'goTemplateOptions').includes('missingkey=error');
+  const dialect = at(value, 'spec', 'goTemplate') !== true ? 'plain' : isStrict ? 'strict' : 'go';
   return releaseUnit(set, {
     async render(context, output) {
       for (const [index, generator] of listAt(value, 'spec', 'generators').entries()) {

@@ -4,7 +4,7 @@ import { InputError } from '../../yaml/errors.ts';
 import { at, isObject, listAt, type Path, stringAt, stringsAt } from '../../yaml/json.ts';
 import { routed, within } from '../../yaml/origin.ts';
 import { openGitSource } from '../gitops/git-source.ts';
-import { type ReleaseObject, releaseUnit } from '../gitops/release.ts';
+import { naming, ownLine, type ReleaseObject, releaseUnit } from '../gitops/release.ts';
 import type { Unit } from '../unit.ts';
 import type { AppSource } from './helm.ts';
 import { gitReferenceOf, renderSource } from './source.ts';
@@ -45,14 +45,21 @@ export function applicationUnit(release: ReleaseObject): Unit {
         if (!source) throw new InputError(`no source has ref: ${ref}`, entry());
         return openGitSource(gitReferenceOf(source), path, entry, context, output);
       };
+      const neededAt: AppSource['neededAt'] = (line) => ownLine(release, line);
       for (const path of paths) {
         const source = at(value, ...path);
         if (!isObject(source)) throw new InputError(`Application ${name} has no source`);
         const manifests = await renderSource(
-          { value: source, origin: within(origin, ...path), application: name, namespace, referenced },
+          { value: source, origin: within(origin, ...path), application: name, namespace, referenced, neededAt },
           context,
           output,
-        );
+        ).catch((error: unknown): Manifest[] => {
+          // The other sources are still deployed, and must not be judged as if they stood alone.
+          if (!(error instanceof InputError)) throw error;
+          const { file, line } = error.place ?? origin.locate(path);
+          output.problems.push({ file, line, reason: naming(release, namespace, error).message });
+          return [];
+        });
         // Of two objects with one identity, the later source's wins.
         const identity = (one: Manifest): unknown =>
           one.name && at(one.value, 'metadata', 'name')

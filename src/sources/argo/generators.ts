@@ -1,5 +1,4 @@
 import { selects } from '../../kube/selector.ts';
-import { globMatcher } from '../../repo/globs.ts';
 import { ancestorsOf, folderOf, nameOf } from '../../repo/paths.ts';
 import { sortedUnique } from '../../yaml/collections.ts';
 import { InputError } from '../../yaml/errors.ts';
@@ -9,6 +8,8 @@ import { type Origin, type Trace, within } from '../../yaml/origin.ts';
 import { embeddedHome, readFirstDocument, type Sourced } from '../../yaml/source.ts';
 import { openGitSource } from '../gitops/git-source.ts';
 import type { Output, RenderContext } from '../unit.ts';
+import { crossingMatcher, folderMatcher } from './globs.ts';
+import { normalized } from './go-template.ts';
 import { type Dialect, fill, flatten } from './parameters.ts';
 import { gitReferenceOf } from './source.ts';
 
@@ -23,6 +24,8 @@ export interface Generation {
   dialect: Dialect;
   context: RenderContext;
   output: Output;
+  /** In a matrix: the first generator's parameters, which the second one's `values` may use. */
+  inherited?: JsonObject;
 }
 
 function elements({ value, origin }: Sourced): Parameters[] {
@@ -38,13 +41,6 @@ function fromList({ value, origin }: Sourced): Parameters[] {
   return [...elements({ value: listAt(value, 'elements'), origin: within(origin, 'elements') }), ...embedded];
 }
 
-function normalized(name: string): string {
-  return name
-    .toLowerCase()
-    .replace(/[^a-z0-9.-]/g, '-')
-    .replace(/^[-.]+|[-.]+$/g, '');
-}
-
 function pathParameters(
   folder: string,
   file: string | undefined,
@@ -58,7 +54,7 @@ function pathParameters(
   };
   const segments = folder.split('/');
   const own: JsonObject =
-    dialect === 'go'
+    dialect !== 'plain'
       ? { path: { path: folder, segments, ...names } }
       : {
           path: folder,
@@ -68,7 +64,10 @@ function pathParameters(
   return prefix ? { [prefix]: own } : own;
 }
 
-async function fromGit({ value, origin }: Sourced, { dialect, context, output }: Generation): Promise<Parameters[]> {
+async function fromGit(
+  { value, origin }: Sourced,
+  { dialect, context, output, inherited }: Generation,
+): Promise<Parameters[]> {
   const field = at(value, 'files') ? 'files' : 'directories';
   const patterns = listAt(value, field).map((entry) => ({
     glob: stringAt(entry, 'path') ?? '',
@@ -81,7 +80,7 @@ async function fromGit({ value, origin }: Sourced, { dialect, context, output }:
   const candidates =
     field === 'files' ? files : sortedUnique(files.flatMap(ancestorsOf)).filter((folder) => !/(?:^|\/)\./.test(folder));
   const matchers = patterns.map(({ glob, excludes }) => ({
-    matches: globMatcher(glob.replace(/^\.\//, '') || '.'),
+    matches: (field === 'files' ? crossingMatcher : folderMatcher)(glob.replace(/^\.\//, '') || '.'),
     excludes,
   }));
   const chosen = candidates.filter((path) => {
@@ -99,7 +98,9 @@ async function fromGit({ value, origin }: Sourced, { dialect, context, output }:
   });
   return sets.map((one) => ({
     ...one,
-    values: { ...one.values, values: fill(objectAt(value, 'values'), one.values, dialect) },
+    values: objectAt(
+      mergeDeep(one.values, { values: fill(objectAt(value, 'values'), { ...one.values, ...inherited }, dialect) }),
+    ),
   }));
 }
 
@@ -117,7 +118,10 @@ async function fromMatrix({ value, origin }: Sourced, generation: Generation): P
           git: { ...objectAt(fill(rest, outer.values, generation.dialect)), values: values ?? {} },
         }
       : fill(second, outer.values, generation.dialect);
-    for (const inner of await generate({ value: filled, origin: within(origin, 'generators', 1) }, generation)) {
+    for (const inner of await generate(
+      { value: filled, origin: within(origin, 'generators', 1) },
+      { ...generation, inherited: outer.values },
+    )) {
       combined.push({
         values: objectAt(mergeDeep(inner.values, outer.values)),
         sources: [...outer.sources, ...inner.sources],

@@ -8,6 +8,7 @@ import { at, isObject, listAt, type Path, stringAt, stringsAt } from '../../yaml
 import { pinned, rewriteAll, type Trace, within } from '../../yaml/origin.ts';
 import { embeddedHome, foreignHome, type Sourced } from '../../yaml/source.ts';
 import type { Folder } from '../gitops/git-source.ts';
+import { isTest } from '../gitops/hooks.ts';
 import { type Chart, textOf } from '../helm/chart.ts';
 import { renderRelease } from '../helm/render.ts';
 import { type ValuesSource, valuesFromFile, valuesFromSet, valuesFromText } from '../helm/values.ts';
@@ -20,6 +21,8 @@ export interface AppSource extends Sourced {
   namespace: string;
   /** The source that `$name` stands for, in which `path` must exist. */
   referenced(name: string, path: string, entry: () => Trace): Promise<Folder>;
+  /** That line, unless a patch or a parameter wrote it: then the Application's own. */
+  neededAt(line: () => Trace): () => Trace;
 }
 
 function withVariables(text: string, { application, namespace }: AppSource): string {
@@ -41,7 +44,7 @@ function matchingFiles({ space }: Folder, pattern: string): string[] {
 
 async function valueFile(
   source: AppSource,
-  home: Folder,
+  home: Folder | undefined,
   index: number,
   context: RenderContext,
 ): Promise<ValuesSource[]> {
@@ -50,15 +53,25 @@ async function valueFile(
   if (/^https?:\/\//.test(written))
     return valuesFromText(foreignHome(written, entry), await blamedLater(entry, context.fetcher.file(written)));
   const [, reference, rest = written] = /^\$([\w-]+)\/(.*)$/.exec(written) ?? [];
-  const path = reference || rest.startsWith('/') ? joinPath(rest.replace(/^\/+/, '')) : joinPath(home.folder, rest);
+  const path =
+    reference || rest.startsWith('/') ? joinPath(rest.replace(/^\/+/, '')) : joinPath(home?.folder ?? '.', rest);
   const isOptional = at(source.value, 'helm', 'ignoreMissingValueFiles') === true;
   const isGlob = /[*?[]/.test(path);
   const place = reference ? await source.referenced(reference, isOptional || isGlob ? '.' : path, entry) : home;
+  if (!place) return [];
   const files = blamed(entry, () =>
     isGlob ? matchingFiles(place, path) : isOptional && !place.space.read(path) ? [] : [path],
   );
   if (files.length === 0 && !isOptional) throw new InputError(`${written} matches no file`, entry());
   return files.flatMap((file) => valuesFromFile(place.space, file, entry));
+}
+
+/** Reads the `$name/` files ahead of the chart, so that a change to one counts even if the chart cannot be had. */
+export async function referencedValues(source: AppSource, context: RenderContext): Promise<void> {
+  const files = [...listAt(source.value, 'helm', 'valueFiles').entries()];
+  await Promise.allSettled(
+    files.map(([index, file]) => (`${file}`.startsWith('$') ? valueFile(source, undefined, index, context) : [])),
+  );
 }
 
 function parameters(source: AppSource, { space, folder }: Folder): ValuesSource[] {
@@ -122,12 +135,14 @@ export async function renderHelmSource(
     name: stringAt(helm, 'releaseName') ?? source.application,
     namespace: stringAt(helm, 'namespace') ?? source.namespace,
     values: [...given, ...fallback, ...parameters(source, chart)],
+    skipsSchema: at(helm, 'skipSchemaValidation') === true,
     capabilities: {
       kubeVersion: textOf(at(helm, 'kubeVersion')) ?? context.capabilities.kubeVersion,
       apiVersions: [...context.capabilities.apiVersions, ...stringsAt(helm, 'apiVersions')],
     },
   };
-  return (
-    await renderRelease(release, context, output, (key) => `set ${key} under the Application's helm.valuesObject`)
-  ).manifests;
+  const howToSet = (key: string): string => `set ${key} under the Application's helm.valuesObject`;
+  const { manifests } = await renderRelease(release, context, output, howToSet);
+  // Argo CD has nothing like `helm test`, and never creates those objects.
+  return manifests.filter(({ value }) => !isTest(value));
 }

@@ -1,6 +1,5 @@
 import type { Manifest } from '../../kube/manifest.ts';
 import type { GitReference } from '../../repo/fetcher.ts';
-import { globMatcher } from '../../repo/globs.ts';
 import { folderOf, joinPath, nameOf } from '../../repo/paths.ts';
 import { InputError } from '../../yaml/errors.ts';
 import { at, type Json, listAt, mergeDeep, stringAt } from '../../yaml/json.ts';
@@ -10,8 +9,10 @@ import { fetchChart, loadChart, textOf } from '../helm/chart.ts';
 import { kustomizationIn } from '../kustomize/fields.ts';
 import { overridden, readKustomization } from '../kustomize/layer.ts';
 import { renderKustomization } from '../kustomize/render.ts';
+import { blamedLater } from '../space.ts';
 import type { Output, RenderContext } from '../unit.ts';
-import { type AppSource, renderHelmSource } from './helm.ts';
+import { crossingMatcher } from './globs.ts';
+import { type AppSource, referencedValues, renderHelmSource } from './helm.ts';
 
 export function gitReferenceOf(source: Json | undefined, revisionField = 'targetRevision'): GitReference {
   const revision = textOf(at(source, revisionField));
@@ -49,10 +50,8 @@ function renderDirectory(
   output: Output,
 ): Manifest[] {
   const [include, exclude] = ['include', 'exclude'].map((field) => {
-    // In Argo CD's globs a star also crosses folders.
     const pattern = stringAt(value, 'directory', field);
-    const matches = pattern && globMatcher(pattern.replaceAll('/', '\u0001').replace(/\*+/g, '*'));
-    return matches ? (path: string): boolean => matches(path.replaceAll('/', '\u0001')) : undefined;
+    return pattern === undefined ? undefined : crossingMatcher(pattern);
   });
   const recurses = at(value, 'directory', 'recurse') === true;
   const files = space.tree
@@ -106,6 +105,11 @@ function renderKustomize(
   return renderKustomization(kustomization, context, output, { origin: source.origin, path: ['kustomize', 'patches'] });
 }
 
+/** Argo CD drops a tool's settings when all are empty, as `directory: {recurse: false}` is. */
+function hasSettings(settings: Json | undefined): boolean {
+  return typeof settings === 'object' && settings ? Object.values(settings).some(hasSettings) : Boolean(settings);
+}
+
 /** Renders one source with the tool that Argo CD would choose: the one it names, else the one its folder calls for. */
 export async function renderSource(given: AppSource, context: RenderContext, output: Output): Promise<Manifest[]> {
   const [url = '', name] = [stringAt(given.value, 'repoURL'), stringAt(given.value, 'chart')];
@@ -113,12 +117,10 @@ export async function renderSource(given: AppSource, context: RenderContext, out
     const address = url.replace(/^oci:\/\//, '');
     const repository = name ? (/^https?:/.test(url) ? url : `oci://${address}`) : `oci://${folderOf(address)}`;
     const reference = { repository, name: name ?? nameOf(address), version: textOf(at(given.value, 'targetRevision')) };
-    return renderHelmSource(
-      given,
-      await fetchChart(context.fetcher, reference, () => given.origin.locate(['targetRevision'])),
-      context,
-      output,
-    );
+    await referencedValues(given, context);
+    const version = (): Trace => given.origin.locate(['targetRevision']);
+    await blamedLater(given.neededAt(version), context.fetcher.chart(reference));
+    return renderHelmSource(given, await fetchChart(context.fetcher, reference, version), context, output);
   }
   const path = stringAt(given.value, 'path');
   if (path === undefined && at(given.value, 'ref')) return [];
@@ -131,7 +133,8 @@ export async function renderSource(given: AppSource, context: RenderContext, out
     : kustomizationIn(space.tree, folder)
       ? 'kustomize'
       : 'directory';
-  const tool = ['plugin', 'helm', 'kustomize', 'directory'].find((field) => at(source.value, field)) ?? detected;
+  const named = ['helm', 'kustomize', 'directory'].find((field) => hasSettings(at(source.value, field)));
+  const tool = at(source.value, 'plugin') ? 'plugin' : (named ?? detected);
   if (tool === 'helm') return renderHelmSource(source, await loadChart(space, folder, entry), context, output);
   if (tool === 'kustomize') return renderKustomize(source, place, entry, context, output);
   if (tool === 'directory') return renderDirectory(source, place, entry, context, output);

@@ -7,6 +7,8 @@ import type { Found } from '../gitops/release.ts';
 export interface Datum {
   /** Undefined when it is encrypted. */
   text: string | undefined;
+  /** A file that SOPS encrypted value by value, whose keys can still be read. */
+  sealed?: string;
   address: Address;
   isSecret: boolean;
 }
@@ -20,7 +22,8 @@ export function dataOf({ manifest: { value, origin, kind } }: Found): Map<string
       const own = { origin, path: [field, key] };
       // A Secret's lines are marked so that no report quotes them, and no fix rewrites them.
       const address = isSecret ? { origin: pinned(() => ({ ...locate(own), secret: true })), path: [] } : own;
-      return [key, { text: /ENC\[AES/.test(text) ? undefined : text, address, isSecret }];
+      if (!text.includes('ENC[AES')) return [key, { text, address, isSecret }];
+      return [key, { text: undefined, sealed: isEncrypted(text) ? undefined : text, address, isSecret }];
     });
   return new Map([...read('data'), ...read('stringData')]);
 }

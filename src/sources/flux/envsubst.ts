@@ -13,8 +13,9 @@ export function variablesIn(text: string): string[] {
 function trimmed(value: string, operator: string, glob: string): string {
   if ((glob.match(/\*/g)?.length ?? 0) > 2)
     throw new InputError(`the pattern in a substitution has too many wildcards: ${glob}`);
-  const pattern = new RegExp(`^${escapeRegExp(glob).replaceAll('\\*', '.*').replaceAll('\\?', '.')}$`, 's');
-  const lengths = [...Array(Math.min(value.length, 1000) + 1).keys()];
+  const pattern = new RegExp(`^${escapeRegExp(glob).replaceAll('\\*', '[^/]*').replaceAll('\\?', '[^/]')}$`, 's');
+  // Unlike a shell, Flux never takes the empty match, and its wildcards stop at a slash.
+  const lengths = Array.from({ length: Math.min(value.length, 1000) }, (_, index) => index + 1);
   const fromStart = operator.startsWith('#');
   const length =
     (operator.length === 2 ? lengths.reverse() : lengths).find((size) =>
@@ -25,6 +26,7 @@ function trimmed(value: string, operator: string, glob: string): string {
 
 function replaced(value: string, operator: string, argument: string): string {
   const [old = '', next = ''] = argument.split(/(?<!\\)\//).map((part) => part.replaceAll('\\/', '/'));
+  if (next === '' && (operator === '/#' || operator === '/%')) return value;
   if (operator === '/#') return value.startsWith(old) ? next + value.slice(old.length) : value;
   if (operator === '/%') return value.endsWith(old) ? value.slice(0, value.length - old.length) + next : value;
   return operator === '//' ? value.replaceAll(old, () => next) : value.replace(old, () => next);

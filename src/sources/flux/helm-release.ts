@@ -1,25 +1,26 @@
-import { annotationOf, type Manifest } from '../../kube/manifest.ts';
+import type { Manifest } from '../../kube/manifest.ts';
 import { sha256 } from '../../repo/blob.ts';
 import { Tree } from '../../repo/tree.ts';
 import { InputError } from '../../yaml/errors.ts';
-import { at, type Json, LIST_END, listAt, stringAt } from '../../yaml/json.ts';
+import { at, type Json, LIST_END, listAt, objectAt, stringAt } from '../../yaml/json.ts';
 import type { Origin } from '../../yaml/origin.ts';
-import { refuseDoubtful } from '../gitops/doubt.ts';
-import { lineOf, type ReleaseObject, releaseUnit } from '../gitops/release.ts';
-import { renderRelease } from '../helm/render.ts';
+import { doubtAbout, isUnknown, securityDigest, stringPaths } from '../gitops/doubt.ts';
+import { hooksOf, isTest } from '../gitops/hooks.ts';
+import { lineOf, naming, ownLine, type ReleaseObject, releaseUnit } from '../gitops/release.ts';
+import type { Release } from '../helm/release.ts';
+import { type RenderedRelease, renderRelease } from '../helm/render.ts';
 import { implied, overridden, type Rendered } from '../kustomize/layer.ts';
 import { patchEntry } from '../kustomize/patch-plan.ts';
 import { builtManifests, gather, runBuild } from '../kustomize/render.ts';
 import { withoutDocuments } from '../manifests/filter.ts';
 import { Space } from '../space.ts';
-import type { Output, RenderContext, Unit } from '../unit.ts';
+import { Output, type RenderContext, type Unit } from '../unit.ts';
 import { chartOf, chartSourceOf } from './helm-source.ts';
-import { releaseValues, valuesSources } from './helm-values.ts';
-import { commonLabels } from './kustomization.ts';
+import { mapStrings, releaseValues, valuesSources } from './helm-values.ts';
+import { patchOverrides, withCommonMetadata } from './overrides.ts';
 import { findRef } from './sources.ts';
 
 const MOST_NAME = 53;
-const HOOK = 'helm.sh/hook';
 
 function releaseName({ manifest: { value, name } }: ReleaseObject): string {
   const target = stringAt(value, 'spec', 'targetNamespace');
@@ -34,31 +35,15 @@ async function postRendered(
   output: Output,
 ): Promise<Manifest[]> {
   const { manifest } = release;
-  const renderers = listAt(manifest.value, 'spec', 'postRenderers');
-  const legacy = renderers.findIndex(
-    (one) => at(one, 'kustomize', 'patchesStrategicMerge') ?? at(one, 'kustomize', 'patchesJson6902'),
+  const patches = [...listAt(manifest.value, 'spec', 'postRenderers').keys()].flatMap((index) =>
+    patchOverrides(manifest, ['spec', 'postRenderers', index, 'kustomize']),
   );
-  if (legacy >= 0)
-    throw new InputError(
-      'only `patches` is supported in a post-renderer',
-      lineOf(release, 'spec', 'postRenderers', legacy)(),
-    );
-  const patches = [...renderers.keys()].map((index) => ({
-    field: 'patches',
-    from: manifest,
-    path: ['spec', 'postRenderers', index, 'kustomize', 'patches'],
-  }));
   const nowhere = Space.foreign(Tree.of([]), '', lineOf(release, 'spec', 'postRenderers'));
-  const kustomization = overridden(implied(nowhere, '.', {}, { origin: manifest.origin, path: ['spec'] }), [
-    ...patches,
-    commonLabels(release),
-  ]);
+  const kustomization = overridden(implied(nowhere, '.', {}, { origin: manifest.origin, path: ['spec'] }), patches);
   if (Object.keys(kustomization.spec).length === 0 || rendered.manifests.length === 0) return rendered.manifests;
   const skipsHooks = stringAt(manifest.value, 'spec', 'postRenderStrategy') === 'nohooks';
-  const hooks = skipsHooks ? rendered.manifests.filter((one) => annotationOf(one, HOOK)) : [];
-  const blob = skipsHooks
-    ? withoutDocuments(rendered.blob, (value) => Boolean(at(value, 'metadata', 'annotations', HOOK)))
-    : rendered.blob;
+  const hooks = skipsHooks ? rendered.manifests.filter(({ value }) => hooksOf(value).length > 0) : [];
+  const blob = skipsHooks ? withoutDocuments(rendered.blob, (value) => hooksOf(value).length > 0) : rendered.blob;
   const built = await runBuild(
     await gather({ ...kustomization, given: { ...rendered, blob } }, context, output),
     context,
@@ -79,6 +64,29 @@ function withPostRenderFix(origin: Origin, document: Json, { manifest }: Release
   };
 }
 
+type Wanted = Omit<Release, 'capabilities'>;
+
+function template(wanted: Wanted, context: RenderContext, output: Output): Promise<RenderedRelease> {
+  return renderRelease(wanted, context, output, (key) => `set ${key} under the release's values`);
+}
+
+/** A value that is not known may be a switch. Rendering again with it empty shows whether a security field hangs on it. */
+async function switchesSecurity(wanted: Wanted, rendered: Manifest[], context: RenderContext): Promise<boolean> {
+  if (wanted.values.every(({ value }) => [...stringPaths(value, isUnknown)].length === 0)) return false;
+  const values = wanted.values.map(({ value, set }) => ({
+    value: objectAt(mapStrings(value, (text) => (isUnknown(text) ? '' : text))),
+    set,
+  }));
+  try {
+    const { manifests } = await template({ ...wanted, values }, context, new Output());
+    return securityDigest(manifests) !== securityDigest(rendered);
+  } catch (error) {
+    // The chart requires the value, so it cannot be empty in the cluster.
+    if (error instanceof InputError) return false;
+    throw error;
+  }
+}
+
 export function helmReleaseUnit(release: ReleaseObject): Unit {
   const { manifest, catalog } = release;
   const namespace = stringAt(manifest.value, 'spec', 'targetNamespace') ?? release.namespace;
@@ -89,25 +97,36 @@ export function helmReleaseUnit(release: ReleaseObject): Unit {
     isReady: () => [chartSourceOf(release), ...valuesSources(release)].every((ref) => findRef(catalog, ref)),
     async render(context, output) {
       const { chart, values } = await chartOf(release, context, output).catch((error: unknown) => {
-        throw error instanceof InputError
-          ? new InputError(`HelmRelease ${manifest.name}, in namespace ${namespace}: ${error.message}`, error.place)
-          : error;
+        if (!(error instanceof InputError)) throw error;
+        // Reading the values records their files, so that a change to one counts as a change to this release.
+        releaseValues(release, output);
+        throw naming(release, namespace, error);
       });
       const wanted = {
         chart,
         name: releaseName(release),
         namespace,
         values: [...values, ...releaseValues(release, output)],
+        skipsSchema: ['install', 'upgrade'].some((step) => at(manifest.value, 'spec', step, 'disableSchemaValidation')),
       };
-      const { text, manifests } = await renderRelease(
-        wanted,
-        context,
-        output,
-        (key) => `set ${key} under the release's values`,
+      const field = at(manifest.value, 'spec', 'valuesFrom') ? 'valuesFrom' : 'values';
+      const valuesLine = ownLine(release, lineOf(release, 'spec', field));
+      const refuse = (doubt: string | undefined): void => {
+        if (doubt) throw new InputError(doubt, valuesLine());
+      };
+      refuse(doubtAbout(manifest));
+      const { text, manifests } = await template(wanted, context, output);
+      const runsTests = at(manifest.value, 'spec', 'test', 'enable') === true;
+      const final = (await postRendered(release, { blob: text, manifests }, context, output)).filter(
+        ({ value }) => runsTests || !isTest(value),
       );
-      const final = await postRendered(release, { blob: text, manifests }, context, output);
-      refuseDoubtful(final);
-      output.manifests = final.map((one) => ({ ...one, origin: withPostRenderFix(one.origin, one.value, release) }));
+      for (const object of final) refuse(doubtAbout(object));
+      if (await switchesSecurity(wanted, manifests, context))
+        refuse('a value that is encrypted or not in the repository switches a security field of the chart');
+      output.manifests = withCommonMetadata(
+        final.map((one) => ({ ...one, origin: withPostRenderFix(one.origin, one.value, release) })),
+        release,
+      );
     },
   });
 }

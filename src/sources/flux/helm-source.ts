@@ -1,13 +1,14 @@
 import { Blob } from '../../repo/blob.ts';
+import type { ChartReference } from '../../repo/fetcher.ts';
 import { folderOf, joinPath, nameOf } from '../../repo/paths.ts';
 import { InputError } from '../../yaml/errors.ts';
 import { at, listAt, type Path, stringAt } from '../../yaml/json.ts';
 import type { Trace } from '../../yaml/origin.ts';
 import { sourcePath } from '../gitops/git-source.ts';
-import { type Found, lineOf, type ReleaseObject } from '../gitops/release.ts';
+import { type Found, lineOf, ownLine, type ReleaseObject } from '../gitops/release.ts';
 import { type Chart, fetchChart, loadArchive, loadChart, textOf } from '../helm/chart.ts';
 import { type ValuesSource, valuesFromFile } from '../helm/values.ts';
-import { placed, type Space } from '../space.ts';
+import { blamedLater, type Space } from '../space.ts';
 import type { Output, RenderContext } from '../unit.ts';
 import { describeRef, findRef, openFluxSource, readRef, type SourceRef } from './sources.ts';
 
@@ -25,15 +26,27 @@ function absent(ref: SourceRef, chart: string, entry: () => Trace): InputError {
   return new InputError(`needs chart ${chart} from ${describeRef(ref)}, which is not in the scan`, entry());
 }
 
+/** A chart that cannot be had is the release's problem; a violation that an upgrade brings is the version's. */
+async function remoteChart(
+  reference: ChartReference,
+  neededAt: () => Trace,
+  version: () => Trace,
+  { fetcher }: RenderContext,
+): Promise<Chart> {
+  await blamedLater(neededAt, fetcher.chart(reference));
+  return fetchChart(fetcher, reference, version);
+}
+
 /** `valuesFiles` take the place of the chart's own values.yaml. They start at `base` in `space`. */
 function withValuesFiles(chart: Chart, owner: Found, spec: Path, space: Space, base: string): ReleaseChart {
   const { value } = owner.manifest;
   const skipsMissing = at(value, ...spec, 'ignoreMissingValuesFiles') === true;
-  const files = listAt(value, ...spec, 'valuesFiles')
-    .map((file, index) => ({
-      path: joinPath(base, sourcePath(`${file}`)),
-      namedAt: lineOf(owner, ...spec, 'valuesFiles', index),
-    }))
+  const named: Path[] = [
+    ...(stringAt(value, ...spec, 'valuesFile') ? [[...spec, 'valuesFile']] : []),
+    ...[...listAt(value, ...spec, 'valuesFiles').keys()].map((index) => [...spec, 'valuesFiles', index]),
+  ];
+  const files = named
+    .map((field) => ({ path: joinPath(base, sourcePath(stringAt(value, ...field))), namedAt: lineOf(owner, ...field) }))
     .filter(({ path }) => !skipsMissing || space.read(path));
   const keepsDefaults = files.length === 0 || files[0]?.path === joinPath(chart.folder, 'values.yaml');
   const values = files
@@ -64,15 +77,20 @@ async function fromChartSpec(
   const entry = lineOf(owner, ...spec, version ? 'version' : 'chart');
   if (ref.kind === 'HelmRepository') {
     const repository = stringAt(findRef(release.catalog, ref)?.manifest.value, 'spec', 'url');
-    if (!repository) throw absent(ref, name, entry);
-    const chart = await fetchChart(
-      context.fetcher,
-      { repository, name, version: version === '*' ? undefined : version },
-      entry,
-    );
+    const neededAt = ownLine(release, entry, lineOf(owner, ...spec, 'chart'), lineOf(release, 'spec', 'chartRef'));
+    if (!repository) throw absent(ref, version ? `${name} ${version}` : name, neededAt);
+    const reference = { repository, name, version: version === '*' ? undefined : version };
+    const chart = await remoteChart(reference, neededAt, entry, context);
     return withValuesFiles(chart, owner, spec, chart.space, chart.folder);
   }
-  const { space, folder } = await openFluxSource(release.catalog, ref, sourcePath(name), entry, context, output);
+  const { space, folder } = await openFluxSource(
+    release.catalog,
+    ref,
+    sourcePath(name),
+    lineOf(owner, ...spec, 'chart'),
+    context,
+    output,
+  );
   const isArchive = space.tree.typeOf(folder) === 'file';
   const chart = await (isArchive
     ? loadArchive(space.require(folder, entry), folder, entry)
@@ -84,7 +102,7 @@ async function fromChartSpec(
 export async function chartOf(release: ReleaseObject, context: RenderContext, output: Output): Promise<ReleaseChart> {
   if (!at(release.manifest.value, 'spec', 'chartRef'))
     return fromChartSpec(release, release, ['spec', 'chart', 'spec'], context, output);
-  const [ref, entry] = [chartSourceOf(release), lineOf(release, 'spec', 'chartRef', 'name')];
+  const [ref, entry] = [chartSourceOf(release), ownLine(release, lineOf(release, 'spec', 'chartRef', 'name'))];
   const source = findRef(release.catalog, ref);
   if (!source) throw absent(ref, ref.name, entry);
   if (ref.kind === 'HelmChart') return fromChartSpec(release, source, ['spec'], context, output);
@@ -102,7 +120,5 @@ export async function chartOf(release: ReleaseObject, context: RenderContext, ou
     name: nameOf(path),
     version: version === 'latest' ? undefined : version,
   };
-  // A chart that cannot be had is the release's problem; a violation that an upgrade brings is the version's.
-  await context.fetcher.chart(reference).catch((error: unknown) => Promise.reject(placed(error, entry)));
-  return { chart: await fetchChart(context.fetcher, reference, lineOf(source, 'spec', 'ref', field)), values: [] };
+  return { chart: await remoteChart(reference, entry, lineOf(source, 'spec', 'ref', field), context), values: [] };
 }

@@ -1,11 +1,11 @@
 import { Blob } from '../../repo/blob.ts';
 import { InputError } from '../../yaml/errors.ts';
-import { at, isObject, type Json, listAt, objectAt, stringAt } from '../../yaml/json.ts';
-import { locate, pinned, within } from '../../yaml/origin.ts';
+import { at, formatPath, isObject, type Json, listAt, objectAt, type Path, stringAt } from '../../yaml/json.ts';
+import { locate, type Origin, rewriteAll, within } from '../../yaml/origin.ts';
 import { embeddedHome } from '../../yaml/source.ts';
-import { isSecurityPath, UNKNOWN } from '../gitops/doubt.ts';
+import { isEncrypted, isSecurityPath, stringPaths, UNKNOWN } from '../gitops/doubt.ts';
 import { lineOf, type ReleaseObject } from '../gitops/release.ts';
-import { parseValuesPath, type ValuesSource, valuesFromSet, valuesFromText } from '../helm/values.ts';
+import { mergeValues, parseValuesPath, type ValuesSource, valuesFromSet, valuesFromText } from '../helm/values.ts';
 import { blamed } from '../space.ts';
 import type { Output } from '../unit.ts';
 import { type Datum, dataOf } from './config-data.ts';
@@ -15,54 +15,110 @@ export function valuesSources({ manifest, namespace }: ReleaseObject): SourceRef
   return listAt(manifest.value, 'spec', 'valuesFrom').map((entry) => readRef(entry, namespace));
 }
 
-function atTargetPath(targetPath: string, { text = UNKNOWN, address }: Datum): ValuesSource[] {
-  const isQuoted = /^(["']).*\1$/s.test(text);
-  const assignment = `${targetPath}=${(isQuoted ? text.slice(1, -1) : text).replace(/[,\\]/g, '\\$&')}`;
-  const origin = pinned(() => locate(address));
-  // As plain values, so that a Secret's text is never on a command line.
-  return valuesFromSet(assignment, origin, isQuoted).map(({ value }) => ({ value, origin }));
+function atTargetPath(targetPath: string, { text = UNKNOWN, address }: Datum, isLiteral: boolean): ValuesSource[] {
+  const isQuoted = !isLiteral && /^(["']).*\1$/s.test(text);
+  const inner = isQuoted ? text.slice(1, -1) : text;
+  const isList = !isLiteral && /^\{.*\}$/s.test(inner);
+  const origin: Origin = {
+    locate: () => locate(address),
+    rewrite: (changes) =>
+      changes.every(({ value }) => value !== undefined && typeof value !== 'object')
+        ? rewriteAll(changes.map(({ value }) => ({ ...address, value: `${value}` })))
+        : [],
+  };
+  const assignment = `${targetPath}=${isList ? inner : inner.replace(/[,\\{}]/g, '\\$&')}`;
+  // Without helm's own argument, so that a Secret's text is never on a command line.
+  return valuesFromSet(assignment, origin, isQuoted || isLiteral).map((source) => ({
+    ...source,
+    set: source.set && { path: source.set.path },
+  }));
 }
 
-function stringsOf(value: Json): string[] {
-  return typeof value === 'string'
-    ? [value]
-    : Object.values(value ?? {}).flatMap((inner) =>
-        typeof inner === 'object' || typeof inner === 'string' ? stringsOf(inner) : [],
-      );
+/** A copy with each string for which `replace` gives undefined left out. */
+export function mapStrings(value: Json, replace: (text: string) => Json | undefined): Json | undefined {
+  if (typeof value === 'string') return replace(value);
+  if (typeof value !== 'object' || value === null) return value;
+  const entries = Object.entries(value).flatMap(([key, inner]): [string, Json][] => {
+    const mapped = mapStrings(inner, replace);
+    return mapped === undefined ? [] : [[key, mapped]];
+  });
+  return Array.isArray(value) ? entries.map(([, item]) => item) : Object.fromEntries(entries);
 }
 
-/** A HelmRelease's values in Flux's order: each `valuesFrom`, then the inline ones, then those with a `targetPath`. */
-export function releaseValues(release: ReleaseObject, output: Output): ValuesSource[] {
-  const { value, origin, name } = release.manifest;
-  const [whole, targeted]: [ValuesSource[], ValuesSource[]] = [[], []];
-  for (const [index, ref] of valuesSources(release).entries()) {
-    const entry = objectAt(value, 'spec', 'valuesFrom', index);
-    const [line, targetPath] = [lineOf(release, 'spec', 'valuesFrom', index), stringAt(entry, 'targetPath')];
-    const [found, key] = [findRef(release.catalog, ref), stringAt(entry, 'valuesKey') ?? 'values.yaml'];
-    const datum = found && dataOf(found).get(key);
-    if (found && !datum && entry.optional === true) continue;
-    if (found && !datum) throw new InputError(`${describeRef(ref)} has no key ${key}`, line());
-    if (datum?.text === undefined) {
-      const why = `${describeRef(ref)} is ${found ? 'encrypted' : 'not in the scan'}`;
-      const decides = targetPath && isSecurityPath(blamed(line, () => parseValuesPath(targetPath)));
-      if (decides) throw new InputError(`${targetPath} is a security setting, and ${why}`, line());
-      output.assumptions.push(`HelmRelease ${name}: ${why}; its values are assumed to set no security field.`);
-    }
-    const known = datum ?? {
-      text: undefined,
-      address: { origin, path: ['spec', 'valuesFrom', index] },
-      isSecret: false,
-    };
-    const sources = blamed(line, () =>
-      targetPath
-        ? atTargetPath(targetPath, known)
-        : known.text === undefined
-          ? []
-          : valuesFromText(embeddedHome(known.address), new Blob(known.text)),
-    );
-    (targetPath ? targeted : whole).push(...sources);
-    if (known.isSecret) output.secrets.push(...sources.flatMap((source) => stringsOf(source.value)));
+/** What can be read of a values file that SOPS encrypted. */
+function unsealed({ value: { sops: _sops, ...value }, origin }: ValuesSource, why: string): ValuesSource {
+  const hidden = [...stringPaths(value, isEncrypted)].find(isSecurityPath);
+  if (hidden) throw new InputError(`${formatPath(hidden)} is a security setting, and ${why}`);
+  const standIn = (text: string): Json | undefined =>
+    isEncrypted(text) ? (text.endsWith('type:str]') ? UNKNOWN : undefined) : text;
+  return { value: objectAt(mapStrings(value, standIn)), origin };
+}
+
+function parsed(text: string, { address, isSecret }: Datum): ValuesSource[] {
+  try {
+    return valuesFromText(embeddedHome(address), new Blob(text));
+  } catch (error) {
+    // The parser's complaint may quote the text.
+    throw isSecret && error instanceof InputError
+      ? new InputError('these values are not a YAML map', error.place)
+      : error;
   }
-  const inline = at(value, 'spec', 'values');
-  return [...whole, { value: isObject(inline) ? inline : {}, origin: within(origin, 'spec', 'values') }, ...targeted];
+}
+
+function readEntry(release: ReleaseObject, ref: SourceRef, index: number, output: Output): ValuesSource[] {
+  const { value, origin, name } = release.manifest;
+  const path = ['spec', 'valuesFrom', index];
+  const entry = objectAt(value, ...path);
+  const [targetPath, key] = [stringAt(entry, 'targetPath'), stringAt(entry, 'valuesKey') ?? 'values.yaml'];
+  const found = findRef(release.catalog, ref);
+  const datum = found ? dataOf(found).get(key) : { text: undefined, address: { origin, path }, isSecret: false };
+  if (!datum && entry.optional === true) return [];
+  if (!datum) throw new InputError(`${describeRef(ref)} has no key ${key}`);
+  if (found) output.inputs.add(locate(datum.address).file);
+  const why = `${describeRef(ref)} is ${found ? 'encrypted' : 'not in the scan'}`;
+  if (datum.text === undefined) {
+    const isSkipped = !found && entry.optional === true;
+    if (targetPath && !isSkipped && isSecurityPath(parseValuesPath(targetPath)))
+      throw new InputError(`${targetPath} is a security setting, and ${why}`);
+    output.assumptions.push(`HelmRelease ${name}: ${why}; its values are assumed to set no security field.`);
+    if (isSkipped) return [];
+  }
+  const whole = (): ValuesSource[] => {
+    if (datum.text !== undefined) return parsed(datum.text, datum);
+    return datum.sealed ? parsed(datum.sealed, datum).map((source) => unsealed(source, why)) : [];
+  };
+  const sources = targetPath ? atTargetPath(targetPath, datum, entry.literal === true) : whole();
+  for (const source of datum.isSecret ? sources : []) {
+    for (const held of stringPaths(source.value, (text) => text !== UNKNOWN))
+      output.secrets.push(`${at(source.value, ...held)}`);
+  }
+  return sources;
+}
+
+/**
+ * Flux merges the inline values last. A `targetPath` beats them only where it writes into a list or map that came
+ * from them alone, since the merge shares such a part and does not copy it.
+ */
+function beatsInline(path: Path, inline: Json, earlier: Json): boolean {
+  return path.some((_, depth) => {
+    const [own, under] = [at(inline, ...path.slice(0, depth)), at(earlier, ...path.slice(0, depth))];
+    return depth > 0 && (Array.isArray(own) || (isObject(own) && !isObject(under)));
+  });
+}
+
+/** A HelmRelease's values in Flux's order. */
+export function releaseValues(release: ReleaseObject, output: Output): ValuesSource[] {
+  const { value, origin } = release.manifest;
+  const inline = { value: objectAt(value, 'spec', 'values'), origin: within(origin, 'spec', 'values') };
+  const [before, after]: [ValuesSource[], ValuesSource[]] = [[], []];
+  let hasMergedInline = false;
+  for (const [index, ref] of valuesSources(release).entries()) {
+    const sources = blamed(lineOf(release, 'spec', 'valuesFrom', index), () => readEntry(release, ref, index, output));
+    for (const source of sources) {
+      const earlier = mergeValues(hasMergedInline ? [...before, inline] : before);
+      (source.set && beatsInline(source.set.path, inline.value, earlier) ? after : before).push(source);
+      hasMergedInline ||= source.set !== undefined;
+    }
+  }
+  return [...before, inline, ...after];
 }

@@ -1,20 +1,19 @@
 import ignore from 'ignore';
 import { ancestorsOf, joinPath, relativePath } from '../../repo/paths.ts';
 import { InputError } from '../../yaml/errors.ts';
-import { at, listAt, objectAt, stringAt } from '../../yaml/json.ts';
-import { routed } from '../../yaml/origin.ts';
-import { refuseDoubtful } from '../gitops/doubt.ts';
+import { at, listAt, stringAt } from '../../yaml/json.ts';
 import { type Folder, sourcePath } from '../gitops/git-source.ts';
 import { lineOf, type ReleaseObject, releaseUnit } from '../gitops/release.ts';
 import { kustomizationIn } from '../kustomize/fields.ts';
-import { implied, type Kustomization, type Override, overridden, readKustomization } from '../kustomize/layer.ts';
-import { builtManifests, gather, runBuild } from '../kustomize/render.ts';
+import { implied, type Kustomization, overridden, readKustomization } from '../kustomize/layer.ts';
+import { gather, runBuild } from '../kustomize/render.ts';
 import type { Unit } from '../unit.ts';
+import { patchOverrides, withCommonMetadata } from './overrides.ts';
 import { findRef, openFluxSource, readRef } from './sources.ts';
 import { Substitution, substitutionSources } from './substitution.ts';
 
-/** What the source controller leaves out of every artifact. */
-const ALWAYS_IGNORED = [
+/** What the source controller leaves out of an artifact, unless the source has `ignore` rules of its own. */
+const IGNORED_BY_DEFAULT = [
   '.github/',
   '.circleci/',
   '.travis.yml',
@@ -29,11 +28,11 @@ const ALWAYS_IGNORED = [
 ];
 
 /** For a folder with no kustomization.yaml Flux takes every YAML file below it, and every folder that has one. */
-function resourcesBelow({ space, folder }: Folder): string[] {
+function resourcesBelow({ space, folder }: Folder, sourceRules: string | undefined): string[] {
   const { tree } = space;
   const rulesIn = (base: string): string =>
     (tree.typeOf(joinPath(base, '.sourceignore')) && space.read(joinPath(base, '.sourceignore'))?.text) || '';
-  const defaults = ignore().add(ALWAYS_IGNORED);
+  const defaults = ignore().add(sourceRules ?? IGNORED_BY_DEFAULT);
   const isIgnored = (path: string, suffix: string): boolean =>
     defaults.ignores(path + suffix) ||
     ancestorsOf(path).some(
@@ -52,28 +51,14 @@ function resourcesBelow({ space, folder }: Folder): string[] {
   return [...folders, ...files.filter((file) => /\.ya?ml$/.test(file))].sort().map((path) => `./${path}`);
 }
 
-/** `commonMetadata` goes on each object itself, after everything else, and never on a pod template. */
-export function commonLabels({ manifest }: ReleaseObject): Override {
-  const path = ['spec', 'commonMetadata', 'labels'];
-  const pairs = objectAt(manifest.value, ...path);
-  const value = Object.keys(pairs).length > 0 ? [{ pairs }] : null;
-  return {
-    field: 'labels',
-    path: [],
-    from: { value, origin: routed((asked) => ({ origin: manifest.origin, path: [...path, ...asked.slice(2)] })) },
-  };
-}
-
 function edited(base: Kustomization, release: ReleaseObject): Kustomization {
-  const fields = ['patches', 'components', 'images', 'namePrefix', 'nameSuffix'].map(
-    (field) => [field, field] as const,
-  );
+  const fields = ['components', 'images', 'namePrefix', 'nameSuffix'].map((field) => [field, field] as const);
   const overrides = [['namespace', 'targetNamespace'] as const, ...fields].map(([field, key]) => ({
     field,
     from: release.manifest,
     path: ['spec', key],
   }));
-  const result = overridden(base, [...overrides, commonLabels(release)]);
+  const result = overridden(base, [...overrides, ...patchOverrides(release.manifest, ['spec'])]);
   if (at(release.manifest.value, 'spec', 'ignoreMissingComponents') !== true) return result;
   const components = listAt(result.spec, 'components').filter((path) =>
     base.space.tree.typeOf(joinPath(base.folder, `${path}`)),
@@ -103,7 +88,9 @@ export function fluxKustomizationUnit(release: ReleaseObject): Unit {
       const { space, folder } = place;
       if (space.tree.typeOf(folder) !== 'folder') throw new InputError(`${folder} is not a folder`, entry());
       const own = readKustomization(space, folder);
-      const resources = own ? undefined : resourcesBelow(place);
+      const resources = own
+        ? undefined
+        : resourcesBelow(place, stringAt(findRef(catalog, source)?.manifest.value, 'spec', 'ignore'));
       if (resources?.length === 0) return;
       const base =
         own ??
@@ -112,12 +99,7 @@ export function fluxKustomizationUnit(release: ReleaseObject): Unit {
         origin: manifest.origin,
         path: ['spec', 'patches'],
       });
-      const substitution = new Substitution(release);
-      const manifests = substitution.isActive
-        ? substitution.apply(built, context, output)
-        : builtManifests(built, context);
-      refuseDoubtful(manifests);
-      output.manifests = manifests;
+      output.manifests = withCommonMetadata(new Substitution(release).apply(built, context, output), release);
     },
   });
 }

@@ -4,9 +4,9 @@ import { at, type Json, listAt, objectAt, type Path, stringAt } from '../../yaml
 import { type Address, locate, noteAt, type Origin, rewriteAll } from '../../yaml/origin.ts';
 import { parseDocument, YamlError } from '../../yaml/parse.ts';
 import { listed } from '../../yaml/words.ts';
-import { refuseDoubtful, UNKNOWN } from '../gitops/doubt.ts';
-import type { ReleaseObject } from '../gitops/release.ts';
-import type { Built } from '../kustomize/render.ts';
+import { doubtAbout, isSecurityPath, stringPaths, UNKNOWN } from '../gitops/doubt.ts';
+import { lineOf, ownLine, type ReleaseObject } from '../gitops/release.ts';
+import { type Built, builtManifests } from '../kustomize/render.ts';
 import { blamed } from '../space.ts';
 import type { Output, RenderContext } from '../unit.ts';
 import { type Datum, dataOf } from './config-data.ts';
@@ -14,6 +14,10 @@ import { envsubst, variablesIn } from './envsubst.ts';
 import { describeRef, findRef, readRef, type SourceRef } from './sources.ts';
 
 const SWITCH = 'kustomize.toolkit.fluxcd.io/substitute';
+
+function isHelmRelease({ kind }: Manifest): boolean {
+  return kind === 'HelmRelease';
+}
 
 export function substitutionSources({ manifest, namespace }: ReleaseObject): SourceRef[] {
   return listAt(manifest.value, 'spec', 'postBuild', 'substituteFrom').map((entry) => readRef(entry, namespace));
@@ -24,18 +28,19 @@ export class Substitution {
   private readonly variables = new Map<string, Datum>();
   /** Sources that are not in the scan, and could define any variable. */
   private readonly absent: string[] = [];
-  /** Variables that no absent source can override. */
-  private readonly settled = new Set<string>();
+  /** Absent too, but marked `optional`: a default stands, as it would without them. */
+  private readonly optional: string[] = [];
 
   constructor(private readonly release: ReleaseObject) {
     const { value, origin } = release.manifest;
-    for (const ref of substitutionSources(release)) {
+    for (const [index, ref] of substitutionSources(release).entries()) {
       const found = findRef(release.catalog, ref);
-      if (!found) this.absent.push(describeRef(ref));
-      for (const [name, datum] of found ? dataOf(found) : []) this.define(name, datum);
+      const isOptional = at(value, 'spec', 'postBuild', 'substituteFrom', index, 'optional') === true;
+      if (!found) (isOptional ? this.optional : this.absent).push(describeRef(ref));
+      for (const [name, datum] of found ? dataOf(found) : []) this.variables.set(name, datum);
     }
     for (const [name, text] of Object.entries(objectAt(value, 'spec', 'postBuild', 'substitute'))) {
-      this.define(name, {
+      this.variables.set(name, {
         text: `${text ?? ''}`,
         address: { origin, path: ['spec', 'postBuild', 'substitute', name] },
         isSecret: false,
@@ -43,25 +48,23 @@ export class Substitution {
     }
   }
 
-  private define(name: string, datum: Datum): void {
-    this.variables.set(name, datum);
-    if (datum.text !== undefined) this.settled.add(name);
+  /** With no variable at all, Flux leaves even the defaults as they are written, unless told otherwise. */
+  private get isActive(): boolean {
+    const strategy = stringAt(this.release.manifest.value, 'spec', 'postBuild', 'substituteStrategy');
+    return strategy === 'Always' || this.variables.size + this.absent.length + this.optional.length > 0;
   }
 
-  /** With no variable at all, Flux leaves even the defaults as they are written. */
-  get isActive(): boolean {
-    return this.variables.size > 0 || this.absent.length > 0;
-  }
-
-  private isDoubtful(name: string): boolean {
-    return !this.settled.has(name) && (this.variables.has(name) || this.absent.length > 0);
+  private isDoubtful(name: string, sources: string[] = this.absent): boolean {
+    const variable = this.variables.get(name);
+    return variable ? variable.text === undefined : sources.length > 0;
   }
 
   /** Secret values stand only where they decide the verdict, so that none can reach a report through a name. */
   private fill(text: string): string {
     return envsubst(text, (name, hasDefault) => {
       const { text: known, isSecret } = this.variables.get(name) ?? {};
-      if (known === undefined) return this.isDoubtful(name) && !hasDefault ? UNKNOWN : undefined;
+      if (known === undefined)
+        return this.isDoubtful(name, [...this.absent, ...this.optional]) && !hasDefault ? UNKNOWN : undefined;
       return isSecret && !/^(?:true|false|privileged|baseline|restricted|\d{1,5})$/.test(known)
         ? UNKNOWN
         : known.replaceAll('\n', '');
@@ -99,44 +102,68 @@ export class Substitution {
     };
   }
 
-  apply({ text, originOf }: Built, { reader }: RenderContext, output: Output): Manifest[] {
+  /** Sets aside an object whose verdict cannot be known. The rest of the unit is still judged. */
+  private withoutDoubtful(objects: Manifest[], output: Output, isDoubtful?: (text: string) => boolean): Manifest[] {
+    const { release } = this;
+    return objects.filter((object) => {
+      // A HelmRelease goes on, to claim its chart and be unchecked in its own name.
+      const reason = isHelmRelease(object) ? undefined : doubtAbout(object, isDoubtful);
+      if (reason === undefined) return true;
+      const { file, line } = ownLine(release, lineOf(release, 'spec', 'postBuild', 'substituteFrom'))();
+      output.problems.push({ file, line, reason });
+      return false;
+    });
+  }
+
+  private substituted(text: string, origin: Origin): Json {
+    try {
+      return parseDocument(
+        blamed(
+          () => origin.locate([]),
+          () => this.fill(text),
+        ),
+      );
+    } catch (error) {
+      if (!(error instanceof YamlError)) throw error;
+      throw new InputError(`after substitution this is invalid YAML: ${error.message}`, origin.locate([]));
+    }
+  }
+
+  apply(built: Built, context: RenderContext, output: Output): Manifest[] {
+    if (!this.isActive) return this.withoutDoubtful(builtManifests(built, context), output);
+    const { reader } = context;
+    const missing = [...this.absent, ...this.optional];
     const assumed = new Set<string>();
-    const manifests = reader.documents(text).flatMap((document) => {
+    const manifests = reader.documents(built.text).flatMap((document) => {
       if (document.error) throw new InputError(`kustomize printed invalid YAML: ${document.error.message}`);
-      const [{ value, chunk }, origin] = [document, originOf(document.value)];
+      const [{ value, chunk }, origin] = [document, built.originOf(document.value)];
       const written = reader.objects(value, origin);
       const isOff = written.some(
         (one) => (annotationOf(one, SWITCH) ?? at(one.value, 'metadata', 'labels', SWITCH)) === 'disabled',
       );
       if (isOff || !chunk.text.includes('$')) return written;
-      refuseDoubtful(written, (field) => variablesIn(field).some((name) => this.isDoubtful(name)));
-      for (const name of variablesIn(chunk.text)) if (this.isDoubtful(name)) assumed.add(name);
-      try {
-        return reader.objects(
-          parseDocument(
-            blamed(
-              () => origin.locate([]),
-              () => this.fill(chunk.text),
-            ),
-          ),
-          this.traced(value, origin),
-        );
-      } catch (error) {
-        throw error instanceof YamlError
-          ? new InputError(`after substitution this is invalid YAML: ${error.message}`, origin.locate([]))
-          : error;
-      }
+      const isDoubtful = (field: string): boolean => variablesIn(field).some((name) => this.isDoubtful(name));
+      if (this.withoutDoubtful(written, output, isDoubtful).length === 0) return [];
+      for (const name of variablesIn(chunk.text)) if (this.isDoubtful(name, missing)) assumed.add(name);
+      const text = written.some(isHelmRelease) ? this.withoutDoubtfulDefaults(value, chunk.text) : chunk.text;
+      return reader.objects(this.substituted(text, origin), this.traced(value, origin));
     });
     if (assumed.size > 0) {
       const where =
-        this.absent.length > 0
-          ? `may come from ${this.absent.join(' or ')}, which the scan does not hold`
-          : 'are encrypted';
+        missing.length > 0 ? `may come from ${missing.join(' or ')}, which the scan does not hold` : 'encrypted';
       output.assumptions.push(
-        `Kustomization ${this.release.manifest.name}: ${listed([...assumed], 5)} ${where}; no security field uses them.`,
+        `Kustomization ${this.release.manifest.name}: the value of ${listed([...assumed], 5)} is not known (${where}); a default is used where there is one.`,
       );
     }
-    refuseDoubtful(manifests);
-    return manifests;
+    return this.withoutDoubtful(manifests, output);
+  }
+
+  /** In a release's security settings, a default must not hide that the real value is unknown. */
+  private withoutDoubtfulDefaults(value: Json, text: string): string {
+    const names = [...stringPaths(value, (field) => field.includes('${'))]
+      .filter(isSecurityPath)
+      .flatMap((path) => variablesIn(stringAt(value, ...path) ?? ''))
+      .filter((name) => this.isDoubtful(name));
+    return text.replace(/\$\{(\w+):?[-=][^{}]*\}/g, (whole, name: string) => (names.includes(name) ? UNKNOWN : whole));
   }
 }

@@ -1,6 +1,5 @@
 import type { Manifest } from '../../kube/manifest.ts';
-import { InputError } from '../../yaml/errors.ts';
-import { formatPath, isObject, type Json, type Path } from '../../yaml/json.ts';
+import { at, formatPath, isObject, type Json, type Path } from '../../yaml/json.ts';
 
 /** Stands in for a value that is encrypted or not in the repository. It is valid in a name, a host or a label. */
 export const UNKNOWN = 'podgate-unknown';
@@ -24,23 +23,36 @@ export function* stringPaths(value: Json, test: (text: string) => boolean, path:
   for (const [key, inner] of entries) yield* stringPaths(inner, test, [...path, key]);
 }
 
-/** Throws when a field that admission reads holds text for which `isDoubtful` is true. */
-export function refuseDoubtful(manifests: Manifest[], isDoubtful: (text: string) => boolean = isUnknown): void {
-  for (const { value, origin, kind, name } of manifests) {
-    for (const path of kind === 'ConfigMap' || kind === 'Secret' ? [] : stringPaths(value, isDoubtful)) {
-      const decides =
-        isSecurityPath(path) ||
-        POLICY_KINDS.test(kind) ||
-        ['metadata.namespace', 'spec.targetNamespace'].includes(path.join('.'));
-      if (!decides) continue;
-      throw new InputError(
-        `${formatPath(path)} of ${kind} ${name} depends on a value that is encrypted or not in the repository`,
-        origin.locate(path),
-      );
-    }
-  }
+export function isUnknown(text: string): boolean {
+  return text.includes(UNKNOWN) || text.includes('ENC[');
 }
 
-function isUnknown(text: string): boolean {
-  return text.includes(UNKNOWN) || text.includes('ENC[');
+const PLACING_PATHS = ['metadata.namespace', 'spec.targetNamespace', 'spec.destination.namespace'];
+
+/** Says which field that admission reads holds text for which `isDoubtful` is true, if any does. */
+export function doubtAbout(
+  { value, origin, kind, name }: Manifest,
+  isDoubtful: (text: string) => boolean = isUnknown,
+): string | undefined {
+  if (kind === 'ConfigMap' || kind === 'Secret') return undefined;
+  for (const path of stringPaths(value, isDoubtful)) {
+    if (!isSecurityPath(path) && !POLICY_KINDS.test(kind) && !PLACING_PATHS.includes(path.join('.'))) continue;
+    const { file, line } = origin.locate(path);
+    return `${formatPath(path)} of ${kind} ${name} (${file}:${line}) depends on a value that is encrypted or not in the repository`;
+  }
+  return undefined;
+}
+
+/** The security fields of some objects, in a form that can be compared. */
+export function securityDigest(manifests: Manifest[]): string {
+  const fields = (value: Json | undefined, key: string): string[] => {
+    if (SECURITY_KEY.test(key)) return [`${key}=${JSON.stringify(value)}`];
+    return typeof value === 'object' && value
+      ? Object.entries(value).flatMap(([name, inner]) => fields(inner, name))
+      : [];
+  };
+  return manifests
+    .filter(({ kind }) => kind !== 'ConfigMap' && kind !== 'Secret')
+    .flatMap(({ value }) => [...fields(at(value, 'metadata'), ''), ...fields(at(value, 'spec'), '')])
+    .join('\n');
 }

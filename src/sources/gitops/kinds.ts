@@ -12,6 +12,7 @@ const MAKERS = new Map<string, () => Promise<Maker>>([
   ],
   ['helm.toolkit.fluxcd.io/HelmRelease', async () => (await import('../flux/helm-release.ts')).helmReleaseUnit],
   ['fluxcd.controlplane.io/FluxInstance', async () => (await import('../flux/instance.ts')).fluxInstanceUnit],
+  ['fluxcd.controlplane.io/ResourceSet', async () => (await import('../flux/resource-set.ts')).resourceSetUnit],
   ['argoproj.io/Application', async () => (await import('../argo/application.ts')).applicationUnit],
   ['argoproj.io/ApplicationSet', async () => (await import('../argo/application-set.ts')).applicationSetUnit],
 ]);

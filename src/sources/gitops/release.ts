@@ -1,4 +1,5 @@
 import type { Manifest } from '../../kube/manifest.ts';
+import { InputError } from '../../yaml/errors.ts';
 import type { Path } from '../../yaml/json.ts';
 import type { Place, Trace } from '../../yaml/origin.ts';
 import type { Unit } from '../unit.ts';
@@ -22,6 +23,19 @@ export interface ReleaseObject extends Found {
 
 export function lineOf({ manifest }: Found, ...path: Path): () => Trace {
   return () => manifest.origin.locate(path);
+}
+
+/** Says which release an error is about, since many can need one chart. */
+export function naming({ manifest }: Found, namespace: string, error: InputError): InputError {
+  return new InputError(`${manifest.kind} ${manifest.name}, in namespace ${namespace}: ${error.message}`, error.place);
+}
+
+/** The first of these lines that is in the file that declares the release, not in a patch or a variable. */
+export function ownLine(release: Found, ...candidates: (() => Trace)[]): () => Trace {
+  return () => {
+    const declared = lineOf(release, 'kind')();
+    return candidates.map((line) => line()).find(({ file }) => file === declared.file) ?? declared;
+  };
 }
 
 export function releaseUnit(release: Found, rest: Omit<Unit, 'id' | 'type' | 'place'>): Unit {

@@ -20,7 +20,8 @@ export function parseRemoteBase(target: string): RemoteBase | undefined {
   const looksLikeFile =
     /\.(?:ya?ml|json)$|\/(?:raw|releases)\//i.test(path) ||
     !/^https?:\/\/(?:github\.com|gitlab\.com|bitbucket\.org)\//i.test(host);
-  if (!marked && !ref && /^https?:/i.test(host) && looksLikeFile) return undefined;
+  const isFile = ref ? /\.(?:ya?ml|json)(?:\/raw)?$/i.test(path) : looksLikeFile;
+  if (!marked && /^https?:/i.test(host) && isFile) return undefined;
   const [, repository = path, folder = ''] = marked ?? /^([^/]+\/[^/]+)\/?(.*)$/.exec(path) ?? [];
   return { url: host + repository, ref, folder: folder || '.' };
 }

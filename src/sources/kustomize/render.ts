@@ -9,6 +9,7 @@ import type { Output, RenderContext } from '../unit.ts';
 import { Build } from './build.ts';
 import type { Kustomization, Layer } from './layer.ts';
 import { KustomizeTracer } from './trace/tracer.ts';
+import { recordUnread } from './unread.ts';
 
 const KUSTOMIZE = { program: { name: 'kustomize', versionArgs: ['version'] }, verb: 'build' };
 const KUBECTL = { program: { name: 'kubectl', versionArgs: ['version', '--client'] }, verb: 'kustomize' };
@@ -47,7 +48,12 @@ export async function gather(
   output: Output,
 ): Promise<{ build: Build; root: Layer }> {
   const build = new Build(context, output);
-  return { build, root: await build.load(kustomization) };
+  try {
+    return { build, root: await build.load(kustomization) };
+  } catch (error) {
+    recordUnread(kustomization);
+    throw error;
+  }
 }
 
 /** @param patches the list to which a fix may add a patch, when a field's own source cannot be edited. */

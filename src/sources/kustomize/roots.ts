@@ -32,7 +32,7 @@ function usesOf(tree: Tree, file: string): { isComponent: boolean; uses: string[
     const path = joinPath(folder, target);
     const resolved = (): string | undefined =>
       tree.typeOf(path) === 'folder' ? kustomizationIn(tree, tree.realPath(path)) : tree.realPath(path);
-    return (!isRemote(target) && !isInline(target) && tolerant(resolved)) || [];
+    return isRemote(target) || isInline(target) ? [] : (tolerant(resolved) ?? path);
   });
   return { isComponent: stringAt(spec, 'kind') === 'Component', uses };
 }

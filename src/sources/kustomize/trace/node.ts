@@ -14,8 +14,8 @@ export interface Node {
   via?: Address;
   /** Its value could not be worked out, only who set it. */
   unknown?: boolean;
-  /** The patches that removed keys from it. */
-  removed?: Map<string, Address>;
+  /** For each key that is gone: the patch that removed it, and where it had been written. */
+  removed?: Map<string, { by: Address; from: Address }>;
 }
 
 export function below({ origin, path }: Address, ...rest: Path): Address {
@@ -74,13 +74,19 @@ export function replacing(old: Node | undefined, next: Node): Node {
   for (const [key, child] of old.data instanceof Map && next.data instanceof Map ? old.data : []) {
     const kept = childOf(next, key);
     if (kept) replacing(child, kept);
-    else noteRemoval(next, key, next.at);
+    else noteRemoval(next, key, child, next.at);
   }
   return next;
 }
 
-export function noteRemoval(parent: Node, key: string, by: Address): void {
-  parent.removed = new Map(parent.removed).set(key, by);
+function noteRemoval(parent: Node, key: string, gone: Node | undefined, by: Address): void {
+  if (gone) parent.removed = new Map(parent.removed).set(key, { by, from: gone.at });
+}
+
+/** Takes a key out of a map, and records who did. */
+export function removeKey(parent: Node, key: string, by: Address): void {
+  noteRemoval(parent, key, childOf(parent, key), by);
+  if (parent.data instanceof Map) parent.data.delete(key);
 }
 
 /** The field that identifies the items of a built-in list. */

@@ -1,17 +1,6 @@
 import { at, isObject, type Json, listAt, stringAt } from '../../../yaml/json.ts';
 import type { Address } from '../../../yaml/origin.ts';
-import {
-  below,
-  childOf,
-  copyOf,
-  MERGE_KEYS,
-  type Node,
-  nodeAt,
-  noteRemoval,
-  replacing,
-  textAt,
-  toNode,
-} from './node.ts';
+import { below, childOf, copyOf, MERGE_KEYS, type Node, nodeAt, removeKey, replacing, textAt, toNode } from './node.ts';
 
 const DIRECTIVE = '$patch';
 
@@ -44,7 +33,7 @@ export function strategicMerge(old: Node | undefined, patch: Json, source: Addre
     if (key.startsWith('$')) continue;
     const isRemoval = value === null || at(value, DIRECTIVE) === 'delete';
     if (!isRemoval) data.set(key, strategicMerge(data.get(key), value, below(source, key), builtIn));
-    else if (data.delete(key)) noteRemoval(node, key, below(source, key));
+    else removeKey(node, key, below(source, key));
   }
   return merges ? node : replacing(old, node);
 }
@@ -59,7 +48,7 @@ function pointerPath(pointer: string | undefined): string[] {
 function take(root: Node, path: string[], by: Address): void {
   const [parent, key = ''] = [nodeAt(root, ...path.slice(0, -1)), path.at(-1)];
   if (Array.isArray(parent?.data)) parent.data.splice(Number(key), 1);
-  else if (parent?.data instanceof Map && parent.data.delete(key)) noteRemoval(parent, key, by);
+  else if (parent) removeKey(parent, key, by);
 }
 
 function place(root: Node, path: string[], node: Node, inserts: boolean): void {

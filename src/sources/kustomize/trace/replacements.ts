@@ -57,7 +57,9 @@ export function applyReplacement(resources: Resource[], replacement: Json, addre
     for (const [position, fieldPath] of stringsAt(target, 'fieldPaths').entries()) {
       const via = below(address, 'targets', index, 'fieldPaths', position);
       const make = (): Node =>
-        found ? { ...copyOf(found), via, unknown: isPartial } : { ...toNode(null, via), unknown: true };
+        found
+          ? { ...copyOf(found), via, unknown: isPartial || found.unknown }
+          : { ...toNode(null, via), unknown: true };
       for (const resource of chosen)
         write(
           resource.root,

@@ -62,7 +62,7 @@ function match(root: Node, document: Json, path: Path): Match {
 function traceOf({ node, rest, agrees }: Match): Trace {
   const removal = node.removed?.get(`${rest[0]}`);
   if (removal)
-    return { ...locate(removal), missing: true, related: [noteAt(locate(node.at), 'the patch removes it from here')] };
+    return { ...locate(removal.by), missing: true, related: [noteAt(locate(removal.from), 'the patch removes this')] };
   const trace = locate(node.at, ...rest);
   // A map's later writers only add to it; a scalar's earlier ones are overruled.
   const earlier = typeof node.data === 'object' && node.data !== null ? undefined : node.others[0];
@@ -77,7 +77,7 @@ function traceOf({ node, rest, agrees }: Match): Trace {
 function sourceChanges({ node, rest }: Match, { value }: Change): (Address & Change)[] {
   if (value === undefined) return rest.length > 0 ? [] : [node.undo ?? node.at, ...node.others];
   // Undoing the patch that removed a field may be enough to bring it back.
-  const removal = node.removed?.get(`${rest[0]}`);
+  const removal = node.removed?.get(`${rest[0]}`)?.by;
   const undone = removal?.path.at(-1) === 'path' ? { ...removal, path: removal.path.slice(0, -1) } : removal;
   return [{ ...below(node.at, ...rest), value }, ...(undone ? [undone] : [])];
 }

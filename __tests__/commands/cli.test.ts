@@ -1,0 +1,110 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Ajv } from 'ajv';
+import { expect, it } from 'vitest';
+import { chart, deployment, hostPid, namespace } from '../support/objects.ts';
+import { has } from '../support/programs.ts';
+import { folder, podgate, repository, write } from '../support/repo.ts';
+
+const BROKEN = 'kind: Pod\nspec: [';
+
+it('prints a diagnostic with its source line, its cause and a closing count', async () => {
+  const cwd = folder({ 'web.yaml': hostPid({ namespace: 'shop' }), 'ns.yaml': namespace('shop', 'baseline') });
+  expect(await podgate(cwd, ['scan', '--no-fixes'])).toEqual({
+    exit: 1,
+    stderr: '',
+    stdout: `web.yaml:13: error: the pod sets hostPID: true; baseline allows only false [psa/hostNamespaces]
+  13 |       hostPID: true
+     = Deployment/shop/web
+     = ns.yaml:6: namespace "shop" enforces baseline
+
+Failed: 1 of 1 workload refused in 2 units, on kubernetes@1.37; 1 error.
+`,
+  });
+  expect((await podgate(cwd, ['scan'], { env: { NO_COLOR: '', FORCE_COLOR: '1' } })).stdout).toContain(
+    '\u001b[31merror:',
+  );
+});
+
+it.each([
+  [{ 'a.yaml': deployment() }, [], 0, 'Passed: 0 of 1'],
+  [{}, [], 0, 'no workloads found'],
+  [{ 'a.yaml': hostPid(), 'b.yaml': BROKEN }, [], 2, 'Not fully checked: 1 of 1'],
+  [{ 'a.yaml': hostPid(), 'b.yaml': BROKEN }, ['--unchecked', 'warning'], 1, 'Failed'],
+  [{ 'a.yaml': hostPid() }, ['--fail-on', 'never'], 0, '1 error'],
+  [{ 'a.yaml': deployment({ pod: 'hostpid: true' }) }, ['--fail-on=warning'], 1, '1 warning'],
+])('exits as the gate decides (%#)', async (files, args, exit, text) => {
+  expect(await podgate(folder(files), ['scan', ...args])).toMatchObject({
+    exit,
+    stdout: expect.stringContaining(text),
+  });
+});
+
+it.each([
+  [['scan', '--levl', 'x'], 'did you mean --level?'],
+  [['scan', '--level'], '--level needs a value'],
+  [['scan', '--format', 'xml'], 'must be one of text, json, sarif, markdown'],
+  [['scan', 'nowhere'], 'nowhere does not exist'],
+  [['scan', '--cluster', 'talos@9'], 'is not PROFILE@VERSION'],
+  [['scan', '--engines', 'scc'], 'no engine would run'],
+  [['scan', '--values', 'gone.yaml'], 'gone.yaml does not exist'],
+  [['scan', '--base', 'main'], 'needs a git repository'],
+  [['sacn'], 'did you mean "podgate scan"?'],
+])('refuses %j with no report', async (args, message) => {
+  expect(await podgate(folder(), args)).toEqual({ exit: 2, stdout: '', stderr: expect.stringContaining(message) });
+});
+
+it('has help for each command', async () => {
+  expect((await podgate(folder(), ['--help'])).stdout).toMatch(/scan .*\n.*audit/);
+  expect((await podgate(folder(), ['fix', '-h'])).stdout).toContain('--dry-run');
+});
+
+it("judges standard input against the repository's Namespaces, and never passes an empty pipe", async () => {
+  const cwd = repository({ 'ns.yaml': namespace('ops', 'privileged'), 'other.yaml': hostPid() });
+  expect((await podgate(cwd, ['scan', '-'], { input: hostPid({ namespace: 'ops' }) })).exit).toBe(0);
+  expect(await podgate(cwd, ['scan', '-'], { input: hostPid() })).toMatchObject({
+    exit: 1,
+    stdout: expect.stringContaining('<stdin>:12: error'),
+  });
+  expect((await podgate(cwd, ['scan', '-'])).exit).toBe(2);
+});
+
+it('writes JSON that its schema describes in full', async () => {
+  const schema = JSON.parse(readFileSync('schemas/report.schema.json', 'utf8'), (_, value) =>
+    value?.type === 'object' ? { ...value, additionalProperties: false } : value,
+  );
+  const validate = new Ajv({ allowUnionTypes: true }).compile(schema);
+  const config =
+    'next: "1.36"\nwaivers: [{ path: w.yaml, reason: Old., expires: 2020-01-01 }, { path: v.yaml, reason: Kept. }]';
+  const cwd = repository(
+    { '.podgate.yaml': config, 'v.yaml': hostPid({ name: 'v' }) },
+    { 'a.yaml': hostPid(), 'b.yaml': BROKEN, ...chart('app') },
+  );
+  for (const args of [['scan', '--base=HEAD~1', '--cluster=openshift@4.16', '--cluster=talos@1.32'], ['audit']]) {
+    expect((await podgate(cwd, [...args, '--format=json', '--output=out/report.txt'])).stdout).toBe('');
+    const report = JSON.parse(readFileSync(join(cwd, 'out/report.txt'), 'utf8'));
+    expect([validate(report), validate.errors]).toEqual([true, null]);
+    expect(report.findings.some(({ fixes }) => fixes.length > 0)).toBe(true);
+  }
+});
+
+it('init writes a configuration that works, and overwrites nothing', async () => {
+  const remote = chart('stack', {
+    metadata: 'dependencies: [{ name: db, version: 1.0.0, repository: "https://charts.example.com" }]',
+  });
+  const cwd = repository({
+    ...remote,
+    'route.yaml': 'apiVersion: route.openshift.io/v1\nkind: Route',
+    'a.yaml': deployment(),
+  });
+  expect((await podgate(cwd, ['init'])).stdout).toContain('Wrote .podgate.yaml\nWrote .github/workflows/podgate.yml');
+  const config = readFileSync(join(cwd, '.podgate.yaml'), 'utf8');
+  expect(config).toMatch(/^cluster: openshift@/m);
+  if (has('actionlint')) execFileSync('actionlint', [], { cwd });
+  const adopted = config.replace(/^# (exclude:\n)#/m, '$1');
+  write(cwd, { '.podgate.yaml': adopted });
+  expect((await podgate(cwd, ['scan'])).exit).toBe(0);
+  expect((await podgate(cwd, ['init'])).stdout).toContain('Kept .podgate.yaml');
+  expect(readFileSync(join(cwd, '.podgate.yaml'), 'utf8')).toBe(adopted);
+});

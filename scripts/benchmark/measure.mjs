@@ -1,0 +1,33 @@
+import { spawnSync } from 'node:child_process';
+
+/** CPU seconds of a command and all its children, from the shell's `times`. */
+export function cpuOnce(cwd, command) {
+  const script = '"$@" >/dev/null; status=$?; times; exit $status';
+  const { stdout, stderr, status } = spawnSync('bash', ['-c', script, 'benchmark', ...command], {
+    cwd,
+    encoding: 'utf8',
+    maxBuffer: 1 << 28,
+  });
+  const children = [
+    ...stdout
+      .trim()
+      .split('\n')
+      .at(-1)
+      .matchAll(/(\d+)m([\d.,]+)s/g),
+  ];
+  const seconds = children.reduce((sum, [, minutes, rest]) => sum + minutes * 60 + Number(rest.replace(',', '.')), 0);
+  return { seconds, status, stderr };
+}
+
+export function median(runs, measure) {
+  const results = Array.from({ length: runs }, measure).sort((a, b) => a.seconds - b.seconds);
+  return results[Math.floor(runs / 2)];
+}
+
+/** Makes a Node process print its peak memory as it exits. */
+export const REPORT_MEMORY =
+  '--import=data:text/javascript,process.on("exit",()=>console.error("peak",process.resourceUsage().maxRSS))';
+
+export function peakMebibytes({ stderr }) {
+  return Math.round(Number(/peak (\d+)/.exec(stderr)[1]) / 1024);
+}

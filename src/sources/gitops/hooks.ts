@@ -1,0 +1,15 @@
+import { type Json, stringAt } from '../../yaml/json.ts';
+
+/** The Helm hooks that an object is marked for. */
+export function hooksOf(object: Json): string[] {
+  return (stringAt(object, 'metadata', 'annotations', 'helm.sh/hook') ?? '')
+    .split(',')
+    .map((hook) => hook.trim())
+    .filter(Boolean);
+}
+
+/** Only `helm test` creates it. */
+export function isTest(object: Json): boolean {
+  const hooks = hooksOf(object);
+  return hooks.length > 0 && hooks.every((hook) => hook.startsWith('test'));
+}
