@@ -69,7 +69,8 @@ function templateObjects({ value, origin }: Manifest, assume: (text: string) => 
     if (typeof item !== 'string' || !item.includes('${')) return item;
     const text = item.replace(PARAMETER, (whole, raw: string | undefined, quoted: string | undefined) => {
       const { entry } = parameters.get(raw ?? quoted) ?? {};
-      const given = at(entry, 'value');
+      const written = at(entry, 'value') ?? undefined;
+      const given = typeof written === 'object' ? JSON.stringify(written) : written;
       if (entry && given === undefined) assume(`Template parameter ${raw ?? quoted} has no default.`);
       return entry ? `${given ?? (raw ? 'null' : quoted?.toLowerCase().replaceAll('_', '-'))}` : whole;
     });

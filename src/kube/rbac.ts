@@ -65,7 +65,7 @@ const REFERENCE: Shape = { kind: 'string', name: 'string', namespace: 'string', 
 
 function permissionsOf(rule: Json): Permission[] {
   const has = (field: string, ...wanted: string[]): boolean =>
-    [at(rule, field) ?? []].flat().some((item) => item === '*' || wanted.includes(String(item)));
+    [at(rule, field) ?? []].flat().some((item) => item === '*' || wanted.some((name) => name === item));
   return (['psp', 'scc'] as const).flatMap((engine) => {
     const { groups, resource } = POLICY_RESOURCES[engine];
     const allows = has('verbs', 'use') && has('apiGroups', ...groups) && has('resources', resource);
