@@ -5,11 +5,11 @@ import { InputError } from '../../yaml/errors.ts';
 import { at, type Json, listAt, mergeDeep, stringAt } from '../../yaml/json.ts';
 import { routed, type Trace } from '../../yaml/origin.ts';
 import { type Folder, openGitSource, sourcePath } from '../gitops/git-source.ts';
+import { needed } from '../gitops/release.ts';
 import { fetchChart, loadChart, textOf } from '../helm/chart.ts';
 import { kustomizationIn } from '../kustomize/fields.ts';
 import { overridden, readKustomization } from '../kustomize/layer.ts';
 import { renderKustomization } from '../kustomize/render.ts';
-import { blamedLater } from '../space.ts';
 import type { Output, RenderContext } from '../unit.ts';
 import { crossingMatcher } from './globs.ts';
 import { type AppSource, referencedValues, renderHelmSource } from './helm.ts';
@@ -119,13 +119,16 @@ export async function renderSource(given: AppSource, context: RenderContext, out
     const reference = { repository, name: name ?? nameOf(address), version: textOf(at(given.value, 'targetRevision')) };
     await referencedValues(given, context);
     const version = (): Trace => given.origin.locate(['targetRevision']);
-    await blamedLater(given.neededAt(version), context.fetcher.chart(reference));
+    await needed(given.neededAt(version), context.fetcher.chart(reference));
     return renderHelmSource(given, await fetchChart(context.fetcher, reference, version), context, output);
   }
   const path = stringAt(given.value, 'path');
   if (path === undefined && at(given.value, 'ref')) return [];
   const entry = (): Trace => given.origin.locate(['path']);
-  const place = await openGitSource(gitReferenceOf(given.value), sourcePath(path), entry, context, output);
+  const place = await needed(
+    given.neededAt(entry),
+    openGitSource(gitReferenceOf(given.value), sourcePath(path), entry, context, output),
+  );
   const { space, folder } = place;
   const source = withFileOverrides(given, place);
   const detected = space.read(joinPath(folder, 'Chart.yaml'))

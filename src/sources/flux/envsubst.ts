@@ -13,8 +13,8 @@ export function variablesIn(text: string): string[] {
 function trimmed(value: string, operator: string, glob: string): string {
   if ((glob.match(/\*/g)?.length ?? 0) > 2)
     throw new InputError(`the pattern in a substitution has too many wildcards: ${glob}`);
-  const pattern = new RegExp(`^${escapeRegExp(glob).replaceAll('\\*', '[^/]*').replaceAll('\\?', '[^/]')}$`, 's');
-  // Unlike a shell, Flux never takes the empty match, and its wildcards stop at a slash.
+  const pattern = new RegExp(`^${escapeRegExp(glob).replaceAll('\\*', '.*').replaceAll('\\?', '.')}$`, 's');
+  // Unlike a shell, Flux never takes the empty match.
   const lengths = Array.from({ length: Math.min(value.length, 1000) }, (_, index) => index + 1);
   const fromStart = operator.startsWith('#');
   const length =

@@ -5,10 +5,10 @@ import { InputError } from '../../yaml/errors.ts';
 import { at, listAt, type Path, stringAt } from '../../yaml/json.ts';
 import type { Trace } from '../../yaml/origin.ts';
 import { sourcePath } from '../gitops/git-source.ts';
-import { type Found, lineOf, ownLine, type ReleaseObject } from '../gitops/release.ts';
+import { type Found, lineOf, needed, ownLine, type ReleaseObject } from '../gitops/release.ts';
 import { type Chart, fetchChart, loadArchive, loadChart, textOf } from '../helm/chart.ts';
 import { type ValuesSource, valuesFromFile } from '../helm/values.ts';
-import { blamedLater, type Space } from '../space.ts';
+import type { Space } from '../space.ts';
 import type { Output, RenderContext } from '../unit.ts';
 import { describeRef, findRef, openFluxSource, readRef, type SourceRef } from './sources.ts';
 
@@ -33,7 +33,7 @@ async function remoteChart(
   version: () => Trace,
   { fetcher }: RenderContext,
 ): Promise<Chart> {
-  await blamedLater(neededAt, fetcher.chart(reference));
+  await needed(neededAt, fetcher.chart(reference));
   return fetchChart(fetcher, reference, version);
 }
 
@@ -83,13 +83,10 @@ async function fromChartSpec(
     const chart = await remoteChart(reference, neededAt, entry, context);
     return withValuesFiles(chart, owner, spec, chart.space, chart.folder);
   }
-  const { space, folder } = await openFluxSource(
-    release.catalog,
-    ref,
-    sourcePath(name),
-    lineOf(owner, ...spec, 'chart'),
-    context,
-    output,
+  const named = lineOf(owner, ...spec, 'chart');
+  const { space, folder } = await needed(
+    ownLine(release, named),
+    openFluxSource(release.catalog, ref, sourcePath(name), named, context, output),
   );
   const isArchive = space.tree.typeOf(folder) === 'file';
   const chart = await (isArchive

@@ -3,7 +3,7 @@ import { ancestorsOf, joinPath, relativePath } from '../../repo/paths.ts';
 import { InputError } from '../../yaml/errors.ts';
 import { at, listAt, stringAt } from '../../yaml/json.ts';
 import { type Folder, sourcePath } from '../gitops/git-source.ts';
-import { lineOf, type ReleaseObject, releaseUnit } from '../gitops/release.ts';
+import { lineOf, needed, ownLine, type ReleaseObject, releaseUnit } from '../gitops/release.ts';
 import { kustomizationIn } from '../kustomize/fields.ts';
 import { implied, type Kustomization, overridden, readKustomization } from '../kustomize/layer.ts';
 import { gather, runBuild } from '../kustomize/render.ts';
@@ -77,13 +77,10 @@ export function fluxKustomizationUnit(release: ReleaseObject): Unit {
       ),
     async render(context, output) {
       const entry = lineOf(release, 'spec', 'path');
-      const place = await openFluxSource(
-        catalog,
-        source,
-        sourcePath(stringAt(manifest.value, 'spec', 'path')),
-        entry,
-        context,
-        output,
+      const path = sourcePath(stringAt(manifest.value, 'spec', 'path'));
+      const place = await needed(
+        ownLine(release, entry),
+        openFluxSource(catalog, source, path, entry, context, output),
       );
       const { space, folder } = place;
       if (space.tree.typeOf(folder) !== 'folder') throw new InputError(`${folder} is not a folder`, entry());

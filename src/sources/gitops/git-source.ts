@@ -16,6 +16,11 @@ export function sourcePath(written: string | undefined): string {
   return joinPath((written ?? '').replace(/^\/+/, '') || '.');
 }
 
+/** A path that is gone from the trunk is an error to report; on another branch or tag it may well exist. */
+function followsTrunk({ ref, range }: GitReference): boolean {
+  return !range && (!ref || /^(?:refs\/heads\/)?(?:main|master)$/.test(ref));
+}
+
 /**
  * A git source means this repository when its path exists here and no git remote says otherwise.
  * @param source undefined when the object that gives the URL is not in the scan.
@@ -30,7 +35,7 @@ export async function openGitSource(
   const remotes = await context.remotes();
   const isNamed = source !== undefined && remotes.some((remote) => sameRepository(remote, source.url));
   const exists = blamed(entry, () => context.tree.typeOf(path)) !== undefined;
-  const isLocal = !source || isNamed || (remotes.length === 0 && exists);
+  const isLocal = !source || (exists ? isNamed || remotes.length === 0 : isNamed && followsTrunk(source));
   const space = isLocal
     ? Space.local(context.tree, output)
     : Space.foreign(await blamedLater(entry, context.fetcher.git(source)), withoutCredentials(source.url), entry);

@@ -38,6 +38,13 @@ export function ownLine(release: Found, ...candidates: (() => Trace)[]): () => T
   };
 }
 
+/** A source that cannot be had is the release's problem, wherever the line that names it was written. */
+export function needed<T>(line: () => Trace, source: Promise<T>): Promise<T> {
+  return source.catch((error: unknown) => {
+    throw error instanceof InputError ? new InputError(error.message, line()) : error;
+  });
+}
+
 export function releaseUnit(release: Found, rest: Omit<Unit, 'id' | 'type' | 'place'>): Unit {
   const { kind, name } = release.manifest;
   const place = (): Place => {

@@ -1,12 +1,12 @@
 import ignore from 'ignore';
-import type { Blob } from '../../repo/blob.ts';
+import { Blob } from '../../repo/blob.ts';
 import type { Fetcher } from '../../repo/fetcher.ts';
 import { joinPath } from '../../repo/paths.ts';
-import { remember } from '../../yaml/collections.ts';
+import { lazy, remember } from '../../yaml/collections.ts';
 import { InputError } from '../../yaml/errors.ts';
 import { at, isObject, type Json, listAt, stringAt, stringsAt } from '../../yaml/json.ts';
 import { type Place, type Trace, within } from '../../yaml/origin.ts';
-import { readFirstDocument, type Sourced, type TextHome } from '../../yaml/source.ts';
+import type { Sourced, TextHome } from '../../yaml/source.ts';
 import { blamed, Space } from '../space.ts';
 
 export interface Dependency extends Sourced {
@@ -38,6 +38,7 @@ export interface Chart {
 }
 
 const MOST_DEPTH = 20;
+const NO_FILE = new Blob('');
 const unpacked = new WeakMap<Blob, ReturnType<typeof import('../../repo/archive.ts').unpack>>();
 
 export function textOf(value: Json | undefined): string | undefined {
@@ -123,14 +124,23 @@ export async function loadChart(space: Space, folder: string, namedAt: () => Pla
     path === '.helmignore' || (rules !== undefined && patterns.ignores(path));
   const files = readFiles(space, folder, isIgnored);
   const home = (file: string): TextHome => space.home(joinPath(folder, file));
-  const read = (file: string): Sourced => readFirstDocument(home(file), files.get(file)?.text ?? '');
+  const read = (file: string): Sourced => space.document(joinPath(folder, file), files.get(file) ?? NO_FILE);
+  // Helm reads the defaults itself; podgate needs them only for dependencies and for tracing.
+  const defaults = lazy(() => read('values.yaml'));
   const chart: Chart = {
     name: stringAt(metadata.value, 'name') ?? '',
     version: textOf(at(metadata.value, 'version')),
     space,
     folder,
     metadata,
-    defaults: read('values.yaml'),
+    defaults: {
+      get value() {
+        return defaults().value;
+      },
+      get origin() {
+        return defaults().origin;
+      },
+    },
     files,
     dependencies: dependenciesOf(files.has('requirements.yaml') ? read('requirements.yaml') : metadata),
     subcharts: [],

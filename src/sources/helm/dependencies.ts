@@ -5,6 +5,7 @@ import { at, type Json, type JsonObject, listAt, mergeDeep, objectAt, stringAt }
 import type { Trace } from '../../yaml/origin.ts';
 import { readFirstDocument } from '../../yaml/source.ts';
 import { type Chart, type Dependency, fetchChart, loadChart, textOf } from './chart.ts';
+import { isUseOf } from './templates.ts';
 
 /** What a dependency's conditions and tags decide, or undefined if they decide nothing and it is on. */
 export function isSwitchedOn(dependency: Dependency, values: Json, tags: JsonObject): boolean | undefined {
@@ -54,14 +55,19 @@ export async function resolveDependencies(
   rootTags?: JsonObject,
   depth = 1,
 ): Promise<Chart> {
+  if (chart.dependencies.length === 0 && chart.subcharts.length === 0) return chart;
   const values = mergeDeep(chart.defaults.value, given ?? {});
   const tags = rootTags ?? objectAt(values, 'tags');
   const subcharts = [...chart.subcharts];
   const dependencies: Dependency[] = [];
   for (const dependency of chart.dependencies) {
-    if (!subcharts.some(({ name }) => name === dependency.name)) {
+    // Two aliases of one chart may ask for different versions.
+    const isVendored = chart.subcharts.some(({ name }) => name === dependency.name);
+    if (!isVendored && !subcharts.some((subchart) => isUseOf(dependency, subchart))) {
       if (isSurelyOff(dependency, values, tags) && !dependency.repository?.startsWith('file://')) continue;
-      subcharts.push(await obtain(chart, dependency, fetcher, depth));
+      const obtained = await obtain(chart, dependency, fetcher, depth);
+      if (!subcharts.some(({ name, version }) => name === obtained.name && version === obtained.version))
+        subcharts.push(obtained);
     }
     dependencies.push(dependency);
   }

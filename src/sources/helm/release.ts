@@ -10,4 +10,6 @@ export interface Release {
   /** In helm's order: a later source wins. */
   values: readonly ValuesSource[];
   capabilities: Capabilities;
+  /** The values are not checked against values.schema.json. */
+  skipsSchema?: boolean;
 }

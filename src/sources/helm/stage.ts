@@ -25,9 +25,9 @@ function isSelfContained(schema: Blob): boolean {
   }
 }
 
-function stageChart(chart: Chart, folder: string, staged: Map<string, Blob>): void {
+function stageChart(chart: Chart, folder: string, staged: Map<string, Blob>, skipsSchema: boolean): void {
   for (const [path, blob] of chart.files) {
-    if (path !== 'values.schema.json' || isSelfContained(blob)) staged.set(`${folder}/${path}`, blob);
+    if (path !== 'values.schema.json' || (!skipsSchema && isSelfContained(blob))) staged.set(`${folder}/${path}`, blob);
   }
   const dependencies = chart.dependencies.map(({ value }) => value);
   if (chart.files.has('requirements.yaml')) {
@@ -35,15 +35,16 @@ function stageChart(chart: Chart, folder: string, staged: Map<string, Blob>): vo
   } else if (dependencies.length < listAt(chart.metadata.value, 'dependencies').length) {
     staged.set(`${folder}/Chart.yaml`, new Blob(JSON.stringify({ ...objectAt(chart.metadata.value), dependencies })));
   }
-  for (const [index, subchart] of chart.subcharts.entries()) stageChart(subchart, `${folder}/charts/${index}`, staged);
+  for (const [index, subchart] of chart.subcharts.entries())
+    stageChart(subchart, `${folder}/charts/${index}`, staged, skipsSchema);
 }
 
 /** The `helm template` run for a release whose dependencies are resolved. No repository text can become a flag. */
-export function helmJob({ chart, name, namespace, values, capabilities }: Release): RenderJob {
+export function helmJob({ chart, name, namespace, values, capabilities, skipsSchema = false }: Release): RenderJob {
   const files = new Map<string, Blob>();
-  stageChart(chart, 'chart', files);
+  stageChart(chart, 'chart', files, skipsSchema);
   // Helm applies every file before any assignment, so an assignment that comes earlier is folded into a file.
-  const lastFile = values.findLastIndex(({ set }) => !set);
+  const lastFile = values.findLastIndex(({ set }) => !set?.argument);
   const early = values.slice(0, lastFile + 1);
   const asFiles = early.some(({ set }) => set) ? [{ value: mergeValues(early), blob: undefined }] : early;
   const valueFlags = asFiles.map(({ value, blob }, index) => {

@@ -12,8 +12,11 @@ export interface ValuesSource {
   origin?: Origin;
   /** The original text, which helm is given in place of `value`. */
   blob?: Blob;
-  /** For an assignment, helm's own argument and the path that it sets. Its list indices merge into earlier lists. */
-  set?: { argument: string; path: Path };
+  /**
+   * For an assignment, the path that it sets, whose list indices merge into earlier lists. Without helm's own
+   * argument it is passed in a file.
+   */
+  set?: { argument?: string; path: Path };
 }
 
 /** One source for each document, as helm merges them in order. */

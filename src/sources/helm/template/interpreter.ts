@@ -33,6 +33,8 @@ export class Interpreter implements Runtime {
   readonly skipped = new Map<Node[], readonly Key[]>();
   private readonly ownDefines = new Map<string, Node[]>();
   private depth = 0;
+  /** What an absent value prints as. Helm blanks Go's `<no value>`. */
+  protected readonly absentText: string = '';
 
   /** @param skipsChecksums leaves out what only feeds a digest: often whole templates, for one annotation. */
   constructor(
@@ -76,6 +78,11 @@ export class Interpreter implements Runtime {
     return value;
   }
 
+  /** A `.name` in the template's own text. */
+  protected field(owner: Value, name: string): Value {
+    return this.member(owner, name);
+  }
+
   private list(nodes: Node[], frame: Frame): Jump {
     for (const node of nodes) {
       spend();
@@ -91,7 +98,11 @@ export class Interpreter implements Runtime {
 
   private action(pipeline: Pipeline, frame: Frame): void {
     const value = this.pipeline(pipeline, frame);
-    if (pipeline.variables.length > 0 || value.data === null) return;
+    if (pipeline.variables.length > 0) return;
+    if (value.data === null) {
+      if (this.absentText) frame.output.push({ text: this.absentText, tag: pipeline.tag });
+      return;
+    }
     const guard = value.causes ? { causes: value.causes, outer: frame.guard } : frame.guard;
     emit(piecesOf(value), frame, guard, pipeline.tag);
   }
@@ -158,12 +169,12 @@ export class Interpreter implements Runtime {
     spend(operand.fields.length);
     for (const field of operand.fields) {
       const method = value.methods?.get(field);
-      value = method ? (attempt(() => method(args)) ?? computed(OPAQUE, args, tag)) : this.member(value, field);
+      value = method ? (attempt(() => method(args)) ?? computed(OPAQUE, args, tag)) : this.field(value, field);
     }
     return value;
   }
 
-  private call(name: string, args: Value[], tag: Tag, guard: Guard | undefined): Value {
+  protected call(name: string, args: Value[], tag: Tag, guard: Guard | undefined): Value {
     const implementation = FUNCTIONS.get(name);
     for (const { data } of args) if (typeof data === 'string') spendOnText(data.length);
     const blocked = args.some(({ data }) => data === OPAQUE) && !TAKES_OPAQUE.has(name);

@@ -16,7 +16,7 @@ export interface Mention {
 const MOST_SWITCHES = 5;
 
 export function assignmentOf({ layer }: Holder): string {
-  return layer.set?.argument.replace('=', ' ') ?? 'values given outside any file';
+  return layer.set?.argument?.replace('=', ' ') ?? 'values given outside any file';
 }
 
 /** Turns tags and values keys into lines of the repository. */
