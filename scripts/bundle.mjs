@@ -61,6 +61,8 @@ const { metafile } = await build({
   target: 'node20',
   format: 'esm',
   minify: true,
+  // On Node 20 each `{ ...a, b }` gets a hidden class of its own, which slows whatever reads it, js-yaml above all.
+  supported: { 'object-rest-spread': false },
   legalComments: 'none',
   metafile: true,
   plugins: [compiledSchemas],

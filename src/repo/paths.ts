@@ -2,6 +2,9 @@ import { posix, relative, sep } from 'node:path';
 
 /** Paths inside a tree are relative to its root, with forward slashes; the root itself is `.`. */
 export function joinPath(...parts: string[]): string {
+  const plain = parts.join('/');
+  // Most paths need no normalising, and a large scan joins very many.
+  if (!/(?:^|\/)\.{0,2}(?:\/|$)/.test(plain)) return plain;
   return posix.join(...parts).replace(/(.)\/$/, '$1');
 }
 

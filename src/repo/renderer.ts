@@ -1,7 +1,8 @@
+import { accessSync, constants, statfsSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
-import { remember } from '../yaml/collections.ts';
+import { lazy, remember } from '../yaml/collections.ts';
 import { Blob, sha256 } from './blob.ts';
 import type { Cache } from './cache.ts';
 import { withTemporaryFolder } from './cleanup.ts';
@@ -23,6 +24,25 @@ export interface RenderJob {
 }
 
 export type Rendered = { output: Blob; error?: undefined } | { error: string };
+
+const MEMORY_FOLDER = '/dev/shm';
+const SMALL_COPY_BYTES = 16 * 1024 * 1024;
+
+const hasRoomInMemory = lazy(() => {
+  try {
+    accessSync(MEMORY_FOLDER, constants.W_OK);
+    const { bavail, bsize } = statfsSync(MEMORY_FOLDER);
+    return bavail * bsize > 4 * SMALL_COPY_BYTES * availableParallelism();
+  } catch {
+    return false;
+  }
+});
+
+/** On a disk, making and removing a copy's folders can cost more than the render. TMPDIR, if set, is obeyed. */
+function scratchFor(files: ReadonlyMap<string, Blob>): string {
+  const size = [...files.values()].reduce((sum, { bytes }) => sum + bytes.length + 4096, 0);
+  return !process.env.TMPDIR && size < SMALL_COPY_BYTES && hasRoomInMemory() ? MEMORY_FOLDER : tmpdir();
+}
 
 /** Keeps helm from loading plugins or finding a cluster. */
 export function isolatedTools(folder: string): NodeJS.ProcessEnv {
@@ -71,13 +91,13 @@ export class Renderer {
     const inCopy = async (folder: string): Promise<Rendered> => {
       writeFiles(folder, files);
       this.runs++;
-      // These programs live for milliseconds; collecting their garbage early is most of their work.
-      const env = { ...renderEnvironment(), ...isolatedTools(folder), GOGC: '400' };
+      // These programs live for milliseconds, so they collect garbage only once they have grown large.
+      const env = { ...renderEnvironment(), ...isolatedTools(folder), GOGC: 'off', GOMEMLIMIT: '512MiB' };
       const { ok, stdout, stderr } = await run(path, args, { cwd: folder, env, name, seconds: this.seconds });
       if (!ok) return { error: stderr.replaceAll(`${folder}/`, '').replaceAll(folder, '.').trim() || `${name} failed` };
       this.cache?.set(cacheKey, stdout);
       return { output: new Blob(stdout) };
     };
-    return this.limit(() => withTemporaryFolder(inCopy));
+    return this.limit(() => withTemporaryFolder(inCopy, scratchFor(files)));
   }
 }

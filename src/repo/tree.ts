@@ -9,6 +9,11 @@ export type Entry = { type: 'file'; read(): Blob } | { type: 'folder' } | { type
 /** The entries of one folder by name. It is only asked for folders reached without a link. */
 export type FolderReader = (folder: string) => ReadonlyMap<string, Entry>;
 
+interface Resolved {
+  path: string;
+  entry: Entry;
+}
+
 const MOST_LINKS = 40;
 
 export function fileEntry(blob: Blob): Entry {
@@ -18,6 +23,7 @@ export function fileEntry(blob: Blob): Entry {
 /** A read-only file tree. It follows links itself, so nothing outside it can be reached. */
 export class Tree {
   private readonly folders = new Map<string, ReadonlyMap<string, Entry>>();
+  private readonly resolved = new Map<string, Resolved | undefined>();
 
   /** @param files what discovery looks at. Other files, such as ignored ones, can still be read by name. */
   constructor(
@@ -69,9 +75,13 @@ export class Tree {
     return this.entries(folder).get(nameOf(path));
   }
 
-  private follow(path: string, links = 0): { path: string; entry: Entry } | undefined {
+  private follow(path: string): Resolved | undefined {
+    return remember(this.resolved, path, () => this.resolve(path, 0));
+  }
+
+  private resolve(path: string, links: number): Resolved | undefined {
     if (leavesRoot(path)) throw new InputError(`${path} is outside the repository`);
-    let here: { path: string; entry: Entry } | undefined = { path: '.', entry: { type: 'folder' } };
+    let here: Resolved | undefined = { path: '.', entry: { type: 'folder' } };
     for (const name of path === '.' ? [] : path.split('/')) {
       const folder: string = here.path;
       const entry: Entry | undefined = here.entry.type === 'folder' ? this.entries(folder).get(name) : undefined;
@@ -81,7 +91,7 @@ export class Tree {
       const target = leavesRoot(entry.target) && !entry.target.startsWith('..') ? '..' : joinPath(folder, entry.target);
       if (leavesRoot(target)) throw new InputError(`${here.path} is a symbolic link that leaves the repository`);
       if (links >= MOST_LINKS) throw new InputError(`${here.path} is a loop of symbolic links`);
-      here = this.follow(target, links + 1);
+      here = this.resolve(target, links + 1);
       if (!here) return undefined;
     }
     return here;

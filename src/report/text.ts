@@ -17,7 +17,7 @@ export interface TextOptions {
 const MOST_QUOTED = 200;
 const MOST_ROWS = 40;
 
-function lineReader(root: string | undefined): LineReader {
+export function lineReader(root: string | undefined): LineReader {
   const tree = root === undefined ? undefined : diskTree(root);
   const files = new Map<string, string[]>();
   return ({ file, line }) => {
@@ -27,7 +27,7 @@ function lineReader(root: string | undefined): LineReader {
   };
 }
 
-function uncheckedLines({ unchecked }: Report, style: Style): string[] {
+export function uncheckedLines({ unchecked }: Report, style: Style): string[] {
   const lines = unchecked.map((entry) => {
     const isOld = entry.status === 'existing';
     const unit =

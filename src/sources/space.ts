@@ -1,10 +1,21 @@
 import type { Blob } from '../repo/blob.ts';
 import type { Tree } from '../repo/tree.ts';
+import { remember } from '../yaml/collections.ts';
 import { InputError } from '../yaml/errors.ts';
 import type { Place, Trace } from '../yaml/origin.ts';
 import type { Dialect } from '../yaml/scalars.ts';
-import { fileHome, foreignHome, readFirstDocument, type Sourced, type TextHome } from '../yaml/source.ts';
+import {
+  documentOrigin,
+  fileHome,
+  foreignHome,
+  parseFirstDocument,
+  type Sourced,
+  type TextHome,
+} from '../yaml/source.ts';
 import type { Output } from './unit.ts';
+
+type Parsed = WeakMap<Blob, ReturnType<typeof parseFirstDocument>>;
+const parsed: Record<Dialect, Parsed> = { kubectl: new WeakMap(), kustomize: new WeakMap() };
 
 /** A tree that a unit reads from: the repository, or an archive or download that it brings in. */
 export class Space {
@@ -47,8 +58,11 @@ export class Space {
     this.output?.claims.add(path).add(this.tree.realPath(path));
   }
 
-  document(path: string, blob: Blob, dialect?: Dialect): Sourced {
-    return readFirstDocument(this.home(path), blob.text, dialect);
+  /** A file of settings. It is parsed once, however many units, clusters and commits read it. */
+  document(path: string, blob: Blob, dialect: Dialect = 'kubectl'): Sourced {
+    const home = this.home(path);
+    const { chunk, value } = remember(parsed[dialect], blob, () => parseFirstDocument(home, blob.text, dialect));
+    return { value, origin: documentOrigin(home, chunk, dialect) };
   }
 }
 

@@ -117,15 +117,27 @@ function readChunk(home: TextHome, chunk: Chunk, dialect: Dialect = 'kubectl'): 
   }
 }
 
+function documentChunks(text: string): Chunk[] {
+  return splitDocuments(text).filter((chunk) => !/^%YAML /m.test(chunk.text));
+}
+
 /** Every document of a stream that is not empty. */
 export function readDocuments(home: TextHome, text: string, dialect?: Dialect): Sourced[] {
-  return splitDocuments(text)
-    .filter((chunk) => !/^%YAML /m.test(chunk.text))
+  return documentChunks(text)
     .map((chunk) => readChunk(home, chunk, dialect))
     .filter(({ value }) => value !== null);
 }
 
-/** A file of settings, such as values or a kustomization. Its value is null when it is empty. */
-export function readFirstDocument(home: TextHome, text: string, dialect?: Dialect): Sourced {
-  return readDocuments(home, text, dialect)[0] ?? readChunk(home, { index: 0, offset: 0, line: 1, text: '' });
+const EMPTY: Chunk = { index: 0, offset: 0, line: 1, text: '' };
+
+/** The first document that is not empty, before it is tied to a home. Its value is null when there is none. */
+export function parseFirstDocument(home: TextHome, text: string, dialect?: Dialect): { chunk: Chunk; value: Json } {
+  const parsed = documentChunks(text).map((chunk) => ({ chunk, value: readChunk(home, chunk, dialect).value }));
+  return parsed.find(({ value }) => value !== null) ?? { chunk: EMPTY, value: null };
+}
+
+/** A file of settings, such as values or a kustomization. */
+export function readFirstDocument(home: TextHome, text: string, dialect: Dialect = 'kubectl'): Sourced {
+  const { chunk, value } = parseFirstDocument(home, text, dialect);
+  return { value, origin: documentOrigin(home, chunk, dialect) };
 }

@@ -2,8 +2,9 @@ import { groupBy, unique } from '../../yaml/collections.ts';
 import type { Place } from '../../yaml/origin.ts';
 import { counted, listed } from '../../yaml/words.ts';
 import type { Report } from '../report.ts';
+import { diagnostics } from '../text/diagnostics.ts';
 import { plain, type Style } from '../text/style.ts';
-import { formatText } from '../text.ts';
+import { lineReader, uncheckedLines } from '../text.ts';
 import { wrapped } from './wrap.ts';
 
 export interface CauseLine {
@@ -45,9 +46,7 @@ const EXPECTED =
 
 /** The findings as a scan shows them, without its verdict on the whole repository. */
 function findingLines(report: Report, root: string, style: Style): string[] {
-  const clusters = report.clusters.map((cluster) => ({ ...cluster, assumptions: [] }));
-  const bare = { ...report, clusters, workloads: [], notes: [], skipped: [] };
-  return formatText(bare, { root, color: style.isColorSupported }).split('\n').slice(0, -2);
+  return [...diagnostics(report, lineReader(root), style), ...uncheckedLines(report, style)];
 }
 
 function noteLines(notes: string[], style: Style): string[] {

@@ -1,5 +1,6 @@
 import { joinPath } from '../../repo/paths.ts';
 import type { Tree } from '../../repo/tree.ts';
+import { remember } from '../../yaml/collections.ts';
 import { at, isObject, type Json, type JsonObject, listAt, type Path, put, stringAt } from '../../yaml/json.ts';
 
 export const KUSTOMIZATION_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
@@ -68,6 +69,7 @@ export function canonical(value: Json, depth = 0): Json {
 
 function expand(value: Json | undefined, pattern: string[], path: Path = []): Path[] {
   const [key, ...rest] = pattern;
+  if (value === undefined) return [];
   if (key === undefined) return [path];
   const keys: Path = key === EACH ? [...listAt(value).keys()] : [key];
   return keys.flatMap((next) => expand(at(value, next), rest, [...path, next]));
@@ -90,8 +92,10 @@ function references(value: Json, fields: [Role, string[]][]): Reference[] {
   );
 }
 
-export function referencesOf(kustomization: Json): Reference[] {
-  return references(kustomization, KUSTOMIZATION_FIELDS);
+const known = new WeakMap<JsonObject, Reference[]>();
+
+export function referencesOf(kustomization: JsonObject): Reference[] {
+  return remember(known, kustomization, () => references(kustomization, KUSTOMIZATION_FIELDS));
 }
 
 /** The files that a built-in generator's or transformer's configuration names. */

@@ -1,6 +1,7 @@
 import type { Manifest } from '../../kube/manifest.ts';
 import type { Blob } from '../../repo/blob.ts';
 import { joinPath } from '../../repo/paths.ts';
+import { remember } from '../../yaml/collections.ts';
 import { InputError } from '../../yaml/errors.ts';
 import { at, isObject, type JsonObject, listAt, mergeDeep, objectAt, type Path } from '../../yaml/json.ts';
 import { type Address, locate, type Origin, pinned, routed } from '../../yaml/origin.ts';
@@ -41,6 +42,8 @@ export interface Layer extends Kustomization {
   files: Map<string, Text>;
 }
 
+const specs = new WeakMap<Blob, { spec: JsonObject; isAsWritten: boolean }>();
+
 /** The kustomization in a folder, if it has one. */
 export function readKustomization(space: Space, folder: string): Kustomization | undefined {
   const file = kustomizationIn(space.tree, folder);
@@ -53,8 +56,11 @@ export function readKustomization(space: Space, folder: string): Kustomization |
   const { value, origin } = space.document(file, blob, 'kustomize');
   if (!isObject(value))
     throw new InputError(`the kustomization is ${value === null ? 'empty' : 'not a map'}`, origin.locate([]));
-  const spec = objectAt(canonical(value));
-  return { space, folder, spec, origin, blob: JSON.stringify(spec) === JSON.stringify(value) ? blob : undefined };
+  const { spec, isAsWritten } = remember(specs, blob, () => {
+    const normal = objectAt(canonical(value));
+    return { spec: normal, isAsWritten: JSON.stringify(normal) === JSON.stringify(value) };
+  });
+  return { space, folder, spec, origin, blob: isAsWritten ? blob : undefined };
 }
 
 /** A setting that a release lays over a kustomization. Lists are appended to, maps merged, anything else replaced. */
