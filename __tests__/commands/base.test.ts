@@ -128,6 +128,14 @@ describe('a change cannot excuse itself', () => {
     expect((await change(before, after, { policyFrom: 'head' })).result).toBe('passed');
   });
 
+  it.each(['state: [web.yaml]', 'workloads: [{ group: apps, kind: Deployment, template: decoy }]'])(
+    'nor hide a workload with %s',
+    async (config) => {
+      const { findings } = await change({}, { 'web.yaml': hostPid(), '.podgate.yaml': config });
+      expect(findings).toMatchObject([{ rule: 'psa/hostNamespaces', status: 'new' }]);
+    },
+  );
+
   it('nor is it blocked by a broken configuration that it mends', async () => {
     expect(await change({ '.podgate.yaml': 'levle: baseline' }, { '.podgate.yaml': '' })).toMatchObject({
       result: 'passed',

@@ -238,6 +238,12 @@ describe('charts', () => {
     ]);
   });
 
+  it('judges a workload under crds/, which helm installs too', async () => {
+    expect(verdicts(await scanFiles({ ...chart('app'), 'app/crds/x.yaml': hostPid() }))).toContain(
+      'app/crds/x.yaml web refused',
+    );
+  });
+
   it('judges hooks, and only warns about test pods', async () => {
     const hook = (name, type) =>
       hostPid({ name }).replace('metadata:', `metadata:\n  annotations: { helm.sh/hook: ${type} }`);

@@ -70,6 +70,7 @@ describe('keys', () => {
   it.each([
     ['a: &x [*x]', /no finished anchor/],
     ['a:\n\tb: 1', /tab/],
+    ['a: 1\r---\rb: 2\r', /only the first of these documents/],
     ['a: {{ .Values.x }}', /is this a template/],
     ['a: [\n', /never closed|unexpected end/],
     [`a: ${'['.repeat(500)}`, /nesting is over the limit of 200/],

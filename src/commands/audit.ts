@@ -12,10 +12,9 @@ import type { ScanOptions } from './options.ts';
 import { assess, type Survey } from './pipeline/assess.ts';
 import { renderSide } from './pipeline/render.ts';
 import { uncheckedOf, workloadReport } from './pipeline/report.ts';
-import { runPipeline } from './pipeline/run.ts';
+import { reportOf, runPipeline } from './pipeline/run.ts';
 import type { Session } from './pipeline/session.ts';
 import { upgraded } from './pipeline/targets.ts';
-import { reportOf } from './scan.ts';
 
 const WARNING_DAYS = 30;
 const MOST_NAMED = 5;

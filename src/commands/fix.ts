@@ -10,9 +10,8 @@ import type { Report } from '../report/report.ts';
 import { UsageError } from '../yaml/errors.ts';
 import type { ScanOptions } from './options.ts';
 import { offersFor, refusalsOf } from './pipeline/offers.ts';
-import { type Run, runPipeline, runSession } from './pipeline/run.ts';
+import { type Run, reportOf, runPipeline, runSession } from './pipeline/run.ts';
 import { workbenchOf } from './pipeline/workbench.ts';
-import { reportOf } from './scan.ts';
 
 export interface FixOptions extends ScanOptions {
   /** Also make the edits that change behaviour, such as removing a hostPath. */

@@ -2,8 +2,7 @@ import { isUnder } from '../repo/paths.ts';
 import type { Report } from '../report/report.ts';
 import { compareText } from '../yaml/collections.ts';
 import type { ScanOptions } from './options.ts';
-import { runPipeline } from './pipeline/run.ts';
-import { reportOf } from './scan.ts';
+import { reportOf, runPipeline } from './pipeline/run.ts';
 
 export interface Listing {
   units: Report['units'];

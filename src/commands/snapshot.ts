@@ -6,7 +6,7 @@ import { type Manifest, toManifest } from '../kube/manifest.ts';
 import { findProgram, run } from '../repo/run.ts';
 import { compareText } from '../yaml/collections.ts';
 import { UsageError } from '../yaml/errors.ts';
-import { at, isObject, type Json, type JsonObject, listAt, objectAt, stringAt } from '../yaml/json.ts';
+import { at, type Json, type JsonObject, listAt, objectAt, stringAt } from '../yaml/json.ts';
 import { approximately, pinned } from '../yaml/origin.ts';
 import { toYaml } from '../yaml/write.ts';
 
@@ -85,8 +85,7 @@ function stripped({ value, kind, name, namespace }: Manifest): JsonObject {
   const body = picked(value, (key) => !noise.includes(key) && at(value, key) !== null);
   const mayUse = (rule: Json): boolean =>
     listAt(rule, 'verbs').some((verb) => verb === 'use' || verb === '*') && listAt(rule, 'resources').length > 0;
-  // The rules of an aggregated role are those of its sources, which are in the snapshot themselves.
-  if (Array.isArray(body.rules)) body.rules = isObject(body.aggregationRule) ? [] : body.rules.filter(mayUse);
+  if (Array.isArray(body.rules)) body.rules = body.rules.filter(mayUse);
   return { apiVersion: stringAt(value, 'apiVersion') ?? '', kind, metadata, ...body };
 }
 

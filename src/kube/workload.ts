@@ -68,7 +68,8 @@ export class WorkloadTypes {
   private readonly byType: Map<string, WorkloadType>;
 
   constructor(custom: readonly WorkloadType[] = []) {
-    this.byType = new Map([...BUILT_IN_WORKLOADS, ...custom].map((type) => [typeOf(type), type]));
+    // A declared kind cannot redirect a built-in one to a decoy template.
+    this.byType = new Map([...custom, ...BUILT_IN_WORKLOADS].map((type) => [typeOf(type), type]));
   }
 
   get kinds(): string[] {

@@ -14,6 +14,8 @@ const KINDS = new Set([...SOURCE_KINDS, 'ConfigMap', 'Secret']);
 export interface Lookups extends Catalog {
   /** Changes when an object that the release refers to does. */
   digest(): string;
+  /** Asks for the same objects again. */
+  refresh(): void;
 }
 
 /** The sources, ConfigMaps and Secrets of the units rendered so far. */
@@ -38,12 +40,15 @@ export class ObjectIndex {
     const distance = ({ owner }: Entry): number =>
       owner === asker ? 0 : owner.top === asker.top ? 1 : owner.site === asker.site ? 2 : 3;
     const answers = new Map<string, Entry | undefined>();
+    const lookUp = (key: string): Entry | undefined => {
+      const found = minBy((this.byName.get(key) ?? []).filter(isVisible), distance);
+      answers.set(key, found);
+      return found;
+    };
     return {
-      find: (kind, namespace, name) => {
-        const key = `${kind}/${namespace}/${name}`;
-        const found = minBy((this.byName.get(key) ?? []).filter(isVisible), distance);
-        answers.set(key, found);
-        return found;
+      find: (kind, namespace, name) => lookUp(`${kind}/${namespace}/${name}`),
+      refresh: () => {
+        for (const key of answers.keys()) lookUp(key);
       },
       digest: () => {
         const contents = [...answers.keys()].sort().map((key) => {

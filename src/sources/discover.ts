@@ -20,7 +20,8 @@ export interface Discovery {
 }
 
 const DATA_FILE = /\.(?:ya?ml|json)$/i;
-const CHART_PARTS = /^(?:templates\/|charts\/|crds\/|ci\/|Chart\.yaml$|requirements\.yaml$|values[^/]*$)/;
+/** Not `crds/`: helm applies those files as they are, so they are manifests like any other. */
+const CHART_PARTS = /^(?:templates\/|charts\/|ci\/|Chart\.yaml$|requirements\.yaml$|values[^/]*$)/;
 
 /** The text of a file, or nothing when it cannot be read: whichever unit needs the file will say why. */
 export function peekText(tree: Tree, path: string): string {

@@ -5,7 +5,7 @@ import { type Lookups, ObjectIndex } from './catalog.ts';
 import { type Standing, standing } from './claims.ts';
 import { Deployed } from './deployed.ts';
 import { isRelease, unitOfRelease } from './gitops/kinds.ts';
-import type { RenderContext, Unit } from './unit.ts';
+import { Output, type RenderContext, type Unit } from './unit.ts';
 
 /** A unit that may stand alone. Those of an earlier wave are rendered first, since they may claim later ones. */
 export interface Candidate {
@@ -23,6 +23,8 @@ export interface QueueOptions {
 
 /** Enough units in flight to keep every core busy, and few enough to bound memory. */
 const IN_FLIGHT = 16;
+/** Releases that feed each other values may never settle. */
+const MOST_RETRIES = 3;
 
 /** Renders candidates and the releases that they yield, until every unit that stands has been rendered. */
 export class RenderQueue {
@@ -41,6 +43,7 @@ export class RenderQueue {
 
   async run(candidates: readonly Candidate[]): Promise<Standing> {
     let waiting = [...candidates];
+    let retries = 0;
     for (;;) {
       const current = standing(this.roots);
       const open = waiting.filter(({ unit }) => unit.configured || !current.claimed.has(unit.place().file));
@@ -48,6 +51,7 @@ export class RenderQueue {
       const pending = current.live.filter(({ isRendered }) => !isRendered);
       if (pending.length > 0) this.index.update([...current.live, ...this.background]);
       let batch = this.dueReleases(pending, wave);
+      if (batch.length === 0 && open.length === 0 && retries++ < MOST_RETRIES) batch = this.reopenStale(current.live);
       if (batch.length === 0) {
         const started = new Set(open.filter((one) => one.wave === wave));
         if (started.size === 0) return this.named(current);
@@ -71,6 +75,23 @@ export class RenderQueue {
     ];
     for (const test of tests) if (pending.some(test)) return pending.filter(test);
     return [];
+  }
+
+  /** A release may have been rendered before what it refers to was, or may deploy that object itself. */
+  private reopenStale(live: Deployed[]): Deployed[] {
+    if (this.requests.size === 0) return [];
+    this.index.update([...live, ...this.background]);
+    return live.filter((release) => {
+      const request = this.requests.get(release);
+      request?.catalog.refresh();
+      if (!request || release.signature === request.spec + request.catalog.digest()) return false;
+      release.output = new Output();
+      release.failure = undefined;
+      release.isRendered = false;
+      release.signature = request.spec;
+      release.children.length = 0;
+      return true;
+    });
   }
 
   private async renderAll(batch: Deployed[], total: number): Promise<void> {

@@ -205,6 +205,9 @@ function compose(input: string, dialect: Dialect, marks: Marks | undefined): { v
     throw new YamlError(`the document is over the limit of ${mebibytes(LIMITS.documentBytes)}`, 0);
   }
   const { events, text } = readEvents(input);
+  if (events.findLastIndex(({ type }) => type === EVENT_ID.DOCUMENT) > 0) {
+    throw new YamlError('clients would read only the first of these documents; end the lines with LF or CRLF', 0);
+  }
   return { value: new Composer(text, events, dialect, marks).node(0), text };
 }
 

@@ -37,7 +37,15 @@ export function gatherDefinitions(rendering: Rendering): Definition[] {
   const stored = files
     .flatMap((file) => readNamed(rendering, file, 'state'))
     .flatMap((manifest) => define(manifest, context.namespace, 'snapshot') ?? []);
-  return [...defineUnwritten(target.platform.objects), ...stored, ...definitionsOf(all)];
+  // A state file's workloads are still judged, but its policies count only where it is named.
+  const stateFiles = new Set(
+    [settings, ...(settings.clusters ?? [])].flatMap(({ state = [] }) => state.map(normalizePath)),
+  );
+  return [
+    ...defineUnwritten(target.platform.objects),
+    ...stored,
+    ...definitionsOf(all.filter(({ id }) => !stateFiles.has(id))),
+  ];
 }
 
 function namedAdmissionConfig(rendering: Rendering, file: string): PsaConfig | undefined {
@@ -106,8 +114,12 @@ export function clusterOf(rendering: Rendering, knowsPsp: boolean): { cluster: C
   const assumptions = [...platform.assumptions];
   const engines = settings.engines?.filter((engine) => canRun(engine, platform)) ?? defaultEngines(platform, knowsPsp);
   if (engines.length === 0) {
+    const [problem] = rendering.all.flatMap(({ output }) => output.problems);
+    const advice = problem
+      ? `It may be in what could not be read: ${problem.file}:${problem.line}: ${problem.reason}`
+      : "Name the cluster's policies under state, or choose --engines";
     throw new UsageError(
-      `no engine would run: ${platform.label} has no Pod Security Admission, and the scan holds no PodSecurityPolicy. Name the cluster's policies under state, or choose --engines`,
+      `no engine would run: ${platform.label} has no Pod Security Admission, and the scan holds no PodSecurityPolicy. ${advice}`,
     );
   }
   if (!settings.engines && engines.includes('psp') && !platform.runsPsp) {

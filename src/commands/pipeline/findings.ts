@@ -56,7 +56,7 @@ function locateDraft(draft: Draft, status: Finding['status'], occurrences: Map<s
     const trace = traceOf(address, draft);
     return [noteAt(trace, note), ...trace.related];
   });
-  const related = uniqueBy([...causes, ...own], (one) => `${one.file}:${one.line}:${one.note}`);
+  const related = uniqueBy([...causes, ...own], (one) => `${one.file}:${one.note}`);
   const identity = identityOf(draft);
   const occurrence = occurrences.get(identity) ?? 0;
   occurrences.set(identity, occurrence + 1);

@@ -102,12 +102,7 @@ export async function renderSide(session: Session, side: Side, targets = session
   const discovery = discover(tree, isExcluded);
   const types = workloadTypesOf(session);
   const reader = readerOf(session, types, discovery.usesFlux);
-  const stateFiles = new Set(
-    [side.config.settings, ...(side.config.settings.clusters ?? [])].flatMap(({ state = [] }) =>
-      state.map((path) => path.replace(/^\.\//, '')),
-    ),
-  );
-  const found = candidatesOf(session, { ...side, tree }, discovery).filter(({ unit }) => !stateFiles.has(unit.id));
+  const found = candidatesOf(session, { ...side, tree }, discovery);
   const candidates = options.shortcuts === false ? found : neededCandidates(found, tree, paths, grantsMatter(session));
   const queueOptions: QueueOptions = {
     patience: WAVES.chartsOfReleases,

@@ -1,7 +1,9 @@
+import type { Report } from '../../report/report.ts';
 import type { ScanOptions } from '../options.ts';
 import { assess, type Survey } from './assess.ts';
 import { findingsOf, type Located } from './findings.ts';
 import { renderSide } from './render.ts';
+import { buildReport } from './report.ts';
 import { openSession, type Session } from './session.ts';
 
 /** All that a scan learns. Each command takes from it what it needs. */
@@ -24,4 +26,23 @@ export async function runSession(session: Session): Promise<Run> {
 
 export async function runPipeline(options: ScanOptions): Promise<Run> {
   return runSession(await openSession(options));
+}
+
+const DEFAULT_FIXES = 100;
+
+/** Looks for fixes, and puts the report together. */
+export async function reportOf(run: Run): Promise<Report> {
+  const { session, base, head, located, fixed } = run;
+  const wanted = session.options.fixes === false ? 0 : (session.policy.settings.fixes ?? DEFAULT_FIXES);
+  const most = wanted === true ? Infinity : Number(wanted);
+  if (most > 0 && located.some(({ finding }) => finding.status === 'new' && finding.severity === 'error')) {
+    await (await import('./offers.ts')).attachFixes(run, most);
+  }
+  return buildReport(
+    session,
+    base,
+    head,
+    located.map(({ finding }) => finding),
+    fixed,
+  );
 }

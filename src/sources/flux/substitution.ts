@@ -1,7 +1,8 @@
 import { annotationOf, type Manifest } from '../../kube/manifest.ts';
+import { unique } from '../../yaml/collections.ts';
 import { InputError } from '../../yaml/errors.ts';
 import { at, type Json, listAt, objectAt, type Path, stringAt } from '../../yaml/json.ts';
-import { type Address, locate, noteAt, type Origin, rewriteAll } from '../../yaml/origin.ts';
+import { type Address, locate, type Note, noteAt, type Origin, rewriteAll } from '../../yaml/origin.ts';
 import { parseDocument, YamlError } from '../../yaml/parse.ts';
 import { listed } from '../../yaml/words.ts';
 import { doubtAbout, isSecurityPath, stringPaths, UNKNOWN } from '../gitops/doubt.ts';
@@ -14,6 +15,7 @@ import { envsubst, variablesIn } from './envsubst.ts';
 import { describeRef, findRef, readRef, type SourceRef } from './sources.ts';
 
 const SWITCH = 'kustomize.toolkit.fluxcd.io/substitute';
+const MOST_NOTES = 3;
 
 function isHelmRelease({ kind }: Manifest): boolean {
   return kind === 'HelmRelease';
@@ -78,10 +80,17 @@ export class Substitution {
       const variable = name === undefined ? undefined : this.variables.get(name);
       return name && variable?.text ? { name, address: variable.address } : undefined;
     };
+    const contributors = (path: Path): Note[] =>
+      unique(variablesIn(stringAt(written, ...path) ?? ''))
+        .slice(0, MOST_NOTES)
+        .flatMap((name) => {
+          const variable = this.variables.get(name);
+          return variable ? [noteAt(locate(variable.address), `\${${name}} is set here`)] : [];
+        });
     return {
       locate(path) {
         const [own, setter] = [origin.locate(path), setterOf(path)];
-        if (!setter) return own;
+        if (!setter) return { ...own, related: [...own.related, ...contributors(path)] };
         const { textLine: _textLine, ...trace } = locate(setter.address);
         return {
           ...trace,

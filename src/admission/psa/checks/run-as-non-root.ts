@@ -40,7 +40,7 @@ export const runAsNonRoot: Check = {
   since: 0,
   summary:
     'Every container must have runAsNonRoot: true, of its own or from the pod. A non-zero runAsUser is no substitute.',
-  remedy: "Set runAsNonRoot to true in the pod's securityContext.",
+  remedy: 'Set runAsNonRoot to true in the securityContext of the pod, or of each container.',
   versions: 'From v1.35, pods with hostUsers: false are spared.',
   example: restrictedExample({ runAsNonRoot: null }),
   run(pod, versions) {
