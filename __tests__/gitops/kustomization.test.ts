@@ -163,6 +163,41 @@ describe('postBuild', () => {
     expect(found.related).toContain(`apps/web.yaml: hostPID: ${variable('PID:=false')}`);
   });
 
+  it.each([
+    [
+      'a Kustomization that had to wait as well',
+      [
+        fluxKustomization('settings', {
+          path: './settings',
+          targetNamespace: 'flux-system',
+          postBuild: { substituteFrom: [{ kind: 'Secret', name: 'absent' }] },
+        }),
+      ],
+      'settings/vars.yaml',
+    ],
+    ['the Kustomization itself', [], 'apps/vars.yaml'],
+  ])('finds variables that %s deploys', async (_, others, file) => {
+    const own = from('ConfigMap');
+    own.spec.targetNamespace = 'flux-system';
+    const found = await scanned({
+      'fleet.yaml': [own, ...others],
+      [file]: object('v1', 'ConfigMap', 'vars', undefined, { data: { PID: 'true' } }),
+      ...web('PID:=false'),
+    });
+    expect(found).toMatchObject({ errors: [`${file}: PID: "true"`], unchecked: [] });
+  });
+
+  it('names a variable that is part of a longer text', async () => {
+    const found = await scanned({
+      'fleet.yaml': apps({ postBuild: { substitute: { WHAT: 'ADMIN' } } }),
+      'apps/web.yaml': yaml(deployment('web')).replace(
+        'image:',
+        `securityContext: { capabilities: { add: ["SYS_${variable('WHAT')}"] } }\n          image:`,
+      ),
+    });
+    expect(found.related).toContain('fleet.yaml: WHAT: ADMIN');
+  });
+
   it('lets inline variables win over substituteFrom', async () => {
     const postBuild = { substitute: { PID: 'false' }, substituteFrom: [{ kind: 'ConfigMap', name: 'vars' }] };
     const found = await scanned({
