@@ -89,7 +89,7 @@ async function measure(scan, folder, scratch, withFixes) {
   cpSync(folder, root, { recursive: true, verbatimSymlinks: true, filter: (path) => basename(path) !== '.git' });
   const scanCopy = (more) =>
     scan({ cwd: root, level: 'restricted', fixes: false, cache: join(scratch, 'cache'), ...more });
-  const report = await scanCopy({ fixes: withFixes });
+  const report = await scanCopy({ fixes: withFixes && Infinity });
   const units = new Map(report.units.map((unit) => [unit.id, unit]));
   const present = report.findings.filter(({ workload, field, missing }) => workload && field && !missing);
   const results = [];

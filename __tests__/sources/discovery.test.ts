@@ -53,9 +53,12 @@ describe('manifests', () => {
       'a.yaml': stream('kind: Job\nspec: [\n', hostPid()),
       'b.yaml': hostPid().replace('apiVersion: apps/v1\n', ''),
       'play.yml': '- hosts: all\n  vars: {{ x }} y\n  definition:\n    kind: Pod\n',
+      'backstage.yaml': 'apiVersion: backstage.io/v1alpha1\nkind: Template\nspec: {{ x }}\n',
+      'values.yaml': 'kind: Deployment\nmetadata: { labels: {} }\n',
+      'c.yaml': Buffer.from(hostPid(), 'utf16le'),
       'binary.json': Buffer.from([0, 255, 1, 254, 0]),
     });
-    expect(report.unchecked.map(({ file }) => file)).toEqual(['a.yaml', 'b.yaml']);
+    expect(report.unchecked.map(({ file }) => file)).toEqual(['a.yaml', 'b.yaml', 'c.yaml']);
     expect(verdicts(report)).toEqual(['a.yaml web refused']);
     expect(report.summary.result).toBe('unchecked');
   });
@@ -242,6 +245,11 @@ describe('charts', () => {
     expect(verdicts(await scanFiles({ ...chart('app'), 'app/crds/x.yaml': hostPid() }))).toContain(
       'app/crds/x.yaml web refused',
     );
+  });
+
+  it('tells a chart from a kustomization in the same folder', async () => {
+    const files = { ...chart('app'), 'app/kustomization.yaml': 'resources: [all.yaml]', 'app/all.yaml': hostPid() };
+    expect(verdicts(await scanFiles(files))).toEqual(['app (chart) web admitted', 'app (kustomization) web refused']);
   });
 
   it('judges hooks, and only warns about test pods', async () => {

@@ -13,12 +13,12 @@ function typeOf(schema) {
   return [schema.type].flat().join(' or ').replace('object', 'map');
 }
 
-/** A key that repeats a top-level one is named once, on its parent's row. */
+/** A key that repeats a top-level one, or has no description, is named on its parent's row. */
 export function configTable(root) {
   const resolved = (schema) => (schema.$ref ? root.definitions[schema.$ref.split('/').at(-1)] : schema);
   const rows = (parent, prefix) =>
     Object.entries(parent.properties ?? {}).flatMap(([key, written]) => {
-      if (prefix && written.$ref) return [];
+      if (prefix && (written.$ref || !written.description)) return [];
       const schema = resolved(written);
       const inner = schema.items ?? schema;
       const shared = Object.keys(inner.properties ?? {}).filter((name) => inner.properties[name].$ref);

@@ -1,7 +1,7 @@
 import { type Manifest, toManifest, typeOf } from '../kube/manifest.ts';
 import { type Binding, LEGACY_RBAC_GROUP, RBAC_GROUP, type Role, readBinding, readRole } from '../kube/rbac.ts';
 import type { Fault } from '../kube/shape.ts';
-import { at, type JsonObject, type Path } from '../yaml/json.ts';
+import { at, type Json, type JsonObject, type Path } from '../yaml/json.ts';
 import { type Address, approximately, pinned } from '../yaml/origin.ts';
 import { type Namespace, readNamespace } from './namespace.ts';
 import { type Psp, readPsp } from './psp.ts';
@@ -18,6 +18,9 @@ export interface Owner {
   family: string | undefined;
   variant: boolean;
 }
+
+/** Sees the cluster as a unit that defines nothing would. */
+export const NO_OWNER: Owner = { id: '', root: '', site: undefined, family: undefined, variant: false };
 
 export interface Contents {
   namespace: Namespace;
@@ -109,11 +112,15 @@ export function define(manifest: Manifest, fallback: string, layer: Layer, owner
 
 const NOWHERE = pinned(() => approximately({ file: '', line: 1 }));
 
-/** Objects that are in no file: those that a platform ships, and grants that are being tried. */
-export function defineUnwritten(objects: readonly JsonObject[]): Definition[] {
+/** An object that is in no file: the platform ships it, the cluster holds it, or it is being tried. */
+export function unwritten(object: Json): Manifest | undefined {
+  return toManifest(object, NOWHERE);
+}
+
+export function defineUnwritten(objects: readonly JsonObject[], layer: Layer = 'platform'): Definition[] {
   return objects.flatMap((object) => {
-    const manifest = toManifest(object, NOWHERE);
-    return (manifest && define(manifest, 'default', 'platform')) ?? [];
+    const manifest = unwritten(object);
+    return (manifest && define(manifest, 'default', layer)) ?? [];
   });
 }
 

@@ -26,8 +26,8 @@ export interface ScanOptions {
   generators?: string[];
   /** False skips a chart's `ci/*-values.yaml` and `values-*.yaml`. */
   variants?: boolean;
-  /** False skips the search for verified fixes. */
-  fixes?: boolean;
+  /** False skips the search for verified fixes; a number limits it to that many refused workloads. */
+  fixes?: boolean | number;
   /** A folder outside the repository, or false for no cache. */
   cache?: string | false;
   /** How long one render or download may take. */

@@ -1,13 +1,12 @@
-import { define } from '../cluster/definitions.ts';
+import { define, NO_OWNER, unwritten } from '../cluster/definitions.ts';
 import { ALLOCATION_PREFIX } from '../cluster/namespace.ts';
 import { BUILT_IN_ROLES } from '../cluster/objects.ts';
 import { ClusterState } from '../cluster/state.ts';
-import { type Manifest, toManifest } from '../kube/manifest.ts';
+import type { Manifest } from '../kube/manifest.ts';
 import { findProgram, run } from '../repo/run.ts';
 import { compareText } from '../yaml/collections.ts';
 import { UsageError } from '../yaml/errors.ts';
 import { at, type Json, type JsonObject, listAt, objectAt, stringAt } from '../yaml/json.ts';
-import { approximately, pinned } from '../yaml/origin.ts';
 import { toYaml } from '../yaml/write.ts';
 
 export interface SnapshotOptions {
@@ -30,7 +29,6 @@ const KIND_ORDER = [
   'RoleBinding',
   'ServiceAccount',
 ];
-const NOWHERE = pinned(() => approximately({ file: '', line: 1 }));
 const MOST_OUTPUT = 500 * 1024 * 1024;
 
 /** The objects of one resource, or none if the cluster does not serve it. Secrets are never asked for. */
@@ -48,7 +46,7 @@ async function get(resource: string, { context, timeoutSeconds = 300 }: Snapshot
   if (!ok && POLICIES.includes(resource) && /doesn't have a resource type/.test(stderr)) return [];
   // A partial snapshot would pass for the truth.
   if (!ok) throw new UsageError(`kubectl get ${resource} failed: ${stderr.trim().split('\n').at(-1)}`);
-  return listAt(JSON.parse(stdout.toString()), 'items').flatMap((item) => toManifest(item, NOWHERE) ?? []);
+  return listAt(JSON.parse(stdout.toString()), 'items').flatMap((item) => unwritten(item) ?? []);
 }
 
 function picked(value: JsonObject, keep: (key: string) => boolean): JsonObject {
@@ -93,7 +91,7 @@ function stripped({ value, kind, name, namespace }: Manifest): JsonObject {
 function relevant(manifests: Manifest[]): Manifest[] {
   const definitions = manifests.flatMap((manifest) => define(manifest, 'default', 'snapshot') ?? []);
   const state = new ClusterState(definitions);
-  const view = state.viewFor({ id: '', root: '', site: undefined, family: undefined, variant: false });
+  const view = state.viewFor(NO_OWNER);
   const builtIn = BUILT_IN_ROLES.map((role) => stringAt(role, 'metadata', 'name'));
   return definitions.flatMap((definition) => {
     const { sort, content, manifest } = definition;

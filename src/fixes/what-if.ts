@@ -1,13 +1,9 @@
 import { Judge, type Ruling } from '../admission/judge.ts';
-import { type Definition, define } from '../cluster/definitions.ts';
+import { defineUnwritten } from '../cluster/definitions.ts';
 import { ClusterState } from '../cluster/state.ts';
 import type { Assessment, Judged } from '../findings/draft.ts';
-import { toManifest } from '../kube/manifest.ts';
 import { groupBy, lazy, remember } from '../yaml/collections.ts';
 import type { JsonObject } from '../yaml/json.ts';
-import { approximately, pinned } from '../yaml/origin.ts';
-
-const NOWHERE = pinned(() => approximately({ file: '', line: 1 }));
 
 /** Judges workloads as if some objects were applied to their cluster. */
 export class WhatIf {
@@ -29,11 +25,7 @@ export class WhatIf {
   applying(objects: JsonObject[], { workload, deployed }: Judged): Ruling {
     const { cluster, state } = this.assessment.judge;
     const judge = remember(this.judges, JSON.stringify(objects), () => {
-      const added = objects.flatMap((object): Definition[] => {
-        const manifest = toManifest(object, NOWHERE);
-        const definition = manifest && define(manifest, workload.namespace, 'repository');
-        return definition ? [definition] : [];
-      });
+      const added = defineUnwritten(objects, 'repository');
       const kept = state.definitions.filter(
         ({ key, layer }) => layer === 'snapshot' || !added.some((one) => one.key === key),
       );

@@ -76,6 +76,10 @@ export class WorkloadTypes {
     return [...this.byType.values()].map(({ kind }) => kind);
   }
 
+  get groups(): string[] {
+    return [...this.byType.values()].map(({ group }) => group);
+  }
+
   of(manifest: Manifest): WorkloadType | undefined {
     // Such a Rollout borrows the template of a Deployment, which is judged itself.
     const borrows = manifest.kind === 'Rollout' && at(manifest.value, 'spec', 'workloadRef');

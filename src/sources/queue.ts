@@ -138,7 +138,7 @@ export class RenderQueue {
   private named(current: Standing): Standing {
     for (const one of current.live) if (one.parent && one.site) one.id = `${one.unit.id} (${one.site})`;
     for (const suffixOf of [
-      (one: Deployed): string => one.top.id,
+      (one: Deployed): string => (one.parent ? one.top.id : one.unit.type),
       (_: Deployed, index: number): string => `${index + 1}`,
     ]) {
       for (const namesakes of groupBy(current.live, ({ id }) => id).values()) {

@@ -55,6 +55,7 @@ function readEvents(input: string): { events: Event[]; text: string } {
       const isDedented = error.reason === 'deficient indentation';
       const isAffordable = attempt < MOST_REINDENTS && attempt * text.length < LIMITS.documentBytes;
       if (!isDedented || position >= end || lineStart <= indented || !isAffordable) {
+        if (text.includes('\0')) throw new YamlError('it holds null bytes; UTF-16 needs a byte order mark', 0);
         const reason = /nesting/.test(error.reason) ? `nesting is over the limit of ${LIMITS.nesting}` : error.reason;
         throw new YamlError(isDedented ? 'a bracket or quote is never closed' : reason, countLines(text, 0, position));
       }

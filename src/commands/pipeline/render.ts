@@ -57,7 +57,11 @@ function readerOf(session: Session, types: WorkloadTypes, usesFlux: boolean): Ma
     'PodSecurityPolicy',
   ];
   const kinds = [...always, ...(grantsMatter(session) ? GRANT_KINDS : [])];
-  const reader = remember(session.readers, kinds.join(), () => new ManifestReader(kinds, session.options.shortcuts));
+  const reader = remember(
+    session.readers,
+    kinds.join(),
+    () => new ManifestReader(kinds, session.options.shortcuts, types.groups),
+  );
   return usesFlux ? reader.withConfig() : reader;
 }
 

@@ -33,7 +33,8 @@ const DEFAULT_FIXES = 100;
 /** Looks for fixes, and puts the report together. */
 export async function reportOf(run: Run): Promise<Report> {
   const { session, base, head, located, fixed } = run;
-  const wanted = session.options.fixes === false ? 0 : (session.policy.settings.fixes ?? DEFAULT_FIXES);
+  const { fixes = true } = session.options;
+  const wanted = fixes === true ? (session.policy.settings.fixes ?? DEFAULT_FIXES) : fixes;
   const most = wanted === true ? Infinity : Number(wanted);
   if (most > 0 && located.some(({ finding }) => finding.status === 'new' && finding.severity === 'error')) {
     await (await import('./offers.ts')).attachFixes(run, most);

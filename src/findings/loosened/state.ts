@@ -1,6 +1,6 @@
 import { describeSubject, POLICY_NAMES } from '../../admission/policies.ts';
 import { namespacePolicy } from '../../admission/psa/policy.ts';
-import { addressOf, type Definition, describeDefinition, keyOf, type Owner } from '../../cluster/definitions.ts';
+import { addressOf, type Definition, describeDefinition, keyOf, NO_OWNER } from '../../cluster/definitions.ts';
 import { PSA_PREFIX, policyMinor, strictness } from '../../cluster/levels.ts';
 import { ALLOCATION_PREFIX, labelPath, RUN_LEVEL_LABEL } from '../../cluster/namespace.ts';
 import type { PolicyDefinition } from '../../cluster/view.ts';
@@ -13,8 +13,6 @@ import type { Assessment } from '../draft.ts';
 import type { Loosening } from './loosening.ts';
 import { widenedFields } from './widening.ts';
 
-const NOBODY: Owner = { id: '', root: '', site: undefined, family: undefined, variant: false };
-
 function at(definition: Definition, path: Path, what: string): Loosening[] {
   const address = addressOf(definition, path);
   return address ? [{ what, at: address, unit: definition.owner?.id }] : [];
@@ -25,7 +23,7 @@ function twinOf<D extends Definition>(definition: D, { judge: { state } }: Asses
   const all: Definition[] = state.named(definition.sort, definition.key);
   const isSame = (other: Definition): boolean => JSON.stringify(other.content) === JSON.stringify(definition.content);
   const seen = state
-    .viewFor(definition.owner ?? NOBODY)
+    .viewFor(definition.owner ?? NO_OWNER)
     .get(definition.sort, definition.namespace, definition.manifest.name);
   return (all.find(({ owner }) => owner?.id === definition.owner?.id) ?? all.find(isSame) ?? seen) as D | undefined;
 }
@@ -120,7 +118,7 @@ function rights(engine: PolicyEngine, { judge: { state } }: Assessment): Right[]
   });
   const bound = state.all('binding').flatMap((binding) => {
     const permissions = state
-      .viewFor(binding.owner ?? NOBODY)
+      .viewFor(binding.owner ?? NO_OWNER)
       .permissions(binding)
       .filter((one) => one.engine === engine);
     const names = permissions.flatMap((one) => (one.names.length > 0 ? one.names : ['*']));

@@ -21,7 +21,7 @@ export function heading(
 }
 
 function subject({ first, workloads, units, clusters }: FindingGroup, showsClusters: boolean): string {
-  const where = units.filter((unit) => unit !== '' && unit !== first.file);
+  const where = units.filter((unit) => !['', '.', first.file].includes(unit));
   return [
     listed(workloads),
     where.length > 0 && `in ${listed(where)}`,

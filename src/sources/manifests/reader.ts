@@ -21,6 +21,9 @@ export interface Contents {
   skipped: Problem[];
 }
 
+/** The API groups whose objects are judged, or decide a verdict. Elsewhere, kinds such as Template mean other things. */
+const OWN_GROUPS =
+  /^(?:apps|batch|extensions|policy|argoproj\.io|operators\.coreos\.com|fluxcd\.controlplane\.io)$|\.(?:k8s|openshift|fluxcd)\.io$/;
 const CONFIG_KINDS = ['ConfigMap', 'Secret'];
 
 /** A document that `helm template` printed says which template it came from, which is where the lasting fix goes. */
@@ -44,10 +47,14 @@ export class ManifestReader {
   private readonly parsed = { kubectl: new WeakMap<Blob, Parsed[]>(), kustomize: new WeakMap<Blob, Parsed[]>() };
   private wider: ManifestReader | undefined;
 
-  /** @param shortcuts false parses every document, which must give the same result. */
+  /**
+   * @param shortcuts false parses every document, which must give the same result.
+   * @param groups the API groups of custom workloads.
+   */
   constructor(
     kinds: Iterable<string>,
     readonly shortcuts = true,
+    private readonly groups: readonly string[] = [],
   ) {
     this.kinds = new Set(kinds);
     const names = `(?:${[...this.kinds].map(escapeRegExp).join('|')})`;
@@ -57,7 +64,9 @@ export class ManifestReader {
 
   /** A reader that also keeps ConfigMaps and Secrets, which releases take values from. */
   withConfig(): ManifestReader {
-    this.wider ??= this.wants('Secret') ? this : new ManifestReader([...this.kinds, ...CONFIG_KINDS], this.shortcuts);
+    this.wider ??= this.wants('Secret')
+      ? this
+      : new ManifestReader([...this.kinds, ...CONFIG_KINDS], this.shortcuts, this.groups);
     return this.wider;
   }
 
@@ -67,13 +76,20 @@ export class ManifestReader {
 
   private mayMatter(text: string): boolean {
     const kind = peekKind(text);
-    if (kind !== undefined && !kind.endsWith('List')) return this.kinds.has(kind);
-    return this.mention.test(text) || mayHideWords(text);
+    if (kind === undefined || kind.endsWith('List'))
+      return this.mention.test(text) || mayHideWords(text) || text.includes('\0');
+    // Only Knative's Service makes pods, and every chart has one of the other kind.
+    return (
+      this.kinds.has(kind) && !(kind === 'Service' && /^apiVersion: v1\s*$/m.test(text) && !text.includes('knative'))
+    );
   }
 
   /** Broken YAML is the gate's business only if it seems to declare an object that matters. */
-  private seemsToMatter(text: string): boolean {
-    const kind = peekKind(text);
+  private seemsToMatter(written: string): boolean {
+    // UTF-16 without a byte order mark has a null beside every letter.
+    const text = written.replaceAll('\0', '');
+    const [kind, group] = [peekKind(text), /^apiVersion:[ \t]*["']?([\w.-]+)\//m.exec(text)?.[1]];
+    if (kind === 'Service' || (group && !OWN_GROUPS.test(group) && !this.groups.includes(group))) return false;
     if (kind !== undefined && !kind.endsWith('List')) return this.kinds.has(kind);
     return this.declaration.test(text) && !/^(?:#.*\n|\s)*- (?:hosts|name):/.test(text.slice(0, 2000));
   }
@@ -111,8 +127,11 @@ export class ManifestReader {
 
   /** Why no client would accept a document that plainly means to be an object. */
   private malformed(value: Json): string | undefined {
+    // A chart's values may have a `kind` and even `metadata`, but neither a `spec` nor a name.
     const meant = (item: Json): boolean =>
-      this.kinds.has(stringAt(item, 'kind') ?? '') && isObject(at(item, 'metadata'));
+      this.kinds.has(stringAt(item, 'kind') ?? '') &&
+      isObject(at(item, 'metadata')) &&
+      (at(item, 'spec') !== undefined || at(item, 'metadata', 'name') !== undefined);
     if (Array.isArray(value) && value.some(meant)) return 'a list of objects must be wrapped in `kind: List`';
     if (meant(value) && !stringAt(value, 'apiVersion')) return `this ${stringAt(value, 'kind')} has no apiVersion`;
     return undefined;

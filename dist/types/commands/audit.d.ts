@@ -1,0 +1,4 @@
+import type { Report } from '../report/report.js';
+import type { ScanOptions } from './options.js';
+/** A full scan, with how far each namespace could be tightened, the waivers that run out, and what an upgrade breaks. */
+export declare function audit(options?: ScanOptions): Promise<Report>;

@@ -1,0 +1,4 @@
+import type { Report } from '../report/report.js';
+import type { ScanOptions } from './options.js';
+/** Judges a repository's workloads. Throws `UsageError` for bad options or configuration; all else is in the report. */
+export declare function scan(options?: ScanOptions): Promise<Report>;

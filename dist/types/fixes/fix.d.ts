@@ -1,0 +1,21 @@
+import type { Place } from '../yaml/origin.js';
+/** Replaces `remove` whole lines, starting at `line`, with `insert`. With `remove` 0 it inserts before `line`. */
+export interface Replacement extends Place {
+    remove: number;
+    insert: string[];
+}
+export interface Fix {
+    summary: string;
+    /** An `edit` changes the workload; a `grant` admits it unchanged; `advice` was not tried. */
+    kind: 'edit' | 'grant' | 'advice';
+    /** Tried with the engines: the finding goes and none comes. That proves admission, not that the program works. */
+    verified: boolean;
+    /** It takes away something that the program may rely on. */
+    changesBehaviour?: boolean;
+    /** A unified diff. The findings of one workload share an edit, and so its diff. */
+    diff?: string;
+    replacements?: Replacement[];
+    /** A new object to apply, such as a RoleBinding. */
+    manifest?: string;
+    note?: string;
+}

@@ -1,0 +1,158 @@
+import type { PolicyResult, PsaResult, Severity } from '../admission/verdict.js';
+import type { Level } from '../cluster/levels.js';
+import type { Fix, Replacement } from '../fixes/fix.js';
+import type { Note, Place } from '../yaml/origin.js';
+export type { Fix, Level, PolicyResult, PsaResult, Replacement, Severity };
+export type Result = 'passed' | 'failed' | 'unchecked';
+export interface WorkloadName {
+    kind: string;
+    namespace: string;
+    name: string;
+}
+export interface WorkloadReport extends WorkloadName, Place {
+    unit: string;
+    cluster: string;
+    /** The cluster's verdict. Waivers do not change it. */
+    admitted: boolean;
+    psa?: PsaResult;
+    psp?: PolicyResult;
+    scc?: PolicyResult;
+}
+export interface Related extends Note {
+    /** With a base: the change touches this line, or removes what stood here. */
+    changed?: boolean;
+}
+export interface Finding extends Place {
+    rule: string;
+    severity: Severity;
+    status: 'new' | 'existing' | 'waived';
+    workload?: WorkloadName;
+    container?: string;
+    unit: string;
+    cluster: string;
+    /** Says which container, what was found and what is allowed. It does not name the workload. */
+    message: string;
+    /** The field could not be traced, and this is the closest honest line. */
+    approximate?: boolean;
+    /** The field's path in the rendered object. */
+    field?: (string | number)[];
+    /** The field is absent, and the line is that of its nearest ancestor. */
+    missing?: boolean;
+    /** The line is part of a Secret, and must not be quoted. */
+    secret?: boolean;
+    related: Related[];
+    fixes: Fix[];
+    /** The same for one fault wherever its lines move; distinct within a report. */
+    fingerprint: string;
+    waiver?: {
+        reason: string;
+        expires?: string;
+    };
+}
+export interface Unchecked extends Place {
+    reason: string;
+    unit: string;
+    /** `existing`: unchecked at the base too, and untouched. Only new errors give exit 2. */
+    status: 'new' | 'existing';
+    severity: 'error' | 'warning';
+}
+export interface ClusterReport {
+    /** What workloads and findings carry as `cluster`: the configured name, else the same as `profile`. */
+    name: string;
+    /** Such as `openshift@4.16`. */
+    profile: string;
+    engines: string[];
+    assumptions: string[];
+}
+export interface UnitReport {
+    id: string;
+    type: string;
+    file: string;
+    workloads: number;
+    status: 'checked' | 'unchecked';
+}
+export interface Summary {
+    result: Result;
+    units: number;
+    /** Once for each unit and cluster. */
+    workloads: number;
+    refused: number;
+    /** Findings with status `new`, by severity. */
+    errors: number;
+    warnings: number;
+    notices: number;
+    existing: number;
+    waived: number;
+    /** Errors of the base that are gone. */
+    fixed: number;
+    unchecked: number;
+}
+export interface NamespaceAudit {
+    cluster: string;
+    name: string;
+    workloads: number;
+    enforced: Level;
+    /** The strictest level that all its workloads would pass. */
+    strictest: Level;
+    /** How many workloads keep it from the next stricter level than `strictest`, and the first few. */
+    blockedBy: {
+        count: number;
+        workloads: string[];
+    };
+}
+export interface WaiverAudit extends Place {
+    rule: string;
+    workload?: string;
+    reason: string;
+    expires: string;
+    /** Negative once it has expired. */
+    daysLeft: number;
+}
+export interface UpgradeAudit {
+    cluster: string;
+    /** The next version's profile, such as `kubernetes@1.25`. */
+    next: string;
+    /** Admitted today and refused then. */
+    refused: (WorkloadName & Place & {
+        unit: string;
+        rules: string[];
+        message: string;
+    })[];
+    /** What renders today and would not then. */
+    unchecked: (Place & {
+        reason: string;
+    })[];
+}
+export interface Audit {
+    namespaces: NamespaceAudit[];
+    /** Those that expire within 30 days, or have expired. */
+    waivers: WaiverAudit[];
+    upgrades: UpgradeAudit[];
+}
+export interface Report {
+    version: 1;
+    summary: Summary;
+    clusters: ClusterReport[];
+    /** The commit compared with, and where the gate's settings came from. */
+    base?: {
+        commit: string;
+        policyFrom: 'base' | 'head';
+    };
+    workloads: WorkloadReport[];
+    /** Most important first: new before existing before waived, then by severity, file and line. */
+    findings: Finding[];
+    unchecked: Unchecked[];
+    units: UnitReport[];
+    /** Files and objects left out on purpose. */
+    skipped: (Place & {
+        reason: string;
+    })[];
+    /** Custom resources that are known to create pods which cannot be seen offline. */
+    notJudged: {
+        kind: string;
+        count: number;
+    }[];
+    /** What readers should know about the run as a whole. */
+    notes: string[];
+    audit?: Audit;
+}

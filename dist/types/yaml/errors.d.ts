@@ -1,0 +1,10 @@
+import type { Place } from './origin.js';
+/** Something in the scanned input cannot be checked. It makes one unit unchecked; the scan goes on. */
+export declare class InputError extends Error {
+    readonly place: Place | undefined;
+    constructor(message: string, place?: Place);
+}
+/** Bad flags or configuration. Nothing is scanned and no report is printed. */
+export declare class UsageError extends Error {
+}
+export declare function messageOf(error: unknown): string;
