@@ -1,10 +1,10 @@
 // Builds dist/: the CLI, the Action and the library, with their types and the bundled packages' notices.
 // `node scripts/bundle.mjs FOLDER` builds elsewhere; `--code-only` leaves out types and notices.
 import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { build } from 'esbuild';
+import { build, transform } from 'esbuild';
 import { compiledSchemas } from './compiled-schemas.mjs';
 
 const root = dirname(dirname(fileURLToPath(import.meta.url)));
@@ -50,9 +50,9 @@ function writeTypes() {
 }
 
 rmSync(outdir, { recursive: true, force: true });
-const { metafile } = await build({
+const { metafile, outputFiles } = await build({
   absWorkingDir: root,
-  entryPoints: Object.fromEntries(Object.entries(entries).filter(([, file]) => existsSync(join(root, file)))),
+  entryPoints: entries,
   outdir,
   bundle: true,
   splitting: true,
@@ -66,11 +66,22 @@ const { metafile } = await build({
   legalComments: 'none',
   metafile: true,
   plugins: [compiledSchemas],
-  // Bundled CommonJS packages call require() for Node's own modules.
-  banner: { js: 'import{createRequire as __cr}from"node:module";const require=__cr(import.meta.url);' },
+  write: false,
 });
-if (args.includes('--code-only')) writeFileSync(join(outdir, 'package.json'), '{"type":"module"}\n');
-else {
+// esbuild splits only ES modules, but Node loads CommonJS a tenth of a small scan sooner.
+const toCommonJs = {
+  format: 'cjs',
+  platform: 'node',
+  target: 'node20',
+  minify: true,
+  supported: { 'dynamic-import': false },
+};
+mkdirSync(join(outdir, 'chunks'), { recursive: true });
+writeFileSync(join(outdir, 'package.json'), '{ "type": "commonjs" }\n');
+for (const { path, text } of outputFiles) {
+  writeFileSync(path, (await transform(text, toCommonJs)).code, { mode: text.startsWith('#!') ? 0o755 : 0o644 });
+}
+if (!args.includes('--code-only')) {
   writeNotices(Object.keys(metafile.inputs));
   writeTypes();
 }

@@ -8,7 +8,13 @@ export const VALIDATOR_MODULE = 'podgate:config-validator';
 
 export function validatorCode() {
   const schema = JSON.parse(readFileSync(new URL('../schemas/config.schema.json', import.meta.url), 'utf8'));
-  const ajv = new Ajv({ allErrors: true, verbose: true, allowUnionTypes: true, code: { source: true, esm: true } });
+  const ajv = new Ajv({
+    allErrors: true,
+    inlineRefs: false,
+    verbose: true,
+    allowUnionTypes: true,
+    code: { source: true, esm: true },
+  });
   return standalone(ajv, ajv.compile(schema));
 }
 

@@ -2,4 +2,6 @@ import { EXIT_CODES } from '../report/groups.ts';
 import { runAction } from './run.ts';
 
 // Never process.exit(): it would drop output that the runner has not read yet.
-process.exitCode = EXIT_CODES[await runAction()];
+void runAction().then((result) => {
+  process.exitCode = EXIT_CODES[result];
+});

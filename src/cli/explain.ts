@@ -1,4 +1,5 @@
 import { buffer } from 'node:stream/consumers';
+import { decode } from '../yaml/decode.ts';
 import type { Command } from './command.ts';
 import { SOURCE_FLAGS, scanOptionsOf } from './scan-flags.ts';
 import { print, usesColor } from './terminal.ts';
@@ -15,8 +16,7 @@ Exit 0: explained. 1: the text holds no admission message. 2: bad usage, or no s
 async function readPasted(): Promise<string> {
   if (process.stdin.isTTY) process.stderr.write('Paste the message, then press Ctrl-D on an empty line.\n');
   const bytes = await buffer(process.stdin);
-  // Windows PowerShell redirects output as UTF-16.
-  return bytes.toString(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf16le' : 'utf8');
+  return decode(bytes).text;
 }
 
 export const explainCommand: Command = {

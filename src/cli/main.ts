@@ -62,6 +62,14 @@ async function main([first, ...rest]: string[]): Promise<number> {
   return 0;
 }
 
+function fail(error: unknown): number {
+  clearProgress();
+  const isExpected = error instanceof UsageError || error instanceof InputError;
+  const text = isExpected || !(error instanceof Error) ? messageOf(error) : `internal error: ${error.stack}`;
+  for (const line of text.split('\n')) process.stderr.write(`podgate: ${plain(line)}\n`);
+  return BAD_USAGE;
+}
+
 // A reader that stops early, such as head, is no failure.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code !== 'EPIPE') throw error;
@@ -69,17 +77,8 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 
 tuneForOneScan();
 
-try {
-  process.exitCode = await main(process.argv.slice(2));
-} catch (error) {
-  clearProgress();
-  const isExpected = error instanceof UsageError || error instanceof InputError;
-  const text = isExpected || !(error instanceof Error) ? messageOf(error) : `internal error: ${error.stack}`;
-  process.stderr.write(
-    `${text
-      .split('\n')
-      .map((line) => `podgate: ${plain(line)}`)
-      .join('\n')}\n`,
-  );
-  process.exitCode = BAD_USAGE;
-}
+void main(process.argv.slice(2))
+  .catch(fail)
+  .then((status) => {
+    process.exitCode = status;
+  });

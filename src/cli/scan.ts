@@ -3,7 +3,7 @@ import { oneOf } from '../commands/pipeline/targets.ts';
 import { scan } from '../commands/scan.ts';
 import { findRoot } from '../repo/repository.ts';
 import { EXIT_CODES } from '../report/groups.ts';
-import { formatJson } from '../report/json.ts';
+import { jsonPieces } from '../report/json.ts';
 import type { Report } from '../report/report.ts';
 import { formatText } from '../report/text.ts';
 import type { Command } from './command.ts';
@@ -14,8 +14,12 @@ import { print, usesColor } from './terminal.ts';
 const FORMATS = ['text', 'json', 'sarif', 'markdown'] as const;
 const EXITS = 'Exit 0: passed. 1: the gate failed. 2: something could not be checked, or bad usage.';
 
-async function formatReport(report: Report, format: (typeof FORMATS)[number], color: boolean): Promise<string> {
-  if (format === 'json') return formatJson(report);
+async function formatReport(
+  report: Report,
+  format: (typeof FORMATS)[number],
+  color: boolean,
+): Promise<string | Buffer> {
+  if (format === 'json') return Buffer.concat(Array.from(jsonPieces(report), (piece) => Buffer.from(piece)));
   if (format === 'text') return formatText(report, { color, root: findRoot(process.cwd()) });
   if (format === 'markdown') return (await import('../report/markdown/index.ts')).formatMarkdown(report);
   const [{ formatSarif }, { RULES }] = await Promise.all([

@@ -30,7 +30,7 @@ export function clearProgress(): void {
   isDrawn = false;
 }
 
-export function print(text: string, file?: string): void {
+export function print(text: string | Buffer, file?: string): void {
   clearProgress();
   if (file === undefined || file === '-') return void process.stdout.write(text);
   try {

@@ -5,5 +5,7 @@ export function tuneForOneScan(): void {
   const major = Number.parseInt(process.versions.v8, 10);
   // An unknown flag prints an error, so each is set only where it is known to exist.
   if (major === 11) setFlagsFromString('--interrupt-budget=3000000');
-  if (major <= 13) setFlagsFromString('--heap-growing-percent=35');
+  if (major > 13) return;
+  for (const flag of ['--heap-growing-percent=20', '--semi-space-growth-factor=16', '--no-parallel-scavenge'])
+    setFlagsFromString(flag);
 }

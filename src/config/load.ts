@@ -1,4 +1,3 @@
-import validate from 'podgate:config-validator';
 import type { Blob } from '../repo/blob.ts';
 import { InputError, UsageError } from '../yaml/errors.ts';
 import { isObject, type Json } from '../yaml/json.ts';
@@ -31,10 +30,11 @@ function readOnlyDocument(file: string, blob: Blob): Sourced | undefined {
 }
 
 /** Reads a configuration file; no file is an empty one. Throws `UsageError` with the line of each mistake. */
-export function parseConfig(file: string, blob: Blob | undefined): Config {
+export async function parseConfig(file: string, blob: Blob | undefined): Promise<Config> {
   const document = blob && readOnlyDocument(file, blob);
   if (!document) return { settings: {}, origin: pinned(() => ({ file, line: 1, related: [] })) };
   const { origin } = document;
+  const { default: validate } = await import('podgate:config-validator');
   const settings: unknown = withoutEmptyKeys(document.value);
   const refusal = (mistakes: Mistake[]): UsageError =>
     new UsageError(

@@ -1,9 +1,8 @@
 import { joinPath, relativePath } from '../repo/paths.ts';
 import type { Tree } from '../repo/tree.ts';
+import { lazy } from '../yaml/collections.ts';
 import { stringAt } from '../yaml/json.ts';
 import type { Place } from '../yaml/origin.ts';
-import { loadChart } from './helm/chart.ts';
-import { renderRelease } from './helm/render.ts';
 import { type ValuesSource, valuesFromFile } from './helm/values.ts';
 import { Space } from './space.ts';
 import type { Unit } from './unit.ts';
@@ -24,6 +23,9 @@ export interface ChartRequest {
   /** Set when the configuration names it. */
   namedAt?: Place;
 }
+
+// Helm's tracer is much code to load, and many repositories have no chart.
+const helmModules = lazy(() => Promise.all([import('./helm/chart.ts'), import('./helm/render.ts')]));
 
 /** The values files that a chart keeps for its own tests and environments. */
 export function variantFiles(tree: Tree, folder: string): string[] {
@@ -51,6 +53,7 @@ export function chartUnit(request: ChartRequest): Unit {
     variant,
     configured: namedAt !== undefined,
     async render(context, output) {
+      const [{ loadChart }, { renderRelease }] = await helmModules();
       const space = Space.local(context.tree, output);
       const chart = await loadChart(space, folder, () => namedAt ?? place());
       if (stringAt(chart.metadata.value, 'type') === 'library') {

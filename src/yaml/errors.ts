@@ -10,6 +10,9 @@ export class InputError extends Error {
   }
 }
 
+/** A chart is sound, but does not render until it is given a value. */
+export class MissingValueError extends InputError {}
+
 /** Bad flags or configuration. Nothing is scanned and no report is printed. */
 export class UsageError extends Error {}
 

@@ -4,6 +4,9 @@ export declare class InputError extends Error {
     readonly place: Place | undefined;
     constructor(message: string, place?: Place);
 }
+/** A chart is sound, but does not render until it is given a value. */
+export declare class MissingValueError extends InputError {
+}
 /** Bad flags or configuration. Nothing is scanned and no report is printed. */
 export declare class UsageError extends Error {
 }

@@ -1,4 +1,6 @@
 import { Judge } from '../../admission/judge.ts';
+import type { Cluster } from '../../cluster/cluster.ts';
+import type { Definition } from '../../cluster/definitions.ts';
 import { ClusterState } from '../../cluster/state.ts';
 import type { Assessment, Judged } from '../../findings/draft.ts';
 import type { WorkloadTypes } from '../../kube/workload.ts';
@@ -62,15 +64,41 @@ function assumptionsOf({ judged, judge: { cluster }, units, all, context }: Omit
   ].filter((text) => typeof text === 'string');
 }
 
+/** Most changes leave policy alone, and then one judge serves both sides and rules on each pod once. */
+function knowsTheSame({ cluster, state }: Judge, other: Cluster, definitions: Definition[]): boolean {
+  const identity = ({ manifest, key, layer, owner }: Definition): unknown[] => [
+    manifest.value,
+    key,
+    layer,
+    owner?.id,
+    owner?.root,
+    owner?.site,
+  ];
+  const [own, given] = [state.definitions.flatMap(identity), definitions.flatMap(identity)];
+  const settings = ({ psa: { defaults, exemptions, source } }: Cluster): string =>
+    JSON.stringify([defaults, exemptions, source]);
+  return (
+    settings(cluster) === settings(other) &&
+    own.length === given.length &&
+    own.every((part, index) => part === given[index])
+  );
+}
+
 /** Judges several sides of one cluster by the same engines. */
 export function assess(session: Session, sides: Rendering[]): Survey[] {
   const gathered = sides.map((rendering) => ({ rendering, definitions: gatherDefinitions(rendering) }));
   const knowsPsp = gathered.some(({ definitions }) =>
     definitions.some(({ sort, layer, owner }) => sort === 'psp' && layer !== 'platform' && !owner?.variant),
   );
+  let previous: Judge | undefined;
   return gathered.map(({ rendering, definitions }) => {
     const { cluster, assumptions } = clusterOf(rendering, knowsPsp);
-    const judge = new Judge(cluster, new ClusterState(definitions), session.options.shortcuts);
+    const { shortcuts = true } = session.options;
+    const judge =
+      shortcuts && previous && knowsTheSame(previous, cluster, definitions)
+        ? previous
+        : new Judge(cluster, new ClusterState(definitions), shortcuts);
+    previous = judge;
     const survey = { ...rendering, judge, judged: judgeUnits(rendering.units, rendering.types, judge) };
     return { ...survey, assumptions: [...new Set([...assumptions, ...assumptionsOf(survey)])] };
   });

@@ -7,15 +7,16 @@ import { Tree } from '../../repo/tree.ts';
 import type { Deployed } from '../../sources/deployed.ts';
 import { type Discovery, discover } from '../../sources/discover.ts';
 import { RELEASE_KINDS, SOURCE_KINDS } from '../../sources/gitops/kinds.ts';
-import { MissingValueError } from '../../sources/helm/failure.ts';
 import { ManifestReader } from '../../sources/manifests/reader.ts';
 import { type QueueOptions, RenderQueue } from '../../sources/queue.ts';
 import type { RenderContext } from '../../sources/unit.ts';
 import { remember } from '../../yaml/collections.ts';
+import { MissingValueError } from '../../yaml/errors.ts';
 import { candidatesOf, exclusionsOf, WAVES } from './candidates.ts';
 import { isInScope, neededCandidates } from './scope.ts';
 import type { Session, Side } from './session.ts';
 import type { Target } from './targets.ts';
+import { reusingUntouched } from './untouched.ts';
 
 /** One tree, rendered for one cluster. */
 export interface Rendering {
@@ -97,8 +98,16 @@ async function finishPostponed(all: Deployed[], types: WorkloadTypes): Promise<v
   );
 }
 
-/** Renders one side for each cluster. Identical renders run once, whichever side or cluster asks. */
-export async function renderSide(session: Session, side: Side, targets = session.targets): Promise<Rendering[]> {
+/**
+ * Renders one side for each cluster. Identical renders run once, whichever side or cluster asks.
+ * @param head for the base: the head's renderings, which stand for every unit that the change leaves alone.
+ */
+export async function renderSide(
+  session: Session,
+  side: Side,
+  targets = session.targets,
+  head: Rendering[] = [],
+): Promise<Rendering[]> {
   const { options, repository, paths } = session;
   // Outside a repository, piped manifests have nothing to do with whatever lies in the working folder.
   const tree = paths.length === 0 && !repository.isGit ? Tree.of([]) : side.tree;
@@ -131,7 +140,10 @@ export async function renderSide(session: Session, side: Side, targets = session
     };
     // Another cluster's units are rendered too, for what they claim; a plain chart claims nothing that matters here.
     const own = candidates.filter(({ unit, wave }) => wave !== WAVES.charts || target.receives(unit.place().file));
-    const { live, claimed } = await new RenderQueue(context, queueOptions).run(own);
+    const done = head.find((other) => other.target === target && other.context.reader === reader && reader.shortcuts);
+    const { live, claimed } = await new RenderQueue(context, queueOptions).run(
+      done ? reusingUntouched(session, own, done.all) : own,
+    );
     const all = live.filter(({ top }) => target.receives(top.unit.place().file));
     excuseDefaults(all);
     await finishPostponed(all, types);

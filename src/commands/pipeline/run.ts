@@ -18,7 +18,7 @@ export interface Run {
 
 export async function runSession(session: Session): Promise<Run> {
   const rendered = await renderSide(session, session.head);
-  const before = session.base ? await renderSide(session, session.base) : [];
+  const before = session.base ? await renderSide(session, session.base, session.targets, rendered) : [];
   const surveys = rendered.map((rendering, index) => assess(session, [rendering, ...before.slice(index, index + 1)]));
   const [head, base] = [surveys.flatMap((sides) => sides.slice(0, 1)), surveys.flatMap((sides) => sides.slice(1))];
   return { session, base, head, ...findingsOf(session, base, head) };

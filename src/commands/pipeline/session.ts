@@ -57,7 +57,7 @@ export function asUsage<T>(work: () => T): T {
   }
 }
 
-function configOf(place: Pick<Session, 'cwd' | 'repository'>, tree: Tree, typed: string | undefined): Config {
+function configOf(place: Pick<Session, 'cwd' | 'repository'>, tree: Tree, typed: string | undefined): Promise<Config> {
   const inside = typed === undefined ? CONFIG_FILE : typedPath(place, typed);
   if (inside === undefined)
     return parseConfig(
@@ -75,14 +75,14 @@ function configOf(place: Pick<Session, 'cwd' | 'repository'>, tree: Tree, typed:
 }
 
 /** A broken configuration at the base must not block the change that mends it. */
-function baseConfigOf(
+async function baseConfigOf(
   place: Pick<Session, 'cwd' | 'repository'>,
   tree: Tree,
   typed: string | undefined,
   notes: string[],
-): Config {
+): Promise<Config> {
   try {
-    return configOf(place, tree, typed);
+    return await configOf(place, tree, typed);
   } catch (error) {
     if (!(error instanceof UsageError)) throw error;
     notes.push(`The base's configuration is invalid, so the defaults stand in for it: ${error.message.split('\n')[0]}`);
@@ -108,9 +108,13 @@ export async function openSession(options: ScanOptions): Promise<Session> {
   const repository = await openRepository(cwd);
   const place = { cwd, repository };
   const notes: string[] = [];
-  const head = { tree: repository.tree, config: configOf(place, repository.tree, options.config), isBase: false };
+  const head = { tree: repository.tree, config: await configOf(place, repository.tree, options.config), isBase: false };
   const commit = options.base === undefined ? undefined : await openCommit(repository, options.base);
-  const base = commit && { ...commit, config: baseConfigOf(place, commit.tree, options.config, notes), isBase: true };
+  const base = commit && {
+    ...commit,
+    config: await baseConfigOf(place, commit.tree, options.config, notes),
+    isBase: true,
+  };
   const policy =
     (oneOf('--policy-from', options.policyFrom, ['base', 'head']) !== 'head' && base?.config) || head.config;
   const cache =

@@ -1,10 +1,7 @@
-import { InputError } from '../../yaml/errors.ts';
+import { InputError, MissingValueError } from '../../yaml/errors.ts';
 import { shortened } from '../../yaml/words.ts';
 import type { Release } from './release.ts';
 import { templateOf } from './templates.ts';
-
-/** The chart is sound, but does not render until it is given a value. */
-export class MissingValueError extends InputError {}
 
 const POSITION = /([^\s("]+\/templates\/[^\s:)"]+):(\d+)/g;
 

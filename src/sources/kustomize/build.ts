@@ -16,7 +16,6 @@ import {
   referencesOf,
   referencesOfBuiltin,
 } from './fields.ts';
-import { inflateChart } from './helm-charts.ts';
 import { type Kustomization, type Layer, readKustomization, type Text } from './layer.ts';
 import { isRemote, parseRemoteBase } from './remote.ts';
 
@@ -70,8 +69,10 @@ export class Build {
       );
     }
     const rendered = given ? [given] : [];
-    for (const index of listAt(spec, 'helmCharts').keys())
+    for (const index of listAt(spec, 'helmCharts').keys()) {
+      const { inflateChart } = await import('./helm-charts.ts');
       rendered.push(await inflateChart(kustomization, index, this.context, this.output));
+    }
     if (rendered.length > 0) {
       const { helmCharts: _charts, helmGlobals: _globals, ...rest } = spec;
       spec = {

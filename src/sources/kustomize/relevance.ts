@@ -11,6 +11,9 @@ import type { Layer } from './layer.ts';
 const MAY_MATTER =
   /\/kind\b|allowKindChange|pod-?security|openshift\.io\/(?:run-level|sa\.scc)|\bpath["']?:\s*["']?\/?["']?\s*[,}\n]/i;
 
+/** Only spares parsing a file to learn that it matters. */
+const PLAINLY_A_WORKLOAD = /^kind: (?:Deployment|StatefulSet|DaemonSet|Job|CronJob|HelmRelease)\b/m;
+
 function generatesWhatMatters({ spec, configs }: Layer, reader: ManifestReader): boolean {
   const generates = ['configMapGenerator', 'secretGenerator'].some((field) => at(spec, field));
   return (generates && reader.wants('ConfigMap')) || configs.length > 0 || listAt(spec, 'replacements').length > 0;
@@ -26,6 +29,7 @@ export function inertObjects(build: Build, reader: ManifestReader): Manifest[] |
   for (const resource of build.layers.flatMap(({ resources }) => resources)) {
     if ('manifests' in resource) return undefined;
     if ('spec' in resource) continue;
+    if (PLAINLY_A_WORKLOAD.test(resource.blob.text)) return undefined;
     const { manifests, problems } = reader.read(resource.home, resource.blob, 'kustomize');
     if (
       problems.length > 0 ||

@@ -1,2 +1,0 @@
-import{createRequire as __cr}from"node:module";const require=__cr(import.meta.url);
-import{q as s}from"./chunk-AFP7PVHP.js";import{g as n,i as a}from"./chunk-XDBGG36C.js";import{g as i}from"./chunk-OSQHJOAQ.js";var l=i(s(),1);function h(e){return(0,l.default)(e,{dot:!0,noextglob:!0,nonegate:!0})}function u(e){if(e.length===0)return()=>!1;let o=e.map(r=>n(r).replace(/^\/+/,"").normalize()||"."),m=o.map(h);return r=>[r.normalize(),...a(r.normalize())].some(t=>o.includes(t)||t!=="."&&m.some(c=>c(t)))}export{h as a,u as b};

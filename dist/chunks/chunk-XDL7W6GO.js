@@ -1,7 +1,0 @@
-import{createRequire as __cr}from"node:module";const require=__cr(import.meta.url);
-import{e as s}from"./chunk-NYKTPEEA.js";var l=1200,o=300,g=/[^\P{Cc}\t\n]|[\p{Cs}\p{Bidi_Control}]/gu,d=/@|#\d|gh-\d|:\/\/|www\.|:[\w+-]+:/i,f={"&":"&amp;","<":"&lt;",">":"&gt;","`":"&#96;","|":"&#124;"};function i(n,t){return s(n.replace(/\s+/g," ").trim(),t).replace(g,"\uFFFD")}function a(n,t){let r=(n.match(/`+/g)??[]).reduce((e,$)=>Math.max(e,$.length),0);return"`".repeat(Math.max(t,r+1))}function p(n){let t=/[&<>`|\\*[\]~$#]|(?<![a-z\d])_|_(?![a-z\d])/gi;return n.replace(t,r=>f[r]??`\\${r}`)}function u(n){let t=i(n,o)||" ",r=a(t,1);return t.includes("`")?`${r} ${t} ${r}`:`${r}${t}${r}`}function m(n){if(!d.test(n))return p(n);let[,t="",r="",e=""]=/^(["(]*)(.*?)([").,;]*)$/.exec(n)??[];return t+u(r)+e}function S(n){return i(n,l).replace(/(?<!\S)`([^`]+)`([.,;:]?)(?!\S)|\S+/g,(t,r,e)=>r?u(r)+e:m(t)).replace(/^[-+=]|(?<=^\d+)[.)](?= |$)/,"\\$&")}function x(n){let t=n.trim().replace(/^[a-z]+(?= )/,r=>r.charAt(0).toUpperCase()+r.slice(1));return S(/[.!?]$/.test(t)?t:`${t}.`)}function C(n,t){let r=t.replace(/[\s()<>|\\`]/g,e=>`%${e.charCodeAt(0).toString(16).padStart(2,"0")}`);return`[${p(i(n,o))}](${r})`}function w(n,t){let r=t.replace(/\r\n/g,`
-`).replace(g,"\uFFFD"),e=a(r,3);return`${e}${n}
-${r}${r===""||r.endsWith(`
-`)?"":`
-`}${e}`}function c(n){return`| ${n.map(t=>t.replaceAll("|","\xA6")).join(" | ")} |`}function A(n){return`${c(n)}
-${c(n.map(()=>"---"))}`}export{u as a,S as b,x as c,C as d,w as e,c as f,A as g};

@@ -1,2 +1,0 @@
-import{createRequire as __cr}from"node:module";const require=__cr(import.meta.url);
-import{b as a,f as b,g as c,h as d}from"./chunk-5ECJW4SI.js";import"./chunk-XDL7W6GO.js";import"./chunk-AO56T4MX.js";import"./chunk-SBD3BNVW.js";import"./chunk-RSM5CJ3B.js";import"./chunk-5WDBMX5X.js";import"./chunk-W6SVFLJB.js";import"./chunk-NYKTPEEA.js";import"./chunk-YPQP5PFS.js";import"./chunk-DHMDTDCT.js";import"./chunk-OSQHJOAQ.js";export{c as formatChanges,d as formatFailure,b as formatMarkdown,a as headline};
