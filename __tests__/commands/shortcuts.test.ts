@@ -63,7 +63,7 @@ describe('renders', () => {
     'k/kustomization.yaml': 'resources: [w.yaml]',
     'k/w.yaml': hostPid(),
   };
-  const renders = async (options) => (await runPipeline(options)).session.renderer.runs;
+  const renders = async (options) => (await runPipeline(options)).invocation.renderer.runs;
 
   it('are one for each unit, however many findings are traced', async () => {
     expect(await renders({ cwd: folder(files), cache: false, level: 'restricted' })).toBe(3);

@@ -116,6 +116,19 @@ describe.skipIf(!has('flux'))('with the flux program', () => {
     expect(differing).toEqual([]);
   });
 
+  it('leaves ids and seccomp to the SCC when the instance is for OpenShift', async () => {
+    const spec = {
+      distribution: { version: '2.x' },
+      components: ['source-controller'],
+      cluster: { type: 'openshift' },
+    };
+    const found = await scanned(
+      { 'flux.yaml': operatorObject('FluxInstance', spec) },
+      { clusters: ['openshift@4.10'] },
+    );
+    expect([found.workloads, found.errors]).toEqual([['flux-system/source-controller'], []]);
+  });
+
   it("judges a FluxInstance's controllers with its patches, and follows its sync path", async () => {
     const patch = { ...podPatch('hostNetwork', true), target: { kind: 'Deployment', name: 'source-controller' } };
     const found = await scanned({

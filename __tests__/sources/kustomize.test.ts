@@ -58,7 +58,7 @@ describe('the line to edit', () => {
     [
       'an inline merge patch, by merge key',
       { ...base(), 'o/kustomization.yaml': `resources: [../base]\n${inline(patch(PRIVILEGED_PROXY))}` },
-      ['o/kustomization.yaml: privileged: true'],
+      ['o/kustomization.yaml: privileged: true', 'base/web.yaml: - name: proxy'],
     ],
     [
       'a patch that names the object as it was before a rename',
@@ -68,7 +68,7 @@ describe('the line to edit', () => {
         'o/p.yaml': patch('hostIPC: true'),
         'o/kustomization.yaml': 'resources: [../mid]\npatches: [{ path: p.yaml }]',
       },
-      ['o/p.yaml: hostIPC: true'],
+      ['o/p.yaml: hostIPC: true', 'base/web.yaml: spec:'],
     ],
     [
       'a JSON patch by index, after a merge patch reordered the list',
@@ -80,7 +80,7 @@ describe('the line to edit', () => {
         'o/kustomization.yaml':
           'resources: [../base]\npatches: [{ path: p.yaml }]\npatchesJson6902: [{ path: j.json, target: { kind: Deployment, name: web } }]',
       },
-      ['o/j.json: "value": {"privileged": true}}'],
+      ['o/j.json: "value": {"privileged": true}}', 'base/web.yaml: - name: proxy'],
     ],
     [
       'an item appended by a Component',
@@ -89,7 +89,7 @@ describe('the line to edit', () => {
         'c/kustomization.yaml': `apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\n${inline('- op: add\n  path: /spec/template/spec/containers/0/securityContext/capabilities/add/-\n  value: SYS_TIME', TARGET)}`,
         'o/kustomization.yaml': 'resources: [../base]\ncomponents: [../c]',
       },
-      ['c/kustomization.yaml: value: SYS_TIME'],
+      ['c/kustomization.yaml: value: SYS_TIME', 'base/web.yaml: add: [CHOWN]'],
     ],
     [
       'a patch chosen by label, among two workloads',
@@ -102,7 +102,7 @@ describe('the line to edit', () => {
         ),
         'o/kustomization.yaml': `resources: [../base]\n${inline(patch('hostPID: true', 'any'), 'target: { labelSelector: "tier in (node)" }\n    ')}`,
       },
-      ['o/kustomization.yaml: hostPID: true'],
+      ['o/kustomization.yaml: hostPID: true', 'base/web.yaml: spec:'],
     ],
     [
       "a replacement's source",
@@ -125,7 +125,7 @@ describe('the line to edit', () => {
         'o/t.yaml': 'apiVersion: builtin\nkind: PatchTransformer\nmetadata: { name: t }\npath: p.yaml\n',
         'o/kustomization.yaml': 'resources: [../base]\ntransformers: [t.yaml]',
       },
-      ['o/p.yaml: hostPID: true'],
+      ['o/p.yaml: hostPID: true', 'base/web.yaml: spec:'],
     ],
     [
       'valuesInline of helmCharts',

@@ -74,6 +74,7 @@ export function profilesTable({ PROFILES, OLDEST_OPENSHIFT, ENFORCING_OPENSHIFT,
 const LIMIT_WORDS = {
   fileBytes: 'Size of one file',
   documentBytes: 'Size of one YAML document',
+  editedDocumentBytes: 'Size of a document for which fixes are offered',
   nesting: 'Depth of nesting in a document',
   aliasNodes: 'Nodes that aliases expand to',
   unitFiles: 'Files in one chart or kustomization',

@@ -10,10 +10,10 @@ import type { NamespaceAudit, Report, UpgradeAudit, WaiverAudit } from '../repor
 import { compareText, groupBy, minBy, remember, unique } from '../yaml/collections.ts';
 import type { ScanOptions } from './options.ts';
 import { assess, type Survey } from './pipeline/assess.ts';
+import type { Invocation } from './pipeline/invocation.ts';
 import { renderSide } from './pipeline/render.ts';
 import { uncheckedOf, workloadReport } from './pipeline/report.ts';
 import { reportOf, runPipeline } from './pipeline/run.ts';
-import type { Session } from './pipeline/session.ts';
 import { upgraded } from './pipeline/targets.ts';
 
 const WARNING_DAYS = 30;
@@ -58,7 +58,7 @@ function namespacesOf({ judged, judge }: Survey): NamespaceAudit[] {
   return rows.sort((a, b) => compareText(a.name, b.name));
 }
 
-function expiringWaivers({ head: { config }, options }: Session): WaiverAudit[] {
+function expiringWaivers({ head: { config }, options }: Invocation): WaiverAudit[] {
   return (config.settings.waivers ?? []).flatMap(({ rule = '*', workload, reason, expires }, index) => {
     const days = expires === undefined ? Infinity : daysLeft(expires, options.now ?? new Date());
     const { file, line } = config.origin.locate(['waivers', index]);
@@ -68,10 +68,10 @@ function expiringWaivers({ head: { config }, options }: Session): WaiverAudit[] 
   });
 }
 
-async function upgradeOf(session: Session, today: Survey): Promise<UpgradeAudit[]> {
+async function upgradeOf(invocation: Invocation, today: Survey): Promise<UpgradeAudit[]> {
   const target = upgraded(today.target);
   if (!target) return [];
-  const then = assess(session, await renderSide(session, session.head, [target]));
+  const then = assess(invocation, await renderSide(invocation, invocation.head, [target]));
   const refusedToday = new Set(
     today.judged
       .filter(({ ruling }) => !ruling.admitted)
@@ -97,7 +97,7 @@ async function upgradeOf(session: Session, today: Survey): Promise<UpgradeAudit[
     };
   });
   const brokenToday = new Set(today.units.filter(({ output }) => output.problems.length > 0).map(({ id }) => id));
-  const unchecked = uncheckedOf(session, [], then).filter(({ unit }) => !brokenToday.has(unit));
+  const unchecked = uncheckedOf(invocation, [], then).filter(({ unit }) => !brokenToday.has(unit));
   return [
     {
       cluster: target.name,
@@ -112,9 +112,9 @@ async function upgradeOf(session: Session, today: Survey): Promise<UpgradeAudit[
 export async function audit(options: ScanOptions = {}): Promise<Report> {
   const run = await runPipeline({ ...options, base: undefined });
   const upgrades: UpgradeAudit[] = [];
-  for (const survey of run.head) upgrades.push(...(await upgradeOf(run.session, survey)));
+  for (const survey of run.head) upgrades.push(...(await upgradeOf(run.invocation, survey)));
   return {
     ...(await reportOf(run)),
-    audit: { namespaces: run.head.flatMap(namespacesOf), waivers: expiringWaivers(run.session), upgrades },
+    audit: { namespaces: run.head.flatMap(namespacesOf), waivers: expiringWaivers(run.invocation), upgrades },
   };
 }

@@ -10,7 +10,7 @@ import type { Report } from '../report/report.ts';
 import { UsageError } from '../yaml/errors.ts';
 import type { ScanOptions } from './options.ts';
 import { offersFor, refusalsOf } from './pipeline/offers.ts';
-import { type Run, reportOf, runPipeline, runSession } from './pipeline/run.ts';
+import { type Run, reportOf, runInvocation, runPipeline } from './pipeline/run.ts';
 import { workbenchOf } from './pipeline/workbench.ts';
 
 export interface FixOptions extends ScanOptions {
@@ -29,8 +29,8 @@ export interface FixResult {
 }
 
 /** Edits that each work alone may clash, so they are tried together, and fewer of them until that works. */
-async function compatible({ session, head }: Run, offers: Offer[]): Promise<Proven | undefined> {
-  const bench = workbenchOf(session.head.tree, head);
+async function compatible({ invocation, head }: Run, offers: Offer[]): Promise<Proven | undefined> {
+  const bench = workbenchOf(invocation.head.tree, head);
   for (let count = offers.length; count > 0; count = Math.floor(count / 2)) {
     const some = offers.slice(0, count);
     const proven = await tryEdits(
@@ -63,7 +63,7 @@ export async function fix(options: FixOptions = {}): Promise<FixResult> {
       offers.filter((offer) => options.all || !offer.fix.changesBehaviour),
     );
     if (!proven) {
-      if (!options.dryRun) save(run.session.repository.root, edited);
+      if (!options.dryRun) save(run.invocation.repository.root, edited);
       const diffOf = (file: string, before: Blob, after: Blob): string =>
         createTwoFilesPatch(`a/${file}`, `b/${file}`, before.text, after.text, undefined, undefined, {
           context: 2,
@@ -73,10 +73,10 @@ export async function fix(options: FixOptions = {}): Promise<FixResult> {
     }
     for (const { file, before, after } of proven.changes)
       edited.set(file, { before: edited.get(file)?.before ?? before, after: after() });
-    const { session } = run;
-    run = await runSession({
-      ...session,
-      head: { ...session.head, tree: withChanges(session.head.tree, proven.changes) },
+    const { invocation } = run;
+    run = await runInvocation({
+      ...invocation,
+      head: { ...invocation.head, tree: withChanges(invocation.head.tree, proven.changes) },
     });
   }
 }

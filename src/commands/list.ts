@@ -24,7 +24,7 @@ export async function list(options: ScanOptions = {}): Promise<Listing> {
   for (const { file, type } of units) if (type !== 'release') reasons.delete(file);
   for (const { file } of skipped) reasons.delete(file);
   const files = [...reasons]
-    .filter(([file]) => run.session.paths.some((path) => isUnder(file, path)))
+    .filter(([file]) => run.invocation.paths.some((path) => isUnder(file, path)))
     .map(([file, reason]) => ({ file, reason }));
   const inside = skipped.map(({ file, line, reason }) => ({ file: line > 1 ? `${file}:${line}` : file, reason }));
   return { units, unchecked, skipped: [...files, ...inside].sort((a, b) => compareText(a.file, b.file)) };

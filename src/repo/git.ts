@@ -9,8 +9,9 @@ export interface GitOptions {
 }
 
 const MOST_OUTPUT = 1024 * 1024 * 1024;
-// A container job often owns a checkout that another user made; no hook or monitor of that checkout may run.
-const SETTINGS = ['safe.directory=*', 'core.fsmonitor=false', 'core.quotePath=false'].flatMap((pair) => ['-c', pair]);
+// A CI container often runs as another user than the one who made its checkout. Elsewhere git's own guard stands.
+const TRUSTED = process.env.CI ? ['safe.directory=*'] : [];
+const SETTINGS = [...TRUSTED, 'core.fsmonitor=false', 'core.quotePath=false'].flatMap((pair) => ['-c', pair]);
 
 /** Runs git with prompts off, and without the index refresh that would write into the repository. */
 export function git(cwd: string, args: readonly string[], options: GitOptions = {}): Promise<RunResult> {

@@ -10,6 +10,8 @@ export interface Repository {
   root: string;
   tree: Tree;
   isGit: boolean;
+  /** It has a .git, and git is missing or refuses to read it. */
+  isUnreadable: boolean;
   remotes(): Promise<string[]>;
 }
 
@@ -41,5 +43,11 @@ export async function openRepository(cwd: string): Promise<Repository> {
     const lines = listing && (await tryGit(root, ['config', '--get-regexp', '^remote\\..*\\.url$']));
     return (lines ?? '').split('\n').flatMap((line) => line.split(' ').slice(1, 2));
   });
-  return { root, tree: diskTree(root, listing), isGit: listing !== undefined, remotes };
+  return {
+    root,
+    tree: diskTree(root, listing),
+    isGit: listing !== undefined,
+    isUnreadable: gitRoot !== undefined && !listing,
+    remotes,
+  };
 }

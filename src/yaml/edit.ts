@@ -3,6 +3,7 @@ import { type Document, isAlias, isMap, isScalar, isSeq, type Pair, type ParsedN
 import { groupBy, remember, uniqueBy } from './collections.ts';
 import { InputError } from './errors.ts';
 import { type Json, mergeDeep, nest, type Path } from './json.ts';
+import { LIMITS } from './limits.ts';
 import type { FieldEdit, Step } from './origin.ts';
 import { afterLine, applySplices, columnOf, lineEndOf, lineStartOf, type Splice } from './splice.ts';
 import { type Chunk, splitDocuments } from './split.ts';
@@ -216,6 +217,7 @@ class DocumentEditor {
 }
 
 const knownChunks = new Map<string, Chunk[]>();
+const editors = new WeakMap<Chunk, DocumentEditor>();
 
 /** The splices that make the edits in a YAML stream. Throws `InputError` where the layout does not allow it. */
 export function fieldSplices(stream: string, edits: StreamEdit[], eol = lineEndOf(stream)): Splice[] {
@@ -225,8 +227,10 @@ export function fieldSplices(stream: string, edits: StreamEdit[], eol = lineEndO
   const distinct = uniqueBy(edits, ({ steps, value }) => JSON.stringify([steps, value]));
   const documentOf = ({ steps }: { steps: Step[] }): number => steps[0]?.document ?? 0;
   return [...groupBy(distinct, documentOf)].flatMap(([index, own]) => {
-    const { text, offset } = chunks[index] ?? refuse('a document that is gone');
-    const splices = new DocumentEditor(text, eol).splices(own);
+    const chunk = chunks[index] ?? refuse('a document that is gone');
+    const { text, offset } = chunk;
+    if (text.length > LIMITS.editedDocumentBytes) refuse('a document this large');
+    const splices = remember(editors, chunk, () => new DocumentEditor(text, eol)).splices(own);
     return splices.map((splice) => ({ ...splice, start: splice.start + offset, end: splice.end + offset }));
   });
 }

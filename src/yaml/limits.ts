@@ -4,6 +4,8 @@ const MIB = 1024 * 1024;
 export const LIMITS = {
   fileBytes: 128 * MIB,
   documentBytes: 32 * MIB,
+  /** Each fix reads its document again. Past this there is a verdict, but no fix. */
+  editedDocumentBytes: MIB / 2,
   nesting: 200,
   aliasNodes: 1_000_000,
   unitFiles: 50_000,
@@ -17,5 +19,5 @@ export const LIMITS = {
 } as const;
 
 export function mebibytes(bytes: number): string {
-  return `${Math.round(bytes / MIB)} MiB`;
+  return `${bytes / MIB} MiB`;
 }

@@ -1,10 +1,11 @@
+import { remember } from './collections.ts';
 import { InputError } from './errors.ts';
 import { at, type Json, type Path } from './json.ts';
 import { type Address, type Change, locate, type Origin, type Plan, type Trace } from './origin.ts';
 import { type Mark, type Marked, parseDocument, parseMarked, YamlError } from './parse.ts';
 import { FIRST_CONTENT } from './peek.ts';
 import type { Dialect } from './scalars.ts';
-import { type Chunk, countLines, splitDocuments } from './split.ts';
+import { type Chunk, countLines, lineCounter, splitDocuments } from './split.ts';
 
 /** Where a stream of YAML lives: a file, or a string inside another document. */
 export interface TextHome {
@@ -71,8 +72,27 @@ export function deepestMark({ value, marks }: Marked, path: Path): { mark: Mark 
   return { mark: found, depth };
 }
 
-// Findings of one document are located together, so the last parse is all that is worth keeping.
-let recent: { chunk: Chunk; dialect: Dialect; marked: Marked } | undefined;
+interface Positions extends Marked {
+  /** How many lines of the document come before an offset. */
+  linesBefore(offset: number): number;
+}
+
+const MOST_KEPT = 64;
+// Positions cost several times a document's size, and its findings are located together, so few are kept.
+const recent: Record<Dialect, Map<Chunk, Positions>> = { kubectl: new Map(), kustomize: new Map() };
+
+function positionsOf(chunk: Chunk, dialect: Dialect): Positions {
+  const kept = recent[dialect];
+  const positions = remember(kept, chunk, () => {
+    const marked = parseMarked(chunk.text, dialect);
+    return { ...marked, linesBefore: lineCounter(marked.text) };
+  });
+  kept.delete(chunk);
+  kept.set(chunk, positions);
+  const [oldest] = kept.keys();
+  if (oldest && kept.size > MOST_KEPT) kept.delete(oldest);
+  return positions;
+}
 
 class DocumentOrigin implements Origin {
   constructor(
@@ -82,15 +102,11 @@ class DocumentOrigin implements Origin {
   ) {}
 
   locate(path: Path): Trace {
-    const { chunk, dialect } = this;
-    const lineAt = (text: string, offset: number): number => chunk.line + countLines(text, 0, offset);
-    if (path.length === 0) return this.home.trace(lineAt(chunk.text, Math.max(0, chunk.text.search(FIRST_CONTENT))));
-    if (recent?.chunk !== chunk || recent.dialect !== dialect) {
-      recent = { chunk, dialect, marked: parseMarked(chunk.text, dialect) };
-    }
-    const { text } = recent.marked;
-    const { mark, depth } = deepestMark(recent.marked, path);
-    const traceAt = (offset: number): Trace => this.home.trace(lineAt(text, offset));
+    const { chunk, home } = this;
+    if (path.length === 0) return home.trace(chunk.line + countLines(chunk.text, 0, chunk.text.search(FIRST_CONTENT)));
+    const positions = positionsOf(chunk, this.dialect);
+    const { mark, depth } = deepestMark(positions, path);
+    const traceAt = (offset: number): Trace => home.trace(chunk.line + positions.linesBefore(offset));
     const trace = mark ? traceAt(mark.scalarAlias ? mark.value : mark.key) : this.locate([]);
     if (depth < path.length) return { ...trace, missing: true };
     return mark?.literal && !trace.approximate && !trace.foreign

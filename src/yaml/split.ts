@@ -14,6 +14,20 @@ export function countLines(text: string, from = 0, to = text.length): number {
   return count;
 }
 
+/** Counts the lines before any offset by bisection, for a text that is asked about many times. */
+export function lineCounter(text: string): (offset: number) => number {
+  const ends = Array.from(text.matchAll(/\n/g), ({ index }) => index);
+  return (offset) => {
+    let [low, high] = [0, ends.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((ends[middle] ?? 0) < offset) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  };
+}
+
 /** Where each top-level `{...}` starts, if the text is nothing but a run of them. */
 function jsonObjectStarts(text: string): number[] {
   const starts: number[] = [];

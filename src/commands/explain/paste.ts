@@ -5,7 +5,7 @@ import { remember } from '../../yaml/collections.ts';
 import { listed, plural } from '../../yaml/words.ts';
 import type { ScanOptions } from '../options.ts';
 import type { Survey } from '../pipeline/assess.ts';
-import { openSession, type Session } from '../pipeline/session.ts';
+import { type Invocation, openInvocation } from '../pipeline/invocation.ts';
 import { targetsOf } from '../pipeline/targets.ts';
 import { lookalikesIn } from './paste/lookalikes.ts';
 import { type Complaint, describeComplaint, type Message, type Outcome } from './paste/message.ts';
@@ -43,7 +43,7 @@ function likelyCluster({ cluster, complaints }: Message): string {
 }
 
 /** Fills in from the message what neither a flag nor the configuration says. */
-function inferredOptions({ options, targets, policy: { settings } }: Session, message: Message): ScanOptions {
+function inferredOptions({ options, targets, policy: { settings } }: Invocation, message: Message): ScanOptions {
   const { engine, namespace = '' } = message;
   const isConfigured = settings.cluster !== undefined || settings.clusters !== undefined;
   const able = isConfigured ? targets.filter(({ platform }) => canRun(engine, platform)) : [];
@@ -97,26 +97,26 @@ function summaryOf(message: Message): Omit<MessageAccount, 'whereabouts'> {
 
 /** Reads pasted events or log lines, and finds what they are about in the repository. */
 export async function explainPaste(text: string, options: ScanOptions = {}): Promise<PasteAccount> {
-  const session = await openSession(options);
+  const invocation = await openInvocation(options);
   const mayBePsp =
     options.engines?.some((list) => list.includes('psp')) ??
-    session.targets.every(({ platform }) => canRun('psp', platform));
+    invocation.targets.every(({ platform }) => canRun('psp', platform));
   const messages = parsePaste(text, mayBePsp ? 'psp' : 'scc');
   const scans = new Map<string, Promise<Survey[]>>();
   const accounts: MessageAccount[] = [];
   for (const message of messages.slice(0, MOST_MESSAGES)) {
-    const inferred = inferredOptions(session, message);
-    const own = { ...session, options: inferred, targets: targetsOf(session.policy.settings, inferred) };
+    const inferred = inferredOptions(invocation, message);
+    const own = { ...invocation, options: inferred, targets: targetsOf(invocation.policy.settings, inferred) };
     const surveys = await remember(scans, JSON.stringify(inferred), () => surveysOf(own));
     const whereabouts = whereaboutsOf(message, own, surveys);
-    const isNew = (name: string): boolean => !session.targets.some((target) => target.name === name);
+    const isNew = (name: string): boolean => !invocation.targets.some((target) => target.name === name);
     const guessed = inferred.clusters?.find((name) => name === message.cluster && isNew(name));
     if (guessed && whereabouts.report)
       whereabouts.notes.push(`Judged on ${guessed}, as the wording suggests; --cluster names the real version.`);
     accounts.push({ ...summaryOf(message), whereabouts });
   }
   return {
-    root: session.repository.root,
+    root: invocation.repository.root,
     messages: accounts,
     omitted: messages.length - accounts.length,
     lookalikes: messages.length > 0 ? [] : lookalikesIn(text),

@@ -4,8 +4,8 @@ import { minBy, unique } from '../../yaml/collections.ts';
 import { counted, listed, plural } from '../../yaml/words.ts';
 import type { Survey } from '../pipeline/assess.ts';
 import { findingsOf } from '../pipeline/findings.ts';
+import type { Invocation } from '../pipeline/invocation.ts';
 import { buildReport } from '../pipeline/report.ts';
-import type { Session } from '../pipeline/session.ts';
 import { differences } from './differences.ts';
 import { matchWorkloads, narrowed } from './match.ts';
 import { type Message, namedContainers } from './paste/message.ts';
@@ -33,12 +33,12 @@ function notFound(message: Message, count: number): string {
 }
 
 /** Finds a message's workload in the repository, and the lines of its causes. */
-export function whereaboutsOf(message: Message, session: Session, surveys: Survey[]): Whereabouts {
+export function whereaboutsOf(message: Message, invocation: Invocation, surveys: Survey[]): Whereabouts {
   const all = surveys.flatMap(({ judged }) => judged);
   const { found, basis } = matchWorkloads(message, all);
   if (found.length === 0) {
     const count = new Set(all.map(({ workload }) => idOf(workload))).size;
-    return { workloads: [], notes: [notFound(message, count), ...blindSpots(session, surveys)] };
+    return { workloads: [], notes: [notFound(message, count), ...blindSpots(invocation, surveys)] };
   }
   const replays = found.map((judged) => ({ judged, ...replay(judged.ruling, message) }));
   const least = minBy(replays, ({ distance }) => distance)?.distance;
@@ -53,7 +53,7 @@ export function whereaboutsOf(message: Message, session: Session, surveys: Surve
       .filter(({ judged }) => judged.ruling.surroundings.cluster === survey.judge.cluster)
       .map(({ judged, violations }) => ({ ...judged, ruling: { ...judged.ruling, violations } })),
   }));
-  const findings = findingsOf(session, [], narrowedSurveys)
+  const findings = findingsOf(invocation, [], narrowedSurveys)
     .located.filter(({ draft }) => draft.judged)
     .map(({ finding }) => finding);
   const waived = findings.some(({ status }) => status === 'waived');
@@ -65,7 +65,7 @@ export function whereaboutsOf(message: Message, session: Session, surveys: Surve
     ...(waived ? ['A waiver keeps some of this from failing podgate scan. The cluster knows nothing of waivers.'] : []),
   ];
   const unwaived = findings.map((finding) => ({ ...finding, status: 'new' as const }));
-  const report = buildReport(session, [], narrowedSurveys, unwaived, 0);
+  const report = buildReport(invocation, [], narrowedSurveys, unwaived, 0);
   const workloads = shown.map(({ judged }) => ({
     id: idOf(judged.workload),
     ...judged.workload.manifest.origin.locate([]),

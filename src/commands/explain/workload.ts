@@ -7,8 +7,8 @@ import { groupBy, unique } from '../../yaml/collections.ts';
 import { UsageError } from '../../yaml/errors.ts';
 import { listed, nearest } from '../../yaml/words.ts';
 import type { ScanOptions } from '../options.ts';
+import { openInvocation } from '../pipeline/invocation.ts';
 import { withoutSecrets } from '../pipeline/secrets.ts';
-import { openSession } from '../pipeline/session.ts';
 import { isMadeBy } from './match.ts';
 import { defaultingStage, sourceStage, validationStage } from './stages/pod.ts';
 import { policyStage } from './stages/policies.ts';
@@ -92,8 +92,8 @@ function accountOf(judged: Judged): DecisionAccount {
 
 /** The whole decision on `KIND/NAME` or `KIND/NAMESPACE/NAME`, for each unit and cluster that has it. */
 export async function explainWorkload(typed: string, options: ScanOptions = {}): Promise<DecisionAccount[]> {
-  const session = await openSession(options);
-  const surveys = await surveysOf(session);
+  const invocation = await openInvocation(options);
+  const surveys = await surveysOf(invocation);
   const all = surveys.flatMap(({ judged }) => judged);
   const found = select(typed, all);
   if (found.length === 0) {
@@ -107,7 +107,7 @@ export async function explainWorkload(typed: string, options: ScanOptions = {}):
     const ids = unique(similar.map(({ workload }) => idOf(workload)));
     const advice = ids.length > 0 ? `did you mean ${listed(ids)}?` : 'podgate scan --format json names them all';
     throw new UsageError(
-      [`the scan holds no workload ${typed}; ${advice}`, ...blindSpots(session, surveys)].join('\n'),
+      [`the scan holds no workload ${typed}; ${advice}`, ...blindSpots(invocation, surveys)].join('\n'),
     );
   }
   // A chart's variants mostly fare alike, and differ only in the unit that the source stage names.

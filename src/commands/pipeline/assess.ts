@@ -8,8 +8,8 @@ import type { Deployed } from '../../sources/deployed.ts';
 import { sortedUnique } from '../../yaml/collections.ts';
 import { listed, plural } from '../../yaml/words.ts';
 import { clusterOf, gatherDefinitions } from './cluster.ts';
+import type { Invocation } from './invocation.ts';
 import type { Rendering } from './render.ts';
-import type { Session } from './session.ts';
 
 /** One tree on one cluster: rendered and judged. */
 export interface Survey extends Assessment, Rendering {
@@ -85,7 +85,7 @@ function knowsTheSame({ cluster, state }: Judge, other: Cluster, definitions: De
 }
 
 /** Judges several sides of one cluster by the same engines. */
-export function assess(session: Session, sides: Rendering[]): Survey[] {
+export function assess(invocation: Invocation, sides: Rendering[]): Survey[] {
   const gathered = sides.map((rendering) => ({ rendering, definitions: gatherDefinitions(rendering) }));
   const knowsPsp = gathered.some(({ definitions }) =>
     definitions.some(({ sort, layer, owner }) => sort === 'psp' && layer !== 'platform' && !owner?.variant),
@@ -93,7 +93,7 @@ export function assess(session: Session, sides: Rendering[]): Survey[] {
   let previous: Judge | undefined;
   return gathered.map(({ rendering, definitions }) => {
     const { cluster, assumptions } = clusterOf(rendering, knowsPsp);
-    const { shortcuts = true } = session.options;
+    const { shortcuts = true } = invocation.options;
     const judge =
       shortcuts && previous && knowsTheSame(previous, cluster, definitions)
         ? previous

@@ -14,12 +14,12 @@ import type { Unit } from '../../sources/unit.ts';
 import { lazy } from '../../yaml/collections.ts';
 import { UsageError } from '../../yaml/errors.ts';
 import { chartRequests } from './charts.ts';
-import type { Session, Side } from './session.ts';
+import type { Invocation, Side } from './invocation.ts';
 
 /** What is cheap, or likely to claim others, goes first. Kustomizations add their depth, as outer ones claim inner ones. */
 export const WAVES = { manifests: 0, kustomizations: 1, chartsOfReleases: 1000, charts: 1001 };
 
-export function exclusionsOf({ options, policy }: Session): Matcher {
+export function exclusionsOf({ options, policy }: Invocation): Matcher {
   return pathMatcher([...(policy.settings.exclude ?? []), ...(options.exclude ?? [])]);
 }
 
@@ -30,7 +30,11 @@ function parseGenerator(text: string): Generator {
 }
 
 /** For the base, the command runs in a copy of that commit's files. */
-function generate({ cwd, repository, options }: Session, { tree, isBase }: Side, generator: Generator): Promise<Blob> {
+function generate(
+  { cwd, repository, options }: Invocation,
+  { tree, isBase }: Side,
+  generator: Generator,
+): Promise<Blob> {
   if (!isBase) return runGenerator(generator, cwd, options.timeoutSeconds);
   return withTemporaryFolder((folder) => {
     writeFiles(
@@ -44,8 +48,8 @@ function generate({ cwd, repository, options }: Session, { tree, isBase }: Side,
   });
 }
 
-function streams(session: Session, side: Side): Unit[] {
-  const { stdin, generators = [] } = session.options;
+function streams(invocation: Invocation, side: Side): Unit[] {
+  const { stdin, generators = [] } = invocation.options;
   const piped =
     stdin === undefined || side.isBase ? [] : [streamUnit('stdin', async () => new Blob(Buffer.from(stdin)))];
   return [
@@ -53,14 +57,14 @@ function streams(session: Session, side: Side): Unit[] {
     ...generators.map(parseGenerator).map((generator) =>
       streamUnit(
         generator.name,
-        lazy(() => generate(session, side, generator)),
+        lazy(() => generate(invocation, side, generator)),
       ),
     ),
   ];
 }
 
 /** Every unit of a tree that may stand alone. */
-export function candidatesOf(session: Session, side: Side, discovery: Discovery): Candidate[] {
+export function candidatesOf(invocation: Invocation, side: Side, discovery: Discovery): Candidate[] {
   const { tree } = side;
   const siteOf = (file: string): string | undefined =>
     discovery.usesFlux ? /(?:^|\/)clusters\/([^/]+)\//.exec(file)?.[1] : undefined;
@@ -76,12 +80,12 @@ export function candidatesOf(session: Session, side: Side, discovery: Discovery)
   const yieldsReleases = (folder: string): boolean =>
     [...releaseFolders].some((inner) => isUnder(inner, joinPath(folder, 'templates')));
   return [
-    ...streams(session, side).map((unit) => candidate(unit, WAVES.manifests)),
+    ...streams(invocation, side).map((unit) => candidate(unit, WAVES.manifests)),
     ...discovery.manifests.map(({ file, mayBePatch }) => candidate(manifestUnit(file, mayBePatch), WAVES.manifests)),
     ...discovery.kustomizations.map((file) =>
       candidate(kustomizationUnit(file), WAVES.kustomizations + (discovery.usesFlux ? file.split('/').length : 0)),
     ),
-    ...chartRequests(session, side, discovery.charts, exclusionsOf(session)).map((request) =>
+    ...chartRequests(invocation, side, discovery.charts, exclusionsOf(invocation)).map((request) =>
       candidate(chartUnit(request), yieldsReleases(request.folder) ? WAVES.chartsOfReleases : WAVES.charts),
     ),
   ];

@@ -2,12 +2,12 @@ import { diffArrays } from 'diff';
 import { peekText } from '../../sources/discover.ts';
 import { remember } from '../../yaml/collections.ts';
 import type { Place } from '../../yaml/origin.ts';
-import type { Session } from './session.ts';
+import type { Invocation } from './invocation.ts';
 
 const MOST_EDITS = 5000;
 
 /** Tells whether the change added or edited a line of the head. */
-export function changedLines({ base, head }: Session): (place: Place) => boolean {
+export function changedLines({ base, head }: Invocation): (place: Place) => boolean {
   const known = new Map<string, Set<number>>();
   const linesOf = (file: string): Set<number> => {
     const [before = [], after = []] = [base?.tree ?? head.tree, head.tree].map((tree) =>

@@ -11,16 +11,16 @@ import { UsageError } from '../../yaml/errors.ts';
 import { assign, objectAt } from '../../yaml/json.ts';
 import { routed } from '../../yaml/origin.ts';
 import { fileHome } from '../../yaml/source.ts';
-import { asUsage, type Session, type Side, typedPath } from './session.ts';
+import { asUsage, type Invocation, type Side, typedPath } from './invocation.ts';
 
 /** `--values` and `--set`. A file of the repository is read from each side; one outside it, from the disk. */
-function fromFlags(session: Session, { tree, isBase }: Side): Pick<ChartRequest, 'files' | 'values'> {
-  const { values = [], set = [] } = session.options;
+function fromFlags(invocation: Invocation, { tree, isBase }: Side): Pick<ChartRequest, 'files' | 'values'> {
+  const { values = [], set = [] } = invocation.options;
   const files = values.flatMap((typed): ChartRequest['files'] => {
-    const path = typedPath(session, typed);
+    const path = typedPath(invocation, typed);
     if (path === undefined) {
       const home = { ...fileHome(normalizePath(typed)), rewrite: () => [] };
-      return asUsage(() => valuesFromText(home, readBlob(resolve(session.cwd, typed), typed)));
+      return asUsage(() => valuesFromText(home, readBlob(resolve(invocation.cwd, typed), typed)));
     }
     if (asUsage(() => tree.read(path))) return [{ path }];
     if (isBase) return [];
@@ -66,12 +66,12 @@ function fromConfig({ config: { origin } }: Side, chart: ChartSettings, index: n
 
 /** Each way in which the repository's charts are rendered on their own: as configured, else by default and by variant. */
 export function chartRequests(
-  session: Session,
+  invocation: Invocation,
   side: Side,
   found: readonly string[],
   isExcluded: Matcher,
 ): ChartRequest[] {
-  const flags = fromFlags(session, side);
+  const flags = fromFlags(invocation, side);
   const entries = (side.config.settings.charts ?? []).map((chart, index) => fromConfig(side, chart, index));
   const byFolder = groupBy(
     entries.filter(({ folder }) => !isExcluded(joinPath(folder, 'Chart.yaml'))),
@@ -86,8 +86,8 @@ export function chartRequests(
   );
   const isGiven = (folder: string): boolean =>
     flags.files.length + flags.values.length > 0 &&
-    session.paths.some((path) => isUnder(folder, path) || isUnder(path, folder));
-  const triesVariants = session.options.variants ?? session.policy.settings.variants ?? true;
+    invocation.paths.some((path) => isUnder(folder, path) || isUnder(path, folder));
+  const triesVariants = invocation.options.variants ?? invocation.policy.settings.variants ?? true;
   const plain = found
     .filter((folder) => !byFolder.has(folder))
     .flatMap((folder): ChartRequest[] => {

@@ -8,8 +8,8 @@ import type { Deployed } from '../../sources/deployed.ts';
 import { minBy, uniqueBy } from '../../yaml/collections.ts';
 import { InputError, UsageError } from '../../yaml/errors.ts';
 import { fileHome } from '../../yaml/source.ts';
+import { asUsage } from './invocation.ts';
 import type { Rendering } from './render.ts';
-import { asUsage } from './session.ts';
 
 /** The objects of a file that the configuration names. At the base it may not exist yet. */
 function readNamed({ side, context }: Rendering, written: string, key: string): Manifest[] {

@@ -11,8 +11,8 @@ import { groupBy, lazy, uniqueBy } from '../../yaml/collections.ts';
 import { type Address, approximately, locate, noteAt, type Trace } from '../../yaml/origin.ts';
 import type { Survey } from './assess.ts';
 import { changedLines } from './changes.ts';
+import type { Invocation } from './invocation.ts';
 import { withoutSecrets } from './secrets.ts';
-import type { Session } from './session.ts';
 
 /** A finding with the draft that it came from, which fixes need. */
 export interface Located {
@@ -20,12 +20,12 @@ export interface Located {
   finding: Finding;
 }
 
-function looseningDrafts(session: Session, base: Survey[], head: Survey[], gone: Draft[]): Draft[] {
-  if (!session.base) return [];
+function looseningDrafts(invocation: Invocation, base: Survey[], head: Survey[], gone: Draft[]): Draft[] {
+  if (!invocation.base) return [];
   // A policy beyond PATH is not judged, but loosening it still lets pods within PATH in.
   const inState = head.flatMap((survey, index) => (base[index] ? loosenedState(base[index], survey) : []));
-  const severity = session.policy.settings.loosened ?? 'warning';
-  return [...loosenedConfig(session.base.config, session.head.config, gone), ...inState].map(
+  const severity = invocation.policy.settings.loosened ?? 'warning';
+  return [...loosenedConfig(invocation.base.config, invocation.head.config, gone), ...inState].map(
     ({ what, at, unit = '', cluster = '' }) => ({
       rule: 'policy/loosened',
       severity,
@@ -90,8 +90,8 @@ function locateDraft(draft: Draft, status: Finding['status'], occurrences: Map<s
 }
 
 /** Points a new finding at what the change did, when that is not the finding's own line. */
-function markChanges(session: Session, base: Survey[], located: Located[]): void {
-  const isChanged = changedLines(session);
+function markChanges(invocation: Invocation, base: Survey[], located: Located[]): void {
+  const isChanged = changedLines(invocation);
   const admitted = lazy(() =>
     groupBy(
       base.flatMap(({ judged }) => judged).filter(({ ruling }) => ruling.admitted),
@@ -114,12 +114,16 @@ function markChanges(session: Session, base: Survey[], located: Located[]): void
 }
 
 /** The head's findings with their lines and their status, and how many errors of the base are gone. */
-export function findingsOf(session: Session, base: Survey[], head: Survey[]): { located: Located[]; fixed: number } {
+export function findingsOf(
+  invocation: Invocation,
+  base: Survey[],
+  head: Survey[],
+): { located: Located[]; fixed: number } {
   const drafts = head.flatMap(draftsOf);
   const { existing, gone } = compareDrafts(base.flatMap(draftsOf), drafts);
   const occurrences = new Map<string, number>();
-  const waivers = new Waivers(session.policy.settings.waivers ?? [], session.options.now ?? new Date());
-  const located = [...drafts, ...looseningDrafts(session, base, head, gone)].map((draft): Located => {
+  const waivers = new Waivers(invocation.policy.settings.waivers ?? [], invocation.options.now ?? new Date());
+  const located = [...drafts, ...looseningDrafts(invocation, base, head, gone)].map((draft): Located => {
     const finding = locateDraft(draft, existing.has(draft) ? 'existing' : 'new', occurrences);
     const waiver = waivers.covering(draft, finding.file);
     return {
@@ -129,18 +133,18 @@ export function findingsOf(session: Session, base: Survey[], head: Survey[]): { 
         : finding,
     };
   });
-  if (session.base) markChanges(session, base, located);
+  if (invocation.base) markChanges(invocation, base, located);
   const broken = new Set(
     head.flatMap(({ units }) => units.filter(({ output }) => output.problems.length > 0).map(({ id }) => id)),
   );
   const sawEverything =
-    session.paths.includes('.') &&
+    invocation.paths.includes('.') &&
     broken.size === 0 &&
-    !session.options.clusters?.some((name) => session.policy.settings.clusters?.some((one) => one.name === name));
+    !invocation.options.clusters?.some((name) => invocation.policy.settings.clusters?.some((one) => one.name === name));
   // A waiver that ran out, or lost its use, is not the doing of the change in hand.
   const upkeep = waivers
-    .drafts(session.head.config, sawEverything)
-    .map((draft) => ({ draft, finding: locateDraft(draft, session.base ? 'existing' : 'new', occurrences) }));
+    .drafts(invocation.head.config, sawEverything)
+    .map((draft) => ({ draft, finding: locateDraft(draft, invocation.base ? 'existing' : 'new', occurrences) }));
   // What can no longer be rendered has not been fixed.
   return {
     located: [...located, ...upkeep],

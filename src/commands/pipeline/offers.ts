@@ -22,11 +22,11 @@ export function refusalsOf({ located }: Run): [Judged, Draft[]][] {
 }
 
 export async function offersFor(
-  { session, head }: Run,
+  { invocation, head }: Run,
   refusals: [Judged, Draft[]][],
   withGrants: boolean,
 ): Promise<Offer[]> {
-  const bench = workbenchOf(session.head.tree, head);
+  const bench = workbenchOf(invocation.head.tree, head);
   const whatIfs = new Map(head.map((survey) => [survey.judge.cluster.name, new WhatIf(survey)]));
   const limit = pLimit(availableParallelism());
   let done = 0;
@@ -36,12 +36,12 @@ export async function offersFor(
       ...(await editOffers(bench, judged, errors)),
       ...(whatIf ? await grantOffers(bench, whatIf, judged, errors) : []),
     ];
-    session.options.onProgress?.({ stage: 'fixing', done: ++done, total: refusals.length });
+    invocation.options.onProgress?.({ stage: 'fixing', done: ++done, total: refusals.length });
     return offers;
   };
   // The verdict stands without its fixes.
   const giveUp = ({ workload }: Judged, error: unknown): Offer[] => {
-    session.notes.push(`podgate could not look for a fix for ${idOf(workload)}: ${messageOf(error)}`);
+    invocation.notes.push(`podgate could not look for a fix for ${idOf(workload)}: ${messageOf(error)}`);
     return [];
   };
   return (
@@ -60,7 +60,7 @@ export async function attachFixes(run: Run, most: number): Promise<void> {
     if (shown) for (const draft of drafts) findings.get(draft)?.fixes.push(shown);
   }
   if (refusals.length > most)
-    run.session.notes.push(
+    run.invocation.notes.push(
       `Fixes were sought for the first ${most} of ${refusals.length} refused workloads; fixes in .podgate.yaml raises that.`,
     );
 }

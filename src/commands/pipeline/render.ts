@@ -13,8 +13,8 @@ import type { RenderContext } from '../../sources/unit.ts';
 import { remember } from '../../yaml/collections.ts';
 import { MissingValueError } from '../../yaml/errors.ts';
 import { candidatesOf, exclusionsOf, WAVES } from './candidates.ts';
+import type { Invocation, Side } from './invocation.ts';
 import { isInScope, neededCandidates } from './scope.ts';
-import type { Session, Side } from './session.ts';
 import type { Target } from './targets.ts';
 import { reusingUntouched } from './untouched.ts';
 
@@ -33,19 +33,19 @@ export interface Rendering {
   claimed: ReadonlyMap<string, Deployed>;
 }
 
-function workloadTypesOf({ policy, head }: Session): WorkloadTypes {
+function workloadTypesOf({ policy, head }: Invocation): WorkloadTypes {
   // A kind that the change declares is judged at once: that can only find more.
   const declared = [head.config, policy].flatMap(({ settings }) => settings.workloads ?? []);
   return new WorkloadTypes(declared.map((type) => ({ ...type, template: type.template.split('.').filter(Boolean) })));
 }
 
-function grantsMatter({ targets }: Session): boolean {
+function grantsMatter({ targets }: Invocation): boolean {
   return targets.some(({ platform, settings }) =>
     (settings.engines ?? ['psp', 'scc']).some((engine) => engine !== 'psa' && canRun(engine, platform)),
   );
 }
 
-function readerOf(session: Session, types: WorkloadTypes, usesFlux: boolean): ManifestReader {
+function readerOf(invocation: Invocation, types: WorkloadTypes, usesFlux: boolean): ManifestReader {
   const counted = [...POD_MAKING_TYPES].map((type) => type.slice(type.indexOf('/') + 1));
   const always = [
     ...types.kinds,
@@ -57,11 +57,11 @@ function readerOf(session: Session, types: WorkloadTypes, usesFlux: boolean): Ma
     ...SOURCE_KINDS,
     'PodSecurityPolicy',
   ];
-  const kinds = [...always, ...(grantsMatter(session) ? GRANT_KINDS : [])];
+  const kinds = [...always, ...(grantsMatter(invocation) ? GRANT_KINDS : [])];
   const reader = remember(
-    session.readers,
+    invocation.readers,
     kinds.join(),
-    () => new ManifestReader(kinds, session.options.shortcuts, types.groups),
+    () => new ManifestReader(kinds, invocation.options.shortcuts, types.groups),
   );
   return usesFlux ? reader.withConfig() : reader;
 }
@@ -103,20 +103,21 @@ async function finishPostponed(all: Deployed[], types: WorkloadTypes): Promise<v
  * @param head for the base: the head's renderings, which stand for every unit that the change leaves alone.
  */
 export async function renderSide(
-  session: Session,
+  invocation: Invocation,
   side: Side,
-  targets = session.targets,
+  targets = invocation.targets,
   head: Rendering[] = [],
 ): Promise<Rendering[]> {
-  const { options, repository, paths } = session;
+  const { options, repository, paths } = invocation;
   // Outside a repository, piped manifests have nothing to do with whatever lies in the working folder.
   const tree = paths.length === 0 && !repository.isGit ? Tree.of([]) : side.tree;
-  const isExcluded = exclusionsOf(session);
+  const isExcluded = exclusionsOf(invocation);
   const discovery = discover(tree, isExcluded);
-  const types = workloadTypesOf(session);
-  const reader = readerOf(session, types, discovery.usesFlux);
-  const found = candidatesOf(session, { ...side, tree }, discovery);
-  const candidates = options.shortcuts === false ? found : neededCandidates(found, tree, paths, grantsMatter(session));
+  const types = workloadTypesOf(invocation);
+  const reader = readerOf(invocation, types, discovery.usesFlux);
+  const found = candidatesOf(invocation, { ...side, tree }, discovery);
+  const candidates =
+    options.shortcuts === false ? found : neededCandidates(found, tree, paths, grantsMatter(invocation));
   const queueOptions: QueueOptions = {
     patience: WAVES.chartsOfReleases,
     isExcluded: (unit) => isExcluded(unit.id) || isExcluded(unit.place().file),
@@ -134,15 +135,15 @@ export async function renderSide(
       reader,
       capabilities,
       namespace: settings.namespace ?? platform.namespace,
-      renderer: session.renderer,
-      fetcher: session.fetcher,
+      renderer: invocation.renderer,
+      fetcher: invocation.fetcher,
       remotes: repository.remotes,
     };
     // Another cluster's units are rendered too, for what they claim; a plain chart claims nothing that matters here.
     const own = candidates.filter(({ unit, wave }) => wave !== WAVES.charts || target.receives(unit.place().file));
     const done = head.find((other) => other.target === target && other.context.reader === reader && reader.shortcuts);
     const { live, claimed } = await new RenderQueue(context, queueOptions).run(
-      done ? reusingUntouched(session, own, done.all) : own,
+      done ? reusingUntouched(invocation, own, done.all) : own,
     );
     const all = live.filter(({ top }) => target.receives(top.unit.place().file));
     excuseDefaults(all);

@@ -7,8 +7,8 @@ import type { Deployed } from '../../sources/deployed.ts';
 import { compareText, groupBy, uniqueBy } from '../../yaml/collections.ts';
 import type { Place } from '../../yaml/origin.ts';
 import type { Survey } from './assess.ts';
+import type { Invocation } from './invocation.ts';
 import { withoutSecrets } from './secrets.ts';
-import type { Session } from './session.ts';
 import { oneOf } from './targets.ts';
 
 const STATUS_ORDER = { new: 0, existing: 1, waived: 2 };
@@ -56,7 +56,12 @@ export function workloadReport(judged: Judged): WorkloadReport {
 }
 
 /** Unchecked at the base for the same reason, and nothing that it reads has changed. */
-function isOldProblem({ base }: Session, before: Map<string, Deployed>, deployed: Deployed, reason: string): boolean {
+function isOldProblem(
+  { base }: Invocation,
+  before: Map<string, Deployed>,
+  deployed: Deployed,
+  reason: string,
+): boolean {
   const twin = before.get(deployed.id);
   if (!base || !twin || deployed.top.unit.type === 'generated' || twin.signature !== deployed.signature) return false;
   const inputs = [...deployed.output.inputs, ...twin.output.inputs];
@@ -65,16 +70,16 @@ function isOldProblem({ base }: Session, before: Map<string, Deployed>, deployed
   );
 }
 
-export function uncheckedOf(session: Session, base: Survey[], head: Survey[]): Unchecked[] {
+export function uncheckedOf(invocation: Invocation, base: Survey[], head: Survey[]): Unchecked[] {
   const severity =
-    oneOf('--unchecked', session.options.unchecked, ['error', 'warning']) ??
-    session.policy.settings.unchecked ??
+    oneOf('--unchecked', invocation.options.unchecked, ['error', 'warning']) ??
+    invocation.policy.settings.unchecked ??
     'error';
   const entries = head.flatMap(({ units }, index) => {
     const before = new Map(base[index]?.units.map((one) => [one.id, one]));
     return units.flatMap((deployed) =>
       deployed.output.problems.map(({ file, line, reason }): Unchecked => {
-        const status = isOldProblem(session, before, deployed, reason) ? 'existing' : 'new';
+        const status = isOldProblem(invocation, before, deployed, reason) ? 'existing' : 'new';
         return { file, line, reason: withoutSecrets(reason, deployed), unit: deployed.id, status, severity };
       }),
     );
@@ -128,9 +133,9 @@ function notJudgedOf(head: Survey[]): Report['notJudged'] {
     .sort((a, b) => compareText(a.kind, b.kind));
 }
 
-function skippedOf(session: Session, head: Survey[]): Report['skipped'] {
+function skippedOf(invocation: Invocation, head: Survey[]): Report['skipped'] {
   const own = head.flatMap(({ units }) => units.flatMap(({ output }) => output.skipped));
-  const unused = session.paths.includes('.')
+  const unused = invocation.paths.includes('.')
     ? (head[0]?.discovery.components ?? []).filter((file) => !head.some(({ claimed }) => claimed.has(file)))
     : [];
   const components = unused.map((file) => ({
@@ -144,14 +149,14 @@ function skippedOf(session: Session, head: Survey[]): Report['skipped'] {
   ).sort(byPlace);
 }
 
-function summaryOf(session: Session, report: Omit<Report, 'summary'>, fixed: number): Summary {
+function summaryOf(invocation: Invocation, report: Omit<Report, 'summary'>, fixed: number): Summary {
   const { findings, workloads, unchecked, units } = report;
   const count = (status: Finding['status'], severity?: Finding['severity']): number =>
     findings.filter((one) => one.status === status && (!severity || one.severity === severity)).length;
   const [errors, warnings] = [count('new', 'error'), count('new', 'warning')];
   const failOn =
-    oneOf('--fail-on', session.options.failOn, ['error', 'warning', 'never']) ??
-    session.policy.settings.failOn ??
+    oneOf('--fail-on', invocation.options.failOn, ['error', 'warning', 'never']) ??
+    invocation.policy.settings.failOn ??
     'error';
   const fails = failOn !== 'never' && errors + (failOn === 'warning' ? warnings : 0) > 0;
   const isBlind = unchecked.some(({ status, severity }) => status === 'new' && severity === 'error');
@@ -172,7 +177,7 @@ function summaryOf(session: Session, report: Omit<Report, 'summary'>, fixed: num
 
 /** Decides the verdict, once. Every output form only renders what this returns. */
 export function buildReport(
-  session: Session,
+  invocation: Invocation,
   base: Survey[],
   head: Survey[],
   findings: Finding[],
@@ -186,18 +191,18 @@ export function buildReport(
       engines: [...cluster.engines],
       assumptions,
     })),
-    base: session.base && {
-      commit: session.base.sha,
-      policyFrom: session.policy === session.base.config ? 'base' : 'head',
+    base: invocation.base && {
+      commit: invocation.base.sha,
+      policyFrom: invocation.policy === invocation.base.config ? 'base' : 'head',
     },
     workloads: head.flatMap(({ judged }) => judged.map(workloadReport)),
     findings: findings.toSorted(byImportance),
-    unchecked: uncheckedOf(session, base, head),
+    unchecked: uncheckedOf(invocation, base, head),
     units: unitReports(head),
-    skipped: skippedOf(session, head),
+    skipped: skippedOf(invocation, head),
     notJudged: notJudgedOf(head),
-    notes: session.notes,
+    notes: invocation.notes,
   };
   const { version, ...rest } = body;
-  return { version, summary: summaryOf(session, body, fixed), ...rest };
+  return { version, summary: summaryOf(invocation, body, fixed), ...rest };
 }

@@ -3,7 +3,7 @@ import { ancestorsOf, folderOf } from '../../repo/paths.ts';
 import type { Deployed } from '../../sources/deployed.ts';
 import type { Candidate } from '../../sources/queue.ts';
 import type { Unit } from '../../sources/unit.ts';
-import type { Session } from './session.ts';
+import type { Invocation } from './invocation.ts';
 
 function keyOf({ type, id }: Unit): string {
   return `${type}\0${id}`;
@@ -18,7 +18,11 @@ function isSelfContained({ unit, parent, children, output }: Deployed): boolean 
 }
 
 /** Gives the base's units the head's results, where no folder that they read from holds a change. */
-export function reusingUntouched({ base, head }: Session, candidates: Candidate[], rendered: Deployed[]): Candidate[] {
+export function reusingUntouched(
+  { base, head }: Invocation,
+  candidates: Candidate[],
+  rendered: Deployed[],
+): Candidate[] {
   if (!base || !isDeepStrictEqual(base.config.settings.charts, head.config.settings.charts)) return candidates;
   const folders = new Set([...base.changed].flatMap(ancestorsOf));
   const isTouched = (file: string): boolean =>

@@ -13,28 +13,15 @@ import type { Unit } from '../unit.ts';
 
 const FLUX = { name: 'flux', versionArgs: ['--version'] };
 
-function mergePatch(kind: string, body: JsonObject): JsonObject {
-  return { target: { kind }, patch: JSON.stringify({ apiVersion: 'v1', kind, metadata: { name: 'any' }, ...body }) };
+function removal(kind: string, parent: string, fields: string[]): JsonObject {
+  return { target: { kind }, patch: JSON.stringify(fields.map((field) => ({ op: 'remove', path: parent + field }))) };
 }
 
-/** On OpenShift the operator leaves the user, the groups and seccomp to the SCC. */
+/** On OpenShift the operator leaves the groups and seccomp to the SCC, and the labels to the label syncer. */
 const OPENSHIFT_PATCHES = [
-  mergePatch('Deployment', {
-    spec: {
-      template: {
-        spec: {
-          securityContext: null,
-          containers: [{ name: 'manager', securityContext: { seccompProfile: null, runAsNonRoot: null } }],
-        },
-      },
-    },
-  }),
-  mergePatch('Namespace', {
-    metadata: {
-      name: 'any',
-      labels: { 'pod-security.kubernetes.io/warn': null, 'pod-security.kubernetes.io/warn-version': null },
-    },
-  }),
+  removal('Deployment', '/spec/template/spec/containers/0/securityContext/', ['seccompProfile', 'runAsNonRoot']),
+  removal('Deployment', '/spec/template/spec/', ['securityContext']),
+  removal('Namespace', '/metadata/labels/pod-security.kubernetes.io~1', ['warn', 'warn-version']),
 ];
 
 /** The source and Kustomization that the operator makes from `spec.sync`. */

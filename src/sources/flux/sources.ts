@@ -88,7 +88,7 @@ export async function openFluxSource(
   const url = stringAt(found?.manifest.value, 'spec', 'url');
   const source = `${describeRef(ref)}${url ? ` (${withoutCredentials(url)})` : ''}`;
   throw new InputError(
-    `needs ${path} from ${source}, and only git sources can be read; scan it with --generator, or exclude it`,
+    `needs ${path === '.' ? 'the manifests' : path} from ${source}, and only git sources can be read; scan it with --generator, or exclude it`,
     entry(),
   );
 }

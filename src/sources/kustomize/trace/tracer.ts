@@ -21,7 +21,9 @@ import { kindOf, type Resource } from './resource.ts';
 /** The deepest replayed node on a path of the real output. */
 interface Match {
   node: Node;
-  /** The part of the path below it. */
+  /** The deepest one that the object's own file wrote. */
+  base: Node;
+  /** The part of the path below `node`. */
   rest: Path;
   /** The replay agrees with kustomize on this field. */
   agrees: boolean;
@@ -48,28 +50,30 @@ function itemOf(
 }
 
 function match(root: Node, document: Json, path: Path): Match {
-  let node = root;
+  let [node, base] = [root, root];
   for (const [depth, key] of path.entries()) {
     const value = at(document, ...path.slice(0, depth + 1));
     const child = typeof key === 'number' ? itemOf(node, path[depth - 1], value, key) : childOf(node, key);
     if (!child || value === undefined)
-      return { node, rest: path.slice(depth), agrees: value === undefined || node.unknown === true };
+      return { node, base, rest: path.slice(depth), agrees: value === undefined || node.unknown === true };
     node = child;
+    if (child.at.origin === root.at.origin) base = child;
   }
-  return { node, rest: [], agrees: sameValue(node, at(document, ...path)) };
+  return { node, base, rest: [], agrees: sameValue(node, at(document, ...path)) };
 }
 
-function traceOf({ node, rest, agrees }: Match): Trace {
+function traceOf({ node, base, rest, agrees }: Match): Trace {
   const removal = node.removed?.get(`${rest[0]}`);
   if (removal)
     return { ...locate(removal.by), missing: true, related: [noteAt(locate(removal.from), 'the patch removes this')] };
   const trace = locate(node.at, ...rest);
   // A map's later writers only add to it; a scalar's earlier ones are overruled.
   const earlier = typeof node.data === 'object' && node.data !== null ? undefined : node.others[0];
+  const [address, note] = earlier ? [earlier, 'this earlier value is overridden'] : [base.at, 'it is added to this'];
   const related = [
     ...trace.related,
     ...(node.via ? [noteAt(locate(node.via), 'copied to the workload from here on')] : []),
-    ...(earlier ? [noteAt(locate(earlier), 'this earlier value is overridden')] : []),
+    ...(earlier || base !== node ? [noteAt(locate(address), note)] : []),
   ];
   return { ...trace, related, ...(!agrees && { approximate: true }) };
 }
