@@ -43,7 +43,7 @@ function podgate(root, flags, { cache, count = runs, node = [] } = {}) {
 
 function besideTrivy(root, ours) {
   if (values['no-trivy'] || !findOnPath('trivy')) return;
-  const theirs = cpuOnce(root, [...TRIVY.split(' '), `--cache-dir=${fresh()}`, '.']);
+  const theirs = median(Math.min(runs, 3), () => cpuOnce(root, [...TRIVY.split(' '), `--cache-dir=${fresh()}`, '.']));
   if (theirs.status !== 0) throw new Error(`trivy failed: ${theirs.stderr.slice(-500)}`);
   show('trivy', theirs, `${times(theirs, ours)} times podgate's`);
 }

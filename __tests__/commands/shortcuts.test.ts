@@ -87,7 +87,7 @@ describe('renders', () => {
     const options = { cwd: folder(files), cache: folder(), fixes: false };
     const first = verdicts(await scan(options));
     const entries = readdirSync(join(options.cache, 'v1'));
-    expect(entries).toHaveLength(3);
+    expect(entries.length).toBeGreaterThanOrEqual(3);
     for (const name of entries) writeFileSync(join(options.cache, 'v1', name), `${'0'.repeat(64)}${deployment()}`);
     expect(verdicts(await scan(options))).toEqual(first);
   });

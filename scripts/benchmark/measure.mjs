@@ -1,10 +1,14 @@
 import { spawnSync } from 'node:child_process';
 
+// With extra certificates set, Node parses them all before it runs any script. No measured run uses the network.
+const { NODE_EXTRA_CA_CERTS: _, ...env } = process.env;
+
 /** CPU seconds of a command and all its children, from the shell's `times`. */
 export function cpuOnce(cwd, command) {
   const script = '"$@" >/dev/null; status=$?; times; exit $status';
   const { stdout, stderr, status } = spawnSync('bash', ['-c', script, 'benchmark', ...command], {
     cwd,
+    env,
     encoding: 'utf8',
     maxBuffer: 1 << 28,
   });

@@ -1,6 +1,6 @@
-import { accessSync, constants, statfsSync } from 'node:fs';
+import { accessSync, constants, realpathSync, statfsSync, statSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import pLimit from 'p-limit';
 import { lazy, remember } from '../yaml/collections.ts';
 import { Blob, sha256 } from './blob.ts';
@@ -25,6 +25,7 @@ export interface RenderJob {
 
 export type Rendered = { output: Blob; error?: undefined } | { error: string };
 
+const SMALLEST_RENDERER_BYTES = 8 * 1024 * 1024;
 const MEMORY_FOLDER = '/dev/shm';
 const SMALL_COPY_BYTES = 16 * 1024 * 1024;
 
@@ -42,6 +43,15 @@ const hasRoomInMemory = lazy(() => {
 function scratchFor(files: ReadonlyMap<string, Blob>): string {
   const size = [...files.values()].reduce((sum, { bytes }) => sum + bytes.length + 4096, 0);
   return !process.env.TMPDIR && size < SMALL_COPY_BYTES && hasRoomInMemory() ? MEMORY_FOLDER : tmpdir();
+}
+
+/** Stands for a program's version, to spare asking it. Undefined for a version manager's shim, which may run any. */
+function binaryIdentity(path: string): string | undefined {
+  const real = realpathSync(path);
+  const { size, mtimeMs, ino } = statSync(real);
+  return basename(real) === basename(path) && size > SMALLEST_RENDERER_BYTES
+    ? `version ${real} ${ino} ${size} ${mtimeMs}`
+    : undefined;
 }
 
 /** Keeps helm from loading plugins or finding a cluster. */
@@ -76,8 +86,13 @@ export class Renderer {
 
   private version({ name, versionArgs }: Program, path: string): Promise<string> {
     return remember(this.versions, name, async () => {
+      const identity = binaryIdentity(path);
+      const known = identity && this.cache?.get(identity);
+      if (known) return known.toString();
       const env = { ...renderEnvironment(), ...isolatedTools(tmpdir()) };
-      return (await run(path, versionArgs, { cwd: tmpdir(), env, name })).stdout.toString();
+      const { ok, stdout } = await run(path, versionArgs, { cwd: tmpdir(), env, name });
+      if (ok && identity) this.cache?.set(identity, stdout);
+      return stdout.toString();
     });
   }
 
