@@ -103,6 +103,14 @@ describe('only what the change breaks', () => {
     });
   });
 
+  it('nor because its field is now refused by another rule', async () => {
+    const web = `${deployment()}      volumes: [{ name: host, hostPath: { path: / } }]\n`;
+    const before = { 'web.yaml': web, 'ns.yaml': namespace('default', 'baseline') };
+    const { findings, fixed } = await change(before, { 'ns.yaml': namespace('default', 'restricted') });
+    expect(findings).toContainEqual(expect.objectContaining({ rule: 'psa/restrictedVolumes', status: 'new' }));
+    expect(fixed).toBe(0);
+  });
+
   it('compares the working copy, untracked files too', async () => {
     const cwd = repository({ 'a.yaml': hostPid({ name: 'a' }) });
     write(cwd, { 'b.yaml': hostPid({ name: 'b' }) });
@@ -240,6 +248,44 @@ describe('policy/loosened', () => {
     ],
   ])('shows %s', async (_, before, after, options, loosened) => {
     expect(await change(before, after, options)).toMatchObject({ result: 'passed', loosened });
+  });
+
+  describe('an edit of charts', () => {
+    const entry = (rest) => ({ '.podgate.yaml': `charts:\n  - { path: app, ${rest} }` });
+    const clean = { ...configured, 'pid.yaml': 'hostPID: false', 'ns.yaml': namespace('ops', 'privileged') };
+    const broken = { ...clean, 'pid.yaml': 'hostPID: true' };
+
+    it.each([
+      ['moves a new fault to a lenient namespace', clean, broken, 'namespace: ops, values: [pid.yaml]'],
+      ['drops the file that brings a new fault', clean, broken, 'release: app'],
+      ['moves an old fault to a lenient namespace', broken, {}, 'namespace: ops, values: [pid.yaml]'],
+      ['drops and deletes a values file', broken, { 'pid.yaml': null }, 'release: app'],
+    ])('is shown, and fixes nothing, when it %s', async (_, before, after, rest) => {
+      expect(await change(before, { ...after, ...entry(rest) })).toMatchObject({
+        fixed: 0,
+        loosened: [`.podgate.yaml: - { path: app, ${rest} }`],
+      });
+    });
+
+    it('is quiet when the fault is fixed in the same change', async () => {
+      const after = { ...clean, ...entry('release: other, values: [pid.yaml]') };
+      expect(await change(broken, after)).toMatchObject({ fixed: 1, loosened: [] });
+    });
+
+    it('is quiet when the fault stays in sight under a new name', async () => {
+      const { findings, loosened } = await change(broken, entry('namespace: shop, values: [pid.yaml]'));
+      expect([findings.length, loosened]).toEqual([1, []]);
+    });
+
+    it('is quiet when the chart is deleted with its entry', async () => {
+      const gone = Object.fromEntries(Object.keys(configured).map((file) => [file, null]));
+      expect(await change(broken, gone)).toMatchObject({ result: 'passed', fixed: 1, loosened: [] });
+    });
+
+    it('is shown when it ends a refused variant', async () => {
+      const before = { ...chart('app'), 'app/values-prod.yaml': 'hostPID: true' };
+      expect((await change(before, entry('values: []'))).loosened).toHaveLength(1);
+    });
   });
 
   it('can be made to fail, and cannot be waived', async () => {

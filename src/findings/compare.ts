@@ -1,5 +1,5 @@
 import { groupBy } from '../yaml/collections.ts';
-import { type Draft, identityOf } from './draft.ts';
+import { type Draft, identityOf, idOf } from './draft.ts';
 
 export interface Comparison {
   /** Of the head. */
@@ -25,4 +25,25 @@ export function compareDrafts(base: readonly Draft[], head: readonly Draft[]): C
     }
   }
   return { existing, gone: base.filter((draft) => !matched.has(draft)) };
+}
+
+/** Those of `drafts` that are left once each of `others` has cancelled one with its key. */
+export function unmatched(
+  drafts: readonly Draft[],
+  others: readonly Draft[],
+  keyOf: (draft: Draft) => string,
+): Draft[] {
+  const open: Map<string, Draft[]> = groupBy(others, keyOf);
+  return drafts.filter((draft) => !open.get(keyOf(draft))?.pop());
+}
+
+function fieldOf({ cluster, judged, at }: Draft): string {
+  return [cluster, judged ? idOf(judged.workload) : '', ...at.path].join('\0');
+}
+
+/** The errors that are gone for good: not hidden, nor back on the same field under another rule or value. */
+export function fixedErrors({ existing, gone }: Comparison, head: readonly Draft[], hidden: readonly Draft[]): Draft[] {
+  const isError = ({ severity }: Draft): boolean => severity === 'error';
+  const added = head.filter((draft) => isError(draft) && !existing.has(draft));
+  return unmatched(unmatched(gone.filter(isError), hidden, identityOf), added, fieldOf);
 }

@@ -1,6 +1,7 @@
 import { draftsOf } from '../../findings/collect.ts';
-import { compareDrafts } from '../../findings/compare.ts';
+import { compareDrafts, fixedErrors } from '../../findings/compare.ts';
 import { type Draft, identityOf, idOf } from '../../findings/draft.ts';
+import { type Concealment, concealments, loosenedCharts } from '../../findings/loosened/charts.ts';
 import { loosenedConfig } from '../../findings/loosened/config.ts';
 import { loosenedState } from '../../findings/loosened/state.ts';
 import { triggersOf } from '../../findings/triggers.ts';
@@ -20,12 +21,13 @@ export interface Located {
   finding: Finding;
 }
 
-function looseningDrafts(invocation: Invocation, base: Survey[], head: Survey[], gone: Draft[]): Draft[] {
+function looseningDrafts(invocation: Invocation, base: Survey[], head: Survey[], hidden: Concealment[]): Draft[] {
   if (!invocation.base) return [];
   // A policy beyond PATH is not judged, but loosening it still lets pods within PATH in.
   const inState = head.flatMap((survey, index) => (base[index] ? loosenedState(base[index], survey) : []));
   const severity = invocation.policy.settings.loosened ?? 'warning';
-  return [...loosenedConfig(invocation.base.config, invocation.head.config, gone), ...inState].map(
+  const { config } = invocation.head;
+  return [...loosenedConfig(invocation.base.config, config), ...loosenedCharts(config, hidden), ...inState].map(
     ({ what, at, unit = '', cluster = '' }) => ({
       rule: 'policy/loosened',
       severity,
@@ -113,18 +115,25 @@ function markChanges(invocation: Invocation, base: Survey[], located: Located[])
   }
 }
 
-/** The head's findings with their lines and their status, and how many errors of the base are gone. */
+/**
+ * The head's findings with their lines and their status, and how many errors of the base are fixed.
+ * @param unedited what the head would yield under the base's `charts`.
+ */
 export function findingsOf(
   invocation: Invocation,
   base: Survey[],
   head: Survey[],
+  unedited: Draft[] = [],
 ): { located: Located[]; fixed: number } {
   const drafts = head.flatMap(draftsOf);
-  const { existing, gone } = compareDrafts(base.flatMap(draftsOf), drafts);
+  const comparison = compareDrafts(base.flatMap(draftsOf), drafts);
+  const hidden = invocation.base
+    ? concealments(invocation.base.config.settings, invocation.head.config.settings, unedited, drafts)
+    : [];
   const occurrences = new Map<string, number>();
   const waivers = new Waivers(invocation.policy.settings.waivers ?? [], invocation.options.now ?? new Date());
-  const located = [...drafts, ...looseningDrafts(invocation, base, head, gone)].map((draft): Located => {
-    const finding = locateDraft(draft, existing.has(draft) ? 'existing' : 'new', occurrences);
+  const located = [...drafts, ...looseningDrafts(invocation, base, head, hidden)].map((draft): Located => {
+    const finding = locateDraft(draft, comparison.existing.has(draft) ? 'existing' : 'new', occurrences);
     const waiver = waivers.covering(draft, finding.file);
     return {
       draft,
@@ -148,6 +157,10 @@ export function findingsOf(
   // What can no longer be rendered has not been fixed.
   return {
     located: [...located, ...upkeep],
-    fixed: gone.filter(({ severity, unit }) => severity === 'error' && !broken.has(unit)).length,
+    fixed: fixedErrors(
+      comparison,
+      drafts,
+      hidden.flatMap(({ errors }) => errors),
+    ).filter(({ unit }) => !broken.has(unit)).length,
   };
 }

@@ -1,6 +1,7 @@
 import type { Report } from '../../report/report.ts';
 import type { ScanOptions } from '../options.ts';
 import { assess, type Survey } from './assess.ts';
+import { uneditedDrafts } from './concealed.ts';
 import { findingsOf, type Located } from './findings.ts';
 import { type Invocation, openInvocation } from './invocation.ts';
 import { renderSide } from './render.ts';
@@ -23,7 +24,8 @@ export async function runInvocation(invocation: Invocation): Promise<Run> {
     assess(invocation, [rendering, ...before.slice(index, index + 1)]),
   );
   const [head, base] = [surveys.flatMap((sides) => sides.slice(0, 1)), surveys.flatMap((sides) => sides.slice(1))];
-  return { invocation, base, head, ...findingsOf(invocation, base, head) };
+  const unedited = await uneditedDrafts(invocation, base, head);
+  return { invocation, base, head, ...findingsOf(invocation, base, head, unedited) };
 }
 
 export async function runPipeline(options: ScanOptions): Promise<Run> {

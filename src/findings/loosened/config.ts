@@ -1,10 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { strictness } from '../../cluster/levels.ts';
-import type { ChartSettings, Config, NamedCluster, Settings } from '../../config/config.ts';
-import { isUnder, joinPath, normalizePath } from '../../repo/paths.ts';
+import type { Config, NamedCluster, Settings } from '../../config/config.ts';
 import type { Path } from '../../yaml/json.ts';
-import { counted } from '../../yaml/words.ts';
-import type { Draft } from '../draft.ts';
 import { describeWaiver } from '../waivers.ts';
 import type { Loosening } from './loosening.ts';
 
@@ -30,21 +27,18 @@ const RANKED = {
 function* clusterEdits(before: Partial<NamedCluster>, after: Partial<NamedCluster>, base: Path): Iterable<Edit> {
   for (const key of UNRANKED) {
     if (!isDeepStrictEqual(before[key], after[key]))
-      yield [[...base, key], `changes ${key}, which decides what is refused`];
+      yield [[...base, key], `edits ${key}, which decides what is refused`];
   }
   const lowered =
     before.level !== after.level &&
     after.level !== 'restricted' &&
     (!before.level || !after.level || strictness(after.level) < strictness(before.level));
   if (lowered)
-    yield [
-      [...base, 'level'],
-      `changes level from ${before.level ?? 'the default'} to ${after.level ?? 'the default'}`,
-    ];
+    yield [[...base, 'level'], `moves level from ${before.level ?? 'the default'} to ${after.level ?? 'the default'}`];
   const dropsEngine = before.engines
     ? before.engines.some((engine) => !after.engines?.includes(engine))
     : after.engines !== undefined;
-  if (dropsEngine) yield [[...base, 'engines'], 'changes which engines run'];
+  if (dropsEngine) yield [[...base, 'engines'], 'alters which engines run'];
 }
 
 function* gateEdits(before: Settings, after: Settings): Iterable<Edit> {
@@ -66,7 +60,7 @@ function* gateEdits(before: Settings, after: Settings): Iterable<Edit> {
     yield [['workloads'], 'stops judging a custom resource'];
   const [oldHosts = [], hosts = []] = [before.fetch?.hosts, after.fetch?.hosts];
   if (hosts.some((host) => !oldHosts.includes(host)) || (oldHosts.length > 0 && hosts.length === 0))
-    yield [['fetch', 'hosts'], 'changes the hosts that --fetch may contact'];
+    yield [['fetch', 'hosts'], 'widens the hosts that --fetch may contact'];
   yield* clusterEdits(before, after, []);
   for (const old of before.clusters ?? []) {
     const index = after.clusters?.findIndex(({ name }) => name === old.name) ?? -1;
@@ -78,46 +72,9 @@ function* gateEdits(before: Settings, after: Settings): Iterable<Edit> {
   if (!before.clusters?.length && after.clusters?.length) yield [['clusters'], 'replaces the cluster with named ones'];
 }
 
-/** Adding values files to a release is how a refusal gets fixed; any other edit of it may only hide one. */
-function onlyAdds(before: ChartSettings, after: ChartSettings): boolean {
-  const keepsFiles = (before.values ?? []).every((file, index) => after.values?.[index] === file);
-  const keepsSettings = Object.keys(before.set ?? {}).every((key) => key in (after.set ?? {}));
-  return (
-    normalizePath(before.path) === normalizePath(after.path) &&
-    before.namespace === after.namespace &&
-    before.release === after.release &&
-    keepsFiles &&
-    keepsSettings
-  );
-}
-
-function* chartEdits(before: Settings, after: Settings, gone: readonly Draft[]): Iterable<Edit> {
-  const folders = new Set([...(before.charts ?? []), ...(after.charts ?? [])].map(({ path }) => normalizePath(path)));
-  for (const folder of folders) {
-    const isOwn = ({ path }: ChartSettings): boolean => normalizePath(path) === folder;
-    const [old, next] = [before, after].map(({ charts = [] }) => charts.filter(isOwn));
-    const implied = old?.length ? old : [{ path: folder }];
-    const hidden = gone.filter(
-      ({ severity, judged }) =>
-        severity === 'error' &&
-        judged &&
-        isUnder(judged.deployed.top.unit.place().file, joinPath(folder, 'Chart.yaml')),
-    );
-    // Naming a chart also ends its variants.
-    const isKept =
-      implied.every((one) => next?.some((other) => onlyAdds(one, other))) &&
-      !hidden.some(({ judged }) => judged?.deployed.variant);
-    if (isKept || hidden.length === 0) continue;
-    const index = after.charts?.findIndex(isOwn) ?? -1;
-    yield [
-      ['charts', ...(index < 0 ? [] : [index])],
-      `changes how ${folder} is rendered, which hides ${counted(hidden.length, 'error')} of the base`,
-    ];
-  }
-}
-
-/** @param gone the base's findings that the head lacks. */
-export function loosenedConfig(base: Config, head: Config, gone: readonly Draft[]): Loosening[] {
-  const edits = [...gateEdits(base.settings, head.settings), ...chartEdits(base.settings, head.settings, gone)];
-  return edits.map(([path, what]) => ({ what, at: { origin: head.origin, path } }));
+export function loosenedConfig(base: Config, head: Config): Loosening[] {
+  return [...gateEdits(base.settings, head.settings)].map(([path, what]) => ({
+    what,
+    at: { origin: head.origin, path },
+  }));
 }

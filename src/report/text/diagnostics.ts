@@ -58,7 +58,7 @@ export function diagnostics(report: Report, readLine: LineReader, style: Style):
     const gutter = ' '.repeat(`${first.line}`.length + 3);
     const who = subject(group, report.clusters.length > 1);
     const related = uniqueBy(
-      findings.flatMap((one) => one.related),
+      findings.flatMap((one) => one.related).sort((a, b) => Number(b.changed === true) - Number(a.changed === true)),
       ({ file, line }) => `${file}:${line}`,
     )
       // The same context under each of a workload's findings is noise.
