@@ -49,26 +49,44 @@ function writeTypes() {
   }
 }
 
+/**
+ * On Node 20 each `{ ...a, b }` gets a hidden class of its own, which slows whatever reads it, so spreads are compiled
+ * to calls. esbuild's own helpers copy property descriptors, at a fifteenth of a scan's time; these copy values, and
+ * so would lose a getter in such a literal. The Action's HTTP packages therefore keep esbuild's.
+ */
+function withQuickSpreads(code) {
+  const helpers = /^var __spreadValues = .*?^var __spreadProps = [^\n]*/ms;
+  if (!helpers.test(code)) throw new Error("esbuild's spread helpers have changed");
+  return code.replace(
+    helpers,
+    `var __spreadValues = (to, from) => {
+      if (from == null || !Object.hasOwn(from, '__proto__')) return Object.assign(to, from);
+      for (const key of Object.keys(from)) __defNormalProp(to, key, from[key]);
+      return to;
+    };
+    var __spreadProps = __spreadValues;`,
+  );
+}
+
 rmSync(outdir, { recursive: true, force: true });
+// One file for each entry: calls between chunks would go through getters. What is imported lazily still runs lazily.
 const { metafile, outputFiles } = await build({
   absWorkingDir: root,
   entryPoints: entries,
   outdir,
   bundle: true,
-  splitting: true,
-  chunkNames: 'chunks/[name]-[hash]',
   platform: 'node',
   target: 'node20',
   format: 'esm',
-  minify: true,
-  // On Node 20 each `{ ...a, b }` gets a hidden class of its own, which slows whatever reads it, js-yaml above all.
+  // The build for Node reads process.env for every token, and prints them all if LOG_TOKENS is set.
+  alias: { yaml: './node_modules/yaml/browser/index.js' },
   supported: { 'object-rest-spread': false },
   legalComments: 'none',
   metafile: true,
   plugins: [compiledSchemas],
   write: false,
 });
-// esbuild splits only ES modules, but Node loads CommonJS a tenth of a small scan sooner.
+// Node loads CommonJS a tenth of a small scan sooner.
 const toCommonJs = {
   format: 'cjs',
   platform: 'node',
@@ -76,10 +94,11 @@ const toCommonJs = {
   minify: true,
   supported: { 'dynamic-import': false },
 };
-mkdirSync(join(outdir, 'chunks'), { recursive: true });
+mkdirSync(outdir, { recursive: true });
 writeFileSync(join(outdir, 'package.json'), '{ "type": "commonjs" }\n');
 for (const { path, text } of outputFiles) {
-  writeFileSync(path, (await transform(text, toCommonJs)).code, { mode: text.startsWith('#!') ? 0o755 : 0o644 });
+  const { code } = await transform(path.endsWith('action.js') ? text : withQuickSpreads(text), toCommonJs);
+  writeFileSync(path, code, { mode: text.startsWith('#!') ? 0o755 : 0o644 });
 }
 if (!args.includes('--code-only')) {
   writeNotices(Object.keys(metafile.inputs));

@@ -118,21 +118,18 @@ export interface ContainerRef extends Holder {
 export function containersOf({ spec }: Pod): ContainerRef[] {
   const refs: ContainerRef[] = [];
   for (const list of CONTAINER_LISTS) {
-    for (const [index, container] of (spec[list] ?? []).entries()) {
-      const [path, contextPath] = [
-        ['spec', list, index],
-        ['spec', list, index, 'securityContext'],
-      ];
+    // Every check calls this, mostly before V8 has optimised iterators away.
+    spec[list]?.forEach((container, index) => {
       refs.push({
         name: container.name ?? '',
         container,
         context: container.securityContext ?? {},
         list,
         index,
-        path,
-        contextPath,
+        path: ['spec', list, index],
+        contextPath: ['spec', list, index, 'securityContext'],
       });
-    }
+    });
   }
   return refs;
 }

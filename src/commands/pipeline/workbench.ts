@@ -4,15 +4,14 @@ import { ClusterState } from '../../cluster/state.ts';
 import type { Judged } from '../../findings/draft.ts';
 import { type FileChange, withChanges } from '../../fixes/apply.ts';
 import type { Rejudged, Workbench } from '../../fixes/trial.ts';
-import type { Blob } from '../../repo/blob.ts';
 import type { Tree } from '../../repo/tree.ts';
 import { Deployed } from '../../sources/deployed.ts';
 import { isRelease } from '../../sources/gitops/kinds.ts';
+import type { Parsed } from '../../sources/manifests/reader.ts';
 import { RenderQueue } from '../../sources/queue.ts';
-import { groupBy, lazy, remember, unique } from '../../yaml/collections.ts';
+import { groupBy, lazy, unique } from '../../yaml/collections.ts';
 import { fileHome } from '../../yaml/source.ts';
 import { applySplices } from '../../yaml/splice.ts';
-import { type Chunk, splitDocuments } from '../../yaml/split.ts';
 import { judgeUnits, type Survey } from './assess.ts';
 import { definitionsOf } from './cluster.ts';
 
@@ -21,8 +20,6 @@ interface Redone {
   old: Deployed[];
   next: Deployed[];
 }
-
-const knownChunks = new WeakMap<Blob, Chunk[]>();
 
 function digest(definitions: Definition[]): string {
   return JSON.stringify(definitions.map(({ key, content, faults }) => [key, content, faults.length]));
@@ -53,32 +50,29 @@ class ClusterBench {
     { file, before, splices, documents }: FileChange,
   ): Promise<Redone | undefined> {
     const { reader } = this.survey.context;
-    const chunks = remember(knownChunks, before, () => splitDocuments(before.text));
-    const touched = documents?.flatMap((index) => chunks[index] ?? []) ?? [];
-    const read = async (own: Chunk[]): Promise<Deployed> => {
+    const touched = reader.documents(before).filter(({ chunk }) => documents?.includes(chunk.index));
+    if (touched.length !== documents?.length) return undefined;
+    const read = async (own: Parsed[]): Promise<Deployed> => {
       const copy = new Deployed(root.unit, root.namespace, undefined, root.site);
       await copy.attempt(async () => {
-        const { manifests, problems } = reader.contents(
-          fileHome(file),
-          own.flatMap((chunk) => reader.parse(chunk)),
-        );
+        const { manifests, problems } = reader.contents(fileHome(file), own);
         copy.output.manifests = manifests;
         copy.output.problems.push(...problems);
       });
       return copy;
     };
-    const edited = touched.map((chunk) => {
+    const edited = touched.flatMap(({ chunk }) => {
       const inside = splices.filter(({ start }) => start >= chunk.offset && start <= chunk.offset + chunk.text.length);
-      return {
+      return reader.parse({
         ...chunk,
         text: applySplices(
           chunk.text,
           inside.map((one) => ({ ...one, start: one.start - chunk.offset, end: one.end - chunk.offset })),
         ),
-      };
+      });
     });
     const [old, next] = [await read(touched), await read(edited)];
-    const isSimple = documents && definitionsOf([old]).length === 0 && !old.output.manifests.some(isRelease);
+    const isSimple = definitionsOf([old]).length === 0 && !old.output.manifests.some(isRelease);
     return isSimple ? { old: [old], next: [next] } : undefined;
   }
 
