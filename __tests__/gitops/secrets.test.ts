@@ -4,7 +4,7 @@ import { formatJson } from '../../src/report/json.ts';
 import { formatMarkdown } from '../../src/report/markdown/index.ts';
 import { formatSarif } from '../../src/report/sarif.ts';
 import { formatText } from '../../src/report/text.ts';
-import { chart, deployment, fluxKustomization, helmRelease, object, scanned, secret } from './support.ts';
+import { chart, deployment, fluxKustomization, helmRelease, object, scanned, secret, yaml } from './support.ts';
 
 const VALUE = 'hunter2hunter2';
 const valuesFrom = [{ kind: 'Secret', name: 'keys' }];
@@ -32,6 +32,15 @@ describe("a Secret's value reaches no form of the report", () => {
       {
         'all.yaml': [values(`password: ${VALUE}\n`), release],
         'charts/agent/templates/check.yaml': '{{ fail .Values.password }}',
+      },
+    ],
+    [
+      "as a workload's and a container's name",
+      {
+        'all.yaml': [values(`name: ${VALUE}\nshort: hunter2\n`), release],
+        'charts/agent/templates/named.yaml': yaml(deployment('web-NAME', { hostPID: true }))
+          .replace('name: app', 'name: NAME\n          securityContext: { privileged: true }')
+          .replaceAll('NAME', '{{ .Values.name }}'),
       },
     ],
     [
@@ -81,4 +90,9 @@ describe("a Secret's value reaches no form of the report", () => {
       expect(form).not.toContain(base64(`add: [${VALUE}]`));
     }
   });
+});
+
+it("a Secret's value that is also the release's name stays readable", async () => {
+  const { report } = await scanned({ ...chart(), 'all.yaml': [values('user: agent\nhostPID: true\n'), release] });
+  expect(report.workloads.map(({ name }) => name)).toEqual(['agent']);
 });

@@ -10,6 +10,7 @@ import { listed, plural } from '../../yaml/words.ts';
 import { clusterOf, gatherDefinitions } from './cluster.ts';
 import type { Invocation } from './invocation.ts';
 import type { Rendering } from './render.ts';
+import { namedWithoutSecrets } from './secrets.ts';
 
 /** One tree on one cluster: rendered and judged. */
 export interface Survey extends Assessment, Rendering {
@@ -20,8 +21,10 @@ export function judgeUnits(units: readonly Deployed[], types: WorkloadTypes, jud
   return units.flatMap((deployed) =>
     deployed.output.manifests.flatMap((manifest) => {
       const type = types.of(manifest);
-      const workload = type && { manifest, type, namespace: manifest.namespace ?? deployed.namespace };
-      return workload ? [{ workload, deployed, ruling: judge.judge(workload, deployed) }] : [];
+      if (!type) return [];
+      const namespace = manifest.namespace ?? deployed.namespace;
+      const workload = { manifest: namedWithoutSecrets(manifest, deployed), type, namespace };
+      return [{ workload, deployed, ruling: judge.judge(workload, deployed) }];
     }),
   );
 }

@@ -58,7 +58,9 @@ function locateDraft(draft: Draft, status: Finding['status'], occurrences: Map<s
     const trace = traceOf(address, draft);
     return [noteAt(trace, note), ...trace.related];
   });
-  const related = uniqueBy([...causes, ...own], (one) => `${one.file}:${one.note}`);
+  const masked = (text: string): string => (judged ? withoutSecrets(text, judged.deployed) : text);
+  const notes = uniqueBy([...causes, ...own], (one) => `${one.file}:${one.note}`);
+  const related = notes.map((one) => noteAt(one, masked(one.note)));
   const identity = identityOf(draft);
   const occurrence = occurrences.get(identity) ?? 0;
   occurrences.set(identity, occurrence + 1);
@@ -67,18 +69,17 @@ function locateDraft(draft: Draft, status: Finding['status'], occurrences: Map<s
     namespace: judged.workload.namespace,
     name: judged.workload.manifest.name,
   };
-  const message = judged ? withoutSecrets(draft.message, judged.deployed) : draft.message;
-  const field = draft.violation && [...at.path];
+  const field = draft.violation && at.path.map((key) => (typeof key === 'string' ? masked(key) : key));
   const fingerprint = sha256(`${identity}\0${occurrence}`).slice(0, 32);
   return {
     rule,
     severity,
     status,
     workload,
-    container,
+    container: container && masked(container),
     unit,
     cluster,
-    message,
+    message: masked(draft.message),
     file,
     line,
     approximate,

@@ -1,3 +1,4 @@
+import type { Manifest } from '../../kube/manifest.ts';
 import type { Fix } from '../../report/report.ts';
 import type { Deployed } from '../../sources/deployed.ts';
 
@@ -6,11 +7,18 @@ const HARMLESS =
   /^(?:.{0,3}|RuntimeDefault|Unconfined|Localhost|privileged|baseline|restricted|(?:NET|SYS|IPC|DAC)_[A-Z_]+)$/s;
 
 /** Masks the values that a unit read from Secrets, in case a template put one in a message or an error. */
-export function withoutSecrets(text: string, { output }: Deployed): string {
-  return output.secrets.reduce(
-    (masked, secret) => (HARMLESS.test(secret) ? masked : masked.replaceAll(secret, '***')),
-    text,
-  );
+export function withoutSecrets(text: string, { id, output }: Deployed): string {
+  if (output.secrets.length === 0) return text;
+  // Masking part of the release's own name would only tell that a Secret holds it.
+  const hidden = output.secrets.filter((secret) => !HARMLESS.test(secret) && !id.includes(secret));
+  // Longest first, so that a value which holds another is masked whole.
+  return hidden.sort((a, b) => b.length - a.length).reduce((masked, secret) => masked.replaceAll(secret, '***'), text);
+}
+
+/** The object under the name that reports may show. */
+export function namedWithoutSecrets(manifest: Manifest, deployed: Deployed): Manifest {
+  const name = withoutSecrets(manifest.name, deployed);
+  return name === manifest.name ? manifest : { ...manifest, name };
 }
 
 /** Undefined for a fix that would write such a value out, since masking it would break the fix. */
