@@ -273,3 +273,11 @@ describe('charts', () => {
     expect([report.workloads.map((one) => one.name), rulesOf(report)]).toEqual([['v31-false', 'v29-true'], []]);
   });
 });
+
+it.each([
+  ['a line of its own', `{{ $index := .Index }}\n${deployment()}`],
+  ['a value', deployment({ pod: 'hostPID: {{ pid }}' })],
+])('asks whether a manifest is a template when braces are %s', async (_, text) => {
+  const { unchecked } = await scanFiles({ 'web.yaml': text });
+  expect(unchecked.map(({ reason }) => reason)).toEqual([expect.stringMatching(/^[^?]*; is this a template\?$/)]);
+});

@@ -23,6 +23,7 @@ const base = (text = TWO) => ({ 'base/web.yaml': text, 'base/kustomization.yaml'
 const patch = (spec, name = 'web') =>
   `apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: ${name}\nspec:\n  template:\n    spec:\n${spec.replace(/^/gm, '      ')}\n`;
 const inline = (text, target = '') => `patches:\n  - ${target}patch: |\n${text.replace(/^/gm, '      ')}\n`;
+const hostPath = (path) => `volumes:\n  - name: data\n    hostPath:\n      path: ${path}`;
 const TARGET = 'target: { kind: Deployment }\n    ';
 const PRIVILEGED_PROXY = 'containers:\n  - name: proxy\n    securityContext:\n      privileged: true';
 
@@ -54,6 +55,32 @@ describe('the line to edit', () => {
         'o/kustomization.yaml': 'resources: [../base]\npatchesStrategicMerge: [1.yaml, 2.yaml]',
       },
       ['o/2.yaml: hostPID: true', 'base/web.yaml: hostPID: false'],
+    ],
+    [
+      "the patch that overrides a volume's host path",
+      {
+        ...base(deployment({ pod: hostPath('/opt') })),
+        'o/p.yaml': patch(hostPath('/srv')),
+        'o/kustomization.yaml': 'resources: [../base]\npatches: [{ path: p.yaml }]',
+      },
+      ['o/p.yaml: hostPath:', 'base/web.yaml: path: /opt'],
+    ],
+    [
+      "the operation that replaces a volume's host path",
+      {
+        ...base(deployment({ pod: hostPath('/opt') })),
+        'o/kustomization.yaml': `resources: [../base]\n${inline('- op: replace\n  path: /spec/template/spec/volumes/0/hostPath/path\n  value: /srv', TARGET)}`,
+      },
+      ['o/kustomization.yaml: value: /srv', 'base/web.yaml: path: /opt'],
+    ],
+    [
+      "the base, when a patch changes only a host path's type",
+      {
+        ...base(deployment({ pod: hostPath('/opt') })),
+        'o/p.yaml': patch('volumes:\n  - name: data\n    hostPath:\n      type: Directory'),
+        'o/kustomization.yaml': 'resources: [../base]\npatches: [{ path: p.yaml }]',
+      },
+      ['base/web.yaml: hostPath:'],
     ],
     [
       'an inline merge patch, by merge key',

@@ -15,6 +15,7 @@ export interface TextOptions {
 }
 
 const MOST_QUOTED = 200;
+const FEW_ROWS = 12;
 const MOST_ROWS = 40;
 
 export function lineReader(root: string | undefined): LineReader {
@@ -47,18 +48,26 @@ export function uncheckedLines({ unchecked }: Report, style: Style): string[] {
 }
 
 function matrixLines(report: Report): string[] {
-  const rows = report.clusters.length > 1 ? clusterMatrix(report) : [];
+  const all = report.clusters.length > 1 ? clusterMatrix(report) : [];
+  // In a long table, the workloads that run everywhere would bury the others.
+  const rows = all.length > FEW_ROWS ? all.filter(({ admitted }) => admitted.includes(false)) : all;
+  if (rows.length === 0) return [];
   const cells = rows
     .slice(0, MOST_ROWS)
     .map(({ workload, unit, admitted }) => [
       workload,
-      unit,
       ...admitted.map((runs) => (runs === undefined ? '-' : runs ? 'runs' : 'refused')),
+      unit,
     ]);
-  const rest = rows.length > MOST_ROWS ? [`and ${rows.length - MOST_ROWS} more; --format json has all`] : [];
-  return rows.length > 0
-    ? [...table([['workload', 'unit', ...report.clusters.map(({ name }) => name)], ...cells]), ...rest, '']
-    : [];
+  const rest = [
+    rows.length > MOST_ROWS && `${rows.length - MOST_ROWS} more refused`,
+    all.length > rows.length && `${all.length - rows.length} refused nowhere`,
+  ].filter(Boolean);
+  return [
+    ...table([['workload', ...report.clusters.map(({ name }) => name), 'unit'], ...cells]),
+    ...(rest.length > 0 ? [`and ${rest.join(', and ')}; --format json has all`] : []),
+    '',
+  ];
 }
 
 function contextLines({ clusters, notes, notJudged, skipped, findings }: Report): string[] {

@@ -24,7 +24,14 @@ export interface Contents {
 /** The API groups whose objects are judged, or decide a verdict. Elsewhere, kinds such as Template mean other things. */
 const OWN_GROUPS =
   /^(?:apps|batch|extensions|policy|argoproj\.io|operators\.coreos\.com|fluxcd\.controlplane\.io)$|\.(?:k8s|openshift|fluxcd)\.io$/;
+/** Go's or Jinja's braces where YAML would read them as syntax. */
+const HAS_PLACEHOLDER = /^[ \t]*(?:- )?(?:[\w./-]+:[ \t]+)?\{[{%]/m;
 const CONFIG_KINDS = ['ConfigMap', 'Secret'];
+
+function syntaxReason({ text }: Chunk, { message }: YamlError): string {
+  const hint = HAS_PLACEHOLDER.test(text) && !message.endsWith('?') ? '; is this a template?' : '';
+  return `invalid YAML: ${message}${hint}`;
+}
 
 /** A document that `helm template` printed says which template it came from, which is where the lasting fix goes. */
 function namingTemplate(home: TextHome, chunk: Chunk): TextHome {
@@ -146,7 +153,7 @@ export class ManifestReader {
     for (const document of documents) {
       const { chunk } = document;
       if (document.error) {
-        contents.problems.push(problemAt(chunk.line + document.error.line, `invalid YAML: ${document.error.message}`));
+        contents.problems.push(problemAt(chunk.line + document.error.line, syntaxReason(chunk, document.error)));
         continue;
       }
       const origin = documentOrigin(namingTemplate(home, chunk), chunk, dialect);

@@ -1,6 +1,6 @@
 import { groupBy, lazy, minBy } from '../../../yaml/collections.ts';
 import { InputError } from '../../../yaml/errors.ts';
-import { at, isObject, type Json, type Path, stringAt } from '../../../yaml/json.ts';
+import { at, isObject, type Json, type Path, startsWith, stringAt } from '../../../yaml/json.ts';
 import {
   type Address,
   type Change,
@@ -62,7 +62,18 @@ function match(root: Node, document: Json, path: Path): Match {
   return { node, base, rest: [], agrees: sameValue(node, at(document, ...path)) };
 }
 
-function traceOf({ node, base, rest, agrees }: Match): Trace {
+/** A volume's source stands for its `path`, so a patch that overrides the path has set the source. */
+function asSetByPath(node: Node): Node | undefined {
+  const path = childOf(node, 'path');
+  if (!path?.others.length) return undefined;
+  const merged = node.others.findLast(
+    ({ origin, path: own }) => origin === path.at.origin && startsWith(path.at.path, own),
+  );
+  return { ...path, at: merged ?? path.at };
+}
+
+function traceOf({ node: found, base, rest, agrees }: Match): Trace {
+  const node = (rest.length === 0 && asSetByPath(found)) || found;
   const removal = node.removed?.get(`${rest[0]}`);
   if (removal)
     return { ...locate(removal.by), missing: true, related: [noteAt(locate(removal.from), 'the patch removes this')] };
