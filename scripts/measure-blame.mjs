@@ -10,8 +10,8 @@ import { parseArgs } from 'node:util';
 
 const OUTCOMES = ['exact', 'approximate', 'wrong', 'outside'];
 
-/** Ways to change what a line says and keep it valid: its value, else its key. */
-function mutationsOf(line) {
+/** Ways to change what a line says and keep it valid: its value, else its key, which a template may write in quotes. */
+function mutationsOf(line, field) {
   const [, code, comment] = /^(.*?)(\s+#.*|\r)?$/s.exec(line);
   const swaps = [
     [/\b(?:true|yes|on)\b(?!.*:)/i, 'false'],
@@ -21,6 +21,7 @@ function mutationsOf(line) {
     [/(?<=[:-]\s.*)[\w}](?=["']?\s*$)/, '$&x'],
     [/\w(?=["']?\s*:)/, '$&x'],
     [/\w(?=["']?\s*:)/g, '$&x'],
+    [`"${field}"`, `"${field}x"`],
   ];
   const changed = swaps.map(([pattern, replacement]) => code.replace(pattern, replacement));
   return [...new Set(changed)].filter((text) => text !== code).map((text) => text + (comment ?? ''));
@@ -51,7 +52,7 @@ async function tryLine(scanCopy, root, units, findings) {
   const original = readFileSync(path, 'utf8');
   const lines = linesOf(path);
   let unproven = findings.filter(({ approximate }) => !approximate);
-  for (const mutation of mutationsOf(lines[line - 1])) {
+  for (const mutation of mutationsOf(lines[line - 1], findings[0].field.at(-1))) {
     if (unproven.length === 0) break;
     writeFileSync(path, `${lines.with(line - 1, mutation).join('\n')}\n`);
     const report = await scanCopy({ paths: [...new Set(unproven.map(({ unit }) => dirname(units.get(unit).file)))] });
@@ -91,7 +92,9 @@ async function measure(scan, folder, scratch, withFixes) {
     scan({ cwd: root, level: 'restricted', fixes: false, cache: join(scratch, 'cache'), ...more });
   const report = await scanCopy({ fixes: withFixes && Infinity });
   const units = new Map(report.units.map((unit) => [unit.id, unit]));
-  const present = report.findings.filter(({ workload, field, missing }) => workload && field && !missing);
+  const written = report.findings.filter(({ workload, field, missing }) => workload && field && !missing);
+  // Such a finding sits on the dependency's entry, which writes no field.
+  const present = written.filter(({ file }) => basename(file) !== 'Chart.yaml');
   const results = [];
   for (const findings of grouped(present, ({ file, line }) => `${file}:${line}`).values()) {
     // A link in the copy may lead out of it, and nothing there may be written to.
@@ -104,6 +107,7 @@ async function measure(scan, folder, scratch, withFixes) {
     const counts = OUTCOMES.map((name) => `${name} ${share(own.filter(([, one]) => one === name).length, own.length)}`);
     console.log(`  ${type}: ${counts.join(', ')}`);
   }
+  if (written.length > present.length) console.log(`  in packaged dependencies: ${written.length - present.length}`);
   const absent = report.findings.filter(({ missing }) => missing);
   const lost = absent.filter((finding) => isOutside(root, finding));
   const vague = absent.filter(({ approximate }) => approximate);

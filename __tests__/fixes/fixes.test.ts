@@ -254,3 +254,10 @@ describe('podgate fix', () => {
     expect([files.map(({ file }) => file), report.summary.result]).toEqual([['base/w.yaml'], 'passed']);
   });
 });
+
+it('does not call a template foreign when it merely resists editing', async () => {
+  const pod = 'volumes:\n  - name: own\n    emptyDir: {}\n  {{- toYaml .Values.volumes | nindent 8 }}';
+  const values = 'volumes:\n  - name: logs\n    hostPath: { path: /var/log }\n';
+  const [advice] = await fixesOf(chart('app', { values, template: deployment({ pod }) }));
+  expect(advice).toMatchObject({ kind: 'advice', summary: expect.stringContaining('No edit of the values') });
+});

@@ -253,13 +253,17 @@ describe('what cannot be computed', () => {
   });
 
   test('makes both branches of a condition approximate', async () => {
-    const files = app(pod('{{- if uuidv4 }}', 'hostPID: true', '{{- else }}', 'hostPID: true', '{{- end }}'));
+    const files = app(
+      pod('{{- if genPrivateKey "ecdsa" }}', 'hostPID: true', '{{- else }}', 'hostPID: true', '{{- end }}'),
+    );
     expect((await locate(files, HOST_PID)).approximate).toBe(true);
   });
 
   test('does not lend one container’s line to another', async () => {
     const own = (name) => [`  - name: ${name}`, '    securityContext: {privileged: true}'];
-    const files = app(pod('containers:', '{{- if uuidv4 }}', ...own('first'), '{{- end }}', ...own('second')));
+    const files = app(
+      pod('containers:', '{{- if genPrivateKey "ecdsa" }}', ...own('first'), '{{- end }}', ...own('second')),
+    );
     expect((await locate(files, PRIVILEGED)).approximate).toBe(true);
     expect((await locate(files, PRIVILEGED.with(CONTAINER.length - 1, 1))).at).toBe(`${TEMPLATE}:12`);
   });

@@ -271,3 +271,23 @@ describe('building', () => {
     expect(verdicts(await scanWith())).toEqual(['base web refused']);
   });
 });
+
+describe('a folder of transformers', () => {
+  const transformer = `apiVersion: builtin\nkind: PatchTransformer\nmetadata: { name: pid }\npath: pid.yaml\n`;
+  const files = (more) => ({
+    ...base(),
+    'o/kustomization.yaml': 'resources: [../base]\ntransformers: [../shared]',
+    'o/pid.yaml': patch('hostPID: true'),
+    'shared/kustomization.yaml': `resources: [t.yaml]\n${more}`,
+    'shared/t.yaml': transformer,
+  });
+
+  it('may set their namespace', async () => {
+    expect((await lines(files('namespace: ops')))[0]).toBe('o/pid.yaml: hostPID: true');
+  });
+
+  it('may not patch them, which could change what they read', async () => {
+    const redirect = inline('- { op: replace, path: /path, value: /etc/hosts }', 'target: { name: pid }\n    ');
+    expect(problems(await scanFiles(files(redirect)))).toEqual([expect.stringContaining('may only list')]);
+  });
+});

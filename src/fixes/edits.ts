@@ -62,12 +62,15 @@ async function bestEdit(bench: Workbench, judged: Judged, drafts: Draft[]): Prom
   return { fix, proven, drafts: proven.cleared };
 }
 
-/** For a chart whose template cannot be edited here and has no value for the field. */
+/** For a chart in which neither a value nor a template edit makes the change. */
 function postRenderAdvice(judged: Judged, drafts: Draft[]): Offer[] {
   const { manifest } = judged.workload;
   const [changes] = proposals(judged, remediesOf(drafts));
   if (!changes || judged.deployed.unit.type === 'generated' || manifest.origin.rewrite(changes).length > 0) return [];
-  const summary = `${describeProposal(manifest.value, changes)}. No value reaches this, and its template is not in the repository; a post-render patch can`;
+  const why = manifest.origin.locate([]).foreign
+    ? 'No value reaches this, and its template is not in the repository'
+    : 'No edit of the values or the template was found that does this';
+  const summary = `${describeProposal(manifest.value, changes)}. ${why}; a post-render patch can`;
   return [
     {
       fix: {

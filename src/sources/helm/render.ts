@@ -40,8 +40,14 @@ export async function renderRelease(
   if (rendered.error !== undefined) throw helmFailure(release, rendered.error, howToSet);
   const tracer = new ReleaseTracer(release);
   const text = rendered.output;
-  const originOf = (value: Json, chunk: Chunk): Origin => tracer.originOf(sourceOf(text.text, chunk), value);
+  const sources = new Map<Json, string>();
+  const originOf = (value: Json, chunk: Chunk): Origin => {
+    const source = sourceOf(text.text, chunk);
+    sources.set(value, source);
+    return tracer.originOf(source, value);
+  };
   const earlier = output.unusedValues;
   output.unusedValues = () => [...earlier(), ...tracer.unusedValues()];
-  return { text, manifests: context.reader.rendered('helm', text, originOf) };
+  const manifests = context.reader.rendered('helm', text, originOf);
+  return { text, manifests: tracer.steadied(manifests.map((one) => [sources.get(one.value) ?? '', one])) };
 }

@@ -26,7 +26,18 @@ interface Loaded {
 }
 
 /** The fields that a folder of generator or transformer configurations may have: they cannot change what is read. */
-const PLAIN_FIELDS = ['apiVersion', 'kind', 'metadata', 'resources', 'bases'];
+const PLAIN_FIELDS = [
+  'apiVersion',
+  'kind',
+  'metadata',
+  'resources',
+  'bases',
+  'namespace',
+  'namePrefix',
+  'nameSuffix',
+  'commonLabels',
+  'commonAnnotations',
+];
 
 /**
  * Gathers everything that a kustomization reaches into one set of files. Kustomize runs on that copy, with charts
@@ -168,7 +179,7 @@ export class Build {
   private configsIn(content: Layer['resources'][number], entry: () => Trace): Sourced[] {
     if ('home' in content) return readDocuments(content.home, content.blob.text, 'kustomize');
     if (!('spec' in content) || Object.keys(content.spec).some((field) => !PLAIN_FIELDS.includes(field))) {
-      throw new InputError('a folder of generators or transformers may only list resources', entry());
+      throw new InputError('a folder of generators or transformers may only list, name and label them', entry());
     }
     return content.resources.flatMap((resource) => this.configsIn(resource, entry));
   }

@@ -4,7 +4,7 @@ import { spend } from './budget.ts';
 import { joined, type Piece } from './rope.ts';
 import { type Key, passing, switchesOf, type Tag, UNWRITTEN } from './tag.ts';
 
-/** The result of a function that is unknown, random, or failed. It prints as nothing. */
+/** The result of a function that is unknown, or failed. It prints as nothing. */
 export const OPAQUE = Symbol('opaque');
 
 /** A map that is filled on first use: a template reads little of the values that it is given. */

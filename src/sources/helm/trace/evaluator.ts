@@ -5,9 +5,10 @@ import type { Change } from '../../../yaml/origin.ts';
 import { YamlError } from '../../../yaml/parse.ts';
 import type { Release } from '../release.ts';
 import { metered, stepsTaken } from '../template/budget.ts';
-import { Interpreter } from '../template/interpreter.ts';
+import type { Interpreter } from '../template/interpreter.ts';
 import { Printed } from '../template/printed.ts';
 import { type Piece, Rope } from '../template/rope.ts';
+import { SteadyInterpreter } from '../template/stand-ins.ts';
 import { TemplateSyntaxError } from '../template/syntax.ts';
 import { Key } from '../template/tag.ts';
 import { entriesOf, fromJson, NIL, type Value } from '../template/value.ts';
@@ -118,7 +119,7 @@ export class Evaluator {
     const runs = files.map((file) => {
       const dot = file.scope.prefix.reduce(subchartOf, top);
       entriesOf(dot).set('Template', builtin({ Name: file.name, BasePath: `${file.scope.folder}/templates` }));
-      const interpreter = new Interpreter((name) => this.library.lookUp(name), mode === 'alone');
+      const interpreter = new SteadyInterpreter((name) => this.library.lookUp(name), mode === 'alone');
       const pieces = interpreter.run(programOf(file).body, dot);
       const read = (): Run => ({
         documents: documentsOf(pieces),

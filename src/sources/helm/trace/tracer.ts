@@ -1,3 +1,4 @@
+import { type Manifest, toManifest } from '../../../kube/manifest.ts';
 import { lazy } from '../../../yaml/collections.ts';
 import type { Json } from '../../../yaml/json.ts';
 import type { Origin } from '../../../yaml/origin.ts';
@@ -5,6 +6,7 @@ import type { UnusedValue } from '../../unit.ts';
 import type { Release } from '../release.ts';
 import { Evaluator } from './evaluator.ts';
 import { TemplateOrigin } from './origin.ts';
+import { withSteadyNames } from './random-names.ts';
 import { unusedValuesOf } from './unused.ts';
 
 /** Ties what helm printed for a release to its templates and values, without running helm again. */
@@ -16,6 +18,15 @@ export class ReleaseTracer {
   /** The origin of one document that helm printed under `# Source: source`. It does no work until it is asked. */
   originOf(source: string, document: Json): Origin {
     return new TemplateOrigin(this.evaluator, source, document);
+  }
+
+  /** The objects, each given after the template that printed it, with random names made steady. */
+  steadied(printed: [source: string, Manifest][]): Manifest[] {
+    const steady = withSteadyNames(this.release.chart, this.evaluator, printed);
+    return printed.map(([source, manifest]) => {
+      const value = steady.get(manifest);
+      return (value && toManifest(value, this.originOf(source, value))) ?? manifest;
+    });
   }
 
   /** The security settings in the user's values that no template can read. */

@@ -1,0 +1,79 @@
+import { type Manifest, typeOf } from '../../../kube/manifest.ts';
+import { CONTAINER_LISTS } from '../../../kube/pod.ts';
+import { BUILT_IN_WORKLOADS } from '../../../kube/workload.ts';
+import type { Blob } from '../../../repo/blob.ts';
+import { groupBy, remember, unique } from '../../../yaml/collections.ts';
+import { assign, at, type Json, type JsonObject, listAt, objectAt, type Path, stringAt } from '../../../yaml/json.ts';
+import type { Chart } from '../chart.ts';
+import { STAND_IN, UNSTEADY_CALL } from '../template/stand-ins.ts';
+import { templateOf } from '../templates.ts';
+import type { Evaluator } from './evaluator.ts';
+
+const helpers = new WeakMap<Blob, boolean>();
+
+/** Other helpers make passwords, and would have every chart evaluated for nothing. */
+function hasUnsteadyNameHelper({ files }: Chart): boolean {
+  const holdsOne = ({ text }: Blob): boolean =>
+    text.split(/\bdefine\s+"/).some((body) => /^[^"]*name"/i.test(body) && UNSTEADY_CALL.test(body));
+  return [...files].some(([path, blob]) => path.endsWith('.tpl') && remember(helpers, blob, () => holdsOne(blob)));
+}
+
+function mayBeUnsteady(top: Chart, source: string): boolean {
+  const { chart, file } = templateOf(top, source) ?? {};
+  if (!chart || !file) return false;
+  return UNSTEADY_CALL.test(chart.files.get(file)?.text ?? '') || hasUnsteadyNameHelper(chart);
+}
+
+function standsFor(steady: string, random: string): boolean {
+  return (
+    steady.length === random.length && [...steady].every((one, index) => one === STAND_IN || one === random[index])
+  );
+}
+
+const NAME = ['metadata', 'name'];
+
+/** Where the names are that no verdict depends on. A container's does once an annotation can refer to it. */
+function namePaths(workload: Json, template: Path): Path[] {
+  const annotations = Object.keys(objectAt(workload, ...template, 'metadata', 'annotations'));
+  const lists = annotations.some((key) => key.startsWith('container.')) ? [] : CONTAINER_LISTS;
+  return lists.flatMap((list) =>
+    listAt(workload, ...template, 'spec', list).map((_, index) => [...template, 'spec', list, index, 'name']),
+  );
+}
+
+function steadied(workload: JsonObject, copy: Json, template: Path): JsonObject {
+  const steadyAt = (path: Path): string => {
+    const [random = '', steady = ''] = [stringAt(workload, ...path), stringAt(copy, ...path)];
+    return standsFor(steady, random) ? steady : random;
+  };
+  const containers = namePaths(workload, template);
+  const areDistinct = unique(containers.map(steadyAt)).length === containers.length;
+  return [NAME, ...(areDistinct ? containers : [])]
+    .filter((path) => steadyAt(path) !== (stringAt(workload, ...path) ?? ''))
+    .reduce((value, path) => objectAt(assign(value, path, steadyAt(path))), workload);
+}
+
+/**
+ * Workloads with steady names in place of those that helm drew at random or from the clock, as hook Jobs' often are.
+ * Otherwise each would be another one in every render: new in each pull request, and beyond any fix's verification.
+ * A chart can mislead the evaluator, so nothing else is taken from it.
+ */
+export function withSteadyNames(
+  top: Chart,
+  evaluator: () => Evaluator,
+  printed: [source: string, Manifest][],
+): Map<Manifest, JsonObject> {
+  const found = printed.flatMap(([source, manifest]) => {
+    const type = BUILT_IN_WORKLOADS.find((one) => typeOf(one) === typeOf(manifest));
+    if (!type || !mayBeUnsteady(top, source)) return [];
+    const copy = evaluator()
+      .run(source, 'alone')
+      ?.documents.find(
+        ({ value }) => at(value, 'kind') === manifest.kind && standsFor(stringAt(value, ...NAME) ?? '', manifest.name),
+      );
+    return copy ? [[manifest, steadied(manifest.value, copy.value, type.template)] as const] : [];
+  });
+  // Two workloads must not become one.
+  const namesakes = groupBy(found, ([{ kind }, value]) => `${kind}/${stringAt(value, ...NAME)}`);
+  return new Map([...namesakes.values()].filter((same) => same.length === 1).flat());
+}
