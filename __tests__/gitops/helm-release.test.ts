@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import {
   chart,
   configMap,
+  deployment,
   encrypted,
   fluxKustomization,
   fromRepository,
@@ -240,5 +241,25 @@ describe('a verified fix', () => {
   it('edits the post-renderer that is at fault', async () => {
     const fix = await fixed({ postRenderers: [{ kustomize: { patches: [podPatch('hostNetwork', true)] } }] });
     expect(fix?.replacements).toMatchObject([{ file: 'release.yaml' }]);
+  });
+});
+
+describe("a HelmRelease's hook", () => {
+  const hook = deployment('migrate', { hostPID: true });
+  hook.metadata.annotations = { 'helm.sh/hook': 'pre-install, pre-upgrade' };
+  const files = { 'charts/agent/templates/hook.yaml': hook };
+  const off = { disableHooks: true };
+
+  it('is judged until every action that runs it has its hooks disabled', async () => {
+    expect((await released({ install: off }, files)).result).toBe('failed');
+    expect((await released({ install: off, upgrade: off }, files)).workloads).toEqual(['ops/agent']);
+  });
+
+  it('is reached by post-renderers on a stated assumption, unless the strategy decides', async () => {
+    const postRenderers = [{ kustomize: { patches: [podPatch('hostPID', false)] } }];
+    const assumed = await released({ postRenderers }, files);
+    expect(assumed.result).toBe('passed');
+    expect(assumed.report.clusters[0].assumptions).toContainEqual(expect.stringContaining("reach the chart's hooks"));
+    expect((await released({ postRenderers, postRenderStrategy: 'nohooks' }, files)).result).toBe('failed');
   });
 });

@@ -41,6 +41,12 @@ describe('a field from values', () => {
     expect(found.notes[0]).toMatch(/^app\/templates\/pod.yaml:1[01] printed here from context.privileged$/);
   });
 
+  test("is named beside a literal hostPath when it gives the volume's path", async () => {
+    const volume = ['volumes:', '  - name: logs', '    hostPath:', '      path: {{ .Values.logs }}'];
+    const found = await locate(app(pod(...volume), 'logs: /var/log'), ['spec', 'volumes', 0, 'hostPath']);
+    expect(found).toMatchObject({ at: `${TEMPLATE}:8`, notes: ['app/values.yaml:1 the path comes from logs'] });
+  });
+
   test('sits in the last file that sets it', async () => {
     const files = app(container(...GUARDED_CONTEXT), 'securityContext: {privileged: false}', {
       'a.yaml': lines('securityContext:', '  privileged: true', '  runAsUser: 0'),

@@ -14,7 +14,9 @@ export class InputError extends Error {
 export class MissingValueError extends InputError {}
 
 /** Bad flags or configuration. Nothing is scanned and no report is printed. */
-export class UsageError extends Error {}
+export class UsageError extends Error {
+  override readonly name = 'UsageError';
+}
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);

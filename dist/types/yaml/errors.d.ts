@@ -9,5 +9,6 @@ export declare class MissingValueError extends InputError {
 }
 /** Bad flags or configuration. Nothing is scanned and no report is printed. */
 export declare class UsageError extends Error {
+    readonly name = "UsageError";
 }
 export declare function messageOf(error: unknown): string;

@@ -5,7 +5,7 @@ import { InputError } from '../../yaml/errors.ts';
 import { at, type Json, LIST_END, listAt, objectAt, stringAt } from '../../yaml/json.ts';
 import type { Origin } from '../../yaml/origin.ts';
 import { doubtAbout, isUnknown, securityDigest, stringPaths } from '../gitops/doubt.ts';
-import { hooksOf, isTest } from '../gitops/hooks.ts';
+import { hooksOf } from '../gitops/hooks.ts';
 import { lineOf, naming, ownLine, type ReleaseObject, releaseUnit } from '../gitops/release.ts';
 import type { Release } from '../helm/release.ts';
 import { type RenderedRelease, renderRelease } from '../helm/render.ts';
@@ -28,6 +28,16 @@ function releaseName({ manifest: { value, name } }: ReleaseObject): string {
   return whole.length > MOST_NAME ? `${whole.slice(0, 40)}-${sha256(whole).slice(0, 12)}` : whole;
 }
 
+/** Whether Flux ever creates an object: a hook may be switched off for every action that it belongs to. */
+function isCreated(object: Json, { manifest }: ReleaseObject): boolean {
+  const runs = (hook: string): boolean =>
+    hook.startsWith('test')
+      ? at(manifest.value, 'spec', 'test', 'enable') === true
+      : at(manifest.value, 'spec', hook.replace(/^\w+-/, '').replace('delete', 'uninstall'), 'disableHooks') !== true;
+  const hooks = hooksOf(object);
+  return hooks.length === 0 || hooks.some(runs);
+}
+
 async function postRendered(
   release: ReleaseObject,
   rendered: Rendered,
@@ -41,7 +51,13 @@ async function postRendered(
   const nowhere = Space.foreign(Tree.of([]), '', lineOf(release, 'spec', 'postRenderers'));
   const kustomization = overridden(implied(nowhere, '.', {}, { origin: manifest.origin, path: ['spec'] }), patches);
   if (Object.keys(kustomization.spec).length === 0 || rendered.manifests.length === 0) return rendered.manifests;
-  const skipsHooks = stringAt(manifest.value, 'spec', 'postRenderStrategy') === 'nohooks';
+  const strategy = stringAt(manifest.value, 'spec', 'postRenderStrategy');
+  if (!strategy && rendered.manifests.some(({ value }) => hooksOf(value).length > 0 && isCreated(value, release))) {
+    output.assumptions.push(
+      `HelmRelease ${manifest.name}: its post-renderers are taken to reach the chart's hooks, which they do not in a Flux built on Helm 3.`,
+    );
+  }
+  const skipsHooks = strategy === 'nohooks';
   const hooks = skipsHooks ? rendered.manifests.filter(({ value }) => hooksOf(value).length > 0) : [];
   const blob = skipsHooks ? withoutDocuments(rendered.blob, (value) => hooksOf(value).length > 0) : rendered.blob;
   const built = await runBuild(
@@ -116,9 +132,8 @@ export function helmReleaseUnit(release: ReleaseObject): Unit {
       };
       refuse(doubtAbout(manifest));
       const { text, manifests } = await template(wanted, context, output);
-      const runsTests = at(manifest.value, 'spec', 'test', 'enable') === true;
-      const final = (await postRendered(release, { blob: text, manifests }, context, output)).filter(
-        ({ value }) => runsTests || !isTest(value),
+      const final = (await postRendered(release, { blob: text, manifests }, context, output)).filter(({ value }) =>
+        isCreated(value, release),
       );
       for (const object of final) refuse(doubtAbout(object));
       if (await switchesSecurity(wanted, manifests, context))

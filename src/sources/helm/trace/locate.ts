@@ -65,7 +65,16 @@ export class Locator {
     const trace = text && text.template === tag.template ? { ...line, textLine: text.line } : line;
     const isElsewhere =
       named && typeof path.at(-1) === 'string' && (label.template !== tag.template || label.line !== tag.line);
-    return this.switchedOn(trace, tag, [...(isElsewhere ? [{ trace: named, note: 'printed here' }] : []), ...includes]);
+    const printed = isElsewhere ? [{ trace: named, note: 'printed here' }] : [];
+    return this.switchedOn(trace, tag, [...this.pathValue(path), ...printed, ...includes]);
+  }
+
+  /** A volume's source is often a literal around a path from the values. */
+  private pathValue(path: Path): Mention[] {
+    const { printed } = this.subject;
+    const key = at(printed.value, ...path, 'path') === undefined ? undefined : printed.tagAt([...path, 'path']).key;
+    const trace = key && this.lineOf(key.path);
+    return trace ? [{ trace, note: `the path comes from ${formatPath(key.path)}` }] : [];
   }
 
   private fromValues(holder: Holder, tag: Tag, path: Path): Trace | undefined {
