@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
-import { cpuOnce, median, peakMebibytes, REPORT_MEMORY } from './benchmark/measure.mjs';
+import { cpuOnce, medians, peakMebibytes, REPORT_MEMORY } from './benchmark/measure.mjs';
 import { commitFiles, fleet, manifests, units } from './benchmark/repositories.mjs';
 import { findOnPath } from './tools/path.mjs';
 
@@ -25,43 +25,38 @@ function show(label, { seconds }, remark = '') {
 const times = (slow, fast) => (slow.seconds / fast.seconds).toFixed(slow.seconds > 10 * fast.seconds ? 0 : 2);
 
 /** Each run has an empty cache unless `cache` names one. It must end in a report, or its time means nothing. */
-function podgate(root, flags, { cache, count = runs, node = [] } = {}) {
-  const output = join(fresh(), 'report.json');
-  const command = () => [
-    process.execPath,
-    ...node,
-    cli,
-    'scan',
-    '--format=json',
-    `--output=${output}`,
-    `--cache-dir=${cache ?? fresh()}`,
-    ...flags,
-  ];
-  const result = median(count, () => cpuOnce(root, command()));
-  return { ...result, report: JSON.parse(readFileSync(output, 'utf8')) };
+function podgate(root, flags, { cache, node = [] } = {}) {
+  return () => {
+    const output = join(fresh(), 'report.json');
+    const own = ['scan', '--format=json', `--output=${output}`, `--cache-dir=${cache ?? fresh()}`, ...flags];
+    const result = cpuOnce(root, [process.execPath, ...node, cli, ...own]);
+    return { ...result, report: JSON.parse(readFileSync(output, 'utf8')) };
+  };
 }
 
-function besideTrivy(root, ours) {
-  if (values['no-trivy'] || !findOnPath('trivy')) return;
-  const theirs = median(Math.min(runs, 3), () => cpuOnce(root, [...TRIVY.split(' '), `--cache-dir=${fresh()}`, '.']));
-  if (theirs.status !== 0) throw new Error(`trivy failed: ${theirs.stderr.slice(-500)}`);
-  show('trivy', theirs, `${times(theirs, ours)} times podgate's`);
+function trivy(root) {
+  if (values['no-trivy'] || !findOnPath('trivy')) return undefined;
+  return () => {
+    const result = cpuOnce(root, [...TRIVY.split(' '), `--cache-dir=${fresh()}`, '.']);
+    if (result.status !== 0) throw new Error(`trivy failed: ${result.stderr.slice(-500)}`);
+    return result;
+  };
 }
 
 function generated(count) {
   const root = commitFiles(fresh(), manifests(count));
-  const full = podgate(root, []);
+  const [full, lean, theirs] = medians(runs, [podgate(root, []), podgate(root, ['--no-fixes']), trivy(root)]);
   show('podgate', full, `${full.report.summary.refused} refused, with fixes`);
-  show('podgate --no-fixes', podgate(root, ['--no-fixes']));
-  besideTrivy(root, full);
+  show('podgate --no-fixes', lean);
+  if (theirs) show('trivy', theirs, `${times(theirs, full)} times podgate's; ${times(theirs, lean)} without fixes`);
 }
 
 function pullRequest() {
   const root = commitFiles(commitFiles(fresh(), units(1000)), [['charts/c7/values.yaml', 'hostPID: true\n']]);
   const cache = fresh();
-  const full = podgate(root, ['--no-fixes'], { count: 1 });
-  const cold = podgate(root, ['--base=HEAD~1'], { cache, count: 1 });
-  const warm = podgate(root, ['--base=HEAD~1'], { cache });
+  const full = podgate(root, ['--no-fixes'])();
+  const cold = podgate(root, ['--base=HEAD~1'], { cache })();
+  const [warm] = medians(runs, [podgate(root, ['--base=HEAD~1'], { cache })]);
   show('full scan, no fixes, empty cache', full, `${full.report.summary.units} units`);
   show('pull request, empty cache', cold, `${times(cold, full)} times the full scan`);
   show('pull request, warm cache', warm, `${times(full, warm)} times faster; ${warm.report.summary.errors} new error`);
@@ -69,7 +64,7 @@ function pullRequest() {
 
 function scale() {
   const [tenth, whole] = [10_000, 100_000].map((count) =>
-    podgate(commitFiles(fresh(), fleet(count)), ['--cluster=openshift@4.16'], { count: 1, node: [REPORT_MEMORY] }),
+    podgate(commitFiles(fresh(), fleet(count)), ['--cluster=openshift@4.16'], { node: [REPORT_MEMORY] })(),
   );
   show('10,000 workloads, 100 bindings', tenth, `${peakMebibytes(tenth)} MiB`);
   show(
@@ -80,31 +75,33 @@ function scale() {
 }
 
 function folder(root) {
-  const lean = podgate(root, ['--no-variants', '--no-fixes']);
-  const foldersOf = (type) =>
-    lean.report.units.filter((unit) => unit.type === type).map(({ file }) => `./${dirname(file)}`);
-  // Plain kustomize would download remote bases.
-  const remote = new Set(
-    lean.report.units.filter(({ status }) => status === 'unchecked').map(({ file }) => `./${dirname(file)}`),
-  );
-  const loop = (command, folders) =>
-    median(runs, () =>
-      cpuOnce(root, ['bash', '-c', `for f; do ${command} "$f"; done 2>/dev/null`, 'loop', ...folders]),
-    );
-  show('podgate --no-variants --no-fixes', lean, `${lean.report.summary.workloads} workloads`);
-  for (const [command, folders] of [
-    ['helm template', foldersOf('chart')],
-    ['kustomize build', foldersOf('kustomization').filter((one) => !remote.has(one))],
-  ]) {
-    const plain = folders.length > 0 && loop(command, folders);
-    if (plain) show(`${command}, ${folders.length} times`, plain, `podgate takes ${times(lean, plain)} times this`);
-  }
-  show('the same podgate at --level restricted', podgate(root, ['--no-variants', '--no-fixes', '--level=restricted']));
+  const flags = ['--no-variants', '--no-fixes'];
+  const { report } = podgate(root, flags)();
+  const foldersOf = (wanted) => report.units.filter(wanted).map(({ file }) => `./${dirname(file)}`);
+  const renderers = [
+    ['helm template', foldersOf(({ type }) => type === 'chart')],
+    // Plain kustomize would download remote bases.
+    ['kustomize build', foldersOf(({ type, status }) => type === 'kustomization' && status !== 'unchecked')],
+  ].filter(([, folders]) => folders.length > 0);
+  const loop =
+    ([command, folders]) =>
+    () =>
+      cpuOnce(root, ['bash', '-c', `for f; do ${command} "$f"; done 2>/dev/null`, 'loop', ...folders]);
+  const [lean, strict, theirs, ...plain] = medians(runs, [
+    podgate(root, flags),
+    podgate(root, [...flags, '--level=restricted']),
+    trivy(root),
+    ...renderers.map(loop),
+  ]);
+  show('podgate --no-variants --no-fixes', lean, `${report.summary.workloads} workloads`);
+  for (const [index, [command, folders]] of renderers.entries())
+    show(`${command}, ${folders.length} times`, plain[index], `podgate takes ${times(lean, plain[index])} times this`);
+  show('the same podgate at --level restricted', strict);
   const cache = fresh();
-  const full = podgate(root, [], { cache, count: 1 });
+  const full = podgate(root, [], { cache })();
   show('podgate, every feature on', full, `${full.report.summary.workloads} workloads`);
-  show('the same with a warm cache', podgate(root, [], { cache }));
-  besideTrivy(root, lean);
+  show('the same with a warm cache', ...medians(runs, [podgate(root, [], { cache })]));
+  if (theirs) show('trivy', theirs, `${times(theirs, lean)} times podgate's`);
 }
 
 const SCENARIOS = { one: () => generated(1), manifests: () => generated(300), 'pull-request': pullRequest, scale };

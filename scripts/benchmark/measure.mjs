@@ -23,9 +23,13 @@ export function cpuOnce(cwd, command) {
   return { seconds, status, stderr };
 }
 
-export function median(runs, measure) {
-  const results = Array.from({ length: runs }, measure).sort((a, b) => a.seconds - b.seconds);
-  return results[Math.floor(runs / 2)];
+/** The median of each measure. They take turns, since a shared machine's speed drifts within seconds. */
+export function medians(runs, measures) {
+  const rounds = Array.from({ length: runs }, () => measures.map((measure) => measure?.()));
+  return measures.map(
+    (measure, index) =>
+      measure && rounds.map((round) => round[index]).sort((a, b) => a.seconds - b.seconds)[Math.floor(runs / 2)],
+  );
 }
 
 /** Makes a Node process print its peak memory as it exits. */
