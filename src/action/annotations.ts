@@ -1,5 +1,4 @@
-import { type FindingGroup, groupFindings } from '../report/groups.ts';
-import { relatedPlaces } from '../report/markdown/findings.ts';
+import { type FindingGroup, groupFindings, relatedPlaces } from '../report/groups.ts';
 import type { Finding, Report, Severity, Unchecked } from '../report/report.ts';
 import { groupBy, unique } from '../yaml/collections.ts';
 import type { Place } from '../yaml/origin.ts';

@@ -132,3 +132,8 @@ export function addressOf(definition: Definition | undefined, path: Path): Addre
 export function describeDefinition({ manifest, namespace }: Definition): string {
   return `${manifest.kind} "${namespace ? `${namespace}/` : ''}${manifest.name}"`;
 }
+
+/** Where a binding's role is: a Role beside the binding, a ClusterRole in no namespace. */
+export function roleNamespaceOf({ content, namespace }: Definition<'binding'>): string | undefined {
+  return content.role.kind === 'Role' ? namespace : undefined;
+}

@@ -1,6 +1,6 @@
 import { type Identity, type Permission, type PolicyEngine, type Role, subjectsOf } from '../kube/rbac.ts';
 import { compareText, remember, unique, uniqueBy } from '../yaml/collections.ts';
-import { type Definition, keyOf, LAYERS, type Owner, type Sort } from './definitions.ts';
+import { type Definition, keyOf, LAYERS, type Owner, roleNamespaceOf, type Sort } from './definitions.ts';
 import type { ClusterState } from './state.ts';
 
 /** Why an identity may use a policy. */
@@ -92,8 +92,8 @@ export class View {
   }
 
   /** What a binding allows, through its role. */
-  permissions({ content: { role }, namespace }: Definition<'binding'>, conflicts = new Set<Conflict>()): Permission[] {
-    const definition = this.get('role', role.kind === 'Role' ? namespace : undefined, role.name, conflicts);
+  permissions(binding: Definition<'binding'>, conflicts = new Set<Conflict>()): Permission[] {
+    const definition = this.get('role', roleNamespaceOf(binding), binding.content.role.name, conflicts);
     return definition ? this.ruleSources(definition, conflicts).flatMap(({ permissions }) => permissions) : [];
   }
 

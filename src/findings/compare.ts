@@ -1,5 +1,5 @@
 import { groupBy } from '../yaml/collections.ts';
-import { type Draft, identityOf, idOf } from './draft.ts';
+import { type Draft, identityInUnit, identityOf, idOf } from './draft.ts';
 
 export interface Comparison {
   /** Of the head. */
@@ -12,7 +12,7 @@ export interface Comparison {
 export function compareDrafts(base: readonly Draft[], head: readonly Draft[]): Comparison {
   const [existing, matched] = [new Set<Draft>(), new Set<Draft>()];
   // A unit's own findings are paired first, so that the new one is the one in the new unit.
-  for (const keyOf of [(draft: Draft): string => `${identityOf(draft)}\0${draft.unit}`, identityOf]) {
+  for (const keyOf of [identityInUnit, identityOf]) {
     const open: Map<string, Draft[]> = groupBy(
       base.filter((draft) => !matched.has(draft)),
       keyOf,

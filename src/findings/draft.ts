@@ -43,3 +43,8 @@ export function idOf({ manifest, namespace }: Workload): string {
 export function identityOf({ cluster, judged, rule, container, value, severity }: Draft): string {
   return [cluster, judged ? idOf(judged.workload) : '', rule, container, value, severity].join('\0');
 }
+
+/** Tells the same finding in two units apart. */
+export function identityInUnit(draft: Draft): string {
+  return `${identityOf(draft)}\0${draft.unit}`;
+}

@@ -1,4 +1,4 @@
-import { type Definition, describeDefinition, type Sort } from '../cluster/definitions.ts';
+import { type Definition, describeDefinition, roleNamespaceOf, type Sort } from '../cluster/definitions.ts';
 import type { Path } from '../yaml/json.ts';
 import type { Address } from '../yaml/origin.ts';
 import type { Judged } from './draft.ts';
@@ -20,9 +20,7 @@ function supportsOf({ ruling: { surroundings, results } }: Judged): Definition[]
   const { view, engine, usable, definition } = surroundings;
   const policy = engine && results[engine]?.policy;
   const binding = policy ? usable.get(policy)?.binding : undefined;
-  const role =
-    binding &&
-    view.get('role', binding.content.role.kind === 'Role' ? binding.namespace : undefined, binding.content.role.name);
+  const role = binding && view.get('role', roleNamespaceOf(binding), binding.content.role.name);
   const supports: (Definition | undefined)[] = [
     definition,
     binding,

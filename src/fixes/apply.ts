@@ -3,7 +3,7 @@ import { fileEntry, type Tree } from '../repo/tree.ts';
 import { groupBy, lazy } from '../yaml/collections.ts';
 import { encode } from '../yaml/decode.ts';
 import { fieldSplices } from '../yaml/edit.ts';
-import { InputError } from '../yaml/errors.ts';
+import { InputError, tolerant } from '../yaml/errors.ts';
 import type { Edit } from '../yaml/origin.ts';
 import { applySplices, lineSplice, orderSplices, type Splice } from '../yaml/splice.ts';
 
@@ -43,15 +43,12 @@ function changeFile(tree: Tree, file: string, edits: Edit[]): FileChange {
 
 /** What the edits come to, without writing anything. Undefined where a file's layout does not allow them. */
 export function planChanges(tree: Tree, edits: readonly Edit[]): FileChange[] | undefined {
-  try {
-    const changes = [...groupBy(edits, ({ file }) => file)]
+  const changes = tolerant(() =>
+    [...groupBy(edits, ({ file }) => file)]
       .map(([file, own]) => changeFile(tree, file, own))
-      .filter(({ splices }) => splices.length > 0);
-    return changes.length > 0 ? changes : undefined;
-  } catch (error) {
-    if (error instanceof InputError) return undefined;
-    throw error;
-  }
+      .filter(({ splices }) => splices.length > 0),
+  );
+  return changes?.length ? changes : undefined;
 }
 
 export function withChanges(tree: Tree, changes: readonly FileChange[]): Tree {

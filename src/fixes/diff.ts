@@ -1,5 +1,5 @@
 import { structuredPatch } from 'diff';
-import { afterLine, applySplices, lineStartOf, type Splice } from '../yaml/splice.ts';
+import { afterLine, applySplices, lineStartOf, type Splice, shiftSplices } from '../yaml/splice.ts';
 import { countLines } from '../yaml/split.ts';
 import type { Replacement } from './fix.ts';
 
@@ -21,10 +21,7 @@ function hunksOf(text: string, splices: readonly Splice[], context: number): Hun
   for (let line = 0; line < context; line++)
     [start, end] = [lineStartOf(text, Math.max(0, start - 1)), afterLine(text, end)];
   const window = text.slice(start, end);
-  const edited = applySplices(
-    window,
-    splices.map((splice) => ({ ...splice, start: splice.start - start, end: splice.end - start })),
-  );
+  const edited = applySplices(window, shiftSplices(splices, -start));
   const skipped = countLines(text, 0, start);
   const { hunks } = structuredPatch('', '', window, edited, '', '', { context });
   return hunks.map((hunk) => ({ ...hunk, oldStart: hunk.oldStart + skipped, newStart: hunk.newStart + skipped }));

@@ -1,3 +1,4 @@
+import { INVALID } from '../admission/chain.ts';
 import { LEVELS, PSA_PREFIX, strictness } from '../cluster/levels.ts';
 import { labelPath } from '../cluster/namespace.ts';
 import type { Draft, Judged } from '../findings/draft.ts';
@@ -40,7 +41,7 @@ export async function grantOffers(
 ): Promise<Offer[]> {
   const { results, surroundings } = judged.ruling;
   const { engine } = surroundings;
-  if (errors.some(({ rule }) => rule === 'kube/invalid')) return [];
+  if (errors.some(({ rule }) => rule === INVALID)) return [];
   const fixes =
     engine && results[engine]?.allowed === false
       ? [...bindingGrants(engine, judged, whatIf), ...(await wideningGrant(engine, judged, errors, whatIf, bench))]

@@ -1,5 +1,5 @@
 import { compareDrafts } from '../findings/compare.ts';
-import { type Draft, identityOf, idOf, type Judged } from '../findings/draft.ts';
+import { type Draft, identityInUnit, identityOf, idOf, type Judged } from '../findings/draft.ts';
 import { workloadHints } from '../findings/hints/hints.ts';
 import { verdictDrafts } from '../findings/verdicts.ts';
 import type { Tree } from '../repo/tree.ts';
@@ -56,7 +56,7 @@ export async function tryEdits(bench: Workbench, edits: Edit[], wanted: readonly
   const isLessened = (draft: Draft): boolean =>
     draft.severity !== 'error' && errors.has(identityOf({ ...draft, severity: 'error' }));
   if (drafts.some((draft) => !existing.has(draft) && !isRevealed(draft) && !isLessened(draft))) return undefined;
-  const goneKeys = new Set(gone.map((draft) => `${identityOf(draft)}\0${draft.unit}`));
-  const cleared = wanted.filter((draft) => goneKeys.has(`${identityOf(draft)}\0${draft.unit}`));
+  const goneKeys = new Set(gone.map(identityInUnit));
+  const cleared = wanted.filter((draft) => goneKeys.has(identityInUnit(draft)));
   return cleared.length > 0 ? { edits, changes, cleared } : undefined;
 }

@@ -1,5 +1,5 @@
-import { groupBy, unique } from '../yaml/collections.ts';
-import type { Finding, Report, Result, WorkloadName } from './report.ts';
+import { groupBy, unique, uniqueBy } from '../yaml/collections.ts';
+import type { Finding, Related, Report, Result, WorkloadName } from './report.ts';
 
 /** The findings that one source line causes in any number of workloads, units and clusters. */
 export interface FindingGroup {
@@ -25,6 +25,13 @@ export function groupFindings(findings: readonly Finding[]): FindingGroup[] {
     units: unique(members.map(({ unit }) => unit)),
     clusters: unique(members.map(({ cluster }) => cluster)),
   }));
+}
+
+/** The lines that the change touched come first: they are the ones under review. */
+export function relatedPlaces({ findings }: FindingGroup): Related[] {
+  const all = findings.flatMap(({ related }) => related);
+  const ordered = [...all.filter(({ changed }) => changed), ...all];
+  return uniqueBy(ordered, ({ file, line }) => `${file}:${line}`);
 }
 
 /** A row of the workload-by-cluster table: `undefined` where the workload is not deployed. */

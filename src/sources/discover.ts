@@ -2,7 +2,7 @@ import type { Matcher } from '../repo/globs.ts';
 import { ancestorsOf, folderOf, isUnder, joinPath, nameOf } from '../repo/paths.ts';
 import type { Tree } from '../repo/tree.ts';
 import { lazy, remember } from '../yaml/collections.ts';
-import { InputError } from '../yaml/errors.ts';
+import { tolerant } from '../yaml/errors.ts';
 import { KUSTOMIZATION_NAMES } from './kustomize/fields.ts';
 import { mapKustomizations } from './kustomize/roots.ts';
 
@@ -25,22 +25,12 @@ const CHART_PARTS = /^(?:templates\/|charts\/|ci\/|Chart\.yaml$|requirements\.ya
 
 /** The text of a file, or nothing when it cannot be read: whichever unit needs the file will say why. */
 export function peekText(tree: Tree, path: string): string {
-  try {
-    return tree.read(path)?.text ?? '';
-  } catch (error) {
-    if (error instanceof InputError) return '';
-    throw error;
-  }
+  return tolerant(() => tree.read(path)?.text) ?? '';
 }
 
 /** Undefined for a link that leaves the tree, which is a problem to report, not a file to pass over. */
 function resolve(tree: Tree, path: string): string | undefined {
-  try {
-    return tree.typeOf(path) === 'file' ? tree.realPath(path) : '';
-  } catch (error) {
-    if (error instanceof InputError) return undefined;
-    throw error;
-  }
+  return tolerant(() => (tree.typeOf(path) === 'file' ? tree.realPath(path) : ''));
 }
 
 /** Tells which chart a file is part of: the files that helm gives a meaning, and those that a template reads. */

@@ -5,7 +5,7 @@ import { InputError } from './errors.ts';
 import { type Json, mergeDeep, nest, type Path } from './json.ts';
 import { LIMITS } from './limits.ts';
 import type { FieldEdit, Step } from './origin.ts';
-import { afterLine, applySplices, columnOf, lineEndOf, lineStartOf, type Splice } from './splice.ts';
+import { afterLine, applySplices, columnOf, lineEndOf, lineStartOf, type Splice, shiftSplices } from './splice.ts';
 import { type Chunk, splitDocuments } from './split.ts';
 import { toBlock, toInline } from './write.ts';
 
@@ -231,6 +231,6 @@ export function fieldSplices(stream: string, edits: StreamEdit[], eol = lineEndO
     const { text, offset } = chunk;
     if (text.length > LIMITS.editedDocumentBytes) refuse('a document this large');
     const splices = remember(editors, chunk, () => new DocumentEditor(text, eol)).splices(own);
-    return splices.map((splice) => ({ ...splice, start: splice.start + offset, end: splice.end + offset }));
+    return shiftSplices(splices, offset);
   });
 }

@@ -60,3 +60,8 @@ export function applySplices(text: string, splices: readonly Splice[]): string {
   }
   return result + text.slice(position);
 }
+
+/** The same splices, for a text in which everything stands `distance` characters later. */
+export function shiftSplices(splices: readonly Splice[], distance: number): Splice[] {
+  return splices.map((splice) => ({ ...splice, start: splice.start + distance, end: splice.end + distance }));
+}

@@ -12,3 +12,5 @@ export declare class UsageError extends Error {
     readonly name = "UsageError";
 }
 export declare function messageOf(error: unknown): string;
+/** Undefined where the input is at fault. Any other error is podgate's own, and goes on. */
+export declare function tolerant<T>(work: () => T): T | undefined;

@@ -6,7 +6,7 @@ import { listed, plural } from '../../yaml/words.ts';
 import type { ScanOptions } from '../options.ts';
 import type { Survey } from '../pipeline/assess.ts';
 import { type Invocation, openInvocation } from '../pipeline/invocation.ts';
-import { targetsOf } from '../pipeline/targets.ts';
+import { NAMESPACE_NAME, targetsOf } from '../pipeline/targets.ts';
 import { lookalikesIn } from './paste/lookalikes.ts';
 import { type Complaint, describeComplaint, type Message, type Outcome } from './paste/message.ts';
 import { parsePaste } from './paste/parse.ts';
@@ -57,7 +57,7 @@ function inferredOptions({ options, targets, policy: { settings } }: Invocation,
     ...options,
     clusters,
     engines: options.engines ?? (needsSwitchingOn ? [engine] : undefined),
-    namespace: options.namespace ?? (/^[a-z0-9](?:[a-z0-9-]*[a-z0-9])?$/.test(namespace) ? namespace : undefined),
+    namespace: options.namespace ?? (NAMESPACE_NAME.test(namespace) ? namespace : undefined),
   };
 }
 

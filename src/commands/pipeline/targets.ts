@@ -16,6 +16,8 @@ export interface Target {
   receives: Matcher;
 }
 
+export const NAMESPACE_NAME = /^[a-z0-9](?:[a-z0-9-]*[a-z0-9])?$/;
+
 export function oneOf<T extends string>(flag: string, value: string | undefined, allowed: readonly T[]): T | undefined {
   const found = allowed.find((candidate) => candidate === value);
   if (value !== undefined && !found)
@@ -24,7 +26,7 @@ export function oneOf<T extends string>(flag: string, value: string | undefined,
 }
 
 function fromFlags({ engines, level, namespace, next }: ScanOptions): ClusterSettings {
-  if (namespace !== undefined && !/^[a-z0-9](?:[a-z0-9-]*[a-z0-9])?$/.test(namespace))
+  if (namespace !== undefined && !NAMESPACE_NAME.test(namespace))
     throw new UsageError(`--namespace is "${namespace}", which is not a valid name`);
   const names = engines
     ?.flatMap((list) => list.split(','))

@@ -11,7 +11,7 @@ import type { Parsed } from '../../sources/manifests/reader.ts';
 import { RenderQueue } from '../../sources/queue.ts';
 import { groupBy, lazy, unique } from '../../yaml/collections.ts';
 import { fileHome } from '../../yaml/source.ts';
-import { applySplices } from '../../yaml/splice.ts';
+import { applySplices, shiftSplices } from '../../yaml/splice.ts';
 import { judgeUnits, type Survey } from './assess.ts';
 import { definitionsOf } from './cluster.ts';
 
@@ -65,10 +65,7 @@ class ClusterBench {
       const inside = splices.filter(({ start }) => start >= chunk.offset && start <= chunk.offset + chunk.text.length);
       return reader.parse({
         ...chunk,
-        text: applySplices(
-          chunk.text,
-          inside.map((one) => ({ ...one, start: one.start - chunk.offset, end: one.end - chunk.offset })),
-        ),
+        text: applySplices(chunk.text, shiftSplices(inside, -chunk.offset)),
       });
     });
     const [old, next] = [await read(touched), await read(edited)];

@@ -1,6 +1,13 @@
 import { describeSubject, POLICY_NAMES } from '../../admission/policies.ts';
 import { namespacePolicy } from '../../admission/psa/policy.ts';
-import { addressOf, type Definition, describeDefinition, keyOf, NO_OWNER } from '../../cluster/definitions.ts';
+import {
+  addressOf,
+  type Definition,
+  describeDefinition,
+  keyOf,
+  NO_OWNER,
+  roleNamespaceOf,
+} from '../../cluster/definitions.ts';
 import { PSA_PREFIX, policyMinor, strictness } from '../../cluster/levels.ts';
 import { ALLOCATION_PREFIX, labelPath, RUN_LEVEL_LABEL } from '../../cluster/namespace.ts';
 import type { PolicyDefinition } from '../../cluster/view.ts';
@@ -152,10 +159,7 @@ function grants(engine: PolicyEngine, base: Assessment, head: Assessment): Loose
     const isUntouched =
       source.sort === 'binding' && JSON.stringify(twinOf(source, base)?.content) === JSON.stringify(source.content);
     const role = isUntouched
-      ? head.judge.state.named(
-          'role',
-          keyOf('role', source.content.role.kind === 'Role' ? source.namespace : undefined, source.content.role.name),
-        )[0]
+      ? head.judge.state.named('role', keyOf('role', roleNamespaceOf(source), source.content.role.name))[0]
       : undefined;
     return role && role.layer !== 'platform' ? at(role, ['rules'], what) : at(source, own[0].path, what);
   });

@@ -1,8 +1,7 @@
 import { ruleOf } from '../../findings/rules.ts';
-import { uniqueBy } from '../../yaml/collections.ts';
 import { listed } from '../../yaml/words.ts';
-import { type FindingGroup, groupFindings } from '../groups.ts';
-import type { Finding, Related } from '../report.ts';
+import { type FindingGroup, groupFindings, relatedPlaces } from '../groups.ts';
+import type { Finding } from '../report.ts';
 import { code, prose, sentence } from './escape.ts';
 import { type MarkdownOptions, placeLink } from './options.ts';
 
@@ -10,13 +9,6 @@ const MOST_RELATED = 3;
 
 export function codeList(names: readonly string[]): string {
   return listed(names.map(code));
-}
-
-/** The lines that the change touched come first: they are the ones under review. */
-export function relatedPlaces({ findings }: FindingGroup): Related[] {
-  const all = findings.flatMap(({ related }) => related);
-  const ordered = [...all.filter(({ changed }) => changed), ...all];
-  return uniqueBy(ordered, ({ file, line }) => `${file}:${line}`);
 }
 
 function opening({ first, workloads }: FindingGroup, options: MarkdownOptions, named: boolean): string {

@@ -1,7 +1,7 @@
-import { remember, uniqueBy } from '../../yaml/collections.ts';
+import { remember } from '../../yaml/collections.ts';
 import type { Place } from '../../yaml/origin.ts';
 import { listed } from '../../yaml/words.ts';
-import { type FindingGroup, groupFindings } from '../groups.ts';
+import { type FindingGroup, groupFindings, relatedPlaces } from '../groups.ts';
 import type { Fix, Report, Severity } from '../report.ts';
 import { diffLines, plain, type Style } from './style.ts';
 
@@ -53,14 +53,11 @@ export function diagnostics(report: Report, readLine: LineReader, style: Style):
   const lastUse = new Map(groups.flatMap((group) => group.first.fixes.map((fix) => [fixKey(fix), group] as const)));
   const shownNotes = new Map<string, FindingGroup>();
   return groups.flatMap((group) => {
-    const { first, findings } = group;
+    const { first } = group;
     const source = first.secret ? undefined : readLine(first);
     const gutter = ' '.repeat(`${first.line}`.length + 3);
     const who = subject(group, report.clusters.length > 1);
-    const related = uniqueBy(
-      findings.flatMap((one) => one.related).sort((a, b) => Number(b.changed === true) - Number(a.changed === true)),
-      ({ file, line }) => `${file}:${line}`,
-    )
+    const related = relatedPlaces(group)
       // The same context under each of a workload's findings is noise.
       .filter(
         ({ file, line, note }) =>

@@ -4,12 +4,13 @@ import { globMatcher } from '../../repo/globs.ts';
 import { folderOf, joinPath, nameOf } from '../../repo/paths.ts';
 import { compareText } from '../../yaml/collections.ts';
 import { InputError } from '../../yaml/errors.ts';
-import { at, isObject, listAt, type Path, stringAt, stringsAt } from '../../yaml/json.ts';
+import { at, isObject, listAt, type Path, stringAt } from '../../yaml/json.ts';
 import { pinned, rewriteAll, type Trace, within } from '../../yaml/origin.ts';
 import { embeddedHome, foreignHome, type Sourced } from '../../yaml/source.ts';
 import type { Folder } from '../gitops/git-source.ts';
 import { isTest } from '../gitops/hooks.ts';
-import { type Chart, textOf } from '../helm/chart.ts';
+import type { Chart } from '../helm/chart.ts';
+import { capabilitiesWith } from '../helm/release.ts';
 import { renderRelease } from '../helm/render.ts';
 import { type ValuesSource, valuesFromFile, valuesFromSet, valuesFromText } from '../helm/values.ts';
 import { blamed, blamedLater } from '../space.ts';
@@ -136,10 +137,7 @@ export async function renderHelmSource(
     namespace: stringAt(helm, 'namespace') ?? source.namespace,
     values: [...given, ...fallback, ...parameters(source, chart)],
     skipsSchema: at(helm, 'skipSchemaValidation') === true,
-    capabilities: {
-      kubeVersion: textOf(at(helm, 'kubeVersion')) ?? context.capabilities.kubeVersion,
-      apiVersions: [...context.capabilities.apiVersions, ...stringsAt(helm, 'apiVersions')],
-    },
+    capabilities: capabilitiesWith(context.capabilities, helm),
   };
   const howToSet = (key: string): string => `set ${key} under the Application's helm.valuesObject`;
   const { manifests } = await renderRelease(release, context, output, howToSet);

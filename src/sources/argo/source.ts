@@ -2,13 +2,13 @@ import type { Manifest } from '../../kube/manifest.ts';
 import type { GitReference } from '../../repo/fetcher.ts';
 import { folderOf, joinPath, nameOf } from '../../repo/paths.ts';
 import { InputError } from '../../yaml/errors.ts';
-import { at, type Json, listAt, mergeDeep, stringAt } from '../../yaml/json.ts';
+import { at, type Json, mergeDeep, stringAt } from '../../yaml/json.ts';
 import { routed, type Trace } from '../../yaml/origin.ts';
 import { type Folder, openGitSource, sourcePath } from '../gitops/git-source.ts';
 import { needed } from '../gitops/release.ts';
 import { fetchChart, loadChart, textOf } from '../helm/chart.ts';
 import { kustomizationIn } from '../kustomize/fields.ts';
-import { overridden, readKustomization } from '../kustomize/layer.ts';
+import { overridden, readKustomization, withoutMissingComponents } from '../kustomize/layer.ts';
 import { renderKustomization } from '../kustomize/render.ts';
 import type { Output, RenderContext } from '../unit.ts';
 import { crossingMatcher } from './globs.ts';
@@ -98,10 +98,7 @@ function renderKustomize(
     fields.map((field) => ({ field, from: source, path: ['kustomize', field] })),
   );
   const skipsMissing = at(source.value, 'kustomize', 'ignoreMissingComponents') === true;
-  const components = listAt(edited.spec, 'components').filter(
-    (path) => !skipsMissing || space.tree.typeOf(joinPath(folder, `${path}`)),
-  );
-  const kustomization = skipsMissing ? { ...edited, spec: { ...edited.spec, components }, blob: undefined } : edited;
+  const kustomization = skipsMissing ? withoutMissingComponents(edited) : edited;
   return renderKustomization(kustomization, context, output, { origin: source.origin, path: ['kustomize', 'patches'] });
 }
 

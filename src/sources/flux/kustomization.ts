@@ -1,11 +1,17 @@
 import ignore from 'ignore';
 import { ancestorsOf, joinPath, relativePath } from '../../repo/paths.ts';
 import { InputError } from '../../yaml/errors.ts';
-import { at, listAt, stringAt } from '../../yaml/json.ts';
+import { at, stringAt } from '../../yaml/json.ts';
 import { type Folder, sourcePath } from '../gitops/git-source.ts';
 import { lineOf, needed, ownLine, type ReleaseObject, releaseUnit } from '../gitops/release.ts';
 import { kustomizationIn } from '../kustomize/fields.ts';
-import { implied, type Kustomization, overridden, readKustomization } from '../kustomize/layer.ts';
+import {
+  implied,
+  type Kustomization,
+  overridden,
+  readKustomization,
+  withoutMissingComponents,
+} from '../kustomize/layer.ts';
 import { gather, runBuild } from '../kustomize/render.ts';
 import type { Unit } from '../unit.ts';
 import { patchOverrides, withCommonMetadata } from './overrides.ts';
@@ -59,11 +65,8 @@ function edited(base: Kustomization, release: ReleaseObject): Kustomization {
     path: ['spec', key],
   }));
   const result = overridden(base, [...overrides, ...patchOverrides(release.manifest, ['spec'])]);
-  if (at(release.manifest.value, 'spec', 'ignoreMissingComponents') !== true) return result;
-  const components = listAt(result.spec, 'components').filter((path) =>
-    base.space.tree.typeOf(joinPath(base.folder, `${path}`)),
-  );
-  return { ...result, spec: { ...result.spec, components }, blob: undefined };
+  const skipsMissing = at(release.manifest.value, 'spec', 'ignoreMissingComponents') === true;
+  return skipsMissing ? withoutMissingComponents(result) : result;
 }
 
 export function fluxKustomizationUnit(release: ReleaseObject): Unit {

@@ -1,5 +1,6 @@
+import { at, type Json, stringsAt } from '../../yaml/json.ts';
 import type { Capabilities } from '../unit.ts';
-import type { Chart } from './chart.ts';
+import { type Chart, textOf } from './chart.ts';
 import type { ValuesSource } from './values.ts';
 
 /** A chart with everything that decides what it renders. */
@@ -12,4 +13,12 @@ export interface Release {
   capabilities: Capabilities;
   /** The values are not checked against values.schema.json. */
   skipsSchema?: boolean;
+}
+
+/** The cluster's capabilities under the `kubeVersion` and `apiVersions` that Argo CD and Kustomize let a chart be given. */
+export function capabilitiesWith(cluster: Capabilities, settings: Json | undefined): Capabilities {
+  return {
+    kubeVersion: textOf(at(settings, 'kubeVersion')) ?? cluster.kubeVersion,
+    apiVersions: [...cluster.apiVersions, ...stringsAt(settings, 'apiVersions')],
+  };
 }

@@ -1,9 +1,10 @@
 import { joinPath } from '../../repo/paths.ts';
 import { InputError } from '../../yaml/errors.ts';
-import { at, isObject, listAt, type Path, stringAt, stringsAt } from '../../yaml/json.ts';
+import { at, isObject, listAt, type Path, stringAt } from '../../yaml/json.ts';
 import { type Trace, within } from '../../yaml/origin.ts';
 import { foreignHome } from '../../yaml/source.ts';
 import { type Chart, fetchChart, loadChart, textOf } from '../helm/chart.ts';
+import { capabilitiesWith } from '../helm/release.ts';
 import { renderRelease } from '../helm/render.ts';
 import { type ValuesSource, valuesFromFile, valuesFromText } from '../helm/values.ts';
 import { withoutDocuments } from '../manifests/filter.ts';
@@ -63,10 +64,7 @@ export async function inflateChart(
   const additional = await Promise.all(
     [...listAt(entry, 'additionalValuesFiles').keys()].map((position) => read('additionalValuesFiles', position)),
   );
-  const capabilities = {
-    kubeVersion: textOf(at(entry, 'kubeVersion')) ?? context.capabilities.kubeVersion,
-    apiVersions: [...context.capabilities.apiVersions, ...stringsAt(entry, 'apiVersions')],
-  };
+  const capabilities = capabilitiesWith(context.capabilities, entry);
   const release = {
     chart,
     name: stringAt(entry, 'releaseName') ?? 'release-name',

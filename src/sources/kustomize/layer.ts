@@ -97,3 +97,10 @@ export function overridden(base: Kustomization, overrides: Override[]): Kustomiz
 export function implied(space: Space, folder: string, spec: JsonObject, asker: Address): Kustomization {
   return { space, folder, spec, origin: pinned(() => locate(asker)) };
 }
+
+/** For a release that sets `ignoreMissingComponents`. */
+export function withoutMissingComponents(kustomization: Kustomization): Kustomization {
+  const { space, folder, spec } = kustomization;
+  const components = listAt(spec, 'components').filter((path) => space.tree.typeOf(joinPath(folder, `${path}`)));
+  return { ...kustomization, spec: { ...spec, components }, blob: undefined };
+}

@@ -1,6 +1,6 @@
 import { folderOf, joinPath } from '../../repo/paths.ts';
 import type { Tree } from '../../repo/tree.ts';
-import { InputError } from '../../yaml/errors.ts';
+import { tolerant } from '../../yaml/errors.ts';
 import { stringAt } from '../../yaml/json.ts';
 import { Space } from '../space.ts';
 import { Output } from '../unit.ts';
@@ -16,15 +16,6 @@ export interface KustomizationGraph {
 }
 
 /** What cannot be read counts as using nothing; building it will say why. */
-function tolerant<T>(work: () => T): T | undefined {
-  try {
-    return work();
-  } catch (error) {
-    if (error instanceof InputError) return undefined;
-    throw error;
-  }
-}
-
 function usesOf(tree: Tree, file: string): { isComponent: boolean; uses: string[] } {
   const folder = folderOf(file);
   const spec = tolerant(() => readKustomization(Space.local(tree, new Output()), folder))?.spec ?? {};

@@ -1,5 +1,5 @@
 import { joinPath } from '../../repo/paths.ts';
-import { InputError } from '../../yaml/errors.ts';
+import { tolerant } from '../../yaml/errors.ts';
 import { isInline, referencesOf } from './fields.ts';
 import { type Kustomization, readKustomization } from './layer.ts';
 import { isRemote } from './remote.ts';
@@ -10,13 +10,11 @@ export function recordUnread(start: Kustomization): void {
   const reached = new Map([[start.folder, start]]);
   for (const { folder, spec } of reached.values()) {
     for (const { target } of referencesOf(spec).filter((one) => !isRemote(one.target) && !isInline(one.target))) {
-      try {
+      tolerant(() => {
         const path = space.tree.realPath(joinPath(folder, target));
         const inner = space.tree.typeOf(path) === 'folder' ? readKustomization(space, path) : void space.read(path);
         if (inner && !reached.has(path)) reached.set(path, inner);
-      } catch (error) {
-        if (!(error instanceof InputError)) throw error;
-      }
+      });
     }
   }
 }

@@ -1,11 +1,10 @@
-import type { Severity } from '../../../admission/verdict.ts';
-import { MODES, type Mode } from '../../../cluster/levels.ts';
+import { SEVERITIES } from '../../../admission/psa/admit.ts';
+import { MODES } from '../../../cluster/levels.ts';
 import type { Judged } from '../../../findings/draft.ts';
 import type { Entry } from '../../../report/explain/decision.ts';
 import { entry, violationEntry } from './entries.ts';
 
 const TITLE = 'Pod Security Admission';
-const SEVERITIES: Record<Mode, Severity> = { enforce: 'error', warn: 'warning', audit: 'notice' };
 
 /** Each mode's level, why it applies, and what it finds that an earlier mode has not. */
 export function psaStage(judged: Judged): Entry[] {

@@ -1,5 +1,5 @@
 import { groupBy, lazy, minBy } from '../../../yaml/collections.ts';
-import { InputError } from '../../../yaml/errors.ts';
+import { tolerant } from '../../../yaml/errors.ts';
 import { at, isObject, type Json, type Path, startsWith, stringAt } from '../../../yaml/json.ts';
 import {
   type Address,
@@ -106,14 +106,7 @@ export class KustomizeTracer {
     reader: ManifestReader,
     private readonly patches: Address,
   ) {
-    this.byKind = lazy(() => {
-      try {
-        return groupBy(replay(root, reader), kindOf);
-      } catch (error) {
-        if (error instanceof InputError) return new Map();
-        throw error;
-      }
-    });
+    this.byKind = lazy(() => groupBy(tolerant(() => replay(root, reader)) ?? [], kindOf));
   }
 
   private resourceOf(document: Json): Resource | undefined {
