@@ -261,3 +261,11 @@ it('does not call a template foreign when it merely resists editing', async () =
   const [advice] = await fixesOf(chart('app', { values, template: deployment({ pod }) }));
   expect(advice).toMatchObject({ kind: 'advice', summary: expect.stringContaining('No edit of the values') });
 });
+
+it('keeps a neighbouring credential out of the diff that fix prints, and in the file', async () => {
+  const root = folder({ 'web.yaml': `${deployment()}          args: [--password=made-up-value]\n` });
+  const { files } = await fix({ cwd: root, level: 'restricted', cache: false });
+  expect(files[0].diff).toContain('allowPrivilegeEscalation: false');
+  expect(files[0].diff).not.toContain('made-up-value');
+  expect(read(root, 'web.yaml')).toContain('--password=made-up-value');
+});

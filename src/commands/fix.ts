@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { createTwoFilesPatch } from 'diff';
 import { withChanges } from '../fixes/apply.ts';
+import { unifiedDiff } from '../fixes/diff.ts';
 import type { Offer } from '../fixes/edits.ts';
 import { type Proven, tryEdits } from '../fixes/trial.ts';
 import type { Blob } from '../repo/blob.ts';
@@ -64,11 +64,10 @@ export async function fix(options: FixOptions = {}): Promise<FixResult> {
     );
     if (!proven) {
       if (!options.dryRun) save(run.invocation.repository.root, edited);
-      const diffOf = (file: string, before: Blob, after: Blob): string =>
-        createTwoFilesPatch(`a/${file}`, `b/${file}`, before.text, after.text, undefined, undefined, {
-          context: 2,
-        }).replace(/^=+\n/, '');
-      const files = [...edited].map(([file, { before, after }]) => ({ file, diff: diffOf(file, before, after) }));
+      const files = [...edited].map(([file, { before, after }]) => ({
+        file,
+        diff: unifiedDiff(file, before.text, [{ start: 0, end: before.text.length, text: after.text }]),
+      }));
       return { files, heldBack: offers.flatMap(({ drafts }) => drafts).length, report: await reportOf(run) };
     }
     for (const { file, before, after } of proven.changes)
