@@ -96,3 +96,13 @@ it("a Secret's value that is also the release's name stays readable", async () =
   const { report } = await scanned({ ...chart(), 'all.yaml': [values('user: agent\nhostPID: true\n'), release] });
   expect(report.workloads.map(({ name }) => name)).toEqual(['agent']);
 });
+
+it("lets no Flux cluster read another's Secrets", async () => {
+  const { workloads, assumptions } = await scanned({
+    ...chart(),
+    'clusters/one/all.yaml': [values('hostPID: true\n'), release],
+    'clusters/two/all.yaml': release,
+  });
+  expect(workloads).toEqual(['ops/agent', 'ops/agent refused']);
+  expect(assumptions).toContain('Secret flux-system/keys is not in the scan');
+});

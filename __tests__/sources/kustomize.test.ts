@@ -291,3 +291,18 @@ describe('a folder of transformers', () => {
     expect(problems(await scanFiles(files(redirect)))).toEqual([expect.stringContaining('may only list')]);
   });
 });
+
+it('marks a line approximate where the replay disagrees with kustomize', async () => {
+  const transformer = `apiVersion: builtin
+kind: AnnotationsTransformer
+metadata: { name: unconfine }
+annotations: { type: Unconfined }
+fieldSpecs: [{ kind: Deployment, path: spec/template/spec/securityContext/seccompProfile }]
+`;
+  const { findings } = await scanFiles({
+    'web.yaml': deployment({ pod: 'securityContext:\n  seccompProfile:\n    type: RuntimeDefault' }),
+    'unconfine.yaml': transformer,
+    'kustomization.yaml': 'resources: [web.yaml]\ntransformers: [unconfine.yaml]\n',
+  });
+  expect(findings).toMatchObject([{ rule: 'psa/seccompProfile_baseline', file: 'web.yaml', approximate: true }]);
+});

@@ -1,0 +1,1 @@
+resources: [https://example.com/operator.yaml]
