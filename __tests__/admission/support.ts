@@ -1,11 +1,11 @@
 import { Judge } from '../../src/admission/judge.ts';
+import { pinned } from '../../src/base/origin.ts';
 import { defaultEngines, ORDINARY_USER } from '../../src/cluster/cluster.ts';
 import { define, defineUnwritten } from '../../src/cluster/definitions.ts';
 import { parsePlatform } from '../../src/cluster/platform.ts';
 import { ClusterState } from '../../src/cluster/state.ts';
 import { toManifest } from '../../src/kube/manifest.ts';
 import { WorkloadTypes } from '../../src/kube/workload.ts';
-import { pinned } from '../../src/yaml/origin.ts';
 
 const OWNER = { id: 'app.yaml', root: 'app.yaml', site: undefined, family: undefined, variant: false };
 const ORIGIN = pinned(() => ({ file: 'app.yaml', line: 1, related: [] }));

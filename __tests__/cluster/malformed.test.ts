@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { formatPath } from '../../src/yaml/json.ts';
+import { formatPath } from '../../src/base/json.ts';
 import { binding, definition, judging, namespace, pod, psp, role, scc } from '../admission/support.ts';
 
 const SECCOMP = 'seccomp.security.alpha.kubernetes.io/allowedProfileNames';

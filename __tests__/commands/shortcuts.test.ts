@@ -2,8 +2,8 @@ import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { runPipeline } from '../../src/commands/pipeline/run.ts';
 import { scan } from '../../src/commands/scan.ts';
+import { runPipeline } from '../../src/scan/run.ts';
 import { binding, chart, deployment, hostPid, namespace, psp, stream, useRole, verdicts } from '../support/objects.ts';
 import { folder, repository } from '../support/repo.ts';
 

@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { LOOKALIKES as LOOKALIKE_PATTERNS, lookalikesIn } from '../../src/commands/explain/paste/lookalikes.ts';
-import { HEADINGS, parsePaste, RUNNING_POD } from '../../src/commands/explain/paste/parse.ts';
-import { POLICY_PATTERNS } from '../../src/commands/explain/paste/policies.ts';
-import { POLICY_SIGNS } from '../../src/commands/explain/paste/policy-signs.ts';
-import { PSA_SIGNS } from '../../src/commands/explain/paste/psa.ts';
-import { SUBJECT_PATTERNS } from '../../src/commands/explain/paste/subject.ts';
+import { LOOKALIKES as LOOKALIKE_PATTERNS, lookalikesIn } from '../../src/explain/paste/lookalikes.ts';
+import { HEADINGS, parsePaste, RUNNING_POD } from '../../src/explain/paste/parse.ts';
+import { POLICY_PATTERNS } from '../../src/explain/paste/policies.ts';
+import { POLICY_SIGNS } from '../../src/explain/paste/policy-signs.ts';
+import { PSA_SIGNS } from '../../src/explain/paste/psa.ts';
+import { SUBJECT_PATTERNS } from '../../src/explain/paste/subject.ts';
 import { ruleOf } from '../../src/findings/rules.ts';
 import { LOOKALIKES, REPORTS } from './reports.ts';
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { explain } from '../../src/commands/explain/explain.ts';
-import { isMadeBy } from '../../src/commands/explain/match.ts';
+import { explain } from '../../src/explain/explain.ts';
+import { isMadeBy } from '../../src/explain/match.ts';
 import { folder, podgate } from '../support/repo.ts';
 import { binding, namespace, psp, pspGrant, workload } from './manifests.ts';
 

@@ -2,10 +2,10 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { parsePaste } from '../../src/commands/explain/paste/parse.ts';
-import { baselineRule } from '../../src/commands/explain/paste/psa.ts';
-import { findRules, lessonOf } from '../../src/commands/explain/rule.ts';
 import { scan } from '../../src/commands/scan.ts';
+import { parsePaste } from '../../src/explain/paste/parse.ts';
+import { baselineRule } from '../../src/explain/paste/psa.ts';
+import { findRules, lessonOf } from '../../src/explain/rule.ts';
 import { RULES, ruleOf } from '../../src/findings/rules.ts';
 import { built, folder, podgate, repository, write } from '../support/repo.ts';
 

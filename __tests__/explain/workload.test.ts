@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { explain } from '../../src/commands/explain/explain.ts';
+import { explain } from '../../src/explain/explain.ts';
 import { folder } from '../support/repo.ts';
 import { binding, namespace, psp, pspGrant, workload } from './manifests.ts';
 

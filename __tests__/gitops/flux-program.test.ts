@@ -1,7 +1,7 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { describe, expect, it } from 'vitest';
 import { parseAllDocuments } from 'yaml';
-import { runPipeline } from '../../src/commands/pipeline/run.ts';
+import { runPipeline } from '../../src/scan/run.ts';
 import { envsubst } from '../../src/sources/flux/envsubst.ts';
 import { has } from '../support/programs.ts';
 import { folder } from '../support/repo.ts';

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Interpreter } from '../../src/sources/helm/template/interpreter.ts';
-import { parseTemplate } from '../../src/sources/helm/template/parse.ts';
-import { Rope } from '../../src/sources/helm/template/rope.ts';
-import { Key } from '../../src/sources/helm/template/tag.ts';
-import { fromJson } from '../../src/sources/helm/template/value.ts';
+import { Interpreter } from '../../src/gotemplate/interpreter.ts';
+import { parseTemplate } from '../../src/gotemplate/parse.ts';
+import { Rope } from '../../src/gotemplate/rope.ts';
+import { Key } from '../../src/gotemplate/tag.ts';
+import { fromJson } from '../../src/gotemplate/value.ts';
 import { bounded } from '../../src/sources/helm/trace/evaluator.ts';
 import { app, lines, render } from './release.ts';
 

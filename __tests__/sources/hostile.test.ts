@@ -6,8 +6,8 @@ import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, it, vi } from 'vitest';
 import { parse } from 'yaml';
+import { assign } from '../../src/base/json.ts';
 import { scan } from '../../src/commands/scan.ts';
-import { assign } from '../../src/yaml/json.ts';
 import {
   binding,
   chart,

@@ -1,8 +1,8 @@
+import { groupBy, unique } from '../base/collections.ts';
+import type { Place } from '../base/origin.ts';
+import { counted, listed } from '../base/words.ts';
 import { type FindingGroup, groupFindings, relatedPlaces } from '../report/groups.ts';
 import type { Finding, Report, Severity, Unchecked } from '../report/report.ts';
-import { groupBy, unique } from '../yaml/collections.ts';
-import type { Place } from '../yaml/origin.ts';
-import { counted, listed } from '../yaml/words.ts';
 import type { Lines } from './lines.ts';
 import type { Annotation } from './log.ts';
 

@@ -1,4 +1,4 @@
-import { UsageError } from '../yaml/errors.ts';
+import { UsageError } from '../base/errors.ts';
 import type { Checkout } from './checkout.ts';
 import type { Inputs } from './inputs.ts';
 import type { PullRequest, Workflow } from './workflow.ts';

@@ -1,8 +1,8 @@
 import { realpathSync } from 'node:fs';
 import { setSecret } from '@actions/core';
-import { userEnvironment } from '../repo/environment.ts';
-import { git, nulSeparated, tryGit } from '../repo/git.ts';
-import { messageOf } from '../yaml/errors.ts';
+import { messageOf } from '../base/errors.ts';
+import { userEnvironment } from '../host/environment.ts';
+import { git, nulSeparated, tryGit } from '../host/git.ts';
 
 const FETCH_SECONDS = 180;
 

@@ -1,15 +1,15 @@
 import { appendFileSync, lstatSync, mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { messageOf, UsageError } from '../base/errors.ts';
 import { RULES } from '../findings/rules.ts';
-import { ancestorsOf, leavesRoot, pathFromRoot } from '../repo/paths.ts';
-import { writeAtomically } from '../repo/write.ts';
+import { writeAtomically } from '../host/write.ts';
 import { formatJson } from '../report/json.ts';
 import { formatMarkdown } from '../report/markdown/index.ts';
 import type { Report } from '../report/report.ts';
 import { formatSarif } from '../report/sarif.ts';
 import { formatText } from '../report/text.ts';
-import { messageOf, UsageError } from '../yaml/errors.ts';
+import { ancestorsOf, leavesRoot, pathFromRoot } from '../tree/paths.ts';
 import type { Format, Inputs } from './inputs.ts';
 
 /** The runner drops a step's whole summary if it is over 1 MiB. */

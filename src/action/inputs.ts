@@ -2,9 +2,9 @@ import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { getInput } from '@actions/core';
-import type { ScanOptions } from '../commands/options.ts';
-import { sha256 } from '../repo/blob.ts';
-import { UsageError } from '../yaml/errors.ts';
+import { UsageError } from '../base/errors.ts';
+import type { ScanOptions } from '../config/options.ts';
+import { sha256 } from '../tree/blob.ts';
 
 const FORMATS = ['json', 'sarif', 'markdown', 'text'] as const;
 const COMMENT_MODES = ['auto', 'always', 'never'] as const;

@@ -1,6 +1,6 @@
+import { unique } from '../base/collections.ts';
+import type { Place } from '../base/origin.ts';
 import type { Report } from '../report/report.ts';
-import { unique } from '../yaml/collections.ts';
-import type { Place } from '../yaml/origin.ts';
 import type { Checkout } from './checkout.ts';
 import type { Workflow } from './workflow.ts';
 

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { error, info, notice, warning } from '@actions/core';
+import { shortened } from '../base/words.ts';
 import type { Severity } from '../report/report.ts';
-import { shortened } from '../yaml/words.ts';
 
 const MOST_MESSAGE = 4000;
 const MOST_TITLE = 255;

@@ -1,7 +1,7 @@
+import { unique } from '../base/collections.ts';
+import { shortened } from '../base/words.ts';
 import { formatMarkdown, headline, type MarkdownOptions } from '../report/markdown/index.ts';
 import type { Report } from '../report/report.ts';
-import { unique } from '../yaml/collections.ts';
-import { shortened } from '../yaml/words.ts';
 import type { PlacedAnnotation } from './annotations.ts';
 import { postCheckRun } from './github/check-run.ts';
 import { GitHub } from './github/client.ts';

@@ -1,12 +1,12 @@
 import { setOutput } from '@actions/core';
+import { messageOf, UsageError } from '../base/errors.ts';
+import { counted } from '../base/words.ts';
 import { audit } from '../commands/audit.ts';
 import { scan } from '../commands/scan.ts';
 import { ruleOf } from '../findings/rules.ts';
 import { formatFailure, formatMarkdown } from '../report/markdown/index.ts';
 import type { Result, Summary } from '../report/report.ts';
 import { formatText } from '../report/text.ts';
-import { messageOf, UsageError } from '../yaml/errors.ts';
-import { counted } from '../yaml/words.ts';
 import { annotationsOf, withinCaps } from './annotations.ts';
 import { findBase, findPosition } from './base.ts';
 import { Checkout } from './checkout.ts';

@@ -1,11 +1,11 @@
 import { parsePatch } from 'diff';
-import { sha256 } from '../repo/blob.ts';
+import { compareText, uniqueBy } from '../base/collections.ts';
 import { workloadId } from '../report/groups.ts';
 import { code, fenced, sentence } from '../report/markdown/escape.ts';
 import { BEHAVIOUR_WARNING } from '../report/markdown/fixes.ts';
 import { paragraphs } from '../report/markdown/layout.ts';
 import type { Finding, Fix, Replacement } from '../report/report.ts';
-import { compareText, uniqueBy } from '../yaml/collections.ts';
+import { sha256 } from '../tree/blob.ts';
 import type { Lines } from './lines.ts';
 
 const MOST_SUGGESTIONS = 30;

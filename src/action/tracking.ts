@@ -1,9 +1,9 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
-import { sha256 } from '../repo/blob.ts';
+import { shortened } from '../base/words.ts';
 import { workloadId } from '../report/groups.ts';
 import type { AuditChanges, TrackedItem } from '../report/markdown/index.ts';
 import type { Report } from '../report/report.ts';
-import { shortened } from '../yaml/words.ts';
+import { sha256 } from '../tree/blob.ts';
 
 // An audit remembers its open items in a hidden line of its issue. They only tell what changed, never the verdict.
 

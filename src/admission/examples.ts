@@ -1,4 +1,4 @@
-import { type JsonObject, mergeDeep, objectAt } from '../yaml/json.ts';
+import { type JsonObject, mergeDeep, objectAt } from '../base/json.ts';
 import type { Example } from './rule.ts';
 
 /** A pod spec with one container. */

@@ -1,10 +1,10 @@
+import { minBy } from '../base/collections.ts';
+import type { Address } from '../base/origin.ts';
 import { addressOf, describeDefinition } from '../cluster/definitions.ts';
 import type { Grant, PolicyDefinition } from '../cluster/view.ts';
 import type { Pod } from '../kube/pod.ts';
 import { annotationPath, REQUIRED_SCC_KEY } from '../kube/profiles.ts';
 import type { PolicyEngine } from '../kube/rbac.ts';
-import { minBy } from '../yaml/collections.ts';
-import type { Address } from '../yaml/origin.ts';
 import { admitByPsp } from './psp/admit.ts';
 import { admitByScc, requiredScc, sccBypass } from './scc/admit.ts';
 import { type Attempt, type Decision, distinctBreaches } from './shared/attempt.ts';

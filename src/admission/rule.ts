@@ -1,4 +1,4 @@
-import type { JsonObject } from '../yaml/json.ts';
+import type { JsonObject } from '../base/json.ts';
 
 /** What one side of an example holds besides its pod's spec. */
 export interface Scene {

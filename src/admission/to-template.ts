@@ -1,6 +1,6 @@
+import type { Change } from '../base/origin.ts';
 import type { Pod } from '../kube/pod.ts';
 import { fieldOf, writtenPath } from '../kube/written.ts';
-import type { Change } from '../yaml/origin.ts';
 import type { Cause, Violation } from './violation.ts';
 
 const HOST_NETWORK = ['spec', 'hostNetwork'];

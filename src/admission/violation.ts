@@ -1,6 +1,6 @@
+import type { Json, Path } from '../base/json.ts';
+import type { Address, Change } from '../base/origin.ts';
 import { containersOf, type Pod } from '../kube/pod.ts';
-import type { Json, Path } from '../yaml/json.ts';
-import type { Address, Change } from '../yaml/origin.ts';
 
 /** Another field that makes a violation one: in the same template, or in some other object. */
 export type Cause = { note: string } & ({ path: Path } | { address: Address });

@@ -27,7 +27,7 @@ export const explainCommand: Command = {
   async run(args) {
     const [name, ...paths] = args.positionals;
     const question = name === '-' ? { pasted: await readPasted() } : { name };
-    const { explain } = await import('../commands/explain/explain.ts');
+    const { explain } = await import('../explain/explain.ts');
     const { text, isExplained } = await explain(question, await scanOptionsOf(args, paths), usesColor());
     print(text);
     return isExplained ? 0 : 1;

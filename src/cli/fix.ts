@@ -1,7 +1,7 @@
+import { UsageError } from '../base/errors.ts';
+import { counted } from '../base/words.ts';
 import { EXIT_CODES } from '../report/groups.ts';
 import { diffLines, styleOf } from '../report/text/style.ts';
-import { UsageError } from '../yaml/errors.ts';
-import { counted } from '../yaml/words.ts';
 import type { Command } from './command.ts';
 import { SOURCE_FLAGS, scanOptionsOf } from './scan-flags.ts';
 import { print, usesColor } from './terminal.ts';

@@ -1,6 +1,6 @@
 import { parseArgs } from 'node:util';
-import { UsageError } from '../yaml/errors.ts';
-import { nearest } from '../yaml/words.ts';
+import { UsageError } from '../base/errors.ts';
+import { nearest } from '../base/words.ts';
 
 export interface Flag {
   /** What follows the flag in the help; absent for a switch. */

@@ -1,8 +1,8 @@
 #!/usr/bin/env node
 import manifest from '../../package.json' with { type: 'json' };
+import { InputError, messageOf, UsageError } from '../base/errors.ts';
+import { nearest } from '../base/words.ts';
 import { plain } from '../report/text/style.ts';
-import { InputError, messageOf, UsageError } from '../yaml/errors.ts';
-import { nearest } from '../yaml/words.ts';
 import type { Command } from './command.ts';
 import { COMMANDS } from './commands.ts';
 import { Arguments, describeFlags } from './flags.ts';

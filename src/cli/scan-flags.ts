@@ -1,7 +1,7 @@
 import { buffer } from 'node:stream/consumers';
+import { UsageError } from '../base/errors.ts';
 import { PROFILES } from '../cluster/profiles.ts';
-import type { ScanOptions } from '../commands/options.ts';
-import { UsageError } from '../yaml/errors.ts';
+import type { ScanOptions } from '../config/options.ts';
 import type { Arguments, Flags } from './flags.ts';
 import { showProgress } from './terminal.ts';
 

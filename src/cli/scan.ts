@@ -1,11 +1,11 @@
-import type { ScanOptions } from '../commands/options.ts';
-import { oneOf } from '../commands/pipeline/targets.ts';
 import { scan } from '../commands/scan.ts';
-import { findRoot } from '../repo/repository.ts';
+import type { ScanOptions } from '../config/options.ts';
+import { findRoot } from '../host/repository.ts';
 import { EXIT_CODES } from '../report/groups.ts';
 import { jsonPieces } from '../report/json.ts';
 import type { Report } from '../report/report.ts';
 import { formatText } from '../report/text.ts';
+import { oneOf } from '../scan/targets.ts';
 import type { Command } from './command.ts';
 import type { Arguments } from './flags.ts';
 import { BASE_FLAGS, REPORT_FLAGS, SOURCE_FLAGS, scanOptionsOf } from './scan-flags.ts';

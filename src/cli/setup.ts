@@ -1,7 +1,7 @@
-import { oneOf } from '../commands/pipeline/targets.ts';
+import { UsageError } from '../base/errors.ts';
+import { counted } from '../base/words.ts';
 import { plain, table } from '../report/text/style.ts';
-import { UsageError } from '../yaml/errors.ts';
-import { counted } from '../yaml/words.ts';
+import { oneOf } from '../scan/targets.ts';
 import type { Command } from './command.ts';
 import type { Arguments } from './flags.ts';
 import { SOURCE_FLAGS, scanOptionsOf } from './scan-flags.ts';

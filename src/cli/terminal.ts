@@ -1,6 +1,6 @@
-import type { Progress } from '../commands/options.ts';
-import { writeAtomically } from '../repo/write.ts';
-import { messageOf, UsageError } from '../yaml/errors.ts';
+import { messageOf, UsageError } from '../base/errors.ts';
+import type { Progress } from '../config/options.ts';
+import { writeAtomically } from '../host/write.ts';
 
 const QUIET_MS = 700;
 const REDRAW_MS = 100;

@@ -1,7 +1,7 @@
+import { InputError } from '../base/errors.ts';
+import { at, type Json, listAt, stringAt, stringsAt } from '../base/json.ts';
+import { type Origin, within } from '../base/origin.ts';
 import { type Manifest, typeOf } from '../kube/manifest.ts';
-import { InputError } from '../yaml/errors.ts';
-import { at, type Json, listAt, stringAt, stringsAt } from '../yaml/json.ts';
-import { type Origin, within } from '../yaml/origin.ts';
 import { type Exemptions, PSA_KEYS, type PsaConfig, type PsaSettings, setPsa } from './levels.ts';
 
 export const ADMISSION_KINDS = ['AdmissionConfiguration', 'PodSecurityConfiguration'];

@@ -1,7 +1,7 @@
+import { at, type Json, listAt, objectAt, type Path, stringAt, stringsAt } from '../base/json.ts';
 import type { SeLinuxOptions } from '../kube/pod.ts';
 import type { PolicyEngine } from '../kube/rbac.ts';
 import type { Fault, Shape } from '../kube/shape.ts';
-import { at, type Json, listAt, objectAt, type Path, stringAt, stringsAt } from '../yaml/json.ts';
 
 /** Both ends are inclusive. */
 export interface Range {

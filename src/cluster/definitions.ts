@@ -1,8 +1,8 @@
+import { at, type Json, type JsonObject, type Path } from '../base/json.ts';
+import { type Address, approximately, pinned } from '../base/origin.ts';
 import { type Manifest, toManifest, typeOf } from '../kube/manifest.ts';
 import { type Binding, LEGACY_RBAC_GROUP, RBAC_GROUP, type Role, readBinding, readRole } from '../kube/rbac.ts';
 import type { Fault } from '../kube/shape.ts';
-import { at, type Json, type JsonObject, type Path } from '../yaml/json.ts';
-import { type Address, approximately, pinned } from '../yaml/origin.ts';
 import { type Namespace, readNamespace } from './namespace.ts';
 import { type Psp, readPsp } from './psp.ts';
 import { pspFaults } from './psp-faults.ts';

@@ -1,4 +1,4 @@
-import type { Address } from '../yaml/origin.ts';
+import type { Address } from '../base/origin.ts';
 
 export const LEVELS = ['privileged', 'baseline', 'restricted'] as const;
 export type Level = (typeof LEVELS)[number];

@@ -1,6 +1,6 @@
+import { at, type Path, stringAt } from '../base/json.ts';
 import { annotationOf, type Manifest } from '../kube/manifest.ts';
 import type { Fault } from '../kube/shape.ts';
-import { at, type Path, stringAt } from '../yaml/json.ts';
 import { PSA_KEYS, PSA_PREFIX, type PsaSettings, setPsa } from './levels.ts';
 
 export const RUN_LEVEL_LABEL = 'openshift.io/run-level';

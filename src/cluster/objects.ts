@@ -1,5 +1,5 @@
+import type { JsonObject } from '../base/json.ts';
 import { POLICY_RESOURCES, type PolicyEngine, RBAC_GROUP } from '../kube/rbac.ts';
-import type { JsonObject } from '../yaml/json.ts';
 
 // Builders for the RBAC objects that platforms ship and that podgate proposes.
 

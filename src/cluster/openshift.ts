@@ -1,4 +1,4 @@
-import type { JsonObject } from '../yaml/json.ts';
+import type { JsonObject } from '../base/json.ts';
 import type { PsaConfig } from './levels.ts';
 import { groupBinding, useRole } from './objects.ts';
 

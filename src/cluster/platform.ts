@@ -1,7 +1,7 @@
+import { UsageError } from '../base/errors.ts';
+import type { JsonObject } from '../base/json.ts';
+import { nearest } from '../base/words.ts';
 import type { Server } from '../kube/defaulting.ts';
-import { UsageError } from '../yaml/errors.ts';
-import type { JsonObject } from '../yaml/json.ts';
-import { nearest } from '../yaml/words.ts';
 import type { PsaConfig } from './levels.ts';
 import { BUILT_IN_ROLES } from './objects.ts';
 import {

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../yaml/json.ts';
+import type { JsonObject } from '../base/json.ts';
 import {
   EKS_POLICIES,
   K3S_HARDENED_POLICIES,

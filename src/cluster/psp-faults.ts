@@ -1,7 +1,7 @@
+import { at, type Json, type Path } from '../base/json.ts';
 import { isProfileName } from '../kube/profiles.ts';
 import type { Fault } from '../kube/shape.ts';
 import { VOLUME_SOURCES } from '../kube/template.ts';
-import { at, type Json, type Path } from '../yaml/json.ts';
 import { commonFaults, isBadRange, strategyFaults } from './constraints.ts';
 import { type Psp, profileRulePath, pspVolumeName } from './psp.ts';
 

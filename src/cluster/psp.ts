@@ -1,7 +1,7 @@
+import { at, type Json, listAt, type Path, stringAt, stringsAt } from '../base/json.ts';
 import type { Manifest } from '../kube/manifest.ts';
 import { conform, type Fault, type Shape } from '../kube/shape.ts';
 import { SELINUX_SHAPE } from '../kube/template.ts';
-import { at, type Json, listAt, type Path, stringAt, stringsAt } from '../yaml/json.ts';
 import type { Constraints, IdRule, Range } from './constraints.ts';
 import { COMMON_SHAPE, RANGES, rangesAt, readCommon, seLinuxOptionsAt } from './constraints.ts';
 

@@ -1,7 +1,7 @@
+import { at, type Json, stringAt, stringsAt } from '../base/json.ts';
 import type { Manifest } from '../kube/manifest.ts';
 import { conform, type Fault, type Shape } from '../kube/shape.ts';
 import { SELINUX_SHAPE, VOLUME_SOURCES } from '../kube/template.ts';
-import { at, type Json, stringAt, stringsAt } from '../yaml/json.ts';
 import type { Constraints, IdRule } from './constraints.ts';
 import {
   COMMON_SHAPE,

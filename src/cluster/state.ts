@@ -1,5 +1,5 @@
+import { groupBy, remember } from '../base/collections.ts';
 import { selects } from '../kube/selector.ts';
-import { groupBy, remember } from '../yaml/collections.ts';
 import type { Definition, Owner, Sort } from './definitions.ts';
 import { View } from './view.ts';
 

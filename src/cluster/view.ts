@@ -1,5 +1,5 @@
+import { compareText, remember, unique, uniqueBy } from '../base/collections.ts';
 import { type Identity, type Permission, type PolicyEngine, type Role, subjectsOf } from '../kube/rbac.ts';
-import { compareText, remember, unique, uniqueBy } from '../yaml/collections.ts';
 import { type Definition, keyOf, LAYERS, type Owner, roleNamespaceOf, type Sort } from './definitions.ts';
 import type { ClusterState } from './state.ts';
 

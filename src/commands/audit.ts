@@ -1,20 +1,20 @@
 import { stagesOf } from '../admission/chain.ts';
 import type { Ruling } from '../admission/judge.ts';
 import { evaluatePsa } from '../admission/psa/evaluate.ts';
+import { compareText, groupBy, minBy, remember, unique } from '../base/collections.ts';
 import { LEVELS, type Level, strictness } from '../cluster/levels.ts';
+import type { ScanOptions } from '../config/options.ts';
 import { idOf } from '../findings/draft.ts';
 import { daysLeft } from '../findings/waivers.ts';
 import { preparedPod } from '../kube/defaulting.ts';
 import { isHelmTest } from '../kube/workload.ts';
 import type { NamespaceAudit, Report, UpgradeAudit, WaiverAudit } from '../report/report.ts';
-import { compareText, groupBy, minBy, remember, unique } from '../yaml/collections.ts';
-import type { ScanOptions } from './options.ts';
-import { assess, type Survey } from './pipeline/assess.ts';
-import type { Invocation } from './pipeline/invocation.ts';
-import { renderSide } from './pipeline/render.ts';
-import { uncheckedOf, workloadReport } from './pipeline/report.ts';
-import { reportOf, runPipeline } from './pipeline/run.ts';
-import { upgraded } from './pipeline/targets.ts';
+import { assess, type Survey } from '../scan/assess.ts';
+import type { Invocation } from '../scan/invocation.ts';
+import { renderSide } from '../scan/render.ts';
+import { uncheckedOf, workloadReport } from '../scan/report.ts';
+import { reportOf, runPipeline } from '../scan/run.ts';
+import { upgraded } from '../scan/targets.ts';
 
 const WARNING_DAYS = 30;
 const MOST_NAMED = 5;

@@ -1,17 +1,17 @@
 import { join } from 'node:path';
+import { UsageError } from '../base/errors.ts';
+import type { ScanOptions } from '../config/options.ts';
 import { withChanges } from '../fixes/apply.ts';
 import { unifiedDiff } from '../fixes/diff.ts';
 import type { Offer } from '../fixes/edits.ts';
 import { type Proven, tryEdits } from '../fixes/trial.ts';
-import type { Blob } from '../repo/blob.ts';
-import { readBlob } from '../repo/disk.ts';
-import { writeAtomically } from '../repo/write.ts';
+import { readBlob } from '../host/disk.ts';
+import { writeAtomically } from '../host/write.ts';
 import type { Report } from '../report/report.ts';
-import { UsageError } from '../yaml/errors.ts';
-import type { ScanOptions } from './options.ts';
-import { offersFor, refusalsOf } from './pipeline/offers.ts';
-import { type Run, reportOf, runInvocation, runPipeline } from './pipeline/run.ts';
-import { workbenchOf } from './pipeline/workbench.ts';
+import { offersFor, refusalsOf } from '../scan/offers.ts';
+import { type Run, reportOf, runInvocation, runPipeline } from '../scan/run.ts';
+import { workbenchOf } from '../scan/workbench.ts';
+import type { Blob } from '../tree/blob.ts';
 
 export interface FixOptions extends ScanOptions {
   /** Also make the edits that change behaviour, such as removing a hostPath. */

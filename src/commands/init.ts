@@ -1,17 +1,17 @@
 import { existsSync, lstatSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { groupBy, unique } from '../base/collections.ts';
+import { counted } from '../base/words.ts';
 import { NEWEST_OPENSHIFT } from '../cluster/openshift.ts';
 import { LAST_WITH_PSP, NEWEST_KUBERNETES } from '../cluster/platform.ts';
 import { CONFIG_FILE } from '../config/config.ts';
-import { folderOf } from '../repo/paths.ts';
-import type { Repository } from '../repo/repository.ts';
-import { openRepository } from '../repo/repository.ts';
+import type { ScanOptions } from '../config/options.ts';
+import type { Repository } from '../host/repository.ts';
+import { openRepository } from '../host/repository.ts';
 import type { Report } from '../report/report.ts';
 import { peekText } from '../sources/discover.ts';
-import { groupBy, unique } from '../yaml/collections.ts';
-import { counted } from '../yaml/words.ts';
+import { folderOf } from '../tree/paths.ts';
 import { toInline } from '../yaml/write.ts';
-import type { ScanOptions } from './options.ts';
 import { scan } from './scan.ts';
 
 const WORKFLOW_FILE = '.github/workflows/podgate.yml';

@@ -1,8 +1,8 @@
-import { isUnder } from '../repo/paths.ts';
+import { compareText } from '../base/collections.ts';
+import type { ScanOptions } from '../config/options.ts';
 import type { Report } from '../report/report.ts';
-import { compareText } from '../yaml/collections.ts';
-import type { ScanOptions } from './options.ts';
-import { reportOf, runPipeline } from './pipeline/run.ts';
+import { reportOf, runPipeline } from '../scan/run.ts';
+import { isUnder } from '../tree/paths.ts';
 
 export interface Listing {
   units: Report['units'];

@@ -1,12 +1,12 @@
+import { compareText } from '../base/collections.ts';
+import { UsageError } from '../base/errors.ts';
+import { at, type Json, type JsonObject, listAt, objectAt, stringAt } from '../base/json.ts';
 import { define, NO_OWNER, unwritten } from '../cluster/definitions.ts';
 import { ALLOCATION_PREFIX } from '../cluster/namespace.ts';
 import { BUILT_IN_ROLES } from '../cluster/objects.ts';
 import { ClusterState } from '../cluster/state.ts';
+import { findProgram, run } from '../host/run.ts';
 import type { Manifest } from '../kube/manifest.ts';
-import { findProgram, run } from '../repo/run.ts';
-import { compareText } from '../yaml/collections.ts';
-import { UsageError } from '../yaml/errors.ts';
-import { at, type Json, type JsonObject, listAt, objectAt, stringAt } from '../yaml/json.ts';
 import { toYaml } from '../yaml/write.ts';
 
 export interface SnapshotOptions {

@@ -1,7 +1,7 @@
+import type { JsonObject } from '../base/json.ts';
+import type { Origin } from '../base/origin.ts';
 import type { Level, PsaSettings } from '../cluster/levels.ts';
 import type { Engine } from '../kube/rbac.ts';
-import type { JsonObject } from '../yaml/json.ts';
-import type { Origin } from '../yaml/origin.ts';
 
 // schemas/config.schema.json describes each key.
 

@@ -1,7 +1,7 @@
-import type { Blob } from '../repo/blob.ts';
-import { InputError, UsageError } from '../yaml/errors.ts';
-import { isObject, type Json } from '../yaml/json.ts';
-import { pinned } from '../yaml/origin.ts';
+import { InputError, UsageError } from '../base/errors.ts';
+import { isObject, type Json } from '../base/json.ts';
+import { pinned } from '../base/origin.ts';
+import type { Blob } from '../tree/blob.ts';
 import { fileHome, readDocuments, type Sourced } from '../yaml/source.ts';
 import type { Config } from './config.ts';
 import { describeSchemaError, type Mistake, semanticMistakes } from './mistakes.ts';

@@ -1,9 +1,9 @@
 import type { ErrorObject } from 'ajv';
+import { messageOf } from '../base/errors.ts';
+import { at, formatPath, type Json, objectAt, type Path, stringsAt } from '../base/json.ts';
+import { nearest } from '../base/words.ts';
 import { parsePlatform } from '../cluster/platform.ts';
-import { leavesRoot, normalizePath } from '../repo/paths.ts';
-import { messageOf } from '../yaml/errors.ts';
-import { at, formatPath, type Json, objectAt, type Path, stringsAt } from '../yaml/json.ts';
-import { nearest } from '../yaml/words.ts';
+import { leavesRoot, normalizePath } from '../tree/paths.ts';
 import type { Settings } from './config.ts';
 
 export interface Mistake {

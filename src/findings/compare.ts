@@ -1,4 +1,4 @@
-import { groupBy } from '../yaml/collections.ts';
+import { groupBy } from '../base/collections.ts';
 import { type Draft, identityInUnit, identityOf, idOf } from './draft.ts';
 
 export interface Comparison {

@@ -1,8 +1,8 @@
 import type { Judge, Ruling } from '../admission/judge.ts';
 import type { Graded, Severity } from '../admission/verdict.ts';
+import type { Address } from '../base/origin.ts';
 import type { Workload } from '../kube/workload.ts';
 import type { Deployed } from '../sources/deployed.ts';
-import type { Address } from '../yaml/origin.ts';
 
 /** One workload of one unit, with one cluster's verdict on it. */
 export interface Judged {

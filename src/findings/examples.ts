@@ -1,5 +1,6 @@
 import { inContainer, inPod, podSpec } from '../admission/examples.ts';
 import type { Example, Scene } from '../admission/rule.ts';
+import type { JsonObject } from '../base/json.ts';
 import { OPEN_PSP_SPEC } from '../cluster/default-psps.ts';
 import { PSA_PREFIX } from '../cluster/levels.ts';
 import { ALLOCATION_PREFIX } from '../cluster/namespace.ts';
@@ -8,7 +9,6 @@ import { OPEN_SCC, sccRoleName } from '../cluster/openshift.ts';
 import { CONFIG_FILE } from '../config/config.ts';
 import { REQUIRED_SCC_KEY } from '../kube/profiles.ts';
 import type { PolicyEngine } from '../kube/rbac.ts';
-import type { JsonObject } from '../yaml/json.ts';
 
 export const EXAMPLE_NAMESPACE = 'shop';
 export const EXAMPLE_CLUSTERS = {

@@ -1,7 +1,7 @@
 import { inContainer, inPod, podSpec, withVolume } from '../admission/examples.ts';
 import type { Example, Rule } from '../admission/rule.ts';
+import type { JsonObject } from '../base/json.ts';
 import { APPARMOR_PREFIX } from '../kube/profiles.ts';
-import type { JsonObject } from '../yaml/json.ts';
 import { EXAMPLE_CLUSTERS } from './examples.ts';
 
 /** A rule that PSP, SCC or both have: its id under each, and the policy fields that make the example fail. */

@@ -1,6 +1,6 @@
+import type { Path } from '../base/json.ts';
+import type { Address } from '../base/origin.ts';
 import { type Definition, describeDefinition, roleNamespaceOf, type Sort } from '../cluster/definitions.ts';
-import type { Path } from '../yaml/json.ts';
-import type { Address } from '../yaml/origin.ts';
 import type { Judged } from './draft.ts';
 
 /** An object that the base's verdict rested on, and that the change edits or removes. */

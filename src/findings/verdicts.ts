@@ -1,8 +1,8 @@
 import { INVALID } from '../admission/chain.ts';
+import type { Path } from '../base/json.ts';
+import type { Address } from '../base/origin.ts';
 import { addressOf } from '../cluster/definitions.ts';
 import { isHelmTest } from '../kube/workload.ts';
-import type { Path } from '../yaml/json.ts';
-import type { Address } from '../yaml/origin.ts';
 import type { Draft, Judged } from './draft.ts';
 
 /** Where a path of the pod template is in its workload. */

@@ -1,5 +1,5 @@
 import type { Config, Waiver } from '../config/config.ts';
-import { globMatcher, type Matcher, pathMatcher } from '../repo/globs.ts';
+import { globMatcher, type Matcher, pathMatcher } from '../tree/globs.ts';
 import { type Draft, idOf } from './draft.ts';
 
 const DAY_MS = 24 * 60 * 60 * 1000;

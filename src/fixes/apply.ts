@@ -1,10 +1,10 @@
-import { Blob } from '../repo/blob.ts';
-import { fileEntry, type Tree } from '../repo/tree.ts';
-import { groupBy, lazy } from '../yaml/collections.ts';
+import { groupBy, lazy } from '../base/collections.ts';
+import { InputError, tolerant } from '../base/errors.ts';
+import type { Edit } from '../base/origin.ts';
+import { Blob } from '../tree/blob.ts';
+import { fileEntry, type Tree } from '../tree/tree.ts';
 import { encode } from '../yaml/decode.ts';
 import { fieldSplices } from '../yaml/edit.ts';
-import { InputError, tolerant } from '../yaml/errors.ts';
-import type { Edit } from '../yaml/origin.ts';
 import { applySplices, lineSplice, orderSplices, type Splice } from '../yaml/splice.ts';
 
 export interface FileChange {

@@ -1,7 +1,7 @@
 import type { Remedy } from '../admission/violation.ts';
+import type { Change, Plan } from '../base/origin.ts';
 import type { Draft, Judged } from '../findings/draft.ts';
 import { patchEntry } from '../sources/kustomize/patch-plan.ts';
-import type { Change, Plan } from '../yaml/origin.ts';
 import { toYaml } from '../yaml/write.ts';
 import type { FileChange } from './apply.ts';
 import { isQuotable, replacementsOf, unifiedDiff } from './diff.ts';

@@ -1,8 +1,8 @@
 import { INVALID } from '../admission/chain.ts';
+import { assign, objectAt } from '../base/json.ts';
 import { LEVELS, PSA_PREFIX, strictness } from '../cluster/levels.ts';
 import { labelPath } from '../cluster/namespace.ts';
 import type { Draft, Judged } from '../findings/draft.ts';
-import { assign, objectAt } from '../yaml/json.ts';
 import type { Offer } from './edits.ts';
 import type { Fix } from './fix.ts';
 import { bindingGrants, wideningGrant } from './policy-grants.ts';

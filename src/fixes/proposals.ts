@@ -1,11 +1,11 @@
 import { admit } from '../admission/chain.ts';
 import type { Remedy } from '../admission/violation.ts';
+import { uniqueBy } from '../base/collections.ts';
+import { assign, at, formatPath, type Json, listAt, objectAt, type Path, startsWith, stringAt } from '../base/json.ts';
+import type { Change } from '../base/origin.ts';
+import { listed } from '../base/words.ts';
 import type { Judged } from '../findings/draft.ts';
 import { templateOf } from '../kube/workload.ts';
-import { uniqueBy } from '../yaml/collections.ts';
-import { assign, at, formatPath, type Json, listAt, objectAt, type Path, startsWith, stringAt } from '../yaml/json.ts';
-import type { Change } from '../yaml/origin.ts';
-import { listed } from '../yaml/words.ts';
 
 function without(value: Json | undefined, [key, ...rest]: Path): Json {
   if (key === undefined || at(value, key) === undefined) return value ?? null;

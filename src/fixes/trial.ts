@@ -1,10 +1,10 @@
+import { groupBy } from '../base/collections.ts';
+import type { Edit } from '../base/origin.ts';
 import { compareDrafts } from '../findings/compare.ts';
 import { type Draft, identityInUnit, identityOf, idOf, type Judged } from '../findings/draft.ts';
 import { workloadHints } from '../findings/hints/hints.ts';
 import { verdictDrafts } from '../findings/verdicts.ts';
-import type { Tree } from '../repo/tree.ts';
-import { groupBy } from '../yaml/collections.ts';
-import type { Edit } from '../yaml/origin.ts';
+import type { Tree } from '../tree/tree.ts';
 import { type FileChange, planChanges } from './apply.ts';
 
 /** The workloads that some changed files can affect, on every cluster, before and after. */

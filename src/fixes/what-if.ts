@@ -1,9 +1,9 @@
 import { Judge, type Ruling } from '../admission/judge.ts';
+import { groupBy, lazy, remember } from '../base/collections.ts';
+import type { JsonObject } from '../base/json.ts';
 import { defineUnwritten } from '../cluster/definitions.ts';
 import { ClusterState } from '../cluster/state.ts';
 import type { Assessment, Judged } from '../findings/draft.ts';
-import { groupBy, lazy, remember } from '../yaml/collections.ts';
-import type { JsonObject } from '../yaml/json.ts';
 
 /** Judges workloads as if some objects were applied to their cluster. */
 export class WhatIf {

@@ -1,5 +1,5 @@
-import { isObject, type Json, type JsonObject, stringAt } from '../yaml/json.ts';
-import type { Origin } from '../yaml/origin.ts';
+import { isObject, type Json, type JsonObject, stringAt } from '../base/json.ts';
+import type { Origin } from '../base/origin.ts';
 
 /** One Kubernetes object, with the way back to its source. */
 export interface Manifest {

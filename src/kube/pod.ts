@@ -1,4 +1,4 @@
-import type { Json, Path } from '../yaml/json.ts';
+import type { Json, Path } from '../base/json.ts';
 
 // Only the fields that admission reads. `shape.ts` guarantees these types.
 

@@ -1,4 +1,4 @@
-import { at, isObject, type Json, listAt, objectAt, stringAt, stringsAt } from '../yaml/json.ts';
+import { at, isObject, type Json, listAt, objectAt, stringAt, stringsAt } from '../base/json.ts';
 import type { Manifest } from './manifest.ts';
 import { conform, type Fault, type Shape } from './shape.ts';
 

@@ -1,4 +1,4 @@
-import { at, type Json, listAt, objectAt, stringAt } from '../yaml/json.ts';
+import { at, type Json, listAt, objectAt, stringAt } from '../base/json.ts';
 
 function holds(operator: string | undefined, label: Json | undefined, values: Json[]): boolean {
   if (operator === 'Exists' || operator === 'DoesNotExist') return (label !== undefined) === (operator === 'Exists');

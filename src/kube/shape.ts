@@ -1,5 +1,5 @@
-import { at, isObject, type Json, type JsonObject, type Path, put } from '../yaml/json.ts';
-import { shortened } from '../yaml/words.ts';
+import { at, isObject, type Json, type JsonObject, type Path, put } from '../base/json.ts';
+import { shortened } from '../base/words.ts';
 
 /** The JSON types that the API demands. A one-item array is a list of that shape. */
 export type Shape = 'boolean' | 'integer' | 'string' | 'any' | readonly [Shape] | { readonly [field: string]: Shape };

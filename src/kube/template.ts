@@ -1,4 +1,4 @@
-import { at, isObject, type Json, objectAt } from '../yaml/json.ts';
+import { at, isObject, type Json, objectAt } from '../base/json.ts';
 import type { Pod, PodSpec } from './pod.ts';
 import { isAdmissionAnnotation } from './profiles.ts';
 import { conform, type Fault, type Shape } from './shape.ts';

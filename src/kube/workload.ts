@@ -1,4 +1,4 @@
-import { at, listAt, type Path, stringAt } from '../yaml/json.ts';
+import { at, listAt, type Path, stringAt } from '../base/json.ts';
 import { type Manifest, typeOf } from './manifest.ts';
 import { readTemplate, type Template } from './template.ts';
 

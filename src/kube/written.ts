@@ -1,4 +1,4 @@
-import { at, type Json, type Path } from '../yaml/json.ts';
+import { at, type Json, type Path } from '../base/json.ts';
 import { containersOf, holdersOf, POD_CONTEXT, type Pod } from './pod.ts';
 import { APPARMOR_PREFIX, annotationPath, seccompKey } from './profiles.ts';
 

@@ -1,4 +1,4 @@
-import { groupBy, unique, uniqueBy } from '../yaml/collections.ts';
+import { groupBy, unique, uniqueBy } from '../base/collections.ts';
 import type { Finding, Related, Report, Result, WorkloadName } from './report.ts';
 
 /** The findings that one source line causes in any number of workloads, units and clusters. */

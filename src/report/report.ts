@@ -1,7 +1,7 @@
 import type { PolicyResult, PsaResult, Severity } from '../admission/verdict.ts';
+import type { Note, Place } from '../base/origin.ts';
 import type { Level } from '../cluster/levels.ts';
 import type { Fix, Replacement } from '../fixes/fix.ts';
-import type { Note, Place } from '../yaml/origin.ts';
 
 // schemas/report.schema.json describes the same shape. Fields are only ever added.
 

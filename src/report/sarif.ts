@@ -1,7 +1,7 @@
 import type { Rule } from '../admission/rule.ts';
-import { groupBy, unique, uniqueBy } from '../yaml/collections.ts';
-import type { Place } from '../yaml/origin.ts';
-import { shortened } from '../yaml/words.ts';
+import { groupBy, unique, uniqueBy } from '../base/collections.ts';
+import type { Place } from '../base/origin.ts';
+import { shortened } from '../base/words.ts';
 import { workloadId } from './groups.ts';
 import { prose } from './markdown/escape.ts';
 import type { Finding, Fix, Replacement, Report, Severity, Unchecked } from './report.ts';

@@ -1,7 +1,7 @@
-import { diskTree } from '../repo/disk.ts';
+import { remember } from '../base/collections.ts';
+import { counted, listed } from '../base/words.ts';
+import { diskTree } from '../host/disk.ts';
 import { peekText } from '../sources/discover.ts';
-import { remember } from '../yaml/collections.ts';
-import { counted, listed } from '../yaml/words.ts';
 import { clusterMatrix, groupFindings } from './groups.ts';
 import type { Report } from './report.ts';
 import { auditLines } from './text/audit.ts';

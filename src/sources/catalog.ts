@@ -1,5 +1,5 @@
-import { sha256 } from '../repo/blob.ts';
-import { groupBy, minBy } from '../yaml/collections.ts';
+import { groupBy, minBy } from '../base/collections.ts';
+import { sha256 } from '../tree/blob.ts';
 import type { Deployed } from './deployed.ts';
 import { SOURCE_KINDS } from './gitops/kinds.ts';
 import type { Catalog, Found } from './gitops/release.ts';

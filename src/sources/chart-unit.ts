@@ -1,8 +1,8 @@
-import { joinPath, relativePath } from '../repo/paths.ts';
-import type { Tree } from '../repo/tree.ts';
-import { lazy } from '../yaml/collections.ts';
-import { stringAt } from '../yaml/json.ts';
-import type { Place } from '../yaml/origin.ts';
+import { lazy } from '../base/collections.ts';
+import { stringAt } from '../base/json.ts';
+import type { Place } from '../base/origin.ts';
+import { joinPath, relativePath } from '../tree/paths.ts';
+import type { Tree } from '../tree/tree.ts';
 import { type ValuesSource, valuesFromFile } from './helm/values.ts';
 import { Space } from './space.ts';
 import type { Unit } from './unit.ts';

@@ -1,4 +1,4 @@
-import { groupBy, uniqueBy } from '../yaml/collections.ts';
+import { groupBy, uniqueBy } from '../base/collections.ts';
 import type { Deployed } from './deployed.ts';
 
 export interface Standing {

@@ -1,6 +1,6 @@
+import { InputError, messageOf } from '../base/errors.ts';
 import type { Owner } from '../cluster/definitions.ts';
-import { unbundle } from '../kube/bundles.ts';
-import { InputError, messageOf } from '../yaml/errors.ts';
+import { unbundle } from '../workloads/bundles.ts';
 import { Output, type RenderContext, type Unit } from './unit.ts';
 
 /** A unit with what it rendered to, and its place among the others. */

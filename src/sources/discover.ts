@@ -1,8 +1,8 @@
-import type { Matcher } from '../repo/globs.ts';
-import { ancestorsOf, folderOf, isUnder, joinPath, nameOf } from '../repo/paths.ts';
-import type { Tree } from '../repo/tree.ts';
-import { lazy, remember } from '../yaml/collections.ts';
-import { tolerant } from '../yaml/errors.ts';
+import { lazy, remember } from '../base/collections.ts';
+import { tolerant } from '../base/errors.ts';
+import type { Matcher } from '../tree/globs.ts';
+import { ancestorsOf, folderOf, isUnder, joinPath, nameOf } from '../tree/paths.ts';
+import type { Tree } from '../tree/tree.ts';
 import { KUSTOMIZATION_NAMES } from './kustomize/fields.ts';
 import { mapKustomizations } from './kustomize/roots.ts';
 

@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
-import { groupBy } from '../yaml/collections.ts';
-import { LIMITS } from '../yaml/limits.ts';
+import { groupBy } from '../base/collections.ts';
+import { LIMITS } from '../base/limits.ts';
 import { type Lookups, ObjectIndex } from './catalog.ts';
 import { type Standing, standing } from './claims.ts';
 import { Deployed } from './deployed.ts';

@@ -1,8 +1,8 @@
-import type { Blob } from '../repo/blob.ts';
-import type { Tree } from '../repo/tree.ts';
-import { remember } from '../yaml/collections.ts';
-import { InputError } from '../yaml/errors.ts';
-import type { Place, Trace } from '../yaml/origin.ts';
+import { remember } from '../base/collections.ts';
+import { InputError } from '../base/errors.ts';
+import type { Place, Trace } from '../base/origin.ts';
+import type { Blob } from '../tree/blob.ts';
+import type { Tree } from '../tree/tree.ts';
 import type { Dialect } from '../yaml/scalars.ts';
 import {
   documentOrigin,

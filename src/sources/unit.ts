@@ -1,8 +1,8 @@
+import type { Note, Place, Trace } from '../base/origin.ts';
+import type { Fetcher } from '../host/fetcher.ts';
+import type { Renderer } from '../host/renderer.ts';
 import type { Manifest } from '../kube/manifest.ts';
-import type { Fetcher } from '../repo/fetcher.ts';
-import type { Renderer } from '../repo/renderer.ts';
-import type { Tree } from '../repo/tree.ts';
-import type { Note, Place, Trace } from '../yaml/origin.ts';
+import type { Tree } from '../tree/tree.ts';
 import type { ManifestReader } from './manifests/reader.ts';
 
 /** What charts can see of the cluster. */

@@ -1,10 +1,10 @@
 import type { YAMLMap, YAMLSeq } from 'yaml';
 import { type Document, isAlias, isMap, isScalar, isSeq, type Pair, type ParsedNode, parseDocument } from 'yaml';
-import { groupBy, remember, uniqueBy } from './collections.ts';
-import { InputError } from './errors.ts';
-import { type Json, mergeDeep, nest, type Path } from './json.ts';
-import { LIMITS } from './limits.ts';
-import type { FieldEdit, Step } from './origin.ts';
+import { groupBy, remember, uniqueBy } from '../base/collections.ts';
+import { InputError } from '../base/errors.ts';
+import { type Json, mergeDeep, nest, type Path } from '../base/json.ts';
+import { LIMITS } from '../base/limits.ts';
+import type { FieldEdit, Step } from '../base/origin.ts';
 import { afterLine, applySplices, columnOf, lineEndOf, lineStartOf, type Splice, shiftSplices } from './splice.ts';
 import { type Chunk, splitDocuments } from './split.ts';
 import { toBlock, toInline } from './write.ts';

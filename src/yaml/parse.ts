@@ -1,7 +1,7 @@
 import type { ScalarEvent } from 'js-yaml';
 import { EVENT_ID, type Event, getScalarValue, parseEvents, SCALAR_STYLE, YAMLException } from 'js-yaml';
-import { isObject, type Json, type JsonObject, put } from './json.ts';
-import { LIMITS, mebibytes } from './limits.ts';
+import { isObject, type Json, type JsonObject, put } from '../base/json.ts';
+import { LIMITS, mebibytes } from '../base/limits.ts';
 import { type Dialect, resolvePlain, resolveTagged } from './scalars.ts';
 import { countLines } from './split.ts';
 

@@ -1,4 +1,4 @@
-import type { Scalar } from './json.ts';
+import type { Scalar } from '../base/json.ts';
 
 /** kubectl and Helm read YAML 1.1; kustomize reads booleans and merge keys as YAML 1.2 does. */
 export type Dialect = 'kubectl' | 'kustomize';

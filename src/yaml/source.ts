@@ -1,7 +1,7 @@
-import { remember } from './collections.ts';
-import { InputError } from './errors.ts';
-import { at, type Json, type Path } from './json.ts';
-import { type Address, type Change, locate, type Origin, type Plan, type Trace } from './origin.ts';
+import { remember } from '../base/collections.ts';
+import { InputError } from '../base/errors.ts';
+import { at, type Json, type Path } from '../base/json.ts';
+import { type Address, type Change, locate, type Origin, type Plan, type Trace } from '../base/origin.ts';
 import { type Mark, type Marked, parseDocument, parseMarked, YamlError } from './parse.ts';
 import { FIRST_CONTENT } from './peek.ts';
 import type { Dialect } from './scalars.ts';

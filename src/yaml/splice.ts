@@ -1,6 +1,6 @@
-import { uniqueBy } from './collections.ts';
-import { InputError } from './errors.ts';
-import type { LineEdit } from './origin.ts';
+import { uniqueBy } from '../base/collections.ts';
+import { InputError } from '../base/errors.ts';
+import type { LineEdit } from '../base/origin.ts';
 
 /** Replaces the text from `start` up to `end`. */
 export interface Splice {

@@ -1,5 +1,5 @@
 import { stringify } from 'yaml';
-import type { Json } from './json.ts';
+import type { Json } from '../base/json.ts';
 
 // YAML 1.1, so that strings such as "yes" are quoted for Kubernetes' clients.
 const OPTIONS = { version: '1.1', lineWidth: 0, aliasDuplicateObjects: false, directives: false } as const;

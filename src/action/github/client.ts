@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { context, getOctokit } from '@actions/github';
-import { lazy } from '../../yaml/collections.ts';
+import { lazy } from '../../base/collections.ts';
 import { classify, type Failure } from './failure.ts';
 
 const MOST_TRIES = 4;

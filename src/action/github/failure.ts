@@ -1,4 +1,4 @@
-import { messageOf } from '../../yaml/errors.ts';
+import { messageOf } from '../../base/errors.ts';
 
 const MINUTE = 60;
 

@@ -1,7 +1,7 @@
-import { sha256 } from '../../repo/blob.ts';
+import { shortened } from '../../base/words.ts';
 import { formatChanges, formatMarkdown, headline, type MarkdownOptions } from '../../report/markdown/index.ts';
 import type { Report } from '../../report/report.ts';
-import { shortened } from '../../yaml/words.ts';
+import { sha256 } from '../../tree/blob.ts';
 import { changesSince, digestOf, openItems, readState, stateLine } from '../tracking.ts';
 import type { GitHub } from './client.ts';
 import { BODY_BYTES, keepComment } from './comment.ts';

@@ -1,7 +1,7 @@
+import { stringAt } from '../../base/json.ts';
+import { listed } from '../../base/words.ts';
 import { type Psp, pspVolumeName } from '../../cluster/psp.ts';
 import { containersOf, type Pod, type Volume, volumeType } from '../../kube/pod.ts';
-import { stringAt } from '../../yaml/json.ts';
-import { listed } from '../../yaml/words.ts';
 import { appending, type Breach, invalid } from '../shared/breach.ts';
 import { checkFlexDriver, checkVolumeType, isTokenLike, volumeBreach } from '../shared/volumes.ts';
 import { setting } from '../violation.ts';

@@ -1,8 +1,8 @@
+import { type Json, listAt, stringAt } from '../../base/json.ts';
 import { type Scc, sccVolumeName } from '../../cluster/scc.ts';
 import type { ContainerRef, Holder, Pod } from '../../kube/pod.ts';
 import { containersOf, effective, HOST_NAMESPACES, hostPortsOf, podHolder, volumeType } from '../../kube/pod.ts';
 import { seccompKey } from '../../kube/profiles.ts';
-import { type Json, listAt, stringAt } from '../../yaml/json.ts';
 import { safeSysctls } from '../psa/checks/sysctls.ts';
 import { allowing, appending, type Breach, forbidden, invalid, Raw } from '../shared/breach.ts';
 import { checkCapabilities } from '../shared/capabilities.ts';

@@ -1,3 +1,4 @@
+import { minBy } from '../../base/collections.ts';
 import { type Level, strictness } from '../../cluster/levels.ts';
 import type { Namespace } from '../../cluster/namespace.ts';
 import { baseVolumes } from '../../cluster/openshift.ts';
@@ -5,7 +6,6 @@ import type { Scc } from '../../cluster/scc.ts';
 import type { View } from '../../cluster/view.ts';
 import { isRuntimeDefault } from '../../kube/profiles.ts';
 import { serviceAccountIdentity } from '../../kube/rbac.ts';
-import { minBy } from '../../yaml/collections.ts';
 import { BASELINE_CAPABILITIES } from '../psa/checks/capabilities.ts';
 import { CONTAINER_TYPES } from '../psa/checks/se-linux.ts';
 import { safeSccSysctls } from './check.ts';

@@ -1,5 +1,5 @@
+import { uniqueBy } from '../../base/collections.ts';
 import type { Pod } from '../../kube/pod.ts';
-import { uniqueBy } from '../../yaml/collections.ts';
 import type { Breach } from './breach.ts';
 
 /** One policy's try at a pod. */

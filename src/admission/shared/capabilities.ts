@@ -1,7 +1,7 @@
+import { sortedUnique, unique } from '../../base/collections.ts';
+import { listed } from '../../base/words.ts';
 import type { Constraints } from '../../cluster/constraints.ts';
 import { type ContainerRef, fillContext } from '../../kube/pod.ts';
-import { sortedUnique, unique } from '../../yaml/collections.ts';
-import { listed } from '../../yaml/words.ts';
 import { removing } from '../violation.ts';
 import { appending, type Breach, invalid } from './breach.ts';
 

@@ -1,6 +1,6 @@
+import type { Path } from '../../base/json.ts';
 import type { Constraints } from '../../cluster/constraints.ts';
 import { type ContainerRef, fillContext, type HOST_NAMESPACES, type Pod } from '../../kube/pod.ts';
-import type { Path } from '../../yaml/json.ts';
 import { setting } from '../violation.ts';
 import { allowing, type Breach, invalid } from './breach.ts';
 

@@ -1,6 +1,6 @@
+import type { Path } from '../../base/json.ts';
 import { describeHolder, type Holder, type Pod, podHolder } from '../../kube/pod.ts';
 import { annotationPath, isRuntimeDefault, profileText, seccompKey } from '../../kube/profiles.ts';
-import type { Path } from '../../yaml/json.ts';
 import { removing } from '../violation.ts';
 import type { Breach } from './breach.ts';
 

@@ -1,7 +1,7 @@
+import { at, type Json, listAt, type Path, stringAt } from '../../base/json.ts';
+import { listed } from '../../base/words.ts';
 import type { Constraints } from '../../cluster/constraints.ts';
 import { type Pod, type Volume, volumeType } from '../../kube/pod.ts';
-import { at, type Json, listAt, type Path, stringAt } from '../../yaml/json.ts';
-import { listed } from '../../yaml/words.ts';
 import { removingVolume, setting } from '../violation.ts';
 import { allowing, appending, type Breach, invalid } from './breach.ts';
 

@@ -1,6 +1,6 @@
+import { pinned } from '../../base/origin.ts';
 import { containersOf, effective } from '../../kube/pod.ts';
 import type { Deployed } from '../../sources/deployed.ts';
-import { pinned } from '../../yaml/origin.ts';
 import type { Draft, Judged } from '../draft.ts';
 import { aboutWorkload, inTemplate } from '../verdicts.ts';
 import { misplacedFields } from './misplaced-field.ts';

@@ -1,8 +1,8 @@
+import { at, isObject, type Json, listAt, type Path } from '../../base/json.ts';
+import { nearest } from '../../base/words.ts';
 import { CONTAINER_LISTS } from '../../kube/pod.ts';
 import { CONTAINER_CONTEXT_SHAPE, POD_CONTEXT_SHAPE } from '../../kube/template.ts';
 import { BUILT_IN_WORKLOADS, type Workload } from '../../kube/workload.ts';
-import { at, isObject, type Json, listAt, type Path } from '../../yaml/json.ts';
-import { nearest } from '../../yaml/words.ts';
 
 /** A level of a workload, with the security fields that it may hold. */
 interface Level {

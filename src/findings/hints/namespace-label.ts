@@ -1,7 +1,7 @@
+import { objectAt } from '../../base/json.ts';
+import { nearest } from '../../base/words.ts';
 import { PSA_KEYS, PSA_PREFIX } from '../../cluster/levels.ts';
 import type { Manifest } from '../../kube/manifest.ts';
-import { objectAt } from '../../yaml/json.ts';
-import { nearest } from '../../yaml/words.ts';
 import type { Remark } from '../policies.ts';
 
 const KEYS = PSA_KEYS.map((key) => PSA_PREFIX + key);

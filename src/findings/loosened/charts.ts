@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
+import { unique } from '../../base/collections.ts';
+import { counted } from '../../base/words.ts';
 import type { ChartSettings, Config, Settings } from '../../config/config.ts';
-import { joinPath, normalizePath } from '../../repo/paths.ts';
 import type { Deployed } from '../../sources/deployed.ts';
-import { unique } from '../../yaml/collections.ts';
-import { counted } from '../../yaml/words.ts';
+import { joinPath, normalizePath } from '../../tree/paths.ts';
 import { unmatched } from '../compare.ts';
 import type { Draft } from '../draft.ts';
 import type { Loosening } from './loosening.ts';

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { Path } from '../../base/json.ts';
 import { strictness } from '../../cluster/levels.ts';
 import type { Config, NamedCluster, Settings } from '../../config/config.ts';
-import type { Path } from '../../yaml/json.ts';
 import { describeWaiver } from '../waivers.ts';
 import type { Loosening } from './loosening.ts';
 

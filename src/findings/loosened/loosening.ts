@@ -1,4 +1,4 @@
-import type { Address } from '../../yaml/origin.ts';
+import type { Address } from '../../base/origin.ts';
 
 /** One way in which a change lets more in than the base did. */
 export interface Loosening {

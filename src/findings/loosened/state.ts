@@ -1,5 +1,8 @@
 import { describeSubject, POLICY_NAMES } from '../../admission/policies.ts';
 import { namespacePolicy } from '../../admission/psa/policy.ts';
+import { groupBy, uniqueBy } from '../../base/collections.ts';
+import type { Path } from '../../base/json.ts';
+import { listed } from '../../base/words.ts';
 import {
   addressOf,
   type Definition,
@@ -13,9 +16,6 @@ import { ALLOCATION_PREFIX, labelPath, RUN_LEVEL_LABEL } from '../../cluster/nam
 import type { PolicyDefinition } from '../../cluster/view.ts';
 import { annotationPath } from '../../kube/profiles.ts';
 import type { PolicyEngine } from '../../kube/rbac.ts';
-import { groupBy, uniqueBy } from '../../yaml/collections.ts';
-import type { Path } from '../../yaml/json.ts';
-import { listed } from '../../yaml/words.ts';
 import type { Assessment } from '../draft.ts';
 import type { Loosening } from './loosening.ts';
 import { widenedFields } from './widening.ts';

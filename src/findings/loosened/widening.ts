@@ -1,7 +1,7 @@
+import type { Path } from '../../base/json.ts';
 import type { Constraints, IdRule, Range } from '../../cluster/constraints.ts';
 import { type Psp, profileRulePath } from '../../cluster/psp.ts';
 import type { Scc } from '../../cluster/scc.ts';
-import type { Path } from '../../yaml/json.ts';
 
 type Policy = Psp | Scc;
 

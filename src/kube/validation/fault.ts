@@ -1,4 +1,4 @@
-import type { Path } from '../../yaml/json.ts';
+import type { Path } from '../../base/json.ts';
 import { describeHolder, type Holder } from '../pod.ts';
 import type { Fault } from '../shape.ts';
 

@@ -1,4 +1,4 @@
-import type { Path } from '../../yaml/json.ts';
+import type { Path } from '../../base/json.ts';
 import { type ContainerRef, containersOf, type Holder, holdersOf, type Pod, podHolder } from '../pod.ts';
 import type { Fault } from '../shape.ts';
 import { contextFault } from './fault.ts';

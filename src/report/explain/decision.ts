@@ -1,5 +1,5 @@
-import type { Place } from '../../yaml/origin.ts';
-import { listed } from '../../yaml/words.ts';
+import type { Place } from '../../base/origin.ts';
+import { listed } from '../../base/words.ts';
 import { plain, type Style } from '../text/style.ts';
 import { WIDTH, wrapped } from './wrap.ts';
 

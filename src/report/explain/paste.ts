@@ -1,6 +1,6 @@
-import { groupBy, unique } from '../../yaml/collections.ts';
-import type { Place } from '../../yaml/origin.ts';
-import { counted, listed } from '../../yaml/words.ts';
+import { groupBy, unique } from '../../base/collections.ts';
+import type { Place } from '../../base/origin.ts';
+import { counted, listed } from '../../base/words.ts';
 import type { Report } from '../report.ts';
 import { diagnostics } from '../text/diagnostics.ts';
 import { plain, type Style } from '../text/style.ts';

@@ -1,5 +1,5 @@
 import type { Rule } from '../../admission/rule.ts';
-import { shortened } from '../../yaml/words.ts';
+import { shortened } from '../../base/words.ts';
 import { type Style, table } from '../text/style.ts';
 import { wrapped } from './wrap.ts';
 

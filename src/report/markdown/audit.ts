@@ -1,4 +1,4 @@
-import { counted } from '../../yaml/words.ts';
+import { counted } from '../../base/words.ts';
 import { workloadId } from '../groups.ts';
 import type { Audit, Level, NamespaceAudit, UpgradeAudit, WaiverAudit } from '../report.ts';
 import { code, prose, row, sentence, tableHead } from './escape.ts';

@@ -1,4 +1,4 @@
-import { counted } from '../../yaml/words.ts';
+import { counted } from '../../base/words.ts';
 import { clusterMatrix, groupFindings } from '../groups.ts';
 import type { Finding, Report } from '../report.ts';
 import { code, row, sentence, tableHead } from './escape.ts';

@@ -1,4 +1,4 @@
-import { shortened } from '../../yaml/words.ts';
+import { shortened } from '../../base/words.ts';
 
 // Names, paths and messages come from the scanned repository. They reach Markdown through this file only.
 

@@ -1,5 +1,5 @@
+import { listed } from '../../base/words.ts';
 import { ruleOf } from '../../findings/rules.ts';
-import { listed } from '../../yaml/words.ts';
 import { type FindingGroup, groupFindings, relatedPlaces } from '../groups.ts';
 import type { Finding } from '../report.ts';
 import { code, prose, sentence } from './escape.ts';

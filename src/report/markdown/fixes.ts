@@ -1,5 +1,5 @@
-import { groupBy, unique, uniqueBy } from '../../yaml/collections.ts';
-import { counted, shortened } from '../../yaml/words.ts';
+import { groupBy, unique, uniqueBy } from '../../base/collections.ts';
+import { counted, shortened } from '../../base/words.ts';
 import type { Finding, Fix } from '../report.ts';
 import { fenced, sentence } from './escape.ts';
 import { folded, paragraphs } from './layout.ts';

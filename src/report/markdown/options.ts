@@ -1,4 +1,4 @@
-import type { Place } from '../../yaml/origin.ts';
+import type { Place } from '../../base/origin.ts';
 import { code, link } from './escape.ts';
 
 /** One thing that an audit keeps track of. Those that are gone have no place. */

@@ -1,6 +1,6 @@
-import { groupBy, sortedUnique, unique } from '../../yaml/collections.ts';
-import type { Place } from '../../yaml/origin.ts';
-import { counted, shortened } from '../../yaml/words.ts';
+import { groupBy, sortedUnique, unique } from '../../base/collections.ts';
+import type { Place } from '../../base/origin.ts';
+import { counted, shortened } from '../../base/words.ts';
 import { workloadId } from '../groups.ts';
 import type { Finding, Report, WorkloadName, WorkloadReport } from '../report.ts';
 import { code, fenced, prose } from './escape.ts';

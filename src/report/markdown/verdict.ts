@@ -1,5 +1,5 @@
-import { unique } from '../../yaml/collections.ts';
-import { counted, listed, plural } from '../../yaml/words.ts';
+import { unique } from '../../base/collections.ts';
+import { counted, listed, plural } from '../../base/words.ts';
 import { clusterMatrix, workloadId } from '../groups.ts';
 import type { Finding, Report } from '../report.ts';
 import { code } from './escape.ts';

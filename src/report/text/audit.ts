@@ -1,4 +1,4 @@
-import { counted, listed } from '../../yaml/words.ts';
+import { counted, listed } from '../../base/words.ts';
 import { workloadId } from '../groups.ts';
 import type { Audit, NamespaceAudit, UpgradeAudit } from '../report.ts';
 import { plain, type Style, table } from './style.ts';

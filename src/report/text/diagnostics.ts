@@ -1,6 +1,6 @@
-import { remember } from '../../yaml/collections.ts';
-import type { Place } from '../../yaml/origin.ts';
-import { listed } from '../../yaml/words.ts';
+import { remember } from '../../base/collections.ts';
+import type { Place } from '../../base/origin.ts';
+import { listed } from '../../base/words.ts';
 import { type FindingGroup, groupFindings, relatedPlaces } from '../groups.ts';
 import type { Fix, Report, Severity } from '../report.ts';
 import { diffLines, plain, type Style } from './style.ts';

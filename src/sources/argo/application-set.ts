@@ -1,6 +1,5 @@
-import { type Manifest, toManifest } from '../../kube/manifest.ts';
-import { InputError } from '../../yaml/errors.ts';
-import { at, type Json, listAt, mergeDeep, objectAt, type Path, stringAt, stringsAt } from '../../yaml/json.ts';
+import { InputError } from '../../base/errors.ts';
+import { at, type Json, listAt, mergeDeep, objectAt, type Path, stringAt, stringsAt } from '../../base/json.ts';
 import {
   type Address,
   approximately,
@@ -10,7 +9,8 @@ import {
   rewriteAll,
   routed,
   within,
-} from '../../yaml/origin.ts';
+} from '../../base/origin.ts';
+import { type Manifest, toManifest } from '../../kube/manifest.ts';
 import { embeddedHome, readFirstDocument } from '../../yaml/source.ts';
 import { lineOf, type ReleaseObject, releaseUnit } from '../gitops/release.ts';
 import { blamed, blamedLater } from '../space.ts';

@@ -1,8 +1,8 @@
+import { uniqueBy } from '../../base/collections.ts';
+import { InputError } from '../../base/errors.ts';
+import { at, isObject, listAt, type Path, stringAt, stringsAt } from '../../base/json.ts';
+import { routed, within } from '../../base/origin.ts';
 import { type Manifest, toManifest, typeOf } from '../../kube/manifest.ts';
-import { uniqueBy } from '../../yaml/collections.ts';
-import { InputError } from '../../yaml/errors.ts';
-import { at, isObject, listAt, type Path, stringAt, stringsAt } from '../../yaml/json.ts';
-import { routed, within } from '../../yaml/origin.ts';
 import { openGitSource } from '../gitops/git-source.ts';
 import { naming, ownLine, type ReleaseObject, releaseUnit } from '../gitops/release.ts';
 import type { Unit } from '../unit.ts';

@@ -1,17 +1,17 @@
+import { sortedUnique } from '../../base/collections.ts';
+import { InputError } from '../../base/errors.ts';
+import { at, type Json, type JsonObject, listAt, mergeDeep, objectAt, stringAt } from '../../base/json.ts';
+import { LIMITS } from '../../base/limits.ts';
+import { type Origin, type Trace, within } from '../../base/origin.ts';
 import { selects } from '../../kube/selector.ts';
-import { ancestorsOf, folderOf, nameOf } from '../../repo/paths.ts';
-import { sortedUnique } from '../../yaml/collections.ts';
-import { InputError } from '../../yaml/errors.ts';
-import { at, type Json, type JsonObject, listAt, mergeDeep, objectAt, stringAt } from '../../yaml/json.ts';
-import { LIMITS } from '../../yaml/limits.ts';
-import { type Origin, type Trace, within } from '../../yaml/origin.ts';
+import { ancestorsOf, folderOf, nameOf } from '../../tree/paths.ts';
 import { embeddedHome, readFirstDocument, type Sourced } from '../../yaml/source.ts';
 import { openGitSource } from '../gitops/git-source.ts';
 import type { Output, RenderContext } from '../unit.ts';
 import { crossingMatcher, folderMatcher } from './globs.ts';
-import { normalized } from './go-template.ts';
 import { type Dialect, fill, flatten } from './parameters.ts';
 import { gitReferenceOf } from './source.ts';
+import { normalized } from './template.ts';
 
 /** The parameters of one Application. */
 export interface Parameters {

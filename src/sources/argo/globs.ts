@@ -1,4 +1,4 @@
-import { globMatcher, type Matcher } from '../../repo/globs.ts';
+import { globMatcher, type Matcher } from '../../tree/globs.ts';
 
 const NO_SLASH = '\u0001';
 

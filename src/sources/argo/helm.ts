@@ -1,11 +1,11 @@
+import { compareText } from '../../base/collections.ts';
+import { InputError } from '../../base/errors.ts';
+import { at, isObject, listAt, type Path, stringAt } from '../../base/json.ts';
+import { pinned, rewriteAll, type Trace, within } from '../../base/origin.ts';
 import type { Manifest } from '../../kube/manifest.ts';
-import { Blob } from '../../repo/blob.ts';
-import { globMatcher } from '../../repo/globs.ts';
-import { folderOf, joinPath, nameOf } from '../../repo/paths.ts';
-import { compareText } from '../../yaml/collections.ts';
-import { InputError } from '../../yaml/errors.ts';
-import { at, isObject, listAt, type Path, stringAt } from '../../yaml/json.ts';
-import { pinned, rewriteAll, type Trace, within } from '../../yaml/origin.ts';
+import { Blob } from '../../tree/blob.ts';
+import { globMatcher } from '../../tree/globs.ts';
+import { folderOf, joinPath, nameOf } from '../../tree/paths.ts';
 import { embeddedHome, foreignHome, type Sourced } from '../../yaml/source.ts';
 import type { Folder } from '../gitops/git-source.ts';
 import { isTest } from '../gitops/hooks.ts';

@@ -1,5 +1,5 @@
-import { at, isObject, type Json, type JsonObject } from '../../yaml/json.ts';
-import { runGoTemplate } from './go-template.ts';
+import { at, isObject, type Json, type JsonObject } from '../../base/json.ts';
+import { runGoTemplate } from './template.ts';
 
 /** `go` is `goTemplate: true`, and `strict` adds `missingkey=error`; `plain` is the older `{{name}}` replacement. */
 export type Dialect = 'go' | 'strict' | 'plain';

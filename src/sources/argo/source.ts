@@ -1,9 +1,9 @@
+import { InputError } from '../../base/errors.ts';
+import { at, type Json, mergeDeep, stringAt } from '../../base/json.ts';
+import { routed, type Trace } from '../../base/origin.ts';
+import type { GitReference } from '../../host/fetcher.ts';
 import type { Manifest } from '../../kube/manifest.ts';
-import type { GitReference } from '../../repo/fetcher.ts';
-import { folderOf, joinPath, nameOf } from '../../repo/paths.ts';
-import { InputError } from '../../yaml/errors.ts';
-import { at, type Json, mergeDeep, stringAt } from '../../yaml/json.ts';
-import { routed, type Trace } from '../../yaml/origin.ts';
+import { folderOf, joinPath, nameOf } from '../../tree/paths.ts';
 import { type Folder, openGitSource, sourcePath } from '../gitops/git-source.ts';
 import { needed } from '../gitops/release.ts';
 import { fetchChart, loadChart, textOf } from '../helm/chart.ts';

@@ -1,5 +1,5 @@
-import { objectAt } from '../../yaml/json.ts';
-import { type Address, locate, pinned } from '../../yaml/origin.ts';
+import { objectAt } from '../../base/json.ts';
+import { type Address, locate, pinned } from '../../base/origin.ts';
 import { isEncrypted } from '../gitops/doubt.ts';
 import type { Found } from '../gitops/release.ts';
 

@@ -1,5 +1,5 @@
-import { InputError } from '../../yaml/errors.ts';
-import { escapeRegExp } from '../../yaml/words.ts';
+import { InputError } from '../../base/errors.ts';
+import { escapeRegExp } from '../../base/words.ts';
 
 type Lookup = (name: string, hasDefault: boolean) => string | undefined;
 

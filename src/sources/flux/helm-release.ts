@@ -1,9 +1,9 @@
+import { InputError } from '../../base/errors.ts';
+import { at, type Json, LIST_END, listAt, objectAt, stringAt } from '../../base/json.ts';
+import type { Origin } from '../../base/origin.ts';
 import type { Manifest } from '../../kube/manifest.ts';
-import { sha256 } from '../../repo/blob.ts';
-import { Tree } from '../../repo/tree.ts';
-import { InputError } from '../../yaml/errors.ts';
-import { at, type Json, LIST_END, listAt, objectAt, stringAt } from '../../yaml/json.ts';
-import type { Origin } from '../../yaml/origin.ts';
+import { sha256 } from '../../tree/blob.ts';
+import { Tree } from '../../tree/tree.ts';
 import { doubtAbout, isUnknown, securityDigest, stringPaths } from '../gitops/doubt.ts';
 import { hooksOf } from '../gitops/hooks.ts';
 import { lineOf, naming, ownLine, type ReleaseObject, releaseUnit } from '../gitops/release.ts';

@@ -1,9 +1,9 @@
-import { Blob } from '../../repo/blob.ts';
-import type { ChartReference } from '../../repo/fetcher.ts';
-import { folderOf, joinPath, nameOf } from '../../repo/paths.ts';
-import { InputError } from '../../yaml/errors.ts';
-import { at, listAt, type Path, stringAt } from '../../yaml/json.ts';
-import type { Trace } from '../../yaml/origin.ts';
+import { InputError } from '../../base/errors.ts';
+import { at, listAt, type Path, stringAt } from '../../base/json.ts';
+import type { Trace } from '../../base/origin.ts';
+import type { ChartReference } from '../../host/fetcher.ts';
+import { Blob } from '../../tree/blob.ts';
+import { folderOf, joinPath, nameOf } from '../../tree/paths.ts';
 import { sourcePath } from '../gitops/git-source.ts';
 import { type Found, lineOf, needed, ownLine, type ReleaseObject } from '../gitops/release.ts';
 import { type Chart, fetchChart, loadArchive, loadChart, textOf } from '../helm/chart.ts';

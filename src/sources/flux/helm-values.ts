@@ -1,7 +1,7 @@
-import { Blob } from '../../repo/blob.ts';
-import { InputError } from '../../yaml/errors.ts';
-import { at, formatPath, isObject, type Json, listAt, objectAt, type Path, stringAt } from '../../yaml/json.ts';
-import { locate, type Origin, rewriteAll, within } from '../../yaml/origin.ts';
+import { InputError } from '../../base/errors.ts';
+import { at, formatPath, isObject, type Json, listAt, objectAt, type Path, stringAt } from '../../base/json.ts';
+import { locate, type Origin, rewriteAll, within } from '../../base/origin.ts';
+import { Blob } from '../../tree/blob.ts';
 import { embeddedHome } from '../../yaml/source.ts';
 import { isEncrypted, isSecurityPath, stringPaths, UNKNOWN } from '../gitops/doubt.ts';
 import { lineOf, type ReleaseObject } from '../gitops/release.ts';

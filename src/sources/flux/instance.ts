@@ -1,10 +1,10 @@
+import { InputError } from '../../base/errors.ts';
+import { at, type JsonObject, stringAt, stringsAt } from '../../base/json.ts';
+import { pinned } from '../../base/origin.ts';
+import { shortened } from '../../base/words.ts';
 import { type Manifest, toManifest } from '../../kube/manifest.ts';
-import { Tree } from '../../repo/tree.ts';
-import { InputError } from '../../yaml/errors.ts';
-import { at, type JsonObject, stringAt, stringsAt } from '../../yaml/json.ts';
-import { pinned } from '../../yaml/origin.ts';
+import { Tree } from '../../tree/tree.ts';
 import { foreignHome } from '../../yaml/source.ts';
-import { shortened } from '../../yaml/words.ts';
 import { lineOf, type ReleaseObject, releaseUnit } from '../gitops/release.ts';
 import { implied, overridden } from '../kustomize/layer.ts';
 import { renderKustomization } from '../kustomize/render.ts';

@@ -1,7 +1,7 @@
 import ignore from 'ignore';
-import { ancestorsOf, joinPath, relativePath } from '../../repo/paths.ts';
-import { InputError } from '../../yaml/errors.ts';
-import { at, stringAt } from '../../yaml/json.ts';
+import { InputError } from '../../base/errors.ts';
+import { at, stringAt } from '../../base/json.ts';
+import { ancestorsOf, joinPath, relativePath } from '../../tree/paths.ts';
 import { type Folder, sourcePath } from '../gitops/git-source.ts';
 import { lineOf, needed, ownLine, type ReleaseObject, releaseUnit } from '../gitops/release.ts';
 import { kustomizationIn } from '../kustomize/fields.ts';

@@ -1,6 +1,6 @@
+import { at, type Json, listAt, mergeDeep, objectAt, type Path } from '../../base/json.ts';
+import { pinned, routed } from '../../base/origin.ts';
 import type { Manifest } from '../../kube/manifest.ts';
-import { at, type Json, listAt, mergeDeep, objectAt, type Path } from '../../yaml/json.ts';
-import { pinned, routed } from '../../yaml/origin.ts';
 import type { Found } from '../gitops/release.ts';
 import type { Override } from '../kustomize/layer.ts';
 

@@ -1,6 +1,6 @@
+import { InputError } from '../../base/errors.ts';
+import { listAt, stringAt } from '../../base/json.ts';
 import { BUILT_IN_WORKLOADS } from '../../kube/workload.ts';
-import { InputError } from '../../yaml/errors.ts';
-import { listAt, stringAt } from '../../yaml/json.ts';
 import { RELEASE_KINDS } from '../gitops/kinds.ts';
 import { type ReleaseObject, releaseUnit } from '../gitops/release.ts';
 import type { Unit } from '../unit.ts';

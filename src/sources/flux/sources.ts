@@ -1,9 +1,9 @@
-import type { GitReference } from '../../repo/fetcher.ts';
-import { isUnder, joinPath, relativePath } from '../../repo/paths.ts';
-import { withoutCredentials } from '../../repo/url.ts';
-import { InputError } from '../../yaml/errors.ts';
-import { at, type Json, listAt, stringAt } from '../../yaml/json.ts';
-import type { Trace } from '../../yaml/origin.ts';
+import { InputError } from '../../base/errors.ts';
+import { at, type Json, listAt, stringAt } from '../../base/json.ts';
+import type { Trace } from '../../base/origin.ts';
+import { withoutCredentials } from '../../base/url.ts';
+import type { GitReference } from '../../host/fetcher.ts';
+import { isUnder, joinPath, relativePath } from '../../tree/paths.ts';
 import { type Folder, openGitSource, sourcePath } from '../gitops/git-source.ts';
 import type { Catalog, Found } from '../gitops/release.ts';
 import { textOf } from '../helm/chart.ts';

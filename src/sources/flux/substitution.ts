@@ -1,10 +1,10 @@
+import { unique } from '../../base/collections.ts';
+import { InputError } from '../../base/errors.ts';
+import { at, type Json, listAt, objectAt, type Path, stringAt } from '../../base/json.ts';
+import { type Address, locate, type Note, noteAt, type Origin, rewriteAll } from '../../base/origin.ts';
+import { listed } from '../../base/words.ts';
 import { annotationOf, type Manifest } from '../../kube/manifest.ts';
-import { unique } from '../../yaml/collections.ts';
-import { InputError } from '../../yaml/errors.ts';
-import { at, type Json, listAt, objectAt, type Path, stringAt } from '../../yaml/json.ts';
-import { type Address, locate, type Note, noteAt, type Origin, rewriteAll } from '../../yaml/origin.ts';
 import { parseDocument, YamlError } from '../../yaml/parse.ts';
-import { listed } from '../../yaml/words.ts';
 import { doubtAbout, isSecurityPath, stringPaths, UNKNOWN } from '../gitops/doubt.ts';
 import { lineOf, ownLine, type ReleaseObject } from '../gitops/release.ts';
 import { type Built, builtManifests } from '../kustomize/render.ts';

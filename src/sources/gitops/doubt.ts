@@ -1,5 +1,5 @@
+import { at, formatPath, isObject, type Json, type Path } from '../../base/json.ts';
 import type { Manifest } from '../../kube/manifest.ts';
-import { at, formatPath, isObject, type Json, type Path } from '../../yaml/json.ts';
 
 /** Stands in for a value that is encrypted or not in the repository. It is valid in a name, a host or a label. */
 export const UNKNOWN = 'podgate-unknown';

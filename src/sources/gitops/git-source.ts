@@ -1,8 +1,8 @@
-import type { GitReference } from '../../repo/fetcher.ts';
-import { joinPath } from '../../repo/paths.ts';
-import { sameRepository, withoutCredentials } from '../../repo/url.ts';
-import { InputError } from '../../yaml/errors.ts';
-import type { Trace } from '../../yaml/origin.ts';
+import { InputError } from '../../base/errors.ts';
+import type { Trace } from '../../base/origin.ts';
+import { sameRepository, withoutCredentials } from '../../base/url.ts';
+import type { GitReference } from '../../host/fetcher.ts';
+import { joinPath } from '../../tree/paths.ts';
 import { blamed, blamedLater, Space } from '../space.ts';
 import type { Output, RenderContext } from '../unit.ts';
 

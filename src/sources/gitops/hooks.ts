@@ -1,4 +1,4 @@
-import { type Json, stringAt } from '../../yaml/json.ts';
+import { type Json, stringAt } from '../../base/json.ts';
 
 /** The Helm hooks that an object is marked for. */
 export function hooksOf(object: Json): string[] {

@@ -1,7 +1,7 @@
+import { InputError } from '../../base/errors.ts';
+import type { Path } from '../../base/json.ts';
+import type { Place, Trace } from '../../base/origin.ts';
 import type { Manifest } from '../../kube/manifest.ts';
-import { InputError } from '../../yaml/errors.ts';
-import type { Path } from '../../yaml/json.ts';
-import type { Place, Trace } from '../../yaml/origin.ts';
 import type { Unit } from '../unit.ts';
 
 /** An object of some other unit, with the namespace that it lands in. */

@@ -1,11 +1,11 @@
 import ignore from 'ignore';
-import { Blob } from '../../repo/blob.ts';
-import type { Fetcher } from '../../repo/fetcher.ts';
-import { joinPath } from '../../repo/paths.ts';
-import { lazy, remember } from '../../yaml/collections.ts';
-import { InputError } from '../../yaml/errors.ts';
-import { at, isObject, type Json, listAt, stringAt, stringsAt } from '../../yaml/json.ts';
-import { type Place, type Trace, within } from '../../yaml/origin.ts';
+import { lazy, remember } from '../../base/collections.ts';
+import { InputError } from '../../base/errors.ts';
+import { at, isObject, type Json, listAt, stringAt, stringsAt } from '../../base/json.ts';
+import { type Place, type Trace, within } from '../../base/origin.ts';
+import type { Fetcher } from '../../host/fetcher.ts';
+import { Blob } from '../../tree/blob.ts';
+import { joinPath } from '../../tree/paths.ts';
 import type { Sourced, TextHome } from '../../yaml/source.ts';
 import { blamed, Space } from '../space.ts';
 
@@ -39,7 +39,7 @@ export interface Chart {
 
 const MOST_DEPTH = 20;
 const NO_FILE = new Blob('');
-const unpacked = new WeakMap<Blob, ReturnType<typeof import('../../repo/archive.ts').unpack>>();
+const unpacked = new WeakMap<Blob, ReturnType<typeof import('../../tree/archive.ts').unpack>>();
 
 export function textOf(value: Json | undefined): string | undefined {
   return typeof value === 'number' || (typeof value === 'string' && value !== '') ? String(value) : undefined;
@@ -63,7 +63,7 @@ function dependenciesOf({ value, origin }: Sourced): Dependency[] {
 
 /** Loads a packaged chart. Its lines are reported at `entry`. */
 export async function loadArchive(archive: Blob, label: string, entry: () => Trace, depth = 0): Promise<Chart> {
-  const { unpack } = await import('../../repo/archive.ts');
+  const { unpack } = await import('../../tree/archive.ts');
   const tree = remember(unpacked, archive, () => blamed(entry, () => unpack(archive, label)));
   const folder = tree.list('.').find((name) => tree.read(`${name}/Chart.yaml`)) ?? '.';
   return loadChart(Space.foreign(tree, '', entry), folder, entry, depth);

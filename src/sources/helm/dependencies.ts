@@ -1,8 +1,8 @@
-import type { Fetcher } from '../../repo/fetcher.ts';
-import { joinPath } from '../../repo/paths.ts';
-import { InputError } from '../../yaml/errors.ts';
-import { at, type Json, type JsonObject, listAt, mergeDeep, objectAt, stringAt } from '../../yaml/json.ts';
-import type { Trace } from '../../yaml/origin.ts';
+import { InputError } from '../../base/errors.ts';
+import { at, type Json, type JsonObject, listAt, mergeDeep, objectAt, stringAt } from '../../base/json.ts';
+import type { Trace } from '../../base/origin.ts';
+import type { Fetcher } from '../../host/fetcher.ts';
+import { joinPath } from '../../tree/paths.ts';
 import { readFirstDocument } from '../../yaml/source.ts';
 import { type Chart, type Dependency, fetchChart, loadChart, textOf } from './chart.ts';
 import { isUseOf } from './templates.ts';

@@ -1,5 +1,5 @@
-import { InputError, MissingValueError } from '../../yaml/errors.ts';
-import { shortened } from '../../yaml/words.ts';
+import { InputError, MissingValueError } from '../../base/errors.ts';
+import { shortened } from '../../base/words.ts';
 import type { Release } from './release.ts';
 import { templateOf } from './templates.ts';
 

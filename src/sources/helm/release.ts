@@ -1,4 +1,4 @@
-import { at, type Json, stringsAt } from '../../yaml/json.ts';
+import { at, type Json, stringsAt } from '../../base/json.ts';
 import type { Capabilities } from '../unit.ts';
 import { type Chart, textOf } from './chart.ts';
 import type { ValuesSource } from './values.ts';

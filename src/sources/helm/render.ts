@@ -1,7 +1,7 @@
+import type { Json } from '../../base/json.ts';
+import type { Origin } from '../../base/origin.ts';
 import type { Manifest } from '../../kube/manifest.ts';
-import type { Blob } from '../../repo/blob.ts';
-import type { Json } from '../../yaml/json.ts';
-import type { Origin } from '../../yaml/origin.ts';
+import type { Blob } from '../../tree/blob.ts';
 import type { Chunk } from '../../yaml/split.ts';
 import type { Output, RenderContext } from '../unit.ts';
 import { resolveDependencies } from './dependencies.ts';

@@ -1,6 +1,6 @@
-import { Blob } from '../../repo/blob.ts';
-import type { RenderJob } from '../../repo/renderer.ts';
-import { isObject, type Json, listAt, objectAt } from '../../yaml/json.ts';
+import { isObject, type Json, listAt, objectAt } from '../../base/json.ts';
+import type { RenderJob } from '../../host/renderer.ts';
+import { Blob } from '../../tree/blob.ts';
 import type { Chart } from './chart.ts';
 import type { Release } from './release.ts';
 import { mergeValues } from './values.ts';

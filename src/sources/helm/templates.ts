@@ -1,5 +1,5 @@
+import { isInRange } from '../../gotemplate/functions/versions.ts';
 import type { Chart, Dependency } from './chart.ts';
-import { isInRange } from './template/functions/versions.ts';
 
 export interface Template {
   chart: Chart;

@@ -1,7 +1,7 @@
-import type { Blob } from '../../repo/blob.ts';
-import { InputError } from '../../yaml/errors.ts';
-import { assign, at, isObject, type Json, type JsonObject, mergeDeep, type Path } from '../../yaml/json.ts';
-import type { Origin, Place } from '../../yaml/origin.ts';
+import { InputError } from '../../base/errors.ts';
+import { assign, at, isObject, type Json, type JsonObject, mergeDeep, type Path } from '../../base/json.ts';
+import type { Origin, Place } from '../../base/origin.ts';
+import type { Blob } from '../../tree/blob.ts';
 import { readDocuments, type TextHome } from '../../yaml/source.ts';
 import type { Space } from '../space.ts';
 

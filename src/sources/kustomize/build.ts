@@ -1,10 +1,10 @@
-import { Blob } from '../../repo/blob.ts';
-import { isUnder, joinPath, leavesRoot, relativePath } from '../../repo/paths.ts';
-import { withoutCredentials } from '../../repo/url.ts';
-import { remember } from '../../yaml/collections.ts';
-import { InputError } from '../../yaml/errors.ts';
-import { assign, at, listAt, objectAt, stringAt } from '../../yaml/json.ts';
-import type { Trace } from '../../yaml/origin.ts';
+import { remember } from '../../base/collections.ts';
+import { InputError } from '../../base/errors.ts';
+import { assign, at, listAt, objectAt, stringAt } from '../../base/json.ts';
+import type { Trace } from '../../base/origin.ts';
+import { withoutCredentials } from '../../base/url.ts';
+import { Blob } from '../../tree/blob.ts';
+import { isUnder, joinPath, leavesRoot, relativePath } from '../../tree/paths.ts';
 import { embeddedHome, foreignHome, readDocuments, type Sourced } from '../../yaml/source.ts';
 import { blamed, blamedLater, Space } from '../space.ts';
 import type { Output, RenderContext } from '../unit.ts';

@@ -1,7 +1,7 @@
-import { joinPath } from '../../repo/paths.ts';
-import type { Tree } from '../../repo/tree.ts';
-import { remember } from '../../yaml/collections.ts';
-import { at, isObject, type Json, type JsonObject, listAt, type Path, put, stringAt } from '../../yaml/json.ts';
+import { remember } from '../../base/collections.ts';
+import { at, isObject, type Json, type JsonObject, listAt, type Path, put, stringAt } from '../../base/json.ts';
+import { joinPath } from '../../tree/paths.ts';
+import type { Tree } from '../../tree/tree.ts';
 
 export const KUSTOMIZATION_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 

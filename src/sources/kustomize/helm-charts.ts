@@ -1,7 +1,7 @@
-import { joinPath } from '../../repo/paths.ts';
-import { InputError } from '../../yaml/errors.ts';
-import { at, isObject, listAt, type Path, stringAt } from '../../yaml/json.ts';
-import { type Trace, within } from '../../yaml/origin.ts';
+import { InputError } from '../../base/errors.ts';
+import { at, isObject, listAt, type Path, stringAt } from '../../base/json.ts';
+import { type Trace, within } from '../../base/origin.ts';
+import { joinPath } from '../../tree/paths.ts';
 import { foreignHome } from '../../yaml/source.ts';
 import { type Chart, fetchChart, loadChart, textOf } from '../helm/chart.ts';
 import { capabilitiesWith } from '../helm/release.ts';

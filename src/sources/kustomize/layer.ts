@@ -1,10 +1,10 @@
+import { remember } from '../../base/collections.ts';
+import { InputError } from '../../base/errors.ts';
+import { at, isObject, type JsonObject, listAt, mergeDeep, objectAt, type Path } from '../../base/json.ts';
+import { type Address, locate, type Origin, pinned, routed } from '../../base/origin.ts';
 import type { Manifest } from '../../kube/manifest.ts';
-import type { Blob } from '../../repo/blob.ts';
-import { joinPath } from '../../repo/paths.ts';
-import { remember } from '../../yaml/collections.ts';
-import { InputError } from '../../yaml/errors.ts';
-import { at, isObject, type JsonObject, listAt, mergeDeep, objectAt, type Path } from '../../yaml/json.ts';
-import { type Address, locate, type Origin, pinned, routed } from '../../yaml/origin.ts';
+import type { Blob } from '../../tree/blob.ts';
+import { joinPath } from '../../tree/paths.ts';
 import type { Sourced, TextHome } from '../../yaml/source.ts';
 import type { Space } from '../space.ts';
 import { canonical, kustomizationIn } from './fields.ts';

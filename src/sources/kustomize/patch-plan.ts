@@ -1,5 +1,5 @@
-import { assign, at, type Json, type JsonObject, LIST_END, nest, type Path, stringAt } from '../../yaml/json.ts';
-import type { Address, Change, Plan } from '../../yaml/origin.ts';
+import { assign, at, type Json, type JsonObject, LIST_END, nest, type Path, stringAt } from '../../base/json.ts';
+import type { Address, Change, Plan } from '../../base/origin.ts';
 
 function pointer(path: Path): string {
   return path.map((key) => `/${`${key}`.replaceAll('~', '~0').replaceAll('/', '~1')}`).join('');

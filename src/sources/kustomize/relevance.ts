@@ -1,7 +1,7 @@
+import { at, listAt } from '../../base/json.ts';
 import { NAMESPACE_KINDS } from '../../cluster/definitions.ts';
 import { type Manifest, typeOf } from '../../kube/manifest.ts';
 import { POD_MAKING_TYPES } from '../../kube/workload.ts';
-import { at, listAt } from '../../yaml/json.ts';
 import { mayHideWords } from '../../yaml/peek.ts';
 import type { ManifestReader } from '../manifests/reader.ts';
 import type { Build } from './build.ts';

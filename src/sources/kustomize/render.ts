@@ -1,10 +1,10 @@
+import { InputError } from '../../base/errors.ts';
+import type { Json } from '../../base/json.ts';
+import type { Address, Origin } from '../../base/origin.ts';
+import { shortened } from '../../base/words.ts';
+import type { Program } from '../../host/renderer.ts';
 import type { Manifest } from '../../kube/manifest.ts';
-import type { Blob } from '../../repo/blob.ts';
-import type { Program } from '../../repo/renderer.ts';
-import { InputError } from '../../yaml/errors.ts';
-import type { Json } from '../../yaml/json.ts';
-import type { Address, Origin } from '../../yaml/origin.ts';
-import { shortened } from '../../yaml/words.ts';
+import type { Blob } from '../../tree/blob.ts';
 import type { Output, RenderContext } from '../unit.ts';
 import { Build } from './build.ts';
 import type { Kustomization, Layer } from './layer.ts';

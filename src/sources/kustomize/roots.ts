@@ -1,7 +1,7 @@
-import { folderOf, joinPath } from '../../repo/paths.ts';
-import type { Tree } from '../../repo/tree.ts';
-import { tolerant } from '../../yaml/errors.ts';
-import { stringAt } from '../../yaml/json.ts';
+import { tolerant } from '../../base/errors.ts';
+import { stringAt } from '../../base/json.ts';
+import { folderOf, joinPath } from '../../tree/paths.ts';
+import type { Tree } from '../../tree/tree.ts';
 import { Space } from '../space.ts';
 import { Output } from '../unit.ts';
 import { isInline, kustomizationIn, referencesOf } from './fields.ts';

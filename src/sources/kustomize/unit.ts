@@ -1,6 +1,6 @@
+import { InputError } from '../../base/errors.ts';
 import { NAMESPACE_KINDS } from '../../cluster/definitions.ts';
-import { folderOf } from '../../repo/paths.ts';
-import { InputError } from '../../yaml/errors.ts';
+import { folderOf } from '../../tree/paths.ts';
 import { Space } from '../space.ts';
 import type { Unit } from '../unit.ts';
 import { readKustomization } from './layer.ts';

@@ -1,5 +1,5 @@
-import { joinPath } from '../../repo/paths.ts';
-import { tolerant } from '../../yaml/errors.ts';
+import { tolerant } from '../../base/errors.ts';
+import { joinPath } from '../../tree/paths.ts';
 import { isInline, referencesOf } from './fields.ts';
 import { type Kustomization, readKustomization } from './layer.ts';
 import { isRemote } from './remote.ts';

@@ -1,5 +1,5 @@
-import { Blob } from '../../repo/blob.ts';
-import type { Json } from '../../yaml/json.ts';
+import type { Json } from '../../base/json.ts';
+import { Blob } from '../../tree/blob.ts';
 import { parseDocument } from '../../yaml/parse.ts';
 import { splitDocuments } from '../../yaml/split.ts';
 

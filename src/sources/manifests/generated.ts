@@ -1,9 +1,9 @@
-import { Blob } from '../../repo/blob.ts';
-import { userEnvironment } from '../../repo/environment.ts';
-import { run } from '../../repo/run.ts';
-import { InputError } from '../../yaml/errors.ts';
+import { InputError } from '../../base/errors.ts';
+import { shortened } from '../../base/words.ts';
+import { userEnvironment } from '../../host/environment.ts';
+import { run } from '../../host/run.ts';
+import { Blob } from '../../tree/blob.ts';
 import { fileHome } from '../../yaml/source.ts';
-import { shortened } from '../../yaml/words.ts';
 import type { Unit } from '../unit.ts';
 import { addStream } from './unit.ts';
 

@@ -1,15 +1,15 @@
+import { remember } from '../../base/collections.ts';
+import { InputError } from '../../base/errors.ts';
+import { at, isObject, type Json, listAt, stringAt } from '../../base/json.ts';
+import { type Note, noteAt, type Origin, type Trace, within } from '../../base/origin.ts';
+import { escapeRegExp } from '../../base/words.ts';
 import { type Manifest, toManifest } from '../../kube/manifest.ts';
-import type { Blob } from '../../repo/blob.ts';
-import { remember } from '../../yaml/collections.ts';
-import { InputError } from '../../yaml/errors.ts';
-import { at, isObject, type Json, listAt, stringAt } from '../../yaml/json.ts';
-import { type Note, noteAt, type Origin, type Trace, within } from '../../yaml/origin.ts';
+import type { Blob } from '../../tree/blob.ts';
 import { parseDocument, YamlError } from '../../yaml/parse.ts';
 import { mayHideWords, peekKind } from '../../yaml/peek.ts';
 import type { Dialect } from '../../yaml/scalars.ts';
 import { documentOrigin, type TextHome } from '../../yaml/source.ts';
 import { type Chunk, countLines, splitDocuments } from '../../yaml/split.ts';
-import { escapeRegExp } from '../../yaml/words.ts';
 import type { Problem } from '../unit.ts';
 
 /** A document that may matter, parsed or broken. */

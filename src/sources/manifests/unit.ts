@@ -1,8 +1,8 @@
+import { at, listAt } from '../../base/json.ts';
+import type { Place } from '../../base/origin.ts';
 import type { Manifest } from '../../kube/manifest.ts';
 import { BUILT_IN_WORKLOADS } from '../../kube/workload.ts';
-import type { Blob } from '../../repo/blob.ts';
-import { at, listAt } from '../../yaml/json.ts';
-import type { Place } from '../../yaml/origin.ts';
+import type { Blob } from '../../tree/blob.ts';
 import type { TextHome } from '../../yaml/source.ts';
 import { Space } from '../space.ts';
 import type { Output, RenderContext, Unit } from '../unit.ts';

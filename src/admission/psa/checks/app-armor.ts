@@ -1,6 +1,6 @@
+import { plural } from '../../../base/words.ts';
 import { describeHolder, holdersOf, type Pod } from '../../../kube/pod.ts';
 import { APPARMOR_PREFIX, annotationPath } from '../../../kube/profiles.ts';
-import { plural } from '../../../yaml/words.ts';
 import { inContainer } from '../../examples.ts';
 import { removing } from '../../violation.ts';
 import { type Check, failure, inContext, type Offence, quoted, valuesOf, who } from '../check.ts';

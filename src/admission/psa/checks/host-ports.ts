@@ -1,5 +1,5 @@
+import { plural } from '../../../base/words.ts';
 import { containersOf, hostPortsOf } from '../../../kube/pod.ts';
-import { plural } from '../../../yaml/words.ts';
 import { podSpec } from '../../examples.ts';
 import { removingHostPort } from '../../violation.ts';
 import { type Check, containerNames, failure, valuesOf, who } from '../check.ts';

@@ -1,6 +1,6 @@
+import { plural } from '../../../base/words.ts';
 import { containersOf } from '../../../kube/pod.ts';
 import { fieldOf } from '../../../kube/written.ts';
-import { plural } from '../../../yaml/words.ts';
 import { podSpec } from '../../examples.ts';
 import { removing } from '../../violation.ts';
 import { type Check, containerList, containerNames, failure, quoted, valuesOf } from '../check.ts';

@@ -1,5 +1,5 @@
+import { plural } from '../../../base/words.ts';
 import { describeHolder, holdersOf } from '../../../kube/pod.ts';
-import { plural } from '../../../yaml/words.ts';
 import { inPod } from '../../examples.ts';
 import { removing } from '../../violation.ts';
 import { type Check, failure, inContext, quoted, valuesOf, who } from '../check.ts';

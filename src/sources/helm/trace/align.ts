@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { at, isObject, type Json, type Path } from '../../../yaml/json.ts';
-import type { Change } from '../../../yaml/origin.ts';
+import { at, isObject, type Json, type Path } from '../../../base/json.ts';
+import type { Change } from '../../../base/origin.ts';
 
 /** What tells list items apart. Maps with none of these go by their position. */
 const IDENTIFYING = ['name', 'mountPath', 'containerPort'];

@@ -1,14 +1,14 @@
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
-import type { Blob } from '../../../repo/blob.ts';
-import { isObject, type Json, objectAt } from '../../../yaml/json.ts';
+import { isObject, type Json, objectAt } from '../../../base/json.ts';
+import { yamlPieces } from '../../../gotemplate/encode.ts';
+import { inLimitedTime } from '../../../gotemplate/functions/patterns.ts';
+import { textOf } from '../../../gotemplate/print.ts';
+import { UNWRITTEN } from '../../../gotemplate/tag.ts';
+import { Dict, entriesOf, fromJson, fromPieces, NIL, type Value } from '../../../gotemplate/value.ts';
+import type { Blob } from '../../../tree/blob.ts';
 import { textOf as scalarText } from '../chart.ts';
 import type { Release } from '../release.ts';
-import { yamlPieces } from '../template/encode.ts';
-import { inLimitedTime } from '../template/functions/patterns.ts';
-import { textOf } from '../template/print.ts';
-import { UNWRITTEN } from '../template/tag.ts';
-import { Dict, entriesOf, fromJson, fromPieces, NIL, type Value } from '../template/value.ts';
 import type { Scope } from './scopes.ts';
 
 type Method = (args: Value[]) => Value;

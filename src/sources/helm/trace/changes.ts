@@ -1,6 +1,6 @@
-import { groupBy } from '../../../yaml/collections.ts';
-import { at, isObject, type Json, type JsonObject, type Path, put, startsWith } from '../../../yaml/json.ts';
-import type { Change } from '../../../yaml/origin.ts';
+import { groupBy } from '../../../base/collections.ts';
+import { at, isObject, type Json, type JsonObject, type Path, put, startsWith } from '../../../base/json.ts';
+import type { Change } from '../../../base/origin.ts';
 
 /** The changes at or below `prefix`, with paths that start there. */
 export function changesBelow(changes: readonly Change[], prefix: Path): Change[] {

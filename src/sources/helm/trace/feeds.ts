@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
-import { minBy } from '../../../yaml/collections.ts';
-import { at, isObject, type Json, type Path, startsWith } from '../../../yaml/json.ts';
-import type { Change } from '../../../yaml/origin.ts';
-import { namesIn } from '../template/printed.ts';
-import type { Key } from '../template/tag.ts';
+import { minBy } from '../../../base/collections.ts';
+import { at, isObject, type Json, type Path, startsWith } from '../../../base/json.ts';
+import type { Change } from '../../../base/origin.ts';
+import { namesIn } from '../../../gotemplate/printed.ts';
+import type { Key } from '../../../gotemplate/tag.ts';
 import { existingPart, itemDepth, translate } from './align.ts';
 import { type Subject, valueAt } from './subject.ts';
 

@@ -1,5 +1,5 @@
-import { at, type Json, type Path, startsWith } from '../../../yaml/json.ts';
-import type { Origin } from '../../../yaml/origin.ts';
+import { at, type Json, type Path, startsWith } from '../../../base/json.ts';
+import type { Origin } from '../../../base/origin.ts';
 import type { ValuesSource } from '../values.ts';
 import { allScopes, importsOf, type Scope } from './scopes.ts';
 

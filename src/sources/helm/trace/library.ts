@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
-import type { Blob } from '../../../repo/blob.ts';
-import { compareText, lazy, remember } from '../../../yaml/collections.ts';
-import { stringAt } from '../../../yaml/json.ts';
-import { parseTemplate } from '../template/parse.ts';
-import { Rope } from '../template/rope.ts';
-import type { Node, Program } from '../template/syntax.ts';
+import { compareText, lazy, remember } from '../../../base/collections.ts';
+import { stringAt } from '../../../base/json.ts';
+import { parseTemplate } from '../../../gotemplate/parse.ts';
+import { Rope } from '../../../gotemplate/rope.ts';
+import type { Node, Program } from '../../../gotemplate/syntax.ts';
+import type { Blob } from '../../../tree/blob.ts';
 import { allScopes, type Scope } from './scopes.ts';
 
 export interface TemplateFile {

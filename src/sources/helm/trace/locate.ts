@@ -1,9 +1,9 @@
-import { at, formatPath, type Json, type Path, startsWith } from '../../../yaml/json.ts';
-import type { Trace } from '../../../yaml/origin.ts';
+import { at, formatPath, type Json, type Path, startsWith } from '../../../base/json.ts';
+import type { Trace } from '../../../base/origin.ts';
+import type { Printed } from '../../../gotemplate/printed.ts';
+import { guardsOf, type Key, switchesOf, type Tag } from '../../../gotemplate/tag.ts';
 import { embeddedHome } from '../../../yaml/source.ts';
 import { afterLine } from '../../../yaml/splice.ts';
-import type { Printed } from '../template/printed.ts';
-import { guardsOf, type Key, switchesOf, type Tag } from '../template/tag.ts';
 import { existingPart } from './align.ts';
 import { feedOf } from './feeds.ts';
 import type { Holder } from './layers.ts';

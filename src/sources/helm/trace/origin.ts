@@ -1,8 +1,8 @@
-import { remember } from '../../../yaml/collections.ts';
-import { type Json, type Path, stringAt } from '../../../yaml/json.ts';
-import type { Change, Origin, Plan, Trace } from '../../../yaml/origin.ts';
-import { escapeRegExp } from '../../../yaml/words.ts';
-import { metered } from '../template/budget.ts';
+import { remember } from '../../../base/collections.ts';
+import { type Json, type Path, stringAt } from '../../../base/json.ts';
+import type { Change, Origin, Plan, Trace } from '../../../base/origin.ts';
+import { escapeRegExp } from '../../../base/words.ts';
+import { metered } from '../../../gotemplate/budget.ts';
 import { templateOf } from '../templates.ts';
 import { agreedPath, existingPart, follow } from './align.ts';
 import type { Evaluator, Mode } from './evaluator.ts';

@@ -1,7 +1,7 @@
-import { uniqueBy } from '../../../yaml/collections.ts';
-import { at, formatPath, type Path } from '../../../yaml/json.ts';
-import { type Note, noteAt, type Trace } from '../../../yaml/origin.ts';
-import { actionsOf, guardsOf, type Key, type Tag } from '../template/tag.ts';
+import { uniqueBy } from '../../../base/collections.ts';
+import { at, formatPath, type Path } from '../../../base/json.ts';
+import { type Note, noteAt, type Trace } from '../../../base/origin.ts';
+import { actionsOf, guardsOf, type Key, type Tag } from '../../../gotemplate/tag.ts';
 import { templateOf } from '../templates.ts';
 import type { Evaluator } from './evaluator.ts';
 import type { Holder } from './layers.ts';

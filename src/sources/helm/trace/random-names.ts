@@ -1,11 +1,11 @@
+import { groupBy, remember, unique } from '../../../base/collections.ts';
+import { assign, at, type Json, type JsonObject, listAt, objectAt, type Path, stringAt } from '../../../base/json.ts';
+import { STAND_IN, UNSTEADY_CALL } from '../../../gotemplate/stand-ins.ts';
 import { type Manifest, typeOf } from '../../../kube/manifest.ts';
 import { CONTAINER_LISTS } from '../../../kube/pod.ts';
 import { BUILT_IN_WORKLOADS } from '../../../kube/workload.ts';
-import type { Blob } from '../../../repo/blob.ts';
-import { groupBy, remember, unique } from '../../../yaml/collections.ts';
-import { assign, at, type Json, type JsonObject, listAt, objectAt, type Path, stringAt } from '../../../yaml/json.ts';
+import type { Blob } from '../../../tree/blob.ts';
 import type { Chart } from '../chart.ts';
-import { STAND_IN, UNSTEADY_CALL } from '../template/stand-ins.ts';
 import { templateOf } from '../templates.ts';
 import type { Evaluator } from './evaluator.ts';
 

@@ -1,10 +1,10 @@
-import { unique } from '../../../yaml/collections.ts';
-import { Exhausted, spend } from '../template/budget.ts';
-import { parseTemplate } from '../template/parse.ts';
-import { Rope } from '../template/rope.ts';
-import type { Command, Node, Operand, Pipeline, Program } from '../template/syntax.ts';
-import { TemplateSyntaxError } from '../template/syntax.ts';
-import { type Key, UNWRITTEN } from '../template/tag.ts';
+import { unique } from '../../../base/collections.ts';
+import { Exhausted, spend } from '../../../gotemplate/budget.ts';
+import { parseTemplate } from '../../../gotemplate/parse.ts';
+import { Rope } from '../../../gotemplate/rope.ts';
+import type { Command, Node, Operand, Pipeline, Program } from '../../../gotemplate/syntax.ts';
+import { TemplateSyntaxError } from '../../../gotemplate/syntax.ts';
+import { type Key, UNWRITTEN } from '../../../gotemplate/tag.ts';
 import type { Library } from './library.ts';
 
 /** What an expression may be: a values key, the top context, a `dict` or `list` made in the template, or a constant. */

@@ -1,7 +1,7 @@
-import { unique } from '../../../yaml/collections.ts';
-import { formatPath, type Json, type Path, stringAt } from '../../../yaml/json.ts';
-import type { Change, Plan } from '../../../yaml/origin.ts';
-import { listed } from '../../../yaml/words.ts';
+import { unique } from '../../../base/collections.ts';
+import { formatPath, type Json, type Path, stringAt } from '../../../base/json.ts';
+import type { Change, Plan } from '../../../base/origin.ts';
+import { listed } from '../../../base/words.ts';
 import { itemDepth, translate } from './align.ts';
 import type { Subject } from './subject.ts';
 import { templateEdits } from './template-edits.ts';

@@ -10,7 +10,7 @@ import {
   type Path,
   put,
   stringAt,
-} from '../../../yaml/json.ts';
+} from '../../../base/json.ts';
 import type { Chart, Dependency } from '../chart.ts';
 import { isSwitchedOn } from '../dependencies.ts';
 import { isUseOf } from '../templates.ts';

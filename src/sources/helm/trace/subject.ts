@@ -1,7 +1,7 @@
-import { at, type Json, type Path } from '../../../yaml/json.ts';
-import type { Change } from '../../../yaml/origin.ts';
-import type { Printed } from '../template/printed.ts';
-import type { Key } from '../template/tag.ts';
+import { at, type Json, type Path } from '../../../base/json.ts';
+import type { Change } from '../../../base/origin.ts';
+import type { Printed } from '../../../gotemplate/printed.ts';
+import type { Key } from '../../../gotemplate/tag.ts';
 import { counterpartIn, type Evaluator, type Mode, type Run } from './evaluator.ts';
 
 /** The evaluator's own copy of a document that helm printed. */

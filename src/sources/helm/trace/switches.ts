@@ -1,8 +1,8 @@
-import { unique } from '../../../yaml/collections.ts';
-import { at, isObject, type Json, type Path } from '../../../yaml/json.ts';
-import type { Change } from '../../../yaml/origin.ts';
-import type { Node } from '../template/syntax.ts';
-import { type Key, switchesOf } from '../template/tag.ts';
+import { unique } from '../../../base/collections.ts';
+import { at, isObject, type Json, type Path } from '../../../base/json.ts';
+import type { Change } from '../../../base/origin.ts';
+import type { Node } from '../../../gotemplate/syntax.ts';
+import { type Key, switchesOf } from '../../../gotemplate/tag.ts';
 import { existingPart, itemDepth } from './align.ts';
 import { isNamedAfter, SWITCH_NAMES } from './feeds.ts';
 import { type Subject, valueAt } from './subject.ts';

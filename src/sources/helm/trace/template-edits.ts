@@ -1,11 +1,11 @@
-import { groupBy, uniqueBy } from '../../../yaml/collections.ts';
-import { at, type Json, type Path } from '../../../yaml/json.ts';
-import type { Change, LineEdit } from '../../../yaml/origin.ts';
+import { groupBy, uniqueBy } from '../../../base/collections.ts';
+import { at, type Json, type Path } from '../../../base/json.ts';
+import type { Change, LineEdit } from '../../../base/origin.ts';
+import { namesIn, type Printed } from '../../../gotemplate/printed.ts';
+import { guardsOf } from '../../../gotemplate/tag.ts';
 import { columnOf } from '../../../yaml/splice.ts';
 import { toBlock, toInline } from '../../../yaml/write.ts';
 import type { Chart } from '../chart.ts';
-import { namesIn, type Printed } from '../template/printed.ts';
-import { guardsOf } from '../template/tag.ts';
 import { changed, changesBelow } from './changes.ts';
 import { isBlock, type WrittenEntry, writtenEntry } from './template-lines.ts';
 

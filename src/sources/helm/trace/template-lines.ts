@@ -1,9 +1,9 @@
-import { at, type Path } from '../../../yaml/json.ts';
-import type { Place } from '../../../yaml/origin.ts';
+import { at, type Path } from '../../../base/json.ts';
+import type { Place } from '../../../base/origin.ts';
+import { namesIn, type Printed } from '../../../gotemplate/printed.ts';
+import { actionsOf, type Tag } from '../../../gotemplate/tag.ts';
 import { afterLine, columnOf } from '../../../yaml/splice.ts';
 import type { Chart } from '../chart.ts';
-import { namesIn, type Printed } from '../template/printed.ts';
-import { actionsOf, type Tag } from '../template/tag.ts';
 import { templateOf } from '../templates.ts';
 
 /** An entry of a printed document whose key, or dash, opens a line of a template in the repository. */

@@ -1,7 +1,7 @@
+import { lazy } from '../../../base/collections.ts';
+import type { Json } from '../../../base/json.ts';
+import type { Origin } from '../../../base/origin.ts';
 import { type Manifest, toManifest } from '../../../kube/manifest.ts';
-import { lazy } from '../../../yaml/collections.ts';
-import type { Json } from '../../../yaml/json.ts';
-import type { Origin } from '../../../yaml/origin.ts';
 import type { UnusedValue } from '../../unit.ts';
 import type { Release } from '../release.ts';
 import { Evaluator } from './evaluator.ts';

@@ -1,6 +1,6 @@
-import { uniqueBy } from '../../../yaml/collections.ts';
-import { at, type Path, startsWith } from '../../../yaml/json.ts';
-import { type Address, type Change, type Edit, rewriteAll } from '../../../yaml/origin.ts';
+import { uniqueBy } from '../../../base/collections.ts';
+import { at, type Path, startsWith } from '../../../base/json.ts';
+import { type Address, type Change, type Edit, rewriteAll } from '../../../base/origin.ts';
 import { changed, changesBelow } from './changes.ts';
 import type { Evaluator } from './evaluator.ts';
 import type { Holder, Layer } from './layers.ts';

@@ -1,8 +1,8 @@
-import { uniqueBy } from '../../../yaml/collections.ts';
-import { at, isObject, type Path } from '../../../yaml/json.ts';
-import type { Change } from '../../../yaml/origin.ts';
-import type { Printed } from '../template/printed.ts';
-import { guardsOf, type Key } from '../template/tag.ts';
+import { uniqueBy } from '../../../base/collections.ts';
+import { at, isObject, type Path } from '../../../base/json.ts';
+import type { Change } from '../../../base/origin.ts';
+import type { Printed } from '../../../gotemplate/printed.ts';
+import { guardsOf, type Key } from '../../../gotemplate/tag.ts';
 import { isMade, itemDepth, translate } from './align.ts';
 import { changed, changesBelow } from './changes.ts';
 import { feedOf } from './feeds.ts';

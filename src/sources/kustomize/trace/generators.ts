@@ -1,6 +1,6 @@
-import { nameOf } from '../../../repo/paths.ts';
-import { at, type Json, listAt, stringAt, stringsAt } from '../../../yaml/json.ts';
-import { type Address, type Origin, pinned } from '../../../yaml/origin.ts';
+import { at, type Json, listAt, stringAt, stringsAt } from '../../../base/json.ts';
+import { type Address, type Origin, pinned } from '../../../base/origin.ts';
+import { nameOf } from '../../../tree/paths.ts';
 import type { TextHome } from '../../../yaml/source.ts';
 import type { Layer } from '../layer.ts';
 import { below, mapAt, type Node, toNode } from './node.ts';

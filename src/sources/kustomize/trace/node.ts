@@ -1,5 +1,5 @@
-import { isObject, type Json, type Path, type Scalar } from '../../../yaml/json.ts';
-import type { Address } from '../../../yaml/origin.ts';
+import { isObject, type Json, type Path, type Scalar } from '../../../base/json.ts';
+import type { Address } from '../../../base/origin.ts';
 
 /** A value that remembers who wrote it. */
 export interface Node {

@@ -1,5 +1,5 @@
-import { at, isObject, type Json, listAt, stringAt } from '../../../yaml/json.ts';
-import type { Address } from '../../../yaml/origin.ts';
+import { at, isObject, type Json, listAt, stringAt } from '../../../base/json.ts';
+import type { Address } from '../../../base/origin.ts';
 import { below, childOf, copyOf, MERGE_KEYS, type Node, nodeAt, removeKey, replacing, textAt, toNode } from './node.ts';
 
 const DIRECTIVE = '$patch';

@@ -1,5 +1,5 @@
-import { at, type Json, listAt, stringAt, stringsAt } from '../../../yaml/json.ts';
-import type { Address } from '../../../yaml/origin.ts';
+import { at, type Json, listAt, stringAt, stringsAt } from '../../../base/json.ts';
+import type { Address } from '../../../base/origin.ts';
 import { below, childOf, copyOf, type Node, replacing, textAt, toNode } from './node.ts';
 import { isTarget, type Resource, recordIdentity } from './resource.ts';
 

@@ -1,6 +1,6 @@
+import { type Json, stringAt } from '../../../base/json.ts';
 import { groupOf, type Manifest } from '../../../kube/manifest.ts';
 import { parseSelector, selects } from '../../../kube/selector.ts';
-import { type Json, stringAt } from '../../../yaml/json.ts';
 import { type Node, nodeAt, textAt, toNode } from './node.ts';
 
 /** An object on its way through the layers, with every name and namespace that it has had. */

@@ -1,6 +1,6 @@
-import { groupBy, lazy, minBy } from '../../../yaml/collections.ts';
-import { tolerant } from '../../../yaml/errors.ts';
-import { at, isObject, type Json, type Path, startsWith, stringAt } from '../../../yaml/json.ts';
+import { groupBy, lazy, minBy } from '../../../base/collections.ts';
+import { tolerant } from '../../../base/errors.ts';
+import { at, isObject, type Json, type Path, startsWith, stringAt } from '../../../base/json.ts';
 import {
   type Address,
   type Change,
@@ -10,7 +10,7 @@ import {
   type Plan,
   rewriteAll,
   type Trace,
-} from '../../../yaml/origin.ts';
+} from '../../../base/origin.ts';
 import type { ManifestReader } from '../../manifests/reader.ts';
 import type { Layer } from '../layer.ts';
 import { patchPlans } from '../patch-plan.ts';

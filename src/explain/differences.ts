@@ -1,0 +1,62 @@
+import { unique } from '../base/collections.ts';
+import { listed, plural } from '../base/words.ts';
+import type { Judged } from '../findings/draft.ts';
+import { containersOf } from '../kube/pod.ts';
+import { type Message, namedContainers } from './paste/message.ts';
+import type { Replay } from './replay.ts';
+
+const MOST_RULES = 6;
+const SNAPSHOT = 'podgate snapshot records what the cluster has.';
+
+function psaVerdict({ ruling: { results, admitted } }: Judged, { outcome, standard }: Message): string | undefined {
+  const { psa } = results;
+  if (!psa || !standard) return undefined;
+  if (psa.exempt) return `podgate scan admits this workload, since ${psa.reason}; on the cluster it is not.`;
+  const enforced = `${psa.level} (${psa.reason})`;
+  if (outcome !== 'refused')
+    return `By this repository, the pod is ${psa.allowed ? 'admitted' : 'refused'} at ${enforced}.`;
+  if (!admitted || psa.level === `${standard.level}:${standard.version}`) return undefined;
+  return `podgate scan admits this workload at ${enforced}. Give the Namespace the labels that it has on the cluster, or pass --level ${standard.level} if it has none.`;
+}
+
+function policyVerdict(
+  { ruling: { results, violations } }: Judged,
+  { engine, complaints }: Message,
+): string | undefined {
+  const result = engine === 'psa' ? undefined : results[engine];
+  const name = engine.toUpperCase();
+  if (!result) return undefined;
+  if (result.policy)
+    return `podgate admits this workload under ${name} "${result.policy}". On the cluster, that policy or its grant may be missing or different, or the namespace another one; ${SNAPSHOT}`;
+  if (result.allowed) return `podgate admits this workload, since ${result.reason}; check its namespace.`;
+  const [here, there] = [violations, complaints].map((list) =>
+    list.some(({ rule }) => rule === `${engine}/unauthorized`),
+  );
+  if (here === there || complaints.length === 0) return undefined;
+  return here
+    ? `The repository grants this pod no ${name}, so only the fields that the text names are shown; ${SNAPSHOT}`
+    : `The repository grants this pod a policy, and the cluster does not; ${SNAPSHOT}`;
+}
+
+/** Where podgate and a message part ways, and why that can be. */
+export function differences(judged: Judged, { unmatched, extra }: Replay, message: Message): string[] {
+  const { workload, ruling } = judged;
+  const { cluster } = ruling.surroundings;
+  const own = containersOf(ruling.template.pod).map(({ name }) => name);
+  const strangers = namedContainers(message).filter((name) => !own.includes(name));
+  const absent = unique(unmatched.map(({ rule }) => rule)).filter((rule) => !rule.endsWith('/unauthorized'));
+  const isElsewhere = message.namespace !== undefined && message.namespace !== workload.namespace;
+  return [
+    isElsewhere &&
+      `The text is about namespace "${message.namespace}", and this workload is in "${workload.namespace}".`,
+    strangers.length > 0 &&
+      `The workload has no ${plural(strangers.length, 'container')} ${listed(strangers)} here. If a webhook injects that, the injector's settings are the place to look.`,
+    absent.length > 0 &&
+      `The source does not show ${listed(absent, MOST_RULES)}. The cluster may run another revision or other values, or a webhook or policy may have changed the pod.`,
+    extra.length > 0 && `podgate also finds ${listed(extra, MOST_RULES)}, which the text does not show.`,
+    !cluster.engines.includes(message.engine) &&
+      `podgate scan would not foresee this, since it runs no ${message.engine.toUpperCase()} on ${cluster.name}.`,
+    psaVerdict(judged, message),
+    policyVerdict(judged, message),
+  ].filter((note) => typeof note === 'string');
+}

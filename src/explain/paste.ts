@@ -1,0 +1,124 @@
+import { remember } from '../base/collections.ts';
+import { listed, plural } from '../base/words.ts';
+import { canRun, defaultEngines, ENGINES } from '../cluster/cluster.ts';
+import type { ScanOptions } from '../config/options.ts';
+import { ruleOf } from '../findings/rules.ts';
+import type { CauseLine, MessageAccount, PasteAccount } from '../report/explain/paste.ts';
+import type { Survey } from '../scan/assess.ts';
+import { type Invocation, openInvocation } from '../scan/invocation.ts';
+import { NAMESPACE_NAME, targetsOf } from '../scan/targets.ts';
+import { lookalikesIn } from './paste/lookalikes.ts';
+import { type Complaint, describeComplaint, type Message, type Outcome } from './paste/message.ts';
+import { parsePaste } from './paste/parse.ts';
+import { surveysOf } from './survey.ts';
+import { whereaboutsOf } from './whereabouts.ts';
+
+const MOST_MESSAGES = 20;
+const ENGINE_NAMES = {
+  psa: 'Pod Security Admission',
+  psp: 'PodSecurityPolicy admission',
+  scc: "OpenShift's SCC admission",
+};
+
+const MEANINGS: Record<Outcome, [label: string, meaning: string]> = {
+  refused: ['Refused', 'The pod was not created.'],
+  warning: [
+    'Only a warning',
+    'The object was accepted. Its pods are refused only if the namespace also enforces that level.',
+  ],
+  audit: [
+    'Only an audit record',
+    'It blocks nothing. Pods are refused only if the namespace also enforces that level.',
+  ],
+  running: [
+    'Only a warning',
+    'The pod keeps running. Once the namespace enforces that level, its replacement is refused.',
+  ],
+  unknown: ['Refusal or warning', 'The start is cut off: "violates" there means a refusal, "would violate" a warning.'],
+};
+
+function likelyCluster({ cluster, complaints }: Message): string {
+  // Only servers 1.33 and 1.34 keep procMount and then refuse it at baseline.
+  return cluster ?? (complaints.some(({ rule }) => rule === 'psa/procMount') ? 'kubernetes@1.34' : 'kubernetes');
+}
+
+/** Fills in from the message what neither a flag nor the configuration says. */
+function inferredOptions({ options, targets, policy: { settings } }: Invocation, message: Message): ScanOptions {
+  const { engine, namespace = '' } = message;
+  const isConfigured = settings.cluster !== undefined || settings.clusters !== undefined;
+  const able = isConfigured ? targets.filter(({ platform }) => canRun(engine, platform)) : [];
+  const clusters = options.clusters ?? (able.length > 0 ? able.map(({ name }) => name) : [likelyCluster(message)]);
+  const platforms = targetsOf(settings, { clusters, engines: [...ENGINES] }).map(({ platform }) => platform);
+  // The message proves that its engine is on.
+  const needsSwitchingOn =
+    platforms.every((platform) => canRun(engine, platform)) &&
+    platforms.some((platform) => !(settings.engines ?? defaultEngines(platform, false)).includes(engine));
+  return {
+    ...options,
+    clusters,
+    engines: options.engines ?? (needsSwitchingOn ? [engine] : undefined),
+    namespace: options.namespace ?? (NAMESPACE_NAME.test(namespace) ? namespace : undefined),
+  };
+}
+
+function causeLine(complaint: Complaint): CauseLine {
+  const { rule, containers, allowed, policies } = complaint;
+  const names = containers.some((name) => name.includes('[')) ? '' : `${plural(containers.length, 'container')} `;
+  const details = [
+    containers.length > 0 && names + listed(containers, 6),
+    allowed.length > 0 && `allowed: ${listed(allowed)}`,
+    policies.length > 0 && `SCC ${listed(policies)}`,
+  ].filter(Boolean);
+  const text = describeComplaint(complaint) + (details.length > 0 ? ` (${details.join('; ')})` : '');
+  return { rule, text, remedy: complaint.remedy ?? ruleOf(rule)?.remedy ?? '' };
+}
+
+function summaryOf(message: Message): Omit<MessageAccount, 'whereabouts'> {
+  const { engine, outcome, standard, pod, owner, namespace, complaints, isCut, notes } = message;
+  const [label, meaning] = MEANINGS[outcome];
+  const subject = [
+    pod ? `pod "${pod}"` : owner && `${owner.kind} "${owner.name}"`,
+    namespace && `namespace "${namespace}"`,
+  ];
+  const source = ENGINE_NAMES[engine] + (standard ? ` at ${standard.level}:${standard.version}` : '');
+  const cut =
+    complaints.length > 0
+      ? 'The text is cut off, so there may be more causes.'
+      : 'The text is cut off before any cause.';
+  return {
+    label,
+    isRefusal: outcome === 'refused',
+    headline: [source, ...subject].filter(Boolean).join(', '),
+    meaning,
+    causes: complaints.map(causeLine),
+    notes: [...(isCut ? [cut] : []), ...notes],
+  };
+}
+
+/** Reads pasted events or log lines, and finds what they are about in the repository. */
+export async function explainPaste(text: string, options: ScanOptions = {}): Promise<PasteAccount> {
+  const invocation = await openInvocation(options);
+  const mayBePsp =
+    options.engines?.some((list) => list.includes('psp')) ??
+    invocation.targets.every(({ platform }) => canRun('psp', platform));
+  const messages = parsePaste(text, mayBePsp ? 'psp' : 'scc');
+  const scans = new Map<string, Promise<Survey[]>>();
+  const accounts: MessageAccount[] = [];
+  for (const message of messages.slice(0, MOST_MESSAGES)) {
+    const inferred = inferredOptions(invocation, message);
+    const own = { ...invocation, options: inferred, targets: targetsOf(invocation.policy.settings, inferred) };
+    const surveys = await remember(scans, JSON.stringify(inferred), () => surveysOf(own));
+    const whereabouts = whereaboutsOf(message, own, surveys);
+    const isNew = (name: string): boolean => !invocation.targets.some((target) => target.name === name);
+    const guessed = inferred.clusters?.find((name) => name === message.cluster && isNew(name));
+    if (guessed && whereabouts.report)
+      whereabouts.notes.push(`Judged on ${guessed}, as the wording suggests; --cluster names the real version.`);
+    accounts.push({ ...summaryOf(message), whereabouts });
+  }
+  return {
+    root: invocation.repository.root,
+    messages: accounts,
+    omitted: messages.length - accounts.length,
+    lookalikes: messages.length > 0 ? [] : lookalikesIn(text),
+  };
+}

@@ -1,0 +1,96 @@
+import { admit, stagesOf } from '../admission/chain.ts';
+import type { Ruling } from '../admission/judge.ts';
+import type { Standard } from '../admission/psa/evaluate.ts';
+import type { Surroundings } from '../admission/surroundings.ts';
+import { toTemplate } from '../admission/to-template.ts';
+import type { Graded } from '../admission/verdict.ts';
+import { minBy, unique } from '../base/collections.ts';
+import { formatPath, isObject, type Json, type Path } from '../base/json.ts';
+import { containersOf } from '../kube/pod.ts';
+import { fieldOf } from '../kube/written.ts';
+import { type Complaint, describeComplaint, type Message } from './paste/message.ts';
+import { baselineRule } from './paste/psa.ts';
+
+/** A workload judged as the cluster of a message would. */
+export interface Replay {
+  /** Those of the message's engine, and the fields that the message names besides. */
+  violations: Graded[];
+  /** What the message says and the workload does not show. */
+  unmatched: Complaint[];
+  /** The rules that the workload breaks and the message does not show. */
+  extra: string[];
+  /** How far the two are apart. It tells one overlay or set of values from another. */
+  distance: number;
+}
+
+const isAbout = (complaint: Complaint, { rule }: Graded): boolean =>
+  baselineRule(rule) === baselineRule(complaint.rule);
+
+/** The level in the message stands in for whatever the repository says of the namespace. */
+function enforcing(surroundings: Surroundings, standard: Standard): Surroundings {
+  const { cluster } = surroundings;
+  const off = { level: 'privileged', version: 'latest', reason: '', causes: [] } satisfies Surroundings['psa']['warn'];
+  const own = Object.values(surroundings.psa).find(({ level }) => level === standard.level);
+  const exemptions = { namespaces: [], runtimeClasses: [], usernames: [] };
+  return {
+    ...surroundings,
+    cluster: { ...cluster, engines: ['psa'], psa: { ...cluster.psa, exemptions } },
+    psa: { enforce: { ...off, ...own, ...standard }, warn: off, audit: off },
+  };
+}
+
+function* nodesOf(value: Json | undefined, path: Path): Iterable<[Path, Json]> {
+  if (value !== undefined) yield [path, value];
+  const children = Array.isArray(value) ? value.entries() : isObject(value) ? Object.entries(value) : [];
+  for (const [key, child] of children) yield* nodesOf(child, [...path, key]);
+}
+
+/** The fields that a complaint names. They can be found without the policy, which the repository often lacks. */
+function namedFields({ template, surroundings }: Ruling, complaint: Complaint): Graded[] {
+  const { rule, field, values, says } = complaint;
+  const { created } = stagesOf(template, surroundings);
+  const wanted = values.map((value) => value.toLowerCase());
+  return [...nodesOf(fieldOf(created, []), [])].flatMap(([path, node]): Graded[] => {
+    // A volume's type is its key.
+    const value = `${typeof node === 'object' ? path.at(-1) : node}`;
+    const isNamed = wanted.length === 0 || wanted.includes(value.toLowerCase()) || rule.includes('seccomp');
+    if (!field?.test(formatPath(path)) || !isNamed) return [];
+    const container = containersOf(created).find(({ list, index }) => list === path[1] && index === path[2])?.name;
+    const words = describeComplaint({ says, values: [value] });
+    const message = `${container ? `container "${container}"` : 'the pod'} ${words}; the cluster's policy refuses that`;
+    return [toTemplate({ rule, severity: 'error', path, container, value, message }, template.pod, created)];
+  });
+}
+
+function enginesViolations(ruling: Ruling, { engine, standard, complaints }: Message): Graded[] {
+  const own = (violations: Graded[]): Graded[] => violations.filter(({ rule }) => rule.startsWith(`${engine}/`));
+  if (!standard) {
+    // A repository that lacks the cluster's grants makes every pod look unauthorized.
+    const isNoise = (one: Graded): boolean =>
+      one.rule.endsWith('/unauthorized') && !complaints.some((complaint) => isAbout(complaint, one));
+    return own(ruling.violations).filter((one) => !isNoise(one));
+  }
+  // PSA judges what a PSP or SCC has filled in, and the cluster may have picked another than the repository suggests.
+  const asked = enforcing(ruling.surroundings, standard);
+  const tries = [asked, { ...asked, engine: undefined }].map((one) => own(admit(ruling.template, one).violations));
+  return minBy(tries, (found) => complaints.filter((one) => !found.some((it) => isAbout(one, it))).length) ?? [];
+}
+
+export function replay(ruling: Ruling, message: Message): Replay {
+  const judged = enginesViolations(ruling, message);
+  const rest = message.complaints.filter((complaint) => !judged.some((one) => isAbout(complaint, one)));
+  const named = rest.map((complaint) => namedFields(ruling, complaint));
+  const severity = message.outcome === 'refused' ? 'error' : 'warning';
+  const violations = [...judged, ...named.flat()].map((violation): Graded => ({ ...violation, severity }));
+  const unmatched = rest.filter((_, index) => named[index]?.length === 0);
+  const untold = violations.filter((one) => !message.complaints.some((complaint) => isAbout(complaint, one)));
+  const extra = unique(untold.map(({ rule }) => rule));
+  const otherValues = message.complaints.flatMap((complaint) =>
+    complaint.values.filter(
+      (value) =>
+        !violations.some((one) => isAbout(complaint, one) && one.message.includes(value.replace(/=true$/, ''))),
+    ),
+  );
+  const distance = 100 * unmatched.length + otherValues.length + (message.isCut ? 0 : extra.length);
+  return { violations, unmatched, extra, distance };
+}

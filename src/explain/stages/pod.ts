@@ -1,0 +1,84 @@
+import { INVALID, type Stages } from '../../admission/chain.ts';
+import { describeChanges } from '../../admission/filled.ts';
+import { addressOf } from '../../cluster/definitions.ts';
+import type { Judged } from '../../findings/draft.ts';
+import { inTemplate } from '../../findings/verdicts.ts';
+import type { Pod } from '../../kube/pod.ts';
+import type { Entry } from '../../report/explain/decision.ts';
+import { entry, violationEntry } from './entries.ts';
+
+export function sourceStage(judged: Judged): Entry {
+  const { workload, deployed, ruling } = judged;
+  const { request, definition, creator } = ruling.surroundings;
+  const { origin, namespace } = workload.manifest;
+  const { serviceAccountName, serviceAccount } = ruling.template.pod.spec;
+  const accountField = serviceAccountName ? 'serviceAccountName' : serviceAccount && 'serviceAccount';
+  const placed = namespace ? '' : ', as the object names none';
+  const maker = request.controller
+    ? `kube-system's ${request.controller}`
+    : creator.user || 'a user with no grants of their own';
+  return entry('Source', undefined, [
+    entry('written at', { origin, path: [] }),
+    ...deployed.chain.flatMap((one) =>
+      one.unit.type === 'manifest' ? [] : { text: `through ${one.id}`, place: one.unit.place() },
+    ),
+    entry(
+      `namespace "${request.namespace}"${placed}${definition ? '' : '; the scan holds no such Namespace'}`,
+      addressOf(definition, ['metadata', 'name']),
+    ),
+    entry(
+      `service account "${request.account}"`,
+      accountField ? inTemplate(judged, ['spec', accountField]) : undefined,
+    ),
+    entry(`the pod is created by ${maker}`),
+  ]);
+}
+
+/** Volumes are told by name, since claims shift their positions. */
+function changesBetween(before: Pod, after: Pod): string[] {
+  const withoutVolumes = (pod: Pod): Pod => ({ ...pod, spec: { ...pod.spec, volumes: [] } });
+  const [old, now] = [withoutVolumes(before), withoutVolumes(after)];
+  const pathOf = (change: string): string => change.replace(/=.*/s, '');
+  const set = describeChanges(old, now);
+  const dropped = describeChanges(now, old)
+    .map(pathOf)
+    .filter((path) => !set.map(pathOf).includes(path));
+  const [had = [], has = []] = [before.spec.volumes, after.spec.volumes];
+  const added = has.filter(
+    ({ name, writtenAt }) => !had.some((one) => one.name === name && one.writtenAt === writtenAt),
+  );
+  const lost = had.filter(({ name }) => !has.some((one) => one.name === name));
+  return [
+    ...set.map((change) => `sets ${change}${/\.hostPort=/.test(change) ? ', because of hostNetwork' : ''}`),
+    ...dropped.map((path) => `drops ${path}`),
+    ...added.map(({ name, projected }) =>
+      projected
+        ? 'adds the service account token, a projected volume'
+        : `makes volume "${name}" from its claim template`,
+    ),
+    ...lost.map(({ name }) => `drops volume "${name}"`),
+  ];
+}
+
+export function defaultingStage({ ruling }: Judged, { created }: Stages): Entry {
+  const changes = changesBetween(ruling.template.pod, created);
+  const texts = changes.length > 0 ? changes : ['changes nothing that admission reads'];
+  return entry(
+    'Defaulting',
+    undefined,
+    texts.map((text) => entry(text)),
+  );
+}
+
+/** Absent when the server has nothing to change or to object to. */
+export function validationStage(judged: Judged, { created, decision, prepared }: Stages): Entry[] {
+  const { violations, surroundings } = judged.ruling;
+  const details = [
+    ...(prepared ? changesBetween(decision?.winner?.pod ?? created, prepared) : []).map((text) => entry(text)),
+    ...surroundings.namespace.faults.map(({ message, path }) =>
+      entry(`${message} [${INVALID}]`, addressOf(surroundings.definition, path)),
+    ),
+    ...violations.filter(({ rule }) => rule === INVALID).map((one) => violationEntry(judged, one)),
+  ];
+  return details.length > 0 ? [entry('API server', undefined, details)] : [];
+}

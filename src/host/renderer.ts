@@ -1,0 +1,118 @@
+import { accessSync, constants, realpathSync, statfsSync, statSync } from 'node:fs';
+import { availableParallelism, tmpdir } from 'node:os';
+import { basename, join } from 'node:path';
+import pLimit from 'p-limit';
+import { lazy, remember } from '../base/collections.ts';
+import { Blob, sha256 } from '../tree/blob.ts';
+import type { Cache } from './cache.ts';
+import { withTemporaryFolder } from './cleanup.ts';
+import { renderEnvironment } from './environment.ts';
+import { findProgram, run } from './run.ts';
+import { writeFiles } from './write.ts';
+
+export interface Program {
+  name: string;
+  /** Prints the version without touching the network. */
+  versionArgs: string[];
+}
+
+export interface RenderJob {
+  program: Program;
+  args: string[];
+  /** Everything that the program may read. It runs in a folder that holds nothing else. */
+  files: ReadonlyMap<string, Blob>;
+}
+
+export type Rendered = { output: Blob; error?: undefined } | { error: string };
+
+const SMALLEST_RENDERER_BYTES = 8 * 1024 * 1024;
+const MEMORY_FOLDER = '/dev/shm';
+const SMALL_COPY_BYTES = 16 * 1024 * 1024;
+
+const hasRoomInMemory = lazy(() => {
+  try {
+    accessSync(MEMORY_FOLDER, constants.W_OK);
+    const { bavail, bsize } = statfsSync(MEMORY_FOLDER);
+    return bavail * bsize > 4 * SMALL_COPY_BYTES * availableParallelism();
+  } catch {
+    return false;
+  }
+});
+
+/** On a disk, making and removing a copy's folders can cost more than the render. TMPDIR, if set, is obeyed. */
+function scratchFor(files: ReadonlyMap<string, Blob>): string {
+  const size = [...files.values()].reduce((sum, { bytes }) => sum + bytes.length + 4096, 0);
+  return !process.env.TMPDIR && size < SMALL_COPY_BYTES && hasRoomInMemory() ? MEMORY_FOLDER : tmpdir();
+}
+
+/** Stands for a program's version, to spare asking it. Undefined for a version manager's shim, which may run any. */
+function binaryIdentity(path: string): string | undefined {
+  const real = realpathSync(path);
+  const { size, mtimeMs, ino } = statSync(real);
+  return basename(real) === basename(path) && size > SMALLEST_RENDERER_BYTES
+    ? `version ${real} ${ino} ${size} ${mtimeMs}`
+    : undefined;
+}
+
+/** Keeps helm from loading plugins or finding a cluster. */
+export function isolatedTools(folder: string): NodeJS.ProcessEnv {
+  const nowhere = join(folder, '.none');
+  return { HELM_PLUGINS: nowhere, KUSTOMIZE_PLUGIN_HOME: nowhere, KUBECONFIG: nowhere, KUBERC: 'off' };
+}
+
+/** Runs renderers on copies of their inputs, in parallel, once for each distinct job. */
+export class Renderer {
+  private readonly limit = pLimit(availableParallelism());
+  private readonly results = new Map<string, Promise<Rendered>>();
+  private readonly paths = new Map<string, string | undefined>();
+  private readonly versions = new Map<string, Promise<string>>();
+  /** How many renders really ran. */
+  runs = 0;
+
+  constructor(
+    private readonly cache: Cache | undefined,
+    private readonly seconds?: number,
+  ) {}
+
+  find(name: string): string | undefined {
+    return remember(this.paths, name, () => findProgram(name));
+  }
+
+  render(job: RenderJob): Promise<Rendered> {
+    const inputs = [...job.files].map(([path, blob]) => `${path}\0${blob.hash}`).sort();
+    const key = sha256(JSON.stringify([job.program.name, job.args, inputs]));
+    return remember(this.results, key, () => this.renderOnce(job, key));
+  }
+
+  private version({ name, versionArgs }: Program, path: string): Promise<string> {
+    return remember(this.versions, name, async () => {
+      const identity = binaryIdentity(path);
+      const known = identity && this.cache?.get(identity);
+      if (known) return known.toString();
+      const env = { ...renderEnvironment(), ...isolatedTools(tmpdir()) };
+      const { ok, stdout } = await run(path, versionArgs, { cwd: tmpdir(), env, name });
+      if (ok && identity) this.cache?.set(identity, stdout);
+      return stdout.toString();
+    });
+  }
+
+  private async renderOnce({ program, args, files }: RenderJob, key: string): Promise<Rendered> {
+    const { name } = program;
+    const path = this.find(name);
+    if (!path) return { error: `${name} is not on PATH; install it to check this` };
+    const cacheKey = this.cache ? `render ${await this.version(program, path)} ${key}` : key;
+    const cached = this.cache?.get(cacheKey);
+    if (cached) return { output: new Blob(cached) };
+    const inCopy = async (folder: string): Promise<Rendered> => {
+      writeFiles(folder, files);
+      this.runs++;
+      // These programs live for milliseconds, so they collect garbage only once they have grown large.
+      const env = { ...renderEnvironment(), ...isolatedTools(folder), GOGC: 'off', GOMEMLIMIT: '512MiB' };
+      const { ok, stdout, stderr } = await run(path, args, { cwd: folder, env, name, seconds: this.seconds });
+      if (!ok) return { error: stderr.replaceAll(`${folder}/`, '').replaceAll(folder, '.').trim() || `${name} failed` };
+      this.cache?.set(cacheKey, stdout);
+      return { output: new Blob(stdout) };
+    };
+    return this.limit(() => withTemporaryFolder(inCopy, scratchFor(files)));
+  }
+}

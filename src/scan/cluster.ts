@@ -1,0 +1,135 @@
+import { minBy, uniqueBy } from '../base/collections.ts';
+import { InputError, UsageError } from '../base/errors.ts';
+import { pluginFile, readAdmissionConfig } from '../cluster/admission-config.ts';
+import { type Cluster, canRun, defaultEngines, ORDINARY_USER } from '../cluster/cluster.ts';
+import { type Definition, define, defineUnwritten } from '../cluster/definitions.ts';
+import { type PsaConfig, strictness } from '../cluster/levels.ts';
+import type { Manifest } from '../kube/manifest.ts';
+import type { Deployed } from '../sources/deployed.ts';
+import { folderOf, joinPath, nameOf, normalizePath } from '../tree/paths.ts';
+import { fileHome } from '../yaml/source.ts';
+import { asUsage } from './invocation.ts';
+import type { Rendering } from './render.ts';
+
+/** The objects of a file that the configuration names. At the base it may not exist yet. */
+function readNamed({ side, context }: Rendering, written: string, key: string): Manifest[] {
+  const path = normalizePath(written);
+  const blob = asUsage(() => side.tree.read(path));
+  if (!blob && !side.isBase)
+    throw new UsageError(`${key} names ${written}, which does not exist; paths start at the repository root`);
+  const { manifests = [], problems = [] } = blob ? context.reader.read(fileHome(path), blob) : {};
+  if (problems[0] && !side.isBase)
+    throw new UsageError(`${problems[0].file}:${problems[0].line}: ${problems[0].reason}`);
+  return manifests;
+}
+
+export function definitionsOf(units: readonly Deployed[]): Definition[] {
+  return units.flatMap((unit) =>
+    unit.output.manifests.flatMap((manifest) => define(manifest, unit.namespace, 'repository', unit) ?? []),
+  );
+}
+
+/** What the platform ships, what the cluster holds, and what the repository deploys. */
+export function gatherDefinitions(rendering: Rendering): Definition[] {
+  const { target, side, all, context } = rendering;
+  const { settings } = side.config;
+  const files = settings.clusters?.find(({ name }) => name === target.name)?.state ?? settings.state ?? [];
+  const stored = files
+    .flatMap((file) => readNamed(rendering, file, 'state'))
+    .flatMap((manifest) => define(manifest, context.namespace, 'snapshot') ?? []);
+  // A state file's workloads are still judged, but its policies count only where it is named.
+  const stateFiles = new Set(
+    [settings, ...(settings.clusters ?? [])].flatMap(({ state = [] }) => state.map(normalizePath)),
+  );
+  return [
+    ...defineUnwritten(target.platform.objects),
+    ...stored,
+    ...definitionsOf(all.filter(({ id }) => !stateFiles.has(id))),
+  ];
+}
+
+function namedAdmissionConfig(rendering: Rendering, file: string): PsaConfig | undefined {
+  const manifests = readNamed(rendering, file, 'admissionConfiguration');
+  // The server's own path to a second file means nothing here, so it is looked for beside the first.
+  const linked = manifests
+    .flatMap((one) => pluginFile(one) ?? [])
+    .flatMap((path) => readNamed(rendering, joinPath(folderOf(normalizePath(file)), nameOf(path)), file));
+  const [config] = asUsage(() => [...manifests, ...linked].flatMap((one) => readAdmissionConfig(one) ?? []));
+  if (!config && !rendering.side.isBase) throw new UsageError(`${file} holds no PodSecurity configuration`);
+  return config;
+}
+
+function foundAdmissionConfig({ all }: Rendering, assumptions: string[]): PsaConfig | undefined {
+  const found = all.flatMap(({ output }) =>
+    output.manifests.flatMap((manifest) => {
+      try {
+        return readAdmissionConfig(manifest) ?? [];
+      } catch (error) {
+        if (!(error instanceof InputError) || !error.place) throw error;
+        output.problems.push({ ...error.place, reason: error.message });
+        return [];
+      }
+    }),
+  );
+  const distinct = uniqueBy(found, ({ defaults, exemptions }) => JSON.stringify([defaults, exemptions]));
+  const chosen = minBy(
+    distinct,
+    ({ defaults, exemptions }) => exemptions.namespaces.length - 1000 * strictness(defaults.enforce),
+  );
+  const file = chosen?.address?.origin.locate([]).file;
+  if (file)
+    assumptions.push(
+      `The cluster is assumed to use ${file}${distinct.length > 1 ? ', the strictest of several' : ''}; admissionConfiguration names another.`,
+    );
+  return chosen;
+}
+
+function psaConfigOf(rendering: Rendering, assumptions: string[]): PsaConfig {
+  const { platform, settings } = rendering.target;
+  const { admissionConfiguration: file, podSecurity, level } = settings;
+  const base =
+    (file ? namedAdmissionConfig(rendering, file) : foundAdmissionConfig(rendering, assumptions)) ?? platform.psa;
+  const more = podSecurity?.exemptions;
+  const { namespaces, runtimeClasses, usernames } = base.exemptions;
+  const enforce = level ?? podSecurity?.defaults?.enforce;
+  return {
+    ...base,
+    defaults: { ...base.defaults, ...podSecurity?.defaults, ...(enforce && { enforce }) },
+    exemptions: {
+      namespaces: [...namespaces, ...(more?.namespaces ?? [])],
+      runtimeClasses: [...runtimeClasses, ...(more?.runtimeClasses ?? [])],
+      usernames: [...usernames, ...(more?.usernames ?? [])],
+    },
+    ...(enforce && {
+      source: level ? 'the level asked for' : 'the configured default',
+      address: undefined,
+      forced: true,
+    }),
+  };
+}
+
+/** @param knowsPsp the base or the head holds a PodSecurityPolicy. */
+export function clusterOf(rendering: Rendering, knowsPsp: boolean): { cluster: Cluster; assumptions: string[] } {
+  const { name, platform, settings } = rendering.target;
+  const assumptions = [...platform.assumptions];
+  const engines = settings.engines?.filter((engine) => canRun(engine, platform)) ?? defaultEngines(platform, knowsPsp);
+  if (engines.length === 0) {
+    const [problem] = rendering.all.flatMap(({ output }) => output.problems);
+    const advice = problem
+      ? `It may be in what could not be read: ${problem.file}:${problem.line}: ${problem.reason}`
+      : "Name the cluster's policies under state, or choose --engines";
+    throw new UsageError(
+      `no engine would run: ${platform.label} has no Pod Security Admission, and the scan holds no PodSecurityPolicy. ${advice}`,
+    );
+  }
+  if (!settings.engines && engines.includes('psp') && !platform.runsPsp) {
+    assumptions.push(
+      'PSP admission is assumed to be on, since the scan holds a PodSecurityPolicy; --engines psa switches it off.',
+    );
+  }
+  for (const engine of settings.engines?.filter((one) => !engines.includes(one)) ?? [])
+    assumptions.push(`${platform.label} has no ${engine.toUpperCase()}, so that engine does not run.`);
+  const { user = '', groups = [] } = settings.creator ?? {};
+  const creator = { user, groups: [...ORDINARY_USER.groups, ...groups] };
+  return { cluster: { name, platform, engines, psa: psaConfigOf(rendering, assumptions), creator }, assumptions };
+}
