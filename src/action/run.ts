@@ -67,7 +67,8 @@ export async function runAction(): Promise<Result> {
   try {
     const inputs = readInputs(eventName());
     const workflow = readWorkflow(inputs.repository);
-    [publisher, label] = [new Publisher(inputs, workflow), inputs.label];
+    publisher = new Publisher(inputs, workflow);
+    label = inputs.label;
     return await judge(inputs, workflow, publisher);
   } catch (error) {
     if (!(error instanceof UsageError) && error instanceof Error) log(error.stack ?? '');

@@ -65,7 +65,8 @@ function partsOf({ replacements = [] }: Fix, lines: Lines, diff: DiffLines): Par
   for (const edit of replacements.toSorted(
     (a, b) => compareText(a.file, b.file) || a.line - b.line || a.remove - b.remove,
   )) {
-    const [part, previous] = [partOf(edit, lines, diff), parts.at(-1)];
+    const part = partOf(edit, lines, diff);
+    const previous = parts.at(-1);
     if (!part) return [];
     if (previous && overlap(previous, part)) {
       previous.last = Math.max(previous.last, part.last);

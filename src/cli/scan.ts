@@ -30,7 +30,8 @@ async function formatReport(
 }
 
 async function runAndReport(args: Arguments, command: (options: ScanOptions) => Promise<Report>): Promise<number> {
-  const [format = 'text', output] = [oneOf('--format', args.one('format'), FORMATS), args.one('output')];
+  const format = oneOf('--format', args.one('format'), FORMATS) ?? 'text';
+  const output = args.one('output');
   const report = await command(await scanOptionsOf(args));
   print(await formatReport(report, format, usesColor() && output === undefined), output);
   return EXIT_CODES[report.summary.result];

@@ -37,7 +37,8 @@ export function readAdmissionConfig(manifest: Manifest): PsaConfig | undefined {
   if (!isWrapped && typeOf(manifest) !== 'pod-security.admission.config.k8s.io/PodSecurityConfiguration')
     return undefined;
   const path = isWrapped ? ['plugins', pluginIndex(manifest), 'configuration'] : [];
-  const [value, origin] = [at(manifest.value, ...path), within(manifest.origin, ...path)];
+  const value = at(manifest.value, ...path);
+  const origin = within(manifest.origin, ...path);
   if (!value) return undefined;
   return {
     defaults: readDefaults(value, origin),

@@ -31,7 +31,9 @@ export function describeSchemaError({
     .split('/')
     .slice(1)
     .map((key) => (/^\d+$/.test(key) ? Number(key) : key));
-  const [name, schema, found] = [formatPath(path) || 'the file', parentSchema as Json, JSON.stringify(data)];
+  const name = formatPath(path) || 'the file';
+  const schema = parentSchema as Json;
+  const found = JSON.stringify(data);
   if (keyword === 'additionalProperties') {
     const key = String(params.additionalProperty);
     return {

@@ -10,7 +10,8 @@ export interface Comparison {
 
 /** Pairs findings by occurrence: a moved file adds nothing, and a second overlay with the same fault adds one. */
 export function compareDrafts(base: readonly Draft[], head: readonly Draft[]): Comparison {
-  const [existing, matched] = [new Set<Draft>(), new Set<Draft>()];
+  const existing = new Set<Draft>();
+  const matched = new Set<Draft>();
   // A unit's own findings are paired first, so that the new one is the one in the new unit.
   for (const keyOf of [identityInUnit, identityOf]) {
     const open: Map<string, Draft[]> = groupBy(

@@ -31,11 +31,9 @@ export class Waivers {
     this.active = waivers
       .filter((waiver) => !this.isExpired(waiver))
       .map((waiver) => {
-        const [rule, workload, cluster] = [
-          idMatcher(waiver.rule),
-          idMatcher(waiver.workload),
-          idMatcher(waiver.cluster),
-        ];
+        const rule = idMatcher(waiver.rule);
+        const workload = idMatcher(waiver.workload);
+        const cluster = idMatcher(waiver.cluster);
         const path = waiver.path ? pathMatcher([waiver.path]) : undefined;
         const matches = (draft: Draft, file: string): boolean =>
           rule(draft.rule) &&

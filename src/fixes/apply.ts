@@ -23,7 +23,8 @@ function changeFile(tree: Tree, file: string, edits: Edit[]): FileChange {
   const { text, encoding } = before.decoded;
   if (encoding !== 'utf8' && !encode({ text, encoding }).equals(before.bytes))
     throw new InputError(`cannot edit ${file} without changing its encoding`);
-  const [fields, lines] = [edits.filter((edit) => 'steps' in edit), edits.filter((edit) => 'insert' in edit)];
+  const fields = edits.filter((edit) => 'steps' in edit);
+  const lines = edits.filter((edit) => 'insert' in edit);
   if (fields.some(({ steps }) => steps.length === 0)) throw new InputError(`cannot replace the whole of ${file}`);
   const splices = orderSplices([
     ...(fields.length > 0 ? fieldSplices(text, fields) : []),

@@ -17,9 +17,12 @@ interface Hunk {
 
 /** Compares only the lines around the splices, since the file may be many megabytes. */
 function hunksOf(text: string, splices: readonly Splice[], context: number): Hunk[] {
-  let [start, end] = [lineStartOf(text, splices[0]?.start ?? 0), afterLine(text, splices.at(-1)?.end ?? 0)];
-  for (let line = 0; line < context; line++)
-    [start, end] = [lineStartOf(text, Math.max(0, start - 1)), afterLine(text, end)];
+  let start = lineStartOf(text, splices[0]?.start ?? 0);
+  let end = afterLine(text, splices.at(-1)?.end ?? 0);
+  for (let line = 0; line < context; line++) {
+    start = lineStartOf(text, Math.max(0, start - 1));
+    end = afterLine(text, end);
+  }
   const window = text.slice(start, end);
   const edited = applySplices(window, shiftSplices(splices, -start));
   const skipped = countLines(text, 0, start);

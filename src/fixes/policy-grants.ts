@@ -39,10 +39,8 @@ function reach({ content }: PolicyDefinition, release: number): number {
 function bindingObjects(engine: PolicyEngine, name: string, { ruling: { surroundings } }: Judged): JsonObject[] {
   const { namespace, account } = surroundings.request;
   const subjects = [{ kind: 'ServiceAccount', name: account, namespace }];
-  const [bindingName, shipped] = [
-    `${account}-${engine}-${name}`,
-    engine === 'scc' && surroundings.view.get('role', undefined, sccRoleName(name)),
-  ];
+  const bindingName = `${account}-${engine}-${name}`;
+  const shipped = engine === 'scc' && surroundings.view.get('role', undefined, sccRoleName(name));
   if (shipped) return [roleBinding(bindingName, { kind: 'ClusterRole', name: sccRoleName(name) }, subjects, namespace)];
   return [
     useRole(engine, name, `${engine}-${name}`, namespace),

@@ -55,10 +55,8 @@ function withFollowUps({ workload, ruling }: Judged, changes: Change[]): Change[
 export function proposals(judged: Judged, remedies: readonly Remedy[]): Change[][] {
   const inObject = (changes: Change[]): Change[] =>
     distinct(changes.map((change) => ({ ...change, path: [...judged.workload.type.template, ...change.path] })));
-  const [onContainers, onPod] = [
-    inObject(remedies.flatMap(({ changes }) => changes)),
-    inObject(remedies.flatMap(({ changes, podLevel }) => podLevel ?? changes)),
-  ];
+  const onContainers = inObject(remedies.flatMap(({ changes }) => changes));
+  const onPod = inObject(remedies.flatMap(({ changes, podLevel }) => podLevel ?? changes));
   const ordered = onPod.length < onContainers.length ? [onPod, onContainers] : [onContainers, onPod];
   const options = uniqueBy(ordered, (changes) => JSON.stringify(changes));
   return remedies.every(({ hardening }) => hardening)

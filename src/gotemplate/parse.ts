@@ -44,7 +44,8 @@ class Parser {
     for (let section = this.sections[this.nextSection++]; section; section = this.sections[this.nextSection++]) {
       const { start, end, tokens } = section;
       if (end > start) nodes.push({ type: 'text', pieces: this.source.slice(start, end) });
-      [this.tokens, this.nextToken] = [tokens, 0];
+      this.tokens = tokens;
+      this.nextToken = 0;
       const word = this.peek();
       if (word === 'end' || word === 'else') {
         if (nested) return nodes;

@@ -110,7 +110,8 @@ export class Printed {
   toValue(path: Path = []): Value {
     spend(1 + path.length);
     const json = at(this.value, ...path) ?? null;
-    const [tag, label] = [this.tagAt(path), this.labelAt(path)];
+    const tag = this.tagAt(path);
+    const label = this.labelAt(path);
     if (Array.isArray(json)) return { data: json.map((_, index) => this.toValue([...path, index])), tag, label };
     if (!isObject(json)) return { data: json, tag, label, float: typeof json === 'number' };
     const data = new Dict(() => Object.keys(json).map((name) => [name, this.toValue([...path, name])]));

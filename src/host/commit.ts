@@ -12,7 +12,8 @@ export interface Commit {
   changed: ReadonlySet<string>;
 }
 
-const [ABSENT, LINK] = ['000000', '120000'];
+const ABSENT = '000000';
+const LINK = '120000';
 export const SUBMODULE = '160000';
 
 /** The content of each object that is within the size limit. */

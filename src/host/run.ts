@@ -68,7 +68,8 @@ export function run(program: string, args: readonly string[], options: RunOption
     const child = spawn(program, args, { cwd, env, shell, detached: !WINDOWS, stdio: [stdin, 'pipe', 'pipe'] });
     const release = onInterrupt(() => killGroup(child));
     const output: Buffer[] = [];
-    let [size, stderr] = [0, ''];
+    let size = 0;
+    let stderr = '';
     let failure: string | undefined;
     const stop = (reason: string): void => {
       failure ??= `${name} ${reason}`;

@@ -82,7 +82,8 @@ export function createdPod(template: Template, server: Server, accountMounts: bo
 function syncSeccomp(pod: Pod, minor: number): void {
   const { annotations } = pod.metadata;
   for (const holder of [podHolder(pod), ...containersOf(pod)]) {
-    const [key, field] = [seccompKey(holder), holder.context.seccompProfile];
+    const key = seccompKey(holder);
+    const field = holder.context.seccompProfile;
     const seccompProfile = field ? undefined : profileField(annotations[key]);
     if (minor <= 24 && field && annotations[key] === undefined && profileText(field))
       annotations[key] = profileText(field);

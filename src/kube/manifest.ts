@@ -18,7 +18,8 @@ export function groupOf(apiVersion: string): string {
 
 /** Undefined for a value that is no Kubernetes object. */
 export function toManifest(value: Json, origin: Origin): Manifest | undefined {
-  const [apiVersion, kind] = [stringAt(value, 'apiVersion'), stringAt(value, 'kind')];
+  const apiVersion = stringAt(value, 'apiVersion');
+  const kind = stringAt(value, 'kind');
   if (!isObject(value) || !apiVersion || !kind) return undefined;
   const name = stringAt(value, 'metadata', 'name') ?? stringAt(value, 'metadata', 'generateName') ?? '';
   return { value, origin, group: groupOf(apiVersion), kind, name, namespace: stringAt(value, 'metadata', 'namespace') };

@@ -133,7 +133,8 @@ export function readBinding(manifest: Manifest, namespace: string | undefined, f
   const kind = stringAt(value, 'roleRef', 'kind') ?? (group === RBAC_GROUP ? '' : legacyKind);
   const role = { kind, name: stringAt(value, 'roleRef', 'name') ?? '' };
   const subjects = listAt(value, 'subjects').map((subject) => {
-    const [type, name] = [stringAt(subject, 'kind') ?? '', stringAt(subject, 'name') ?? ''];
+    const type = stringAt(subject, 'kind') ?? '';
+    const name = stringAt(subject, 'name') ?? '';
     if (type === 'ServiceAccount')
       return `user:${serviceAccountUser(stringAt(subject, 'namespace') ?? namespace ?? '', name)}`;
     return `${type.endsWith('Group') ? 'group' : 'user'}:${name}`;

@@ -16,9 +16,11 @@ export interface Written {
 
 /** The other spellings of a seccomp or AppArmor profile, any of which may be the one that was written. */
 function twinsOf(pod: Pod, path: Path): Path[] {
-  const [key, field] = [path[2], path.at(-2)];
+  const key = path[2];
+  const field = path.at(-2);
   return holdersOf(pod).flatMap((holder): Path[] => {
-    const [seccomp, appArmor] = [seccompKey(holder), APPARMOR_PREFIX + holder.name];
+    const seccomp = seccompKey(holder);
+    const appArmor = APPARMOR_PREFIX + holder.name;
     const typeOf = (profile: string, contextPath = holder.contextPath): Path => [...contextPath, profile, 'type'];
     if (key === seccomp) return [typeOf('seccompProfile')];
     if (key === appArmor) return [typeOf('appArmorProfile'), typeOf('appArmorProfile', POD_CONTEXT)];

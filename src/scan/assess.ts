@@ -77,7 +77,8 @@ function knowsTheSame({ cluster, state }: Judge, other: Cluster, definitions: De
     owner?.root,
     owner?.site,
   ];
-  const [own, given] = [state.definitions.flatMap(identity), definitions.flatMap(identity)];
+  const own = state.definitions.flatMap(identity);
+  const given = definitions.flatMap(identity);
   const settings = ({ psa: { defaults, exemptions, source } }: Cluster): string =>
     JSON.stringify([defaults, exemptions, source]);
   return (

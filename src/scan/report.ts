@@ -153,7 +153,8 @@ function summaryOf(invocation: Invocation, report: Omit<Report, 'summary'>, fixe
   const { findings, workloads, unchecked, units } = report;
   const count = (status: Finding['status'], severity?: Finding['severity']): number =>
     findings.filter((one) => one.status === status && (!severity || one.severity === severity)).length;
-  const [errors, warnings] = [count('new', 'error'), count('new', 'warning')];
+  const errors = count('new', 'error');
+  const warnings = count('new', 'warning');
   const failOn =
     oneOf('--fail-on', invocation.options.failOn, ['error', 'warning', 'never']) ??
     invocation.policy.settings.failOn ??

@@ -23,7 +23,8 @@ export async function runInvocation(invocation: Invocation): Promise<Run> {
   const surveys = rendered.map((rendering, index) =>
     assess(invocation, [rendering, ...before.slice(index, index + 1)]),
   );
-  const [head, base] = [surveys.flatMap((sides) => sides.slice(0, 1)), surveys.flatMap((sides) => sides.slice(1))];
+  const head = surveys.flatMap((sides) => sides.slice(0, 1));
+  const base = surveys.flatMap((sides) => sides.slice(1));
   const unedited = await uneditedDrafts(invocation, base, head);
   return { invocation, base, head, ...findingsOf(invocation, base, head, unedited) };
 }

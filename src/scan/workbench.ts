@@ -68,7 +68,8 @@ class ClusterBench {
         text: applySplices(chunk.text, shiftSplices(inside, -chunk.offset)),
       });
     });
-    const [old, next] = [await read(touched), await read(edited)];
+    const old = await read(touched);
+    const next = await read(edited);
     const isSimple = definitionsOf([old]).length === 0 && !old.output.manifests.some(isRelease);
     return isSimple ? { old: [old], next: [next] } : undefined;
   }
@@ -97,7 +98,8 @@ class ClusterBench {
     const tree = lazy(() => withChanges(context.tree, changes));
     const roots = unique(changes.flatMap(({ file }) => (this.readers().get(file) ?? []).map(({ root }) => root)));
     const redone = await Promise.all(roots.map((root) => this.redo(root, changes, tree)));
-    const [old, next] = [redone.flatMap((one) => one.old), redone.flatMap((one) => one.next)];
+    const old = redone.flatMap((one) => one.old);
+    const next = redone.flatMap((one) => one.next);
     if (problemCount(next) > problemCount(old) || next.length !== old.length) return undefined;
     const judged = (units: Deployed[], by: Judge): Judged[] => judgeUnits(units, types, by);
     if (digest(definitionsOf(old)) === digest(definitionsOf(next)))

@@ -83,7 +83,9 @@ export function discover(tree: Tree, isExcluded: Matcher): Discovery {
     usesFlux: false,
   };
   for (const file of present) {
-    const [chart, user, target] = [ownerOf(file), graph.users.get(file), targets.get(file)];
+    const chart = ownerOf(file);
+    const user = graph.users.get(file);
+    const target = targets.get(file);
     const isChart = chart !== undefined && file === joinPath(chart, 'Chart.yaml');
     const isAlias =
       target !== undefined &&

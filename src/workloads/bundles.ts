@@ -85,7 +85,8 @@ function templateObjects({ value, origin }: Manifest, assume: (text: string) => 
     const traced: Origin = {
       rewrite: (changes) => own.rewrite(changes),
       locate(path: Path) {
-        const [written, trace] = [stringAt(object, ...path), own.locate(path)];
+        const written = stringAt(object, ...path);
+        const trace = own.locate(path);
         const name = /^\$\{\{?(\w+)\}?\}$/.exec(written ?? '')?.[1];
         const parameter = name ? parameters.get(name) : undefined;
         if (!parameter) return trace;

@@ -190,7 +190,8 @@ class DocumentEditor {
 
   private editFlow(owner: Collection, removed: Set<Entry | ParsedNode>, added: Json[]): Splice[] {
     const items: (Entry | ParsedNode)[] = owner.items;
-    const [first, last] = [items[0], items.at(-1)];
+    const first = items[0];
+    const last = items.at(-1);
     const lastKept = items.findLast((entry) => !removed.has(entry));
     const opening = first ? this.text.slice(owner.range[0] + 1, this.startOf(first)) : '';
     const gap = /\r?\n[ \t]*$/.exec(opening)?.[0] ?? ' ';
@@ -206,7 +207,8 @@ class DocumentEditor {
   private editEmbedded(entry: Entry | ParsedNode | undefined, edits: Located[]): Splice {
     const node = this.valueOf(entry);
     if (!isScalar(node) || node.type !== 'BLOCK_LITERAL') refuse('YAML inside a string that is not a | block');
-    const [start, end] = [afterLine(this.text, node.range[0]), afterLine(this.text, this.endOf(node))];
+    const start = afterLine(this.text, node.range[0]);
+    const end = afterLine(this.text, this.endOf(node));
     // The block's own indentation is valid YAML, except before a document separator.
     const indent = /^ */.exec(this.text.slice(start, end).replace(/^\s*\n/, ''))?.[0] ?? '';
     const inner = this.text.slice(start, end).replace(new RegExp(`^${indent}`, 'gm'), '');

@@ -66,7 +66,8 @@ export function deepestMark({ value, marks }: Marked, path: Path): { mark: Mark 
   for (const key of path) {
     const mark: Mark | undefined = typeof current === 'object' && current ? marks.get(current)?.get(key) : undefined;
     if (!mark) break;
-    [found, current] = [mark, at(current, key)];
+    found = mark;
+    current = at(current, key);
     depth++;
   }
   return { mark: found, depth };

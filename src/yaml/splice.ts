@@ -52,7 +52,8 @@ export function orderSplices(splices: readonly Splice[]): Splice[] {
 }
 
 export function applySplices(text: string, splices: readonly Splice[]): string {
-  let [result, position] = ['', 0];
+  let result = '';
+  let position = 0;
   for (const { start, end, text: inserted } of orderSplices(splices)) {
     if (start < position) throw new InputError('cannot make two edits that overlap');
     result += text.slice(position, start) + inserted;

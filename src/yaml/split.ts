@@ -18,7 +18,8 @@ export function countLines(text: string, from = 0, to = text.length): number {
 export function lineCounter(text: string): (offset: number) => number {
   const ends = Array.from(text.matchAll(/\n/g), ({ index }) => index);
   return (offset) => {
-    let [low, high] = [0, ends.length];
+    let low = 0;
+    let high = ends.length;
     while (low < high) {
       const middle = (low + high) >> 1;
       if ((ends[middle] ?? 0) < offset) low = middle + 1;
@@ -31,7 +32,8 @@ export function lineCounter(text: string): (offset: number) => number {
 /** Where each top-level `{...}` starts, if the text is nothing but a run of them. */
 function jsonObjectStarts(text: string): number[] {
   const starts: number[] = [];
-  let [depth, quoted] = [0, false];
+  let depth = 0;
+  let quoted = false;
   for (let position = 0; position < text.length; position++) {
     const character = text.charAt(position);
     if (quoted) {
@@ -50,7 +52,8 @@ function jsonObjectStarts(text: string): number[] {
 /** Splits at `---` lines before parsing, as kubectl does, so that one broken document spares the others. */
 export function splitDocuments(stream: string): Chunk[] {
   const chunks: Chunk[] = [];
-  let [line, counted] = [1, 0];
+  let line = 1;
+  let counted = 0;
   const add = (offset: number, text: string): void => {
     line += countLines(stream.slice(counted, offset));
     counted = offset;

@@ -64,7 +64,8 @@ export function namespacePolicy(
   synced?: Level,
 ): NamespacePolicy {
   const policyOf = (mode: Mode): ModePolicy => modePolicy(cluster, name, namespace, mode, synced);
-  const [enforce, warn] = [policyOf('enforce'), policyOf('warn')];
+  const enforce = policyOf('enforce');
+  const warn = policyOf('warn');
   const labels = namespace?.content.psa ?? {};
   const follows =
     cluster.platform.server.minor >= 26 &&

@@ -7,7 +7,8 @@ import { checkFlexDriver, checkVolumeType, isTokenLike, volumeBreach } from '../
 import { setting } from '../violation.ts';
 
 function hasPrefix(path: string, prefix: string): boolean {
-  const [whole, start] = [path.replace(/\/$/, ''), prefix.replace(/\/$/, '')];
+  const whole = path.replace(/\/$/, '');
+  const start = prefix.replace(/\/$/, '');
   return whole === start || whole.startsWith(`${start}/`);
 }
 
@@ -31,7 +32,8 @@ function writableMounts(pod: Pod, { name, hostPath }: Volume): Breach[] {
 }
 
 function checkHostPath(pod: Pod, volume: Volume, index: number, psp: Psp): Breach[] {
-  const [path = '', entries] = [volume.hostPath?.path, psp.allowedHostPaths];
+  const path = volume.hostPath?.path ?? '';
+  const entries = psp.allowedHostPaths;
   if (!volume.hostPath || entries.length === 0) return [];
   const matching = entries.filter(({ prefix }) => hasPrefix(path, prefix));
   const widen = appending(psp, ['allowedHostPaths'], { pathPrefix: path });
@@ -53,7 +55,8 @@ function checkHostPath(pod: Pod, volume: Volume, index: number, psp: Psp): Breac
 }
 
 function checkCsiDriver(pod: Pod, { csi, name }: Volume, index: number, psp: Psp): Breach[] {
-  const [driver = '', drivers] = [csi?.driver, psp.allowedCSIDrivers];
+  const driver = csi?.driver ?? '';
+  const drivers = psp.allowedCSIDrivers;
   if (!csi || drivers.length === 0 || drivers.includes(driver)) return [];
   return [
     {

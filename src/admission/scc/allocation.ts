@@ -15,7 +15,8 @@ export function isUnknown(ranges: readonly Range[]): boolean {
 function parseBlocks(text: string | undefined): Range[] {
   const blocks = (text ?? '').split(',').map((block) => /^\s*(\d+)([/-])(\d+)\s*$/.exec(block));
   return blocks.flatMap((match) => {
-    const [min, end] = [Number(match?.[1]), Number(match?.[3])];
+    const min = Number(match?.[1]);
+    const end = Number(match?.[3]);
     return blocks.includes(null) ? [] : [{ min, max: match?.[2] === '/' ? min + end - 1 : end }];
   });
 }

@@ -26,7 +26,8 @@ export function safeSccSysctls(release: number): string[] {
 }
 
 function isRootCa(configMap: Json): boolean {
-  const [file, items] = [ROOT_CA_FILES.get(stringAt(configMap, 'name') ?? ''), listAt(configMap, 'items')];
+  const file = ROOT_CA_FILES.get(stringAt(configMap, 'name') ?? '');
+  const items = listAt(configMap, 'items');
   return (
     file !== undefined &&
     items.length === 1 &&
@@ -49,7 +50,8 @@ function checkVolumes(pod: Pod, scc: Scc, prefix: string, release: number): Brea
 }
 
 function checkSeccomp(pod: Pod, holder: Holder, scc: Scc, release: number): Breach[] {
-  const [allowed, isModern] = [scc.seccompProfiles, release >= 11];
+  const allowed = scc.seccompProfiles;
+  const isModern = release >= 11;
   const field = isModern && holder.name !== undefined ? fromField(holder) : undefined;
   const profile = field ?? fromAnnotation(pod, holder) ?? fromAnnotation(pod, podHolder(pod));
   if (

@@ -19,10 +19,12 @@ function normalLevel(level: string): string {
 }
 
 export function checkSeLinux(holder: Holder, policy: Constraints, prefix: string): Breach[] {
-  const [actual, wanted] = [holder.context.seLinuxOptions ?? {}, policy.seLinux];
+  const actual = holder.context.seLinuxOptions ?? {};
+  const wanted = policy.seLinux;
   if (!wanted) return [];
   return (['level', 'role', 'type', 'user'] as const).flatMap((field) => {
-    const [value = '', expected = ''] = [actual[field], wanted[field]];
+    const value = actual[field] ?? '';
+    const expected = wanted[field] ?? '';
     if (field === 'level' ? normalLevel(value) === normalLevel(expected) : value === expected) return [];
     const requirement =
       expected === UNKNOWN_LEVEL

@@ -10,7 +10,8 @@ export function isTokenLike(volume: Volume, isRootCa: (configMap: Json) => boole
   const isNamespaceFile = (item: Json): boolean =>
     stringAt(item, 'path') === 'namespace' && stringAt(item, 'fieldRef', 'fieldPath') === 'metadata.namespace';
   return (volume.projected?.sources ?? []).every((source) => {
-    const [token, configMap] = [at(source, 'serviceAccountToken'), at(source, 'configMap')];
+    const token = at(source, 'serviceAccountToken');
+    const configMap = at(source, 'configMap');
     if (token) return stringAt(token, 'path') === 'token' && !stringAt(token, 'audience');
     if (configMap) return isRootCa(configMap);
     return Boolean(at(source, 'downwardAPI')) && listAt(source, 'downwardAPI', 'items').every(isNamespaceFile);
@@ -59,7 +60,8 @@ export function checkVolumeType(
 
 export function checkFlexDriver(pod: Pod, index: number, policy: Constraints, prefix: string): Breach[] {
   const { flexVolume, name } = pod.spec.volumes?.[index] ?? {};
-  const [driver = '', drivers] = [flexVolume?.driver, policy.allowedFlexVolumes];
+  const driver = flexVolume?.driver ?? '';
+  const drivers = policy.allowedFlexVolumes;
   if (!flexVolume || drivers.length === 0 || drivers.includes(driver)) return [];
   return [
     {

@@ -3,7 +3,9 @@ import { NAME, type Passage, tightPattern } from './text.ts';
 
 const KINDS = 'pod|deployment|deploymentconfig|replicaset|replicationcontroller|statefulset|daemonset|job|cronjob';
 const LABEL = '[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?';
-const [KIND, OWNER, NAMESPACE] = [`(?<kind>${KINDS})`, `(?<name>${NAME})`, `(?<namespace>${LABEL})`];
+const KIND = `(?<kind>${KINDS})`;
+const OWNER = `(?<name>${NAME})`;
+const NAMESPACE = `(?<namespace>${LABEL})`;
 
 export const SUBJECT_PATTERNS = {
   pod: tightPattern(`[Pp]ods? ["']{0,2}(${NAME})["']{0,2} is forbidden:(?:PodSecurityPolicy:)?$`),

@@ -37,13 +37,15 @@ export function sourceStage(judged: Judged): Entry {
 /** Volumes are told by name, since claims shift their positions. */
 function changesBetween(before: Pod, after: Pod): string[] {
   const withoutVolumes = (pod: Pod): Pod => ({ ...pod, spec: { ...pod.spec, volumes: [] } });
-  const [old, now] = [withoutVolumes(before), withoutVolumes(after)];
+  const old = withoutVolumes(before);
+  const now = withoutVolumes(after);
   const pathOf = (change: string): string => change.replace(/=.*/s, '');
   const set = describeChanges(old, now);
   const dropped = describeChanges(now, old)
     .map(pathOf)
     .filter((path) => !set.map(pathOf).includes(path));
-  const [had = [], has = []] = [before.spec.volumes, after.spec.volumes];
+  const had = before.spec.volumes ?? [];
+  const has = after.spec.volumes ?? [];
   const added = has.filter(
     ({ name, writtenAt }) => !had.some((one) => one.name === name && one.writtenAt === writtenAt),
   );

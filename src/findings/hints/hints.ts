@@ -8,7 +8,8 @@ import { misplacedFields } from './misplaced-field.ts';
 function neverStarts(judged: Judged): Draft[] {
   const { pod } = judged.ruling.template;
   return containersOf(pod).flatMap((ref): Draft[] => {
-    const [user, nonRoot] = [effective(pod, ref, 'runAsUser'), effective(pod, ref, 'runAsNonRoot')];
+    const user = effective(pod, ref, 'runAsUser');
+    const nonRoot = effective(pod, ref, 'runAsNonRoot');
     if (user.context.runAsUser !== 0 || nonRoot.context.runAsNonRoot !== true) return [];
     return [
       {

@@ -44,7 +44,8 @@ export function concealments(before: Settings, after: Settings, unedited: Draft[
   return editedCharts(before, after).flatMap((folder) => {
     const errorsOf = (drafts: Draft[]): Draft[] =>
       drafts.filter(({ severity, judged }) => severity === 'error' && judged && isOfChart(judged.deployed, folder));
-    const [old, next] = [entriesOf(before, folder), entriesOf(after, folder)];
+    const old = entriesOf(before, folder);
+    const next = entriesOf(after, folder);
     const isKept = (old.length > 0 ? old : [{ path: folder }]).every((one) =>
       next.some((other) => onlyAdds(one, other)),
     );

@@ -58,7 +58,8 @@ function* gateEdits(before: Settings, after: Settings): Iterable<Edit> {
   if (after.variants === false && before.variants !== false) yield [['variants'], "stops judging charts' variants"];
   if (before.workloads?.some((old) => !after.workloads?.some((kept) => isDeepStrictEqual(old, kept))))
     yield [['workloads'], 'stops judging a custom resource'];
-  const [oldHosts = [], hosts = []] = [before.fetch?.hosts, after.fetch?.hosts];
+  const oldHosts = before.fetch?.hosts ?? [];
+  const hosts = after.fetch?.hosts ?? [];
   if (hosts.some((host) => !oldHosts.includes(host)) || (oldHosts.length > 0 && hosts.length === 0))
     yield [['fetch', 'hosts'], 'widens the hosts that --fetch may contact'];
   yield* clusterEdits(before, after, []);

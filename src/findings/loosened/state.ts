@@ -42,7 +42,8 @@ function weakening(
   before?: Definition<'namespace'>,
   after?: Definition<'namespace'>,
 ): [label: string, what: string] | undefined {
-  const [old, next] = [namespacePolicy(cluster, name, before).enforce, namespacePolicy(cluster, name, after).enforce];
+  const old = namespacePolicy(cluster, name, before).enforce;
+  const next = namespacePolicy(cluster, name, after).enforce;
   const minorOf = ({ version }: typeof old): number => policyMinor(version, cluster.platform.server.minor);
   if (!cluster.engines.includes('psa') || old.level === 'privileged' || strictness(next.level) > strictness(old.level))
     return undefined;
@@ -54,7 +55,9 @@ function weakening(
 
 function namespaces(base: Assessment, head: Assessment): Loosening[] {
   const edited = head.judge.state.all('namespace').flatMap((after) => {
-    const [before, { name }, { runLevel, allocation }] = [twinOf(after, base), after.manifest, after.content];
+    const before = twinOf(after, base);
+    const { name } = after.manifest;
+    const { runLevel, allocation } = after.content;
     const [label, what] = weakening(name, head, before, after) ?? [];
     const runsScc = head.judge.cluster.engines.includes('scc');
     const bypasses = runsScc && /^[01]$/.test(runLevel ?? '') && runLevel !== before?.content.runLevel;
@@ -168,7 +171,8 @@ function grants(engine: PolicyEngine, base: Assessment, head: Assessment): Loose
 function clusterDefaults({ judge: { cluster: before } }: Assessment, head: Assessment): Loosening[] {
   const after = head.judge.cluster;
   const address = after.psa.address ?? before.psa.address;
-  const [old, next] = [before.psa.defaults.enforce ?? 'privileged', after.psa.defaults.enforce ?? 'privileged'];
+  const old = before.psa.defaults.enforce ?? 'privileged';
+  const next = after.psa.defaults.enforce ?? 'privileged';
   const exempted = (['namespaces', 'runtimeClasses', 'usernames'] as const).flatMap((list) =>
     after.psa.exemptions[list].filter((name) => !before.psa.exemptions[list].includes(name)),
   );

@@ -71,7 +71,8 @@ export const MAPS: Functions = {
     ),
   dig: (args, { runtime }) => {
     const [fallback = NIL, map = NIL] = args.slice(-2);
-    let [value, present] = [map, true];
+    let value = map;
+    let present = true;
     for (const name of args.slice(0, -2).map(textOf)) {
       present &&= entriesOf(value).has(name);
       value = runtime.member(value, name);

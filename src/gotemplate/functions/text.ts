@@ -20,14 +20,16 @@ function cutting(span: (text: string, ...others: string[]) => Span): TemplateFun
 
 function withoutEnds(text: string, characters: string): Span {
   const dropped = new Set(characters);
-  let [start, end] = [0, text.length];
+  let start = 0;
+  let end = text.length;
   while (start < end && dropped.has(text.charAt(start))) start++;
   while (end > start && dropped.has(text.charAt(end - 1))) end--;
   return [start, end];
 }
 
 function split([separator = NIL, value = NIL]: Value[], { tag }: Call, most = Infinity): Value[] {
-  const [rope, between] = [new Rope(piecesOf(value)), textOf(separator)];
+  const rope = new Rope(piecesOf(value));
+  const between = textOf(separator);
   const parts = rope.text.split(between);
   spend(parts.length);
   if (most > 0 && parts.length > most) parts.push(parts.splice(most - 1).join(between));
@@ -45,7 +47,8 @@ function numbered(parts: Value[], tag: Tag): Value {
 
 function replace(args: Value[], { tag }: Call): Piece[] {
   const [old = NIL, replacement = NIL, value = NIL] = args;
-  const [from, to] = [textOf(old), textOf(replacement)];
+  const from = textOf(old);
+  const to = textOf(replacement);
   const swap = (text: string): string => {
     const parts = text.split(from);
     spendOnText(text.length + parts.length * to.length);
@@ -74,7 +77,8 @@ function formatted(verb: string, flags: string, value: Value, tag: Tag): readonl
 function printf([format = NIL, ...args]: Value[], { tag }: Call): Piece[] {
   const rope = new Rope(piecesOf(format));
   const parts: (readonly Piece[])[] = [];
-  let [start, next] = [0, 0];
+  let start = 0;
+  let next = 0;
   for (const match of rope.text.matchAll(/%([-+# \d.]{0,12})(?:\[(\d+)\])?([a-zA-Z%])/g)) {
     const [whole, flags = '', position, verb = ''] = match;
     if (position) next = Number(position) - 1;

@@ -29,7 +29,8 @@ function* hostProcessFaults(pod: Pod, minor: number): Iterable<Fault> {
   const field = ['windowsOptions', 'hostProcess'];
   const early = minor < 23 && holdersOf(pod).find((holder) => hostProcessOf(holder) !== undefined);
   if (early) return yield contextFault(early, field, 'sets hostProcess, which needs Kubernetes 1.23');
-  const [inherited, setter] = [hostProcessOf(podHolder(pod)), holdersOf(pod).find(hostProcessOf)];
+  const inherited = hostProcessOf(podHolder(pod));
+  const setter = holdersOf(pod).find(hostProcessOf);
   if (!setter) return;
   if (inherited === false || containersOf(pod).some((holder) => !(hostProcessOf(holder) ?? inherited))) {
     yield contextFault(setter, field, 'sets hostProcess, so all containers must');

@@ -38,7 +38,8 @@ function* fieldFaults(pod: Pod, holder: Holder, field: Field): Iterable<Fault> {
     field === 'seccompProfile'
       ? [seccompKey(holder), holder]
       : [APPARMOR_PREFIX + holder.name, effective(pod, holder, field)];
-  const [profile, annotation] = [setter.context[field], pod.metadata.annotations[key]];
+  const profile = setter.context[field];
+  const annotation = pod.metadata.annotations[key];
   if (profile && annotation !== undefined && profileText(profileField(annotation) ?? {}) !== profileText(profile)) {
     yield contextFault(
       setter,
@@ -52,7 +53,8 @@ function* fieldFaults(pod: Pod, holder: Holder, field: Field): Iterable<Fault> {
 function* annotationFaults(pod: Pod): Iterable<Fault> {
   const names = new Set(containersOf(pod).map(({ name }) => APPARMOR_PREFIX + name));
   for (const [key, value] of Object.entries(pod.metadata.annotations)) {
-    const [path, isAppArmor] = [annotationPath(key), key.startsWith(APPARMOR_PREFIX)];
+    const path = annotationPath(key);
+    const isAppArmor = key.startsWith(APPARMOR_PREFIX);
     if (isAppArmor && !names.has(key))
       yield { path, message: `annotation ${key} names a container that the pod lacks` };
     else if (key !== REQUIRED_SCC_KEY && !isProfileName(isAppArmor ? 'apparmor' : 'seccomp', value)) {

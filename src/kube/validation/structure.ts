@@ -4,7 +4,9 @@ import { specFault } from './fault.ts';
 
 function* volumeFaults({ spec }: Pod): Iterable<Fault> {
   for (const [index, volume] of (spec.volumes ?? []).entries()) {
-    const [path, sources, { name, hostPath }] = [['spec', 'volumes', index], sourcesOf(volume), volume];
+    const path = ['spec', 'volumes', index];
+    const sources = sourcesOf(volume);
+    const { name, hostPath } = volume;
     if (volume.writtenAt !== undefined && !name) yield { path, message: 'a volume has no name' };
     if (sources.length > 1)
       yield { path, message: `volume "${name}" is both ${sources.join(' and ')}; it may have one type` };

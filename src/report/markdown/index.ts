@@ -50,7 +50,8 @@ function footer({ findings }: Report, { fullReport }: MarkdownOptions): string {
 
 /** The report as GitHub-flavoured Markdown: a comment, a job summary or an audit's issue. */
 export function formatMarkdown(report: Report, options: MarkdownOptions = {}): string {
-  const [top, bottom] = [verdict(report, options), footer(report, options)];
+  const top = verdict(report, options);
+  const bottom = footer(report, options);
   const refusals = refusalSections(report, options);
   const unchecked = uncheckedSection(report, options);
   // A long list of unchecked inputs must not push the refusals out of sight, or out of the page.

@@ -27,7 +27,8 @@ function throughParameters(template: Json, origin: Origin, { sources }: Paramete
   };
   return {
     locate(path) {
-      const [own, setter] = [origin.locate(path), setterOf(path)];
+      const own = origin.locate(path);
+      const setter = setterOf(path);
       if (!setter) return own;
       const trace = locate(setter);
       return { ...trace, related: [noteAt(own, `parameter ${setter.path.join('.')} is used here`), ...trace.related] };

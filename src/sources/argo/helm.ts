@@ -110,7 +110,8 @@ function parameters(source: AppSource, { space, folder }: Folder): ValuesSource[
 
 /** `valuesObject` replaces `values`; it does not merge with it. */
 function inlineValues({ value, origin }: AppSource): ValuesSource[] {
-  const [object, text] = [at(value, 'helm', 'valuesObject'), stringAt(value, 'helm', 'values')];
+  const object = at(value, 'helm', 'valuesObject');
+  const text = stringAt(value, 'helm', 'values');
   if (isObject(object)) return [{ value: object, origin: within(origin, 'helm', 'valuesObject') }];
   return text === undefined ? [] : valuesFromText(embeddedHome({ origin, path: ['helm', 'values'] }), new Blob(text));
 }

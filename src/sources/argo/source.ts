@@ -32,7 +32,8 @@ function withFileOverrides(source: AppSource, { space, folder }: Folder): AppSou
   )) {
     const blob = space.read(path);
     if (!blob) continue;
-    const [under, over] = [result, space.document(path, blob)];
+    const under = result;
+    const over = space.document(path, blob);
     const origin = routed((asked) => ({
       origin: at(over.value, ...asked.slice(0, 2)) === undefined ? under.origin : over.origin,
       path: asked,
@@ -109,7 +110,8 @@ function hasSettings(settings: Json | undefined): boolean {
 
 /** Renders one source with the tool that Argo CD would choose: the one it names, else the one its folder calls for. */
 export async function renderSource(given: AppSource, context: RenderContext, output: Output): Promise<Manifest[]> {
-  const [url = '', name] = [stringAt(given.value, 'repoURL'), stringAt(given.value, 'chart')];
+  const url = stringAt(given.value, 'repoURL') ?? '';
+  const name = stringAt(given.value, 'chart');
   if (name || url.startsWith('oci://')) {
     const address = url.replace(/^oci:\/\//, '');
     const repository = name ? (/^https?:/.test(url) ? url : `oci://${address}`) : `oci://${folderOf(address)}`;

@@ -54,12 +54,20 @@ function expand(expression: string, lookup: Lookup, depth: number): string {
 /** Flux's subset of shell expansion: only `${...}` counts, and `$$` is a dollar sign. */
 export function envsubst(text: string, lookup: Lookup, depth = 0): string {
   if (depth > MOST_NESTING) throw new InputError(`substitutions nest over the limit of ${MOST_NESTING}`);
-  let [result, from, open] = ['', 0, 0];
+  let result = '';
+  let from = 0;
+  let open = 0;
   for (const { 0: token, index } of text.matchAll(/\$\$|\$\{|\}/g)) {
-    if (token === '${' && open++ === 0) [result, from] = [result + text.slice(from, index), index + 2];
-    else if (token === '$$' && open === 0) [result, from] = [result + text.slice(from, index + 1), index + 2];
-    else if (token === '}' && open > 0 && --open === 0)
-      [result, from] = [result + expand(text.slice(from, index), lookup, depth), index + 1];
+    if (token === '${' && open++ === 0) {
+      result = result + text.slice(from, index);
+      from = index + 2;
+    } else if (token === '$$' && open === 0) {
+      result = result + text.slice(from, index + 1);
+      from = index + 2;
+    } else if (token === '}' && open > 0 && --open === 0) {
+      result = result + expand(text.slice(from, index), lookup, depth);
+      from = index + 1;
+    }
   }
   if (open > 0) throw new InputError('Flux cannot substitute a variable whose brace is never closed');
   return result + text.slice(from);

@@ -72,7 +72,8 @@ async function fromChartSpec(
   output: Output,
 ): Promise<ReleaseChart> {
   const { value } = owner.manifest;
-  const [name = '', version] = [stringAt(value, ...spec, 'chart'), textOf(at(value, ...spec, 'version'))];
+  const name = stringAt(value, ...spec, 'chart') ?? '';
+  const version = textOf(at(value, ...spec, 'version'));
   const ref = readRef(at(value, ...spec, 'sourceRef'), owner.namespace);
   const entry = lineOf(owner, ...spec, version ? 'version' : 'chart');
   if (ref.kind === 'HelmRepository') {
@@ -99,7 +100,8 @@ async function fromChartSpec(
 export async function chartOf(release: ReleaseObject, context: RenderContext, output: Output): Promise<ReleaseChart> {
   if (!at(release.manifest.value, 'spec', 'chartRef'))
     return fromChartSpec(release, release, ['spec', 'chart', 'spec'], context, output);
-  const [ref, entry] = [chartSourceOf(release), ownLine(release, lineOf(release, 'spec', 'chartRef', 'name'))];
+  const ref = chartSourceOf(release);
+  const entry = ownLine(release, lineOf(release, 'spec', 'chartRef', 'name'));
   const source = findRef(release.catalog, ref);
   if (!source) throw absent(ref, ref.name, entry);
   if (ref.kind === 'HelmChart') return fromChartSpec(release, source, ['spec'], context, output);

@@ -69,7 +69,8 @@ function readEntry(release: ReleaseObject, ref: SourceRef, index: number, output
   const { value, origin, name } = release.manifest;
   const path = ['spec', 'valuesFrom', index];
   const entry = objectAt(value, ...path);
-  const [targetPath, key] = [stringAt(entry, 'targetPath'), stringAt(entry, 'valuesKey') ?? 'values.yaml'];
+  const targetPath = stringAt(entry, 'targetPath');
+  const key = stringAt(entry, 'valuesKey') ?? 'values.yaml';
   const found = findRef(release.catalog, ref);
   const datum = found ? dataOf(found).get(key) : { text: undefined, address: { origin, path }, isSecret: false };
   if (!datum && entry.optional === true) return [];
@@ -101,7 +102,8 @@ function readEntry(release: ReleaseObject, ref: SourceRef, index: number, output
  */
 function beatsInline(path: Path, inline: Json, earlier: Json): boolean {
   return path.some((_, depth) => {
-    const [own, under] = [at(inline, ...path.slice(0, depth)), at(earlier, ...path.slice(0, depth))];
+    const own = at(inline, ...path.slice(0, depth));
+    const under = at(earlier, ...path.slice(0, depth));
     return depth > 0 && (Array.isArray(own) || (isObject(own) && !isObject(under)));
   });
 }
@@ -110,7 +112,8 @@ function beatsInline(path: Path, inline: Json, earlier: Json): boolean {
 export function releaseValues(release: ReleaseObject, output: Output): ValuesSource[] {
   const { value, origin } = release.manifest;
   const inline = { value: objectAt(value, 'spec', 'values'), origin: within(origin, 'spec', 'values') };
-  const [before, after]: [ValuesSource[], ValuesSource[]] = [[], []];
+  const before: ValuesSource[] = [];
+  const after: ValuesSource[] = [];
   let hasMergedInline = false;
   for (const [index, ref] of valuesSources(release).entries()) {
     const sources = blamed(lineOf(release, 'spec', 'valuesFrom', index), () => readEntry(release, ref, index, output));

@@ -27,7 +27,8 @@ const OPENSHIFT_PATCHES = [
 /** The source and Kustomization that the operator makes from `spec.sync`. */
 function syncObjects(release: ReleaseObject): Manifest[] {
   const sync = at(release.manifest.value, 'spec', 'sync');
-  const [kind = '', name = release.namespace] = [stringAt(sync, 'kind'), stringAt(sync, 'name')];
+  const kind = stringAt(sync, 'kind') ?? '';
+  const name = stringAt(sync, 'name') ?? release.namespace;
   const metadata = { name, namespace: release.namespace };
   const objects: JsonObject[] = [
     {

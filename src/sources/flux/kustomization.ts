@@ -50,7 +50,8 @@ function resourcesBelow({ space, folder }: Folder, sourceRules: string | undefin
     );
   const folders: string[] = [];
   const files = tree.walk(folder, (entry) => {
-    const [path, isFolder] = [joinPath(folder, entry), entry.endsWith('/')];
+    const path = joinPath(folder, entry);
+    const isFolder = entry.endsWith('/');
     if (isIgnored(path, isFolder ? '/' : '')) return true;
     return isFolder && kustomizationIn(tree, path) !== undefined && folders.push(entry.slice(0, -1)) > 0;
   });

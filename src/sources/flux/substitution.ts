@@ -89,7 +89,8 @@ export class Substitution {
         });
     return {
       locate(path) {
-        const [own, setter] = [origin.locate(path), setterOf(path)];
+        const own = origin.locate(path);
+        const setter = setterOf(path);
         if (!setter) return { ...own, related: [...own.related, ...contributors(path)] };
         const { textLine: _textLine, ...trace } = locate(setter.address);
         return {
@@ -145,7 +146,8 @@ export class Substitution {
     const assumed = new Set<string>();
     const manifests = reader.documents(built.text).flatMap((document) => {
       if (document.error) throw new InputError(`kustomize printed invalid YAML: ${document.error.message}`);
-      const [{ value, chunk }, origin] = [document, built.originOf(document.value)];
+      const { value, chunk } = document;
+      const origin = built.originOf(document.value);
       const written = reader.objects(value, origin);
       const isOff = written.some(
         (one) => (annotationOf(one, SWITCH) ?? at(one.value, 'metadata', 'labels', SWITCH)) === 'disabled',

@@ -25,11 +25,9 @@ export async function inflateChart(
     (...path: Path) =>
     (): Trace =>
       origin.locate(['helmCharts', index, ...path]);
-  const [name, repository, version] = [
-    stringAt(entry, 'name') ?? '',
-    stringAt(entry, 'repo'),
-    textOf(at(entry, 'version')),
-  ];
+  const name = stringAt(entry, 'name') ?? '';
+  const repository = stringAt(entry, 'repo');
+  const version = textOf(at(entry, 'version'));
   const home = joinPath(folder, stringAt(spec, 'helmGlobals', 'chartHome') ?? 'charts');
   const local = [
     ...(repository && version ? [`${name}-${version}/${name}`] : []),

@@ -95,7 +95,8 @@ export class ManifestReader {
   private seemsToMatter(written: string): boolean {
     // UTF-16 without a byte order mark has a null beside every letter.
     const text = written.replaceAll('\0', '');
-    const [kind, group] = [peekKind(text), /^apiVersion:[ \t]*["']?([\w.-]+)\//m.exec(text)?.[1]];
+    const kind = peekKind(text);
+    const group = /^apiVersion:[ \t]*["']?([\w.-]+)\//m.exec(text)?.[1];
     if (kind === 'Service' || (group && !OWN_GROUPS.test(group) && !this.groups.includes(group))) return false;
     if (kind !== undefined && !kind.endsWith('List')) return this.kinds.has(kind);
     return this.declaration.test(text) && !/^(?:#.*\n|\s)*- (?:hosts|name):/.test(text.slice(0, 2000));

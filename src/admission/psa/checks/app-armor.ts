@@ -27,7 +27,8 @@ function badAnnotations(pod: Pod): Offence[] {
       value.startsWith('localhost/')
     )
       return [];
-    const [path, container] = [annotationPath(key), key.slice(APPARMOR_PREFIX.length)];
+    const path = annotationPath(key);
+    const container = key.slice(APPARMOR_PREFIX.length);
     const found = `container "${container}" has AppArmor profile ${value}`;
     return [{ path, container, value: `${key}="${value}"`, found, allowed: ALLOWED, remedy: removing(path) }];
   });
@@ -45,7 +46,8 @@ export const appArmorProfile: Check = {
     passing: inContainer({ appArmorProfile: { type: 'RuntimeDefault' } }),
   },
   run(pod, { server }) {
-    const [fields, annotations] = [badFields(pod), badAnnotations(pod)];
+    const fields = badFields(pod);
+    const annotations = badAnnotations(pod);
     const values = [...valuesOf(fields), ...valuesOf(annotations)];
     return failure([...fields, ...annotations], `forbidden AppArmor ${plural(values.length, 'profile')}`, () => {
       if (server < 30) return values.join(', ');

@@ -76,7 +76,8 @@ export const capabilitiesRestricted: Check = {
   example: restrictedExample({ capabilities: null }),
   run(pod, versions) {
     if (sparesWindows(pod, versions)) return undefined;
-    const [kept, extra] = [notDropping(pod), added(pod, ['NET_BIND_SERVICE'], 'allows only NET_BIND_SERVICE')];
+    const kept = notDropping(pod);
+    const extra = added(pod, ['NET_BIND_SERVICE'], 'allows only NET_BIND_SERVICE');
     return failure([...kept, ...extra], 'unrestricted capabilities', () =>
       [
         kept.length > 0 && `${who(kept)} must set securityContext.capabilities.drop=["ALL"]`,

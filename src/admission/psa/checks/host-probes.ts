@@ -38,7 +38,8 @@ export const hostProbes: Check = {
       }),
     );
     return failure(offences, 'probe or lifecycle host', () => {
-      const [names, hosts] = [containerNames(offences).sort(), valuesOf(offences)];
+      const names = containerNames(offences).sort();
+      const hosts = valuesOf(offences);
       return `${containerList(names)} ${plural(names.length, 'uses', 'use')} probe or lifecycle ${plural(hosts.length, 'host')} ${quoted(hosts)}`;
     });
   },

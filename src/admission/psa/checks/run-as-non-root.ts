@@ -45,7 +45,8 @@ export const runAsNonRoot: Check = {
   example: restrictedExample({ runAsNonRoot: null }),
   run(pod, versions) {
     if (sparesUserNamespace(pod, versions)) return undefined;
-    const [refusing, silent] = [setToFalse(pod), leftUnset(pod)];
+    const refusing = setToFalse(pod);
+    const silent = leftUnset(pod);
     return failure([...refusing, ...silent], 'runAsNonRoot != true', () =>
       refusing.length > 0
         ? `${who(refusing)} must not set securityContext.runAsNonRoot=false`

@@ -34,7 +34,8 @@ export const sysctls: Check = {
   },
   run(pod, { policy }) {
     const offences = (pod.spec.securityContext?.sysctls ?? []).flatMap(({ name = '' }, index) => {
-      const [path, since] = [[...POD_CONTEXT, 'sysctls', index], SAFE_SINCE.get(name)];
+      const path = [...POD_CONTEXT, 'sysctls', index];
+      const since = SAFE_SINCE.get(name);
       if (since !== undefined && since <= policy) return [];
       const allowed = since ? `allows it only from v1.${since}` : 'allows only the safe sysctls';
       return [
