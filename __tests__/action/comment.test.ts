@@ -78,17 +78,17 @@ test.each([
   ['a 502 before the comment is made', [{ call: CREATE, status: 502 }]],
   ['a 502 after the comment is made', [{ call: CREATE, status: 502, applied: true }]],
   ['a timeout after the comment is made', [{ call: CREATE, hang: true, applied: true }]],
-])('%s: exactly one comment', async (_, faults) => {
-  const { hub, event } = await refusal({ faults });
+])('%s: exactly one comment', async (_, fieldErrors) => {
+  const { hub, event } = await refusal({ fieldErrors });
   expect(await runAction(hub, event, { 'api-timeout': '2' })).toMatchObject({ exit: 1, warnings: [] });
-  expect(faults.map(({ times }) => times)).toEqual(faults.map(() => 0));
+  expect(fieldErrors.map(({ times }) => times)).toEqual(fieldErrors.map(() => 0));
   expect(hub.comments).toHaveLength(1);
 });
 
 test('a list that breaks off is not taken for an empty one', async () => {
   const { hub, event } = await refusal();
   await runAction(hub, event);
-  hub.faults.push({ call: LIST, cut: true }, { call: /graphql/, status: 503 });
+  hub.fieldErrors.push({ call: LIST, cut: true }, { call: /graphql/, status: 503 });
   expect((await runAction(hub, event)).warnings).toEqual([]);
   expect(hub.comments).toHaveLength(1);
 });
@@ -98,16 +98,16 @@ test.each([
   [{ status: 422, message: 'Validation Failed' }, 1],
   [{ status: 403, message: 'Unable to create comment because issue is locked' }, 1],
   [{ status: 429, headers: { 'retry-after': '3600' } }, 1],
-])('%o is tried %i times, and a pass stays a pass', async (fault, tries) => {
+])('%o is tried %i times, and a pass stays a pass', async (fieldError, tries) => {
   const { hub, event } = await pullRequest(
     {},
     { 'web.yaml': pod('web') },
-    { faults: [{ ...fault, call: CREATE, times: 99 }] },
+    { fieldErrors: [{ ...fieldError, call: CREATE, times: 99 }] },
   );
   const run = await runAction(hub, event, { comment: 'always' });
   expect(run).toMatchObject({
     exit: 0,
-    warnings: [{ message: expect.stringContaining(`the comment: ${fault.status}`) }],
+    warnings: [{ message: expect.stringContaining(`the comment: ${fieldError.status}`) }],
   });
   expect(times(hub, CREATE)).toBe(tries);
 });
@@ -121,11 +121,11 @@ test('a rate limit waits as long as it asks, else a minute', () => {
 });
 
 test('a check run carries every annotation once, on the head, through uncertain failures', async () => {
-  const faults = [/^POST \/check-runs/, /^PATCH \/check-runs/].flatMap((call) => [
+  const fieldErrors = [/^POST \/check-runs/, /^PATCH \/check-runs/].flatMap((call) => [
     { call, status: 500 },
     { call, status: 502, applied: true },
   ]);
-  const { hub, event } = await pullRequest({}, { 'a.yaml': refusedPods(120) }, { faults });
+  const { hub, event } = await pullRequest({}, { 'a.yaml': refusedPods(120) }, { fieldErrors });
   const run = await runAction(hub, event, { 'check-run': 'true', fixes: 'false' });
   expect(run).toMatchObject({ exit: 1, errors: [], warnings: [] });
   expect(hub.checkRuns).toMatchObject([{ head_sha: event.head, conclusion: 'failure' }]);

@@ -13,7 +13,7 @@ const requiring = (name) => ({ annotations: { 'openshift.io/required-scc': name 
 const judge = (release, fields, ...objects) =>
   judging(`openshift@4.${release}`, objects)(controller('Deployment', fields));
 const shipped = (release) =>
-  defineUnwritten(openShiftObjects(release)).flatMap(({ sort, content }) => (sort === 'scc' ? content : []));
+  defineUnwritten(openShiftObjects(release)).flatMap(({ type, content }) => (type === 'scc' ? content : []));
 
 describe('the default SCCs', () => {
   it('have these points, order and PSA levels on 4.20', () => {

@@ -20,7 +20,7 @@ export function judging(profile, objects = [], { psa, ...settings } = {}) {
   const definitions = objects.flatMap((object) => definition(object) ?? []);
   const engines = defaultEngines(
     platform,
-    definitions.some(({ sort }) => sort === 'psp'),
+    definitions.some(({ type }) => type === 'psp'),
   );
   const cluster = {
     name: profile,

@@ -4,7 +4,7 @@ import { binding, definition, judging, namespace, pod, psp, role, scc } from '..
 
 const SECCOMP = 'seccomp.security.alpha.kubernetes.io/allowedProfileNames';
 const APPARMOR = 'apparmor.security.beta.kubernetes.io/allowedProfileNames';
-const faultsOf = (object) => definition(object).faults.map(({ path }) => formatPath(path));
+const faultsOf = (object) => definition(object).fieldErrors.map(({ path }) => formatPath(path));
 
 it.each([
   [{ seLinux: null }, 'seLinux.rule'],
@@ -77,7 +77,7 @@ it.each([{ enforce: 'Restricted' }, { warn: '' }, { 'enforce-version': '1.25' },
 it('reads a bad label that a cluster already holds as the server does', () => {
   const { content } = definition(namespace({ enforce: 'typo', warn: 'typo', 'enforce-version': '1' }), 'snapshot');
   expect(content).toMatchObject({
-    faults: [],
+    fieldErrors: [],
     psa: { enforce: 'restricted', warn: 'privileged', 'enforce-version': 'latest' },
   });
 });

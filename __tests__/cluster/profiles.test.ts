@@ -49,7 +49,7 @@ it('ships no object that the API would refuse', () => {
   const profiles = [...Object.keys(PROFILES).map((name) => `${name}@1.24`), 'openshift@4.6', 'openshift@4.22'];
   const definitions = profiles.flatMap((profile) => defineUnwritten(parsePlatform(profile).objects));
   expect(definitions.length).toBeGreaterThan(profiles.length);
-  expect(definitions.flatMap(({ faults }) => faults)).toEqual([]);
+  expect(definitions.flatMap(({ fieldErrors }) => fieldErrors)).toEqual([]);
 });
 
 it.each([

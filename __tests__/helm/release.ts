@@ -3,11 +3,11 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Fetcher } from '../../src/host/fetcher.ts';
 import { Renderer } from '../../src/host/renderer.ts';
+import { FileSource } from '../../src/sources/file-source.ts';
 import { loadChart } from '../../src/sources/helm/chart.ts';
 import { renderRelease } from '../../src/sources/helm/render.ts';
 import { valuesFromFile, valuesFromSet } from '../../src/sources/helm/values.ts';
 import { ManifestReader } from '../../src/sources/manifests/reader.ts';
-import { Space } from '../../src/sources/space.ts';
 import { Output } from '../../src/sources/unit.ts';
 import { Blob } from '../../src/tree/blob.ts';
 import { Tree } from '../../src/tree/tree.ts';
@@ -52,7 +52,7 @@ export function packaged(template, values = '') {
 export async function render(files, { values = [], set = [] } = {}) {
   const tree = Tree.of(Object.entries(files).map(([path, content]) => [path, new Blob(content)]));
   const output = new Output();
-  const space = Space.local(tree, output);
+  const fileSource = FileSource.local(tree, output);
   const namedAt = () => ({ file: 'app/Chart.yaml', line: 1 });
   const context = {
     tree,
@@ -63,11 +63,11 @@ export async function render(files, { values = [], set = [] } = {}) {
     namespace: 'ops',
   };
   const release = {
-    chart: await loadChart(space, 'app', namedAt),
+    chart: await loadChart(fileSource, 'app', namedAt),
     name: 'demo',
     namespace: 'ops',
     values: [
-      ...values.flatMap((file) => valuesFromFile(space, file, namedAt)),
+      ...values.flatMap((file) => valuesFromFile(fileSource, file, namedAt)),
       ...set.flatMap((one) => valuesFromSet(one)),
     ],
   };

@@ -16,7 +16,7 @@ import type { Workflow } from './workflow.ts';
 
 const MOST_NAME = 100;
 
-export interface Outcome {
+export interface Publication {
   report: Report;
   lines: Lines;
   annotations: PlacedAnnotation[];
@@ -56,7 +56,7 @@ export class Publisher {
     );
   }
 
-  async outcome({ report, lines, annotations, page, head }: Outcome): Promise<void> {
+  async outcome({ report, lines, annotations, page, head }: Publication): Promise<void> {
     const { inputs } = this;
     const { pullRequest, foreign, sha } = this.workflow;
     const summary = formatMarkdown(report, { ...page, limit: BODY_BYTES });

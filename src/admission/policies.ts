@@ -5,11 +5,11 @@ import type { Grant, PolicyDefinition } from '../cluster/view.ts';
 import type { Pod } from '../kube/pod.ts';
 import { annotationPath, REQUIRED_SCC_KEY } from '../kube/profiles.ts';
 import type { PolicyEngine } from '../kube/rbac.ts';
+import type { AdmissionContext } from './context.ts';
 import { admitByPsp } from './psp/admit.ts';
 import { admitByScc, requiredScc, sccBypass } from './scc/admit.ts';
-import { type Attempt, type Decision, distinctBreaches } from './shared/attempt.ts';
-import { type Breach, policyField } from './shared/breach.ts';
-import type { Surroundings } from './surroundings.ts';
+import { type Attempt, type Decision, distinctViolations } from './shared/attempt.ts';
+import { type PolicyViolation, policyField } from './shared/policy-violation.ts';
 import type { Cause, Violation } from './violation.ts';
 
 export const POLICY_NAMES: Record<PolicyEngine, string> = { psp: 'PSP', scc: 'SCC' };
@@ -21,7 +21,7 @@ export function causeAt(address: Address | undefined, note: string): Cause[] {
 /** Runs PSP or SCC admission; a string is the reason why it is bypassed. */
 export function decide(
   pod: Pod,
-  { cluster, view, usable, engine, request, namespace }: Surroundings,
+  { cluster, view, usable, engine, request, namespace }: AdmissionContext,
 ): Decision | string {
   const isUsable = (name: string): boolean => usable.has(name);
   if (engine === 'psp') {
@@ -43,12 +43,12 @@ export function decide(
   return sccBypass(pod, asked) ?? admitByScc(pod, asked);
 }
 
-/** The usable policy with the fewest distinct breaches. One that would need a user namespace is a last resort. */
+/** The usable policy with the fewest distinct violations. One that would need a user namespace is a last resort. */
 export function closestAttempt({ attempts }: Decision): Attempt | undefined {
   const distance = (attempt: Attempt): number =>
-    distinctBreaches(attempt).reduce((sum, { field }) => sum + (field === 'userNamespaceLevel' ? 100 : 1), 0);
+    distinctViolations(attempt).reduce((sum, { field }) => sum + (field === 'userNamespaceLevel' ? 100 : 1), 0);
   return minBy(
-    attempts.filter(({ breaches }) => breaches.length > 0),
+    attempts.filter(({ violations }) => violations.length > 0),
     distance,
   );
 }
@@ -66,12 +66,17 @@ function grantCause(policy: PolicyDefinition | undefined, grant: Grant | undefin
   return causeAt(addressOf(binding, ['subjects', binding.content.subjects.indexOf(subject)]), note);
 }
 
-function breachViolation(engine: PolicyEngine, breach: Breach, message: string, causes: Cause[]): Violation {
-  const { field, path, container, value, remedy } = breach;
+function policyViolation(
+  engine: PolicyEngine,
+  violation: PolicyViolation,
+  message: string,
+  causes: Cause[],
+): Violation {
+  const { field, path, container, value, remedy } = violation;
   return { rule: `${engine}/${field}`, path, container, value, remedy, message, causes };
 }
 
-function unauthorized(pod: Pod, engine: PolicyEngine, { request, view, cluster, usable }: Surroundings): Violation {
+function unauthorized(pod: Pod, engine: PolicyEngine, { request, view, cluster, usable }: AdmissionContext): Violation {
   const label = POLICY_NAMES[engine];
   const required = engine === 'scc' ? requiredScc(pod, cluster.platform.openshift ?? 0) : undefined;
   const accountField =
@@ -99,14 +104,14 @@ export function refusalViolations(
   pod: Pod,
   engine: PolicyEngine,
   decision: Decision,
-  surroundings: Surroundings,
+  context: AdmissionContext,
 ): Violation[] {
-  const { view, usable, definition } = surroundings;
+  const { view, usable, definition } = context;
   const { obstacle } = decision;
   if (obstacle) {
     const owner = obstacle.policy ? view.get(engine, undefined, obstacle.policy) : definition;
     return [
-      breachViolation(
+      policyViolation(
         engine,
         obstacle,
         obstacle.found,
@@ -115,14 +120,14 @@ export function refusalViolations(
     ];
   }
   const closest = closestAttempt(decision);
-  if (!closest) return [unauthorized(pod, engine, surroundings)];
+  if (!closest) return [unauthorized(pod, engine, context)];
   const policy = view.get(engine, undefined, closest.policy);
   const label = `${POLICY_NAMES[engine]} "${closest.policy}"`;
   const granted = grantCause(policy, usable.get(closest.policy), label);
-  return distinctBreaches(closest).map((breach) => {
-    const line = addressOf(policy, breach.policyPath ?? policyField({ engine }, breach.field));
-    return breachViolation(engine, breach, `${breach.found}; ${label} ${breach.allowed}`, [
-      ...causeAt(line, `${label} ${breach.allowed}`),
+  return distinctViolations(closest).map((violation) => {
+    const line = addressOf(policy, violation.policyPath ?? policyField({ engine }, violation.field));
+    return policyViolation(engine, violation, `${violation.found}; ${label} ${violation.allowed}`, [
+      ...causeAt(line, `${label} ${violation.allowed}`),
       ...granted,
     ]);
   });

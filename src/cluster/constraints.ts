@@ -1,7 +1,7 @@
 import { at, type Json, listAt, objectAt, type Path, stringAt, stringsAt } from '../base/json.ts';
 import type { SeLinuxOptions } from '../kube/pod.ts';
 import type { PolicyEngine } from '../kube/rbac.ts';
-import type { Fault, Shape } from '../kube/shape.ts';
+import type { FieldError, Shape } from '../kube/shape.ts';
 
 /** Both ends are inclusive. */
 export interface Range {
@@ -38,7 +38,7 @@ export interface Constraints {
   /** The options that pods must have; undefined when any will do. */
   seLinux: SeLinuxOptions | undefined;
   /** The API accepts the policy, but admission cannot build it. */
-  broken: Fault | undefined;
+  broken: FieldError | undefined;
 }
 
 export const RANGES: Shape = [{ min: 'integer', max: 'integer' }];
@@ -97,7 +97,7 @@ type CommonField = Extract<
 >;
 
 /** The contradictions for which the API refuses either kind. `base` is the path to the policy's fields. */
-export function* commonFaults(policy: Constraints, base: Path): Iterable<Fault> {
+export function* commonErrors(policy: Constraints, base: Path): Iterable<FieldError> {
   const { requiredDropCapabilities: dropped, allowedCapabilities: allowed, defaultAddCapabilities: added } = policy;
   const path = [...base, 'requiredDropCapabilities'];
   const both = dropped.find((name) => allowed.includes(name) || added.includes(name));
@@ -127,12 +127,12 @@ export function isBadRange({ min, max }: Range): boolean {
   return min < 0 || max < min;
 }
 
-export function* strategyFaults(
+export function* strategyErrors(
   fields: Json | undefined,
   base: Path,
   key: string,
   allowed: Record<string, string[]>,
-): Iterable<Fault> {
+): Iterable<FieldError> {
   for (const [field, rules] of Object.entries(allowed)) {
     if (rules.includes(stringAt(fields, field, key) ?? '')) continue;
     yield {

@@ -2,10 +2,10 @@ import { at, type Json, type JsonObject, type Path } from '../base/json.ts';
 import { type Address, approximately, pinned } from '../base/origin.ts';
 import { type Manifest, toManifest, typeOf } from '../kube/manifest.ts';
 import { type Binding, LEGACY_RBAC_GROUP, RBAC_GROUP, type Role, readBinding, readRole } from '../kube/rbac.ts';
-import type { Fault } from '../kube/shape.ts';
+import type { FieldError } from '../kube/shape.ts';
 import { type Namespace, readNamespace } from './namespace.ts';
 import { type Psp, readPsp } from './psp.ts';
-import { pspFaults } from './psp-faults.ts';
+import { pspErrors } from './psp-validation.ts';
 import { readScc, type Scc } from './scc.ts';
 
 /** The unit that deploys an object, as far as it decides who sees the object. */
@@ -30,29 +30,29 @@ export interface Contents {
   psp: Psp;
   scc: Scc;
 }
-export type Sort = keyof Contents;
+export type DefinitionType = keyof Contents;
 
 /** A lower layer counts only where no higher one defines the object. */
-export const LAYERS = ['platform', 'snapshot', 'repository'] as const;
-export type Layer = (typeof LAYERS)[number];
+export const PRECEDENCE = ['platform', 'snapshot', 'repository'] as const;
+export type DefinedIn = (typeof PRECEDENCE)[number];
 
 /** One object that admission reads. Several definitions can share a key. */
-export type Definition<S extends Sort = Sort> = {
+export type Definition<S extends DefinitionType = DefinitionType> = {
   [Each in S]: {
-    sort: Each;
+    type: Each;
     key: string;
     /** Undefined for cluster-wide objects. */
     namespace: string | undefined;
     content: Contents[Each];
     manifest: Manifest;
-    layer: Layer;
+    definedIn: DefinedIn;
     owner: Owner | undefined;
     /** With any, the API refuses the object, so it never takes effect. */
-    faults: Fault[];
+    fieldErrors: FieldError[];
   };
 }[S];
 
-const SORTS = new Map<string, Sort>([
+const TYPES = new Map<string, DefinitionType>([
   ['/Namespace', 'namespace'],
   ['project.openshift.io/Project', 'namespace'],
   ['/ServiceAccount', 'account'],
@@ -60,7 +60,7 @@ const SORTS = new Map<string, Sort>([
   ['extensions/PodSecurityPolicy', 'psp'],
   ['security.openshift.io/SecurityContextConstraints', 'scc'],
   ['/SecurityContextConstraints', 'scc'],
-  ...[RBAC_GROUP, LEGACY_RBAC_GROUP].flatMap((group): [string, Sort][] => [
+  ...[RBAC_GROUP, LEGACY_RBAC_GROUP].flatMap((group): [string, DefinitionType][] => [
     [`${group}/Role`, 'role'],
     [`${group}/ClusterRole`, 'role'],
     [`${group}/RoleBinding`, 'binding'],
@@ -79,34 +79,43 @@ export const GRANT_KINDS = [
   'SecurityContextConstraints',
 ];
 
-export function keyOf(sort: Sort, namespace: string | undefined, name: string): string {
-  return `${sort}/${namespace ?? ''}/${name}`;
+export function keyOf(type: DefinitionType, namespace: string | undefined, name: string): string {
+  return `${type}/${namespace ?? ''}/${name}`;
 }
 
 /** Undefined for an object that admission does not read. `fallback` is the namespace for one that names none. */
-export function define(manifest: Manifest, fallback: string, layer: Layer, owner?: Owner): Definition | undefined {
-  const sort = SORTS.get(typeOf(manifest));
-  if (!sort) return undefined;
+export function define(
+  manifest: Manifest,
+  fallback: string,
+  definedIn: DefinedIn,
+  owner?: Owner,
+): Definition | undefined {
+  const type = TYPES.get(typeOf(manifest));
+  if (!type) return undefined;
   const isNamespaced = ['ServiceAccount', 'Role', 'RoleBinding'].includes(manifest.kind);
   const namespace = isNamespaced ? (manifest.namespace ?? fallback) : undefined;
-  const faults: Fault[] = [];
-  const common = { key: keyOf(sort, namespace, manifest.name), namespace, manifest, layer, owner, faults };
-  switch (sort) {
+  const fieldErrors: FieldError[] = [];
+  const common = { key: keyOf(type, namespace, manifest.name), namespace, manifest, definedIn, owner, fieldErrors };
+  switch (type) {
     case 'namespace':
-      return { ...common, sort, content: readNamespace(manifest, layer === 'snapshot') };
+      return { ...common, type, content: readNamespace(manifest, definedIn === 'snapshot') };
     case 'account':
-      return { ...common, sort, content: { automount: at(manifest.value, 'automountServiceAccountToken') !== false } };
+      return {
+        ...common,
+        type,
+        content: { automount: at(manifest.value, 'automountServiceAccountToken') !== false },
+      };
     case 'role':
-      return { ...common, sort, content: readRole(manifest, faults) };
+      return { ...common, type, content: readRole(manifest, fieldErrors) };
     case 'binding':
-      return { ...common, sort, content: readBinding(manifest, namespace, faults) };
+      return { ...common, type, content: readBinding(manifest, namespace, fieldErrors) };
     case 'psp': {
-      const content = readPsp(manifest, faults);
-      faults.push(...pspFaults(content, at(manifest.value, 'spec')));
-      return { ...common, sort, content };
+      const content = readPsp(manifest, fieldErrors);
+      fieldErrors.push(...pspErrors(content, at(manifest.value, 'spec')));
+      return { ...common, type, content };
     }
     case 'scc':
-      return { ...common, sort, content: readScc(manifest, faults) };
+      return { ...common, type, content: readScc(manifest, fieldErrors) };
   }
 }
 
@@ -117,16 +126,16 @@ export function unwritten(object: Json): Manifest | undefined {
   return toManifest(object, NOWHERE);
 }
 
-export function defineUnwritten(objects: readonly JsonObject[], layer: Layer = 'platform'): Definition[] {
+export function defineUnwritten(objects: readonly JsonObject[], definedIn: DefinedIn = 'platform'): Definition[] {
   return objects.flatMap((object) => {
     const manifest = unwritten(object);
-    return (manifest && define(manifest, 'default', layer)) ?? [];
+    return (manifest && define(manifest, 'default', definedIn)) ?? [];
   });
 }
 
 /** Where a field of a definition is written, unless it is in no file. */
 export function addressOf(definition: Definition | undefined, path: Path): Address | undefined {
-  return definition && definition.layer !== 'platform' ? { origin: definition.manifest.origin, path } : undefined;
+  return definition && definition.definedIn !== 'platform' ? { origin: definition.manifest.origin, path } : undefined;
 }
 
 export function describeDefinition({ manifest, namespace }: Definition): string {

@@ -1,6 +1,6 @@
 import { at, type Path, stringAt } from '../base/json.ts';
 import { annotationOf, type Manifest } from '../kube/manifest.ts';
-import type { Fault } from '../kube/shape.ts';
+import type { FieldError } from '../kube/shape.ts';
 import { PSA_KEYS, PSA_PREFIX, type PsaSettings, setPsa } from './levels.ts';
 
 export const RUN_LEVEL_LABEL = 'openshift.io/run-level';
@@ -20,7 +20,7 @@ export interface Namespace {
   labelSync: string | undefined;
   allocation: Allocation;
   /** Why the API would refuse it, so that nothing can be deployed into it. */
-  faults: Fault[];
+  fieldErrors: FieldError[];
 }
 
 export const UNKNOWN_NAMESPACE: Namespace = {
@@ -28,7 +28,7 @@ export const UNKNOWN_NAMESPACE: Namespace = {
   runLevel: undefined,
   labelSync: undefined,
   allocation: {},
-  faults: [],
+  fieldErrors: [],
 };
 
 export function labelPath(key: string): Path {
@@ -39,7 +39,7 @@ export function labelPath(key: string): Path {
 export function readNamespace(manifest: Manifest, stored: boolean): Namespace {
   const { value, name } = manifest;
   const psa: PsaSettings = {};
-  const faults: Fault[] = [];
+  const fieldErrors: FieldError[] = [];
   for (const key of PSA_KEYS) {
     const path = labelPath(PSA_PREFIX + key);
     const label = at(value, ...path);
@@ -47,7 +47,7 @@ export function readNamespace(manifest: Manifest, stored: boolean): Namespace {
     if (!problem) continue;
     if (stored) setPsa(psa, key, key.endsWith('-version') ? 'latest' : key === 'enforce' ? 'restricted' : 'privileged');
     else
-      faults.push({
+      fieldErrors.push({
         path,
         message: `Namespace "${name}" has ${PSA_PREFIX}${key}: ${JSON.stringify(label ?? '')}, which ${problem}`,
       });
@@ -58,6 +58,6 @@ export function readNamespace(manifest: Manifest, stored: boolean): Namespace {
     runLevel: stringAt(value, ...labelPath(RUN_LEVEL_LABEL)),
     labelSync: stringAt(value, ...labelPath(SYNC_LABEL)),
     allocation: { uids: allocated('uid-range'), groups: allocated('supplemental-groups'), mcs: allocated('mcs') },
-    faults,
+    fieldErrors,
   };
 }

@@ -1,6 +1,6 @@
 import { at, type Json, listAt, type Path, stringAt, stringsAt } from '../base/json.ts';
 import type { Manifest } from '../kube/manifest.ts';
-import { conform, type Fault, type Shape } from '../kube/shape.ts';
+import { conform, type FieldError, type Shape } from '../kube/shape.ts';
 import { SELINUX_SHAPE } from '../kube/template.ts';
 import type { Constraints, IdRule, Range } from './constraints.ts';
 import { COMMON_SHAPE, RANGES, rangesAt, readCommon, seLinuxOptionsAt } from './constraints.ts';
@@ -53,7 +53,7 @@ export function profileRulePath(kind: 'seccomp' | 'apparmor', key = 'allowedProf
   return ['metadata', 'annotations', PROFILE_PREFIXES[kind] + key];
 }
 
-function brokenStrategy(spec: Json | undefined): Fault | undefined {
+function brokenStrategy(spec: Json | undefined): FieldError | undefined {
   const needsRanges = (field: string): boolean => /^M\w+RunAs$/.test(stringAt(spec, field, 'rule') ?? '');
   const field = ['runAsUser', 'fsGroup', 'supplementalGroups'].find(
     (one) => needsRanges(one) && listAt(spec, one, 'ranges').length === 0,
@@ -64,8 +64,8 @@ function brokenStrategy(spec: Json | undefined): Fault | undefined {
 }
 
 /** Adds to `faults` the values of the wrong type; `pspFaults` gives the API's other reasons to refuse the policy. */
-export function readPsp({ value, name }: Manifest, faults: Fault[]): Psp {
-  const spec = conform(at(value, 'spec'), SPEC, ['spec'], faults);
+export function readPsp({ value, name }: Manifest, fieldErrors: FieldError[]): Psp {
+  const spec = conform(at(value, 'spec'), SPEC, ['spec'], fieldErrors);
   const idRule = (field: string): IdRule => ({
     rule: stringAt(spec, field, 'rule') ?? 'RunAsAny',
     ranges: rangesAt(spec, field, 'ranges'),

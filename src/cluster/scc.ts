@@ -1,16 +1,16 @@
 import { at, type Json, stringAt, stringsAt } from '../base/json.ts';
 import type { Manifest } from '../kube/manifest.ts';
-import { conform, type Fault, type Shape } from '../kube/shape.ts';
+import { conform, type FieldError, type Shape } from '../kube/shape.ts';
 import { SELINUX_SHAPE, VOLUME_SOURCES } from '../kube/template.ts';
 import type { Constraints, IdRule } from './constraints.ts';
 import {
   COMMON_SHAPE,
-  commonFaults,
+  commonErrors,
   RANGES,
   rangesAt,
   readCommon,
   seLinuxOptionsAt,
-  strategyFaults,
+  strategyErrors,
 } from './constraints.ts';
 
 /** An id rule with no ranges, and SELinux options with no level, take the namespace's. */
@@ -70,8 +70,8 @@ function userRule(fields: Json | undefined): { rule: IdRule; missing?: string } 
   return { rule: open, missing: min === undefined ? 'UIDRangeMin' : 'UIDRangeMax' };
 }
 
-function* sccFaults(scc: Scc, fields: Json | undefined): Iterable<Fault> {
-  yield* strategyFaults(fields, [], 'type', {
+function* sccErrors(scc: Scc, fields: Json | undefined): Iterable<FieldError> {
+  yield* strategyErrors(fields, [], 'type', {
     runAsUser: ['MustRunAs', 'MustRunAsRange', 'MustRunAsNonRoot', 'RunAsAny'],
     seLinuxContext: ['MustRunAs', 'RunAsAny'],
     fsGroup: ['', 'MustRunAs', 'RunAsAny'],
@@ -86,8 +86,8 @@ function* sccFaults(scc: Scc, fields: Json | undefined): Iterable<Fault> {
 }
 
 /** Adds to `faults` whatever makes the API refuse the SCC. */
-export function readScc({ value, name }: Manifest, faults: Fault[]): Scc {
-  const fields = conform(value, FIELDS, [], faults);
+export function readScc({ value, name }: Manifest, fieldErrors: FieldError[]): Scc {
+  const fields = conform(value, FIELDS, [], fieldErrors);
   const groupRule = (field: string): IdRule => ({
     rule: stringAt(fields, field, 'type') ?? 'RunAsAny',
     ranges: rangesAt(fields, field, 'ranges'),
@@ -117,6 +117,6 @@ export function readScc({ value, name }: Manifest, faults: Fault[]): Scc {
     groups: stringsAt(fields, 'groups'),
     broken: missing ? { path: ['runAsUser', 'type'], message: `${runAsUser.rule} requires a ${missing}` } : undefined,
   };
-  faults.push(...sccFaults(scc, fields), ...commonFaults(scc, []));
+  fieldErrors.push(...sccErrors(scc, fields), ...commonErrors(scc, []));
   return scc;
 }

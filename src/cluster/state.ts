@@ -1,16 +1,18 @@
 import { groupBy, remember } from '../base/collections.ts';
 import { selects } from '../kube/selector.ts';
-import type { Definition, Owner, Sort } from './definitions.ts';
+import type { Definition, DefinitionType, Owner } from './definitions.ts';
 import { View } from './view.ts';
 
-function isSort<S extends Sort>(sort: S): (definition: Definition) => definition is Definition & Definition<S> {
-  return (definition): definition is Definition & Definition<S> => definition.sort === sort;
+function hasType<S extends DefinitionType>(
+  type: S,
+): (definition: Definition) => definition is Definition & Definition<S> {
+  return (definition): definition is Definition & Definition<S> => definition.type === type;
 }
 
 /** Every definition that some unit of one cluster may see, indexed so that no question scans them all. */
 export class ClusterState {
   private readonly byKey: Map<string, Definition[]>;
-  private readonly bySort: Map<Sort, Definition[]>;
+  private readonly byType: Map<DefinitionType, Definition[]>;
   private readonly bySubject = new Map<string, Definition<'binding'>[]>();
   private readonly accounts = new Map<string, Set<string>>();
   private readonly sources = new Map<Definition, Definition<'role'>[]>();
@@ -19,9 +21,9 @@ export class ClusterState {
   private readonly defining = new Set<string | undefined>();
 
   constructor(readonly definitions: readonly Definition[]) {
-    const accepted = definitions.filter(({ faults }) => faults.length === 0);
+    const accepted = definitions.filter(({ fieldErrors }) => fieldErrors.length === 0);
     this.byKey = groupBy(accepted, ({ key }) => key);
-    this.bySort = groupBy(accepted, ({ sort }) => sort);
+    this.byType = groupBy(accepted, ({ type }) => type);
     for (const binding of this.all('binding')) {
       for (const subject of new Set(binding.content.subjects)) {
         remember(this.bySubject, `${binding.namespace ?? ''}/${subject}`, () => []).push(binding);
@@ -39,12 +41,12 @@ export class ClusterState {
     if (namespace && name) remember(this.accounts, namespace, () => new Set()).add(name);
   }
 
-  all<S extends Sort>(sort: S): Definition<S>[] {
-    return (this.bySort.get(sort) ?? []).filter(isSort(sort));
+  all<S extends DefinitionType>(type: S): Definition<S>[] {
+    return (this.byType.get(type) ?? []).filter(hasType(type));
   }
 
-  named<S extends Sort>(sort: S, key: string): Definition<S>[] {
-    return (this.byKey.get(key) ?? []).filter(isSort(sort));
+  named<S extends DefinitionType>(type: S, key: string): Definition<S>[] {
+    return (this.byKey.get(key) ?? []).filter(hasType(type));
   }
 
   /** The bindings that name a subject and apply in a namespace. */

@@ -1,6 +1,6 @@
 import { compareText, remember, unique, uniqueBy } from '../base/collections.ts';
 import { type Identity, type Permission, type PolicyEngine, type Role, subjectsOf } from '../kube/rbac.ts';
-import { type Definition, keyOf, LAYERS, type Owner, roleNamespaceOf, type Sort } from './definitions.ts';
+import { type Definition, type DefinitionType, keyOf, type Owner, PRECEDENCE, roleNamespaceOf } from './definitions.ts';
 import type { ClusterState } from './state.ts';
 
 /** Why an identity may use a policy. */
@@ -33,19 +33,19 @@ export class View {
   }
 
   /** Higher is closer; undefined is out of sight. */
-  private closeness({ owner, layer }: Definition): number | undefined {
+  private closeness({ owner, definedIn }: Definition): number | undefined {
     const own = this.owner;
-    if (!owner) return LAYERS.indexOf(layer);
-    if (owner.id === own.id) return LAYERS.length + 2;
+    if (!owner) return PRECEDENCE.indexOf(definedIn);
+    if (owner.id === own.id) return PRECEDENCE.length + 2;
     const isAlternative = owner.variant || (owner.family !== undefined && owner.family === own.family);
     if (isAlternative || (owner.site && own.site && owner.site !== own.site)) return undefined;
-    return LAYERS.length + (owner.root === own.root ? 1 : 0);
+    return PRECEDENCE.length + (owner.root === own.root ? 1 : 0);
   }
 
   /** The closest definitions of one object, without repeats. More than one is a conflict. */
-  private closest(sort: Sort, key: string): Definition[] {
+  private closest(type: DefinitionType, key: string): Definition[] {
     return remember(this.candidates, key, () => {
-      const all: Definition[] = this.state.named(sort, key);
+      const all: Definition[] = this.state.named(type, key);
       const best = all.reduce((most, one) => Math.max(most, this.closeness(one) ?? -1), -1);
       const closest = all.filter((one) => this.closeness(one) === best);
       return closest.length > 1 ? uniqueBy(closest, ({ content }) => JSON.stringify(content)) : closest;
@@ -53,21 +53,21 @@ export class View {
   }
 
   /** The definition that counts. A conflict that it depends on is added to `conflicts`. */
-  get<S extends Sort>(
-    sort: S,
+  get<S extends DefinitionType>(
+    type: S,
     namespace: string | undefined,
     name: string,
     conflicts?: Set<Conflict>,
   ): Definition<S> | undefined {
-    const key = keyOf(sort, namespace, name);
-    const closest = this.closest(sort, key);
+    const key = keyOf(type, namespace, name);
+    const closest = this.closest(type, key);
     if (closest.length > 1) conflicts?.add(closest);
     const counted: unknown = this.chosen?.key === key ? this.chosen : closest[0];
-    return closest.length > 0 ? this.state.named(sort, key).find((one) => one === counted) : undefined;
+    return closest.length > 0 ? this.state.named(type, key).find((one) => one === counted) : undefined;
   }
 
   private counts(definition: Definition, conflicts?: Set<Conflict>): boolean {
-    return this.get(definition.sort, definition.namespace, definition.manifest.name, conflicts) === definition;
+    return this.get(definition.type, definition.namespace, definition.manifest.name, conflicts) === definition;
   }
 
   /** By name. */
@@ -78,7 +78,7 @@ export class View {
         .filter((one) => this.counts(one))
         .sort((a, b) => compareText(a.content.name, b.content.name)),
     );
-    return names.filter((one): one is PolicyDefinition & Definition<E> => one.sort === engine);
+    return names.filter((one): one is PolicyDefinition & Definition<E> => one.type === engine);
   }
 
   /** The roles whose written rules a role ends up with. The controller cannot replace rules with none. */

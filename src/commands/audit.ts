@@ -19,13 +19,12 @@ import { upgraded } from '../scan/targets.ts';
 const WARNING_DAYS = 30;
 const MOST_NAMED = 5;
 
-function strictestFor({ template, surroundings }: Ruling): Level {
-  const { server } = surroundings.cluster.platform;
-  const { created, prepared = preparedPod(created, server) } = stagesOf(template, surroundings);
+function strictestFor({ template, context }: Ruling): Level {
+  const { server } = context.cluster.platform;
+  const { created, prepared = preparedPod(created, server) } = stagesOf(template, context);
   return (
-    LEVELS.findLast(
-      (level) => !evaluatePsa(prepared, { level, version: surroundings.psa.enforce.version }, server.minor),
-    ) ?? 'privileged'
+    LEVELS.findLast((level) => !evaluatePsa(prepared, { level, version: context.psa.enforce.version }, server.minor)) ??
+    'privileged'
   );
 }
 
@@ -40,9 +39,7 @@ function namespacesOf({ judged, judge }: Survey): NamespaceAudit[] {
         ? []
         : unique(own.filter((_, index) => levels[index] === strictest).map(({ workload }) => idOf(workload)));
     const enforced = minBy(
-      own.map(({ ruling: { results, surroundings } }) =>
-        results.psa?.exempt ? 'privileged' : surroundings.psa.enforce.level,
-      ),
+      own.map(({ ruling: { results, context } }) => (results.psa?.exempt ? 'privileged' : context.psa.enforce.level)),
       strictness,
     );
     const blockedBy = { count: blocking.length, workloads: blocking.slice(0, MOST_NAMED) };

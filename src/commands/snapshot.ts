@@ -94,11 +94,11 @@ function relevant(manifests: Manifest[]): Manifest[] {
   const view = state.viewFor(NO_OWNER);
   const builtIn = BUILT_IN_ROLES.map((role) => stringAt(role, 'metadata', 'name'));
   return definitions.flatMap((definition) => {
-    const { sort, content, manifest } = definition;
-    if (sort === 'account') return content.automount ? [] : [manifest];
-    if (sort === 'role') return content.permissions.length > 0 || content.selectors ? [manifest] : [];
+    const { type, content, manifest } = definition;
+    if (type === 'account') return content.automount ? [] : [manifest];
+    if (type === 'role') return content.permissions.length > 0 || content.selectors ? [manifest] : [];
     // A role of the repository may yet be aggregated into admin, edit or view.
-    return sort !== 'binding' || builtIn.includes(content.role.name) || view.permissions(definition).length > 0
+    return type !== 'binding' || builtIn.includes(content.role.name) || view.permissions(definition).length > 0
       ? [manifest]
       : [];
   });

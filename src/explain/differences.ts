@@ -41,7 +41,7 @@ function policyVerdict(
 /** Where podgate and a message part ways, and why that can be. */
 export function differences(judged: Judged, { unmatched, extra }: Replay, message: Message): string[] {
   const { workload, ruling } = judged;
-  const { cluster } = ruling.surroundings;
+  const { cluster } = ruling.context;
   const own = containersOf(ruling.template.pod).map(({ name }) => name);
   const strangers = namedContainers(message).filter((name) => !own.includes(name));
   const absent = unique(unmatched.map(({ rule }) => rule)).filter((rule) => !rule.endsWith('/unauthorized'));

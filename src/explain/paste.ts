@@ -8,7 +8,7 @@ import type { Survey } from '../scan/assess.ts';
 import { type Invocation, openInvocation } from '../scan/invocation.ts';
 import { NAMESPACE_NAME, targetsOf } from '../scan/targets.ts';
 import { lookalikesIn } from './paste/lookalikes.ts';
-import { type Complaint, describeComplaint, type Message, type Outcome } from './paste/message.ts';
+import { type Complaint, describeComplaint, type Message, type MessageKind } from './paste/message.ts';
 import { parsePaste } from './paste/parse.ts';
 import { surveysOf } from './survey.ts';
 import { whereaboutsOf } from './whereabouts.ts';
@@ -20,7 +20,7 @@ const ENGINE_NAMES = {
   scc: "OpenShift's SCC admission",
 };
 
-const MEANINGS: Record<Outcome, [label: string, meaning: string]> = {
+const MEANINGS: Record<MessageKind, [label: string, meaning: string]> = {
   refused: ['Refused', 'The pod was not created.'],
   warning: [
     'Only a warning',

@@ -1,7 +1,7 @@
 import { admit, stagesOf } from '../admission/chain.ts';
+import type { AdmissionContext } from '../admission/context.ts';
 import type { Ruling } from '../admission/judge.ts';
 import type { Standard } from '../admission/psa/evaluate.ts';
-import type { Surroundings } from '../admission/surroundings.ts';
 import { toTemplate } from '../admission/to-template.ts';
 import type { Graded } from '../admission/verdict.ts';
 import { minBy, unique } from '../base/collections.ts';
@@ -27,13 +27,18 @@ const isAbout = (complaint: Complaint, { rule }: Graded): boolean =>
   baselineRule(rule) === baselineRule(complaint.rule);
 
 /** The level in the message stands in for whatever the repository says of the namespace. */
-function enforcing(surroundings: Surroundings, standard: Standard): Surroundings {
-  const { cluster } = surroundings;
-  const off = { level: 'privileged', version: 'latest', reason: '', causes: [] } satisfies Surroundings['psa']['warn'];
-  const own = Object.values(surroundings.psa).find(({ level }) => level === standard.level);
+function enforcing(context: AdmissionContext, standard: Standard): AdmissionContext {
+  const { cluster } = context;
+  const off = {
+    level: 'privileged',
+    version: 'latest',
+    reason: '',
+    causes: [],
+  } satisfies AdmissionContext['psa']['warn'];
+  const own = Object.values(context.psa).find(({ level }) => level === standard.level);
   const exemptions = { namespaces: [], runtimeClasses: [], usernames: [] };
   return {
-    ...surroundings,
+    ...context,
     cluster: { ...cluster, engines: ['psa'], psa: { ...cluster.psa, exemptions } },
     psa: { enforce: { ...off, ...own, ...standard }, warn: off, audit: off },
   };
@@ -46,9 +51,9 @@ function* nodesOf(value: Json | undefined, path: Path): Iterable<[Path, Json]> {
 }
 
 /** The fields that a complaint names. They can be found without the policy, which the repository often lacks. */
-function namedFields({ template, surroundings }: Ruling, complaint: Complaint): Graded[] {
+function namedFields({ template, context }: Ruling, complaint: Complaint): Graded[] {
   const { rule, field, values, says } = complaint;
-  const { created } = stagesOf(template, surroundings);
+  const { created } = stagesOf(template, context);
   const wanted = values.map((value) => value.toLowerCase());
   return [...nodesOf(fieldOf(created, []), [])].flatMap(([path, node]): Graded[] => {
     // A volume's type is its key.
@@ -71,7 +76,7 @@ function enginesViolations(ruling: Ruling, { engine, standard, complaints }: Mes
     return own(ruling.violations).filter((one) => !isNoise(one));
   }
   // PSA judges what a PSP or SCC has filled in, and the cluster may have picked another than the repository suggests.
-  const asked = enforcing(ruling.surroundings, standard);
+  const asked = enforcing(ruling.context, standard);
   const tries = [asked, { ...asked, engine: undefined }].map((one) => own(admit(ruling.template, one).violations));
   return minBy(tries, (found) => complaints.filter((one) => !found.some((it) => isAbout(one, it))).length) ?? [];
 }

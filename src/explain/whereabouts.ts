@@ -50,7 +50,7 @@ export function whereaboutsOf(message: Message, invocation: Invocation, surveys:
     ...survey,
     units: [],
     judged: shown
-      .filter(({ judged }) => judged.ruling.surroundings.cluster === survey.judge.cluster)
+      .filter(({ judged }) => judged.ruling.context.cluster === survey.judge.cluster)
       .map(({ judged, violations }) => ({ ...judged, ruling: { ...judged.ruling, violations } })),
   }));
   const findings = findingsOf(invocation, [], narrowedSurveys)

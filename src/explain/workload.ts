@@ -47,7 +47,7 @@ function select(typed: string, all: Judged[]): Judged[] {
   return near.filter(({ workload: { manifest } }) => isMadeBy(name, manifest.kind, manifest.name));
 }
 
-function verdictOf({ admitted, results, violations, surroundings: { engine, namespace } }: Ruling): string {
+function verdictOf({ admitted, results, violations, context: { engine, namespace } }: Ruling): string {
   const result = engine && results[engine];
   const policy = engine && result?.policy && `${POLICY_NAMES[engine]} "${result.policy}"`;
   const level = results.psa && !results.psa.exempt && `PSA at ${results.psa.level}`;
@@ -60,7 +60,7 @@ function verdictOf({ admitted, results, violations, surroundings: { engine, name
     engine &&
       !result?.allowed &&
       `${POLICY_NAMES[engine]} admission${result?.closest ? `, where "${result.closest}" comes closest` : ''}`,
-    (namespace.faults.length > 0 || violations.some(({ rule }) => rule === INVALID)) && 'API validation',
+    (namespace.fieldErrors.length > 0 || violations.some(({ rule }) => rule === INVALID)) && 'API validation',
     results.psa?.allowed === false && level,
   ];
   return `by ${refusers.filter(Boolean).join(' and ')}.`;
@@ -68,7 +68,7 @@ function verdictOf({ admitted, results, violations, surroundings: { engine, name
 
 function accountOf(judged: Judged): DecisionAccount {
   const { workload, deployed, ruling } = judged;
-  const stages = stagesOf(ruling.template, ruling.surroundings);
+  const stages = stagesOf(ruling.template, ruling.context);
   const masked = ({ text, place, details }: Entry): Entry => ({
     text: withoutSecrets(text, deployed),
     place,
@@ -77,7 +77,7 @@ function accountOf(judged: Judged): DecisionAccount {
   return {
     workload: idOf(workload),
     units: [deployed.id],
-    cluster: ruling.surroundings.cluster.name,
+    cluster: ruling.context.cluster.name,
     admitted: ruling.admitted,
     verdict: verdictOf(ruling),
     stages: [

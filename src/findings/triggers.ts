@@ -1,6 +1,6 @@
 import type { Path } from '../base/json.ts';
 import type { Address } from '../base/origin.ts';
-import { type Definition, describeDefinition, roleNamespaceOf, type Sort } from '../cluster/definitions.ts';
+import { type Definition, type DefinitionType, describeDefinition, roleNamespaceOf } from '../cluster/definitions.ts';
 import type { Judged } from './draft.ts';
 
 /** An object that the base's verdict rested on, and that the change edits or removes. */
@@ -10,14 +10,14 @@ export interface Trigger {
   note: string;
 }
 
-const DECISIVE_FIELDS: Partial<Record<Sort, Path>> = {
+const DECISIVE_FIELDS: Partial<Record<DefinitionType, Path>> = {
   binding: ['subjects'],
   role: ['rules'],
   namespace: ['metadata', 'labels'],
 };
 
-function supportsOf({ ruling: { surroundings, results } }: Judged): Definition[] {
-  const { view, engine, usable, definition } = surroundings;
+function supportsOf({ ruling: { context, results } }: Judged): Definition[] {
+  const { view, engine, usable, definition } = context;
   const policy = engine && results[engine]?.policy;
   const binding = policy ? usable.get(policy)?.binding : undefined;
   const role = binding && view.get('role', roleNamespaceOf(binding), binding.content.role.name);
@@ -33,16 +33,12 @@ function supportsOf({ ruling: { surroundings, results } }: Judged): Definition[]
 /** Why a workload that the base admitted may be refused now, though it was not touched. */
 export function triggersOf(before: Judged, after: Judged): Trigger[] {
   return supportsOf(before).flatMap((old): Trigger[] => {
-    const current: Definition | undefined = after.ruling.surroundings.view.get(
-      old.sort,
-      old.namespace,
-      old.manifest.name,
-    );
+    const current: Definition | undefined = after.ruling.context.view.get(old.type, old.namespace, old.manifest.name);
     if (JSON.stringify(current?.content) === JSON.stringify(old.content)) return [];
-    const written = current && current.layer !== 'platform' ? current : old;
-    const field = DECISIVE_FIELDS[old.sort];
+    const written = current && current.definedIn !== 'platform' ? current : old;
+    const field = DECISIVE_FIELDS[old.type];
     const path = written === current && field ? field : ['metadata', 'name'];
     const note = `this change ${written === current ? 'edits' : 'removes'} ${describeDefinition(old)}, which admitted the pod`;
-    return written.layer === 'platform' ? [] : [{ address: { origin: written.manifest.origin, path }, note }];
+    return written.definedIn === 'platform' ? [] : [{ address: { origin: written.manifest.origin, path }, note }];
   });
 }

@@ -11,13 +11,13 @@ export function inTemplate({ workload: { manifest, type } }: Judged, path: Path)
 }
 
 export function aboutWorkload(judged: Judged): Pick<Draft, 'unit' | 'cluster' | 'judged'> {
-  return { judged, unit: judged.deployed.id, cluster: judged.ruling.surroundings.cluster.name };
+  return { judged, unit: judged.deployed.id, cluster: judged.ruling.context.cluster.name };
 }
 
 export function verdictDrafts(judged: Judged): Draft[] {
-  const { violations, surroundings } = judged.ruling;
-  const { definition, namespace } = surroundings;
-  if (violations.length === 0 && namespace.faults.length === 0) return [];
+  const { violations, context } = judged.ruling;
+  const { definition, namespace } = context;
+  if (violations.length === 0 && namespace.fieldErrors.length === 0) return [];
   const about = aboutWorkload(judged);
   const isTest = isHelmTest(judged.workload.manifest);
   const own = violations.map((violation): Draft => {
@@ -33,7 +33,7 @@ export function verdictDrafts(judged: Judged): Draft[] {
         : { severity, message };
     return { ...about, rule, ...softened, value, container, violation, at: inTemplate(judged, path), related };
   });
-  const inherited = namespace.faults.flatMap(({ path, message }): Draft[] => {
+  const inherited = namespace.fieldErrors.flatMap(({ path, message }): Draft[] => {
     const at = addressOf(definition, path);
     const text = `${message}; the API refuses the Namespace, so nothing is deployed into it`;
     return at ? [{ ...about, rule: INVALID, severity: 'error', message: text, value: message, at, related: [] }] : [];

@@ -13,7 +13,7 @@ const ENFORCE = `${PSA_PREFIX}enforce`;
 
 /** The strictest enforce label that admits the pod. */
 function labelGrant(judged: Judged, whatIf: WhatIf): Fix[] {
-  const { definition, psa, request } = judged.ruling.surroundings;
+  const { definition, psa, request } = judged.ruling.context;
   const current = definition?.manifest.value ?? {
     apiVersion: 'v1',
     kind: 'Namespace',
@@ -39,8 +39,8 @@ export async function grantOffers(
   judged: Judged,
   errors: readonly Draft[],
 ): Promise<Offer[]> {
-  const { results, surroundings } = judged.ruling;
-  const { engine } = surroundings;
+  const { results, context } = judged.ruling;
+  const { engine } = context;
   if (errors.some(({ rule }) => rule === INVALID)) return [];
   const fixes =
     engine && results[engine]?.allowed === false

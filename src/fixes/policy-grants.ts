@@ -1,7 +1,7 @@
 import { admit, stagesOf } from '../admission/chain.ts';
 import { closestAttempt, POLICY_NAMES } from '../admission/policies.ts';
 import { points } from '../admission/scc/order.ts';
-import { distinctBreaches } from '../admission/shared/attempt.ts';
+import { distinctViolations } from '../admission/shared/attempt.ts';
 import { unique, uniqueBy } from '../base/collections.ts';
 import { isObject, type Json, type JsonObject, LIST_END, objectAt } from '../base/json.ts';
 import type { Change } from '../base/origin.ts';
@@ -36,11 +36,11 @@ function reach({ content }: PolicyDefinition, release: number): number {
   return (privileged ? powers.length : 0) + powers.filter(Boolean).length;
 }
 
-function bindingObjects(engine: PolicyEngine, name: string, { ruling: { surroundings } }: Judged): JsonObject[] {
-  const { namespace, account } = surroundings.request;
+function bindingObjects(engine: PolicyEngine, name: string, { ruling: { context } }: Judged): JsonObject[] {
+  const { namespace, account } = context.request;
   const subjects = [{ kind: 'ServiceAccount', name: account, namespace }];
   const bindingName = `${account}-${engine}-${name}`;
-  const shipped = engine === 'scc' && surroundings.view.get('role', undefined, sccRoleName(name));
+  const shipped = engine === 'scc' && context.view.get('role', undefined, sccRoleName(name));
   if (shipped) return [roleBinding(bindingName, { kind: 'ClusterRole', name: sccRoleName(name) }, subjects, namespace)];
   return [
     useRole(engine, name, `${engine}-${name}`, namespace),
@@ -50,10 +50,10 @@ function bindingObjects(engine: PolicyEngine, name: string, { ruling: { surround
 
 /** What a grant does to the other pods of the same service account. */
 function sideEffects(engine: PolicyEngine, objects: JsonObject[], judged: Judged, whatIf: WhatIf): string[] {
-  const { account } = judged.ruling.surroundings.request;
+  const { account } = judged.ruling.context.request;
   const others = whatIf
     .neighbours(judged)
-    .filter(({ ruling }) => ruling.admitted && ruling.surroundings.request.account === account)
+    .filter(({ ruling }) => ruling.admitted && ruling.context.request.account === account)
     .slice(0, MOST_NEIGHBOURS);
   const outcomes = others.map((other) => ({
     id: idOf(other.workload),
@@ -75,15 +75,15 @@ function sideEffects(engine: PolicyEngine, objects: JsonObject[], judged: Judged
 
 /** The least existing policy that would admit the pod, with the binding for it, and any account that has it already. */
 export function bindingGrants(engine: PolicyEngine, judged: Judged, whatIf: WhatIf): Fix[] {
-  const { template, surroundings } = judged.ruling;
-  const { view, usable, request, cluster } = surroundings;
+  const { template, context } = judged.ruling;
+  const { view, usable, request, cluster } = context;
   const policies: PolicyDefinition[] = view.policies(engine).filter(({ content }) => !usable.has(content.name));
   const release = cluster.platform.openshift ?? 0;
   const tried = policies
     .toSorted((a, b) => reach(a, release) - reach(b, release))
     .map(({ content: { name } }) => ({
       name,
-      verdict: admit(template, { ...surroundings, usable: new Map(usable).set(name, { subject: '' }) }),
+      verdict: admit(template, { ...context, usable: new Map(usable).set(name, { subject: '' }) }),
     }))
     .filter(({ verdict }) => verdict.results[engine]?.allowed);
   const least = tried.find(({ verdict }) => verdict.admitted) ?? tried[0];
@@ -131,14 +131,14 @@ export async function wideningGrant(
   whatIf: WhatIf,
   bench: Workbench,
 ): Promise<Fix[]> {
-  const { template, surroundings } = judged.ruling;
-  const { decision } = stagesOf(template, surroundings);
+  const { template, context } = judged.ruling;
+  const { decision } = stagesOf(template, context);
   const closest = decision && closestAttempt(decision);
-  const policy = closest && surroundings.view.get(engine, undefined, closest.policy);
-  const breaches = closest ? distinctBreaches(closest) : [];
-  if (!policy || policy.layer === 'platform' || breaches.some(({ widen }) => !widen)) return [];
+  const policy = closest && context.view.get(engine, undefined, closest.policy);
+  const violations = closest ? distinctViolations(closest) : [];
+  if (!policy || policy.definedIn === 'platform' || violations.some(({ widen }) => !widen)) return [];
   const changes = uniqueBy(
-    breaches.flatMap(({ widen = [] }) => widen),
+    violations.flatMap(({ widen = [] }) => widen),
     (change) => JSON.stringify(change),
   );
   if (!whatIf.applying([objectAt(changed(policy.manifest.value, changes))], judged).admitted) return [];
@@ -146,7 +146,7 @@ export async function wideningGrant(
   const spread = changes.map((change, index) =>
     change.path.at(-1) === LIST_END ? { ...change, path: [...change.path.slice(0, -1), LIST_END + index] } : change,
   );
-  const [plan] = policy.layer === 'repository' ? policy.manifest.origin.rewrite(spread) : [];
+  const [plan] = policy.definedIn === 'repository' ? policy.manifest.origin.rewrite(spread) : [];
   const proven = plan && (await tryEdits(bench, plan.edits, errors));
   const summary = `In ${describeDefinition(policy)}, ${listed(changes.map(describeWidening), 6)}`;
   const shown = proven?.cleared.length === errors.length ? showChanges(proven.changes) : {};

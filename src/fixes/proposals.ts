@@ -37,10 +37,10 @@ function distinct(changes: Change[]): Change[] {
 
 /** PSA sees a pod only once PSP or SCC admits it, so curing one refusal can reveal the next. */
 function withFollowUps({ workload, ruling }: Judged, changes: Change[]): Change[] {
-  if (ruling.results.psa || !ruling.surroundings.engine) return changes;
+  if (ruling.results.psa || !ruling.context.engine) return changes;
   const { manifest, type } = workload;
   const value = objectAt(changed(manifest.value, changes));
-  const { results, violations } = admit(templateOf({ type, manifest: { ...manifest, value } }), ruling.surroundings);
+  const { results, violations } = admit(templateOf({ type, manifest: { ...manifest, value } }), ruling.context);
   const shifted = changes
     .filter(({ path, value: set }) => set === undefined && typeof path.at(-1) === 'number')
     .map(({ path }) => path.slice(0, -1));

@@ -32,7 +32,7 @@ function draftsOn(judged: Judged): Draft[] {
 }
 
 function keyOf({ workload, ruling }: Judged): string {
-  return `${ruling.surroundings.cluster.name}\0${idOf(workload)}`;
+  return `${ruling.context.cluster.name}\0${idOf(workload)}`;
 }
 
 /** Undefined unless the edits remove a wanted finding, add none, and keep every workload. */

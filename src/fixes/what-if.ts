@@ -27,7 +27,7 @@ export class WhatIf {
     const judge = remember(this.judges, JSON.stringify(objects), () => {
       const added = defineUnwritten(objects, 'repository');
       const kept = state.definitions.filter(
-        ({ key, layer }) => layer === 'snapshot' || !added.some((one) => one.key === key),
+        ({ key, definedIn }) => definedIn === 'snapshot' || !added.some((one) => one.key === key),
       );
       return new Judge(cluster, new ClusterState([...kept, ...added]));
     });

@@ -23,7 +23,7 @@ export interface RenderJob {
   files: ReadonlyMap<string, Blob>;
 }
 
-export type Rendered = { output: Blob; error?: undefined } | { error: string };
+export type ProgramOutput = { output: Blob; error?: undefined } | { error: string };
 
 const SMALLEST_RENDERER_BYTES = 8 * 1024 * 1024;
 const MEMORY_FOLDER = '/dev/shm';
@@ -63,7 +63,7 @@ export function isolatedTools(folder: string): NodeJS.ProcessEnv {
 /** Runs renderers on copies of their inputs, in parallel, once for each distinct job. */
 export class Renderer {
   private readonly limit = pLimit(availableParallelism());
-  private readonly results = new Map<string, Promise<Rendered>>();
+  private readonly results = new Map<string, Promise<ProgramOutput>>();
   private readonly paths = new Map<string, string | undefined>();
   private readonly versions = new Map<string, Promise<string>>();
   /** How many renders really ran. */
@@ -78,7 +78,7 @@ export class Renderer {
     return remember(this.paths, name, () => findProgram(name));
   }
 
-  render(job: RenderJob): Promise<Rendered> {
+  render(job: RenderJob): Promise<ProgramOutput> {
     const inputs = [...job.files].map(([path, blob]) => `${path}\0${blob.hash}`).sort();
     const key = sha256(JSON.stringify([job.program.name, job.args, inputs]));
     return remember(this.results, key, () => this.renderOnce(job, key));
@@ -96,14 +96,14 @@ export class Renderer {
     });
   }
 
-  private async renderOnce({ program, args, files }: RenderJob, key: string): Promise<Rendered> {
+  private async renderOnce({ program, args, files }: RenderJob, key: string): Promise<ProgramOutput> {
     const { name } = program;
     const path = this.find(name);
     if (!path) return { error: `${name} is not on PATH; install it to check this` };
     const cacheKey = this.cache ? `render ${await this.version(program, path)} ${key}` : key;
     const cached = this.cache?.get(cacheKey);
     if (cached) return { output: new Blob(cached) };
-    const inCopy = async (folder: string): Promise<Rendered> => {
+    const inCopy = async (folder: string): Promise<ProgramOutput> => {
       writeFiles(folder, files);
       this.runs++;
       // These programs live for milliseconds, so they collect garbage only once they have grown large.

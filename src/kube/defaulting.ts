@@ -1,7 +1,7 @@
 import type { Pod, Volume } from './pod.ts';
 import { clonePod, containersOf, fillContext, fillPodContext, holdersOf, isWindows, podHolder } from './pod.ts';
 import { APPARMOR_PREFIX, profileField, profileText, seccompKey } from './profiles.ts';
-import type { Template } from './template.ts';
+import type { PodTemplate } from './template.ts';
 
 /** What of the API server changes a pod. */
 export interface Server {
@@ -42,7 +42,7 @@ function implyHostPorts(pod: Pod): void {
 }
 
 /** The template as the server validates it, which is also what warnings on a workload object are computed from. */
-export function storedTemplate({ pod: written, bare }: Template, server: Server): Pod {
+export function storedTemplate({ pod: written, bare }: PodTemplate, server: Server): Pod {
   const pod = clonePod(written);
   dropUnknownFields(pod, server);
   if (bare) return pod;
@@ -52,7 +52,7 @@ export function storedTemplate({ pod: written, bare }: Template, server: Server)
 }
 
 /** A StatefulSet's claims come first, and replace the volumes of the same name. */
-export function withClaims(pod: Pod, { claims }: Template): Pod {
+export function withClaims(pod: Pod, { claims }: PodTemplate): Pod {
   const own = (pod.spec.volumes ?? []).filter(({ name }) => !claims.includes(name ?? ''));
   return {
     ...pod,
@@ -69,7 +69,7 @@ function needsToken(pod: Pod, accountMounts: boolean): boolean {
 }
 
 /** The pod that reaches PSP or SCC: created by its controller, defaulted, and given its token. */
-export function createdPod(template: Template, server: Server, accountMounts: boolean): Pod {
+export function createdPod(template: PodTemplate, server: Server, accountMounts: boolean): Pod {
   const pod = withClaims(storedTemplate(template, server), template);
   const context = pod.spec.securityContext;
   // An empty list does not survive storage.

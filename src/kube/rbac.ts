@@ -1,6 +1,6 @@
 import { at, isObject, type Json, listAt, objectAt, stringAt, stringsAt } from '../base/json.ts';
 import type { Manifest } from './manifest.ts';
-import { conform, type Fault, type Shape } from './shape.ts';
+import { conform, type FieldError, type Shape } from './shape.ts';
 
 export const RBAC_GROUP = 'rbac.authorization.k8s.io';
 /** OpenShift's older API for the same objects. */
@@ -73,8 +73,8 @@ function permissionsOf(rule: Json): Permission[] {
   });
 }
 
-export function readRole({ value, kind, group }: Manifest, faults: Fault[]): Role {
-  conform(value, { rules: [RULE] }, [], faults);
+export function readRole({ value, kind, group }: Manifest, fieldErrors: FieldError[]): Role {
+  conform(value, { rules: [RULE] }, [], fieldErrors);
   const rules = listAt(value, 'rules');
   for (const [index, rule] of rules.entries()) {
     const needed =
@@ -82,7 +82,7 @@ export function readRole({ value, kind, group }: Manifest, faults: Fault[]): Rol
         ? ['verbs']
         : ['verbs', 'apiGroups', 'resources'];
     const lacking = needed.find((field) => [at(rule, field) ?? []].flat().length === 0);
-    if (lacking) faults.push({ path: ['rules', index, lacking], message: `a rule has no ${lacking}` });
+    if (lacking) fieldErrors.push({ path: ['rules', index, lacking], message: `a rule has no ${lacking}` });
   }
   const aggregates = kind === 'ClusterRole' && isObject(at(value, 'aggregationRule'));
   return {
@@ -93,7 +93,7 @@ export function readRole({ value, kind, group }: Manifest, faults: Fault[]): Rol
   };
 }
 
-function subjectFault(subject: Json, namespace: string | undefined): [field: string, message: string] | undefined {
+function subjectError(subject: Json, namespace: string | undefined): [field: string, message: string] | undefined {
   const kind = stringAt(subject, 'kind');
   const group = kind === 'ServiceAccount' ? '' : RBAC_GROUP;
   if (kind !== 'ServiceAccount' && kind !== 'User' && kind !== 'Group')
@@ -109,25 +109,25 @@ function subjectFault(subject: Json, namespace: string | undefined): [field: str
     : ['namespace', 'of a ClusterRoleBinding must name its namespace'];
 }
 
-function bindingFaults({ value }: Manifest, namespace: string | undefined, role: Binding['role']): Fault[] {
-  const faults: Fault[] = [];
-  conform(value, { roleRef: REFERENCE, subjects: [REFERENCE] }, [], faults);
+function bindingErrors({ value }: Manifest, namespace: string | undefined, role: Binding['role']): FieldError[] {
+  const fieldErrors: FieldError[] = [];
+  conform(value, { roleRef: REFERENCE, subjects: [REFERENCE] }, [], fieldErrors);
   const kinds = namespace ? ['Role', 'ClusterRole'] : ['ClusterRole'];
   if (!kinds.includes(role.kind))
-    faults.push({ path: ['roleRef', 'kind'], message: `roleRef.kind must be ${kinds.join(' or ')}` });
-  if (!role.name) faults.push({ path: ['roleRef', 'name'], message: 'roleRef has no name' });
+    fieldErrors.push({ path: ['roleRef', 'kind'], message: `roleRef.kind must be ${kinds.join(' or ')}` });
+  if (!role.name) fieldErrors.push({ path: ['roleRef', 'name'], message: 'roleRef has no name' });
   if ((stringAt(value, 'roleRef', 'apiGroup') ?? RBAC_GROUP) !== RBAC_GROUP) {
-    faults.push({ path: ['roleRef', 'apiGroup'], message: `roleRef.apiGroup must be ${RBAC_GROUP}` });
+    fieldErrors.push({ path: ['roleRef', 'apiGroup'], message: `roleRef.apiGroup must be ${RBAC_GROUP}` });
   }
   for (const [index, subject] of listAt(value, 'subjects').entries()) {
-    const [field, message] = subjectFault(subject, namespace) ?? [];
-    if (field) faults.push({ path: ['subjects', index, field], message: `a subject ${message}` });
+    const [field, message] = subjectError(subject, namespace) ?? [];
+    if (field) fieldErrors.push({ path: ['subjects', index, field], message: `a subject ${message}` });
   }
-  return faults;
+  return fieldErrors;
 }
 
 /** `namespace` is undefined for a ClusterRoleBinding. */
-export function readBinding(manifest: Manifest, namespace: string | undefined, faults: Fault[]): Binding {
+export function readBinding(manifest: Manifest, namespace: string | undefined, fieldErrors: FieldError[]): Binding {
   const { value, group } = manifest;
   const legacyKind = stringAt(value, 'roleRef', 'namespace') ? 'Role' : 'ClusterRole';
   const kind = stringAt(value, 'roleRef', 'kind') ?? (group === RBAC_GROUP ? '' : legacyKind);
@@ -139,7 +139,7 @@ export function readBinding(manifest: Manifest, namespace: string | undefined, f
       return `user:${serviceAccountUser(stringAt(subject, 'namespace') ?? namespace ?? '', name)}`;
     return `${type.endsWith('Group') ? 'group' : 'user'}:${name}`;
   });
-  if (group === RBAC_GROUP) faults.push(...bindingFaults(manifest, namespace, role));
+  if (group === RBAC_GROUP) fieldErrors.push(...bindingErrors(manifest, namespace, role));
   else
     subjects.push(
       ...(['user', 'group'] as const).flatMap((type) =>

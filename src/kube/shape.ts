@@ -5,7 +5,7 @@ import { shortened } from '../base/words.ts';
 export type Shape = 'boolean' | 'integer' | 'string' | 'any' | readonly [Shape] | { readonly [field: string]: Shape };
 
 /** A reason for the API to refuse an object. */
-export interface Fault {
+export interface FieldError {
   path: Path;
   message: string;
   /** Other fields that make it one. */
@@ -42,17 +42,22 @@ function zeroOf(shape: Shape): Json {
  * The part of `value` that `shape` describes. Nulls and unknown fields are dropped, as they never take effect;
  * a value of the wrong type is dropped and recorded in `faults`.
  */
-export function conform(value: Json | undefined, shape: Shape, path: Path, faults: Fault[]): Json | undefined {
+export function conform(
+  value: Json | undefined,
+  shape: Shape,
+  path: Path,
+  fieldErrors: FieldError[],
+): Json | undefined {
   if (value === undefined || value === null) return undefined;
   if (shape === 'any' || shape === typeof value || (shape === 'integer' && Number.isInteger(value))) return value;
   if (isList(shape) && Array.isArray(value)) {
-    return value.map((item, index) => conform(item, shape[0], [...path, index], faults) ?? zeroOf(shape[0]));
+    return value.map((item, index) => conform(item, shape[0], [...path, index], fieldErrors) ?? zeroOf(shape[0]));
   }
   if (typeof shape === 'object' && !isList(shape) && isObject(value)) {
     const known: JsonObject = {};
     for (const field of Object.keys(value)) {
       const inner = Object.hasOwn(shape, field) ? shape[field] : undefined;
-      const kept = inner && conform(at(value, field), inner, [...path, field], faults);
+      const kept = inner && conform(at(value, field), inner, [...path, field], fieldErrors);
       if (kept !== undefined) put(known, field, kept);
     }
     return known;
@@ -65,6 +70,10 @@ export function conform(value: Json | undefined, shape: Shape, path: Path, fault
         : 'a map';
   const name = path.findLast((key) => typeof key === 'string');
   const subject = typeof path.at(-1) === 'number' ? `an item of ${name}` : name;
-  faults.push({ path, message: `${subject} is ${describe(value)}, but must be ${wanted}`, meant: meant(value, shape) });
+  fieldErrors.push({
+    path,
+    message: `${subject} is ${describe(value)}, but must be ${wanted}`,
+    meant: meant(value, shape),
+  });
   return undefined;
 }

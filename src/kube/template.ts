@@ -1,7 +1,7 @@
 import { at, isObject, type Json, objectAt } from '../base/json.ts';
 import type { Pod, PodSpec } from './pod.ts';
 import { isAdmissionAnnotation } from './profiles.ts';
-import { conform, type Fault, type Shape } from './shape.ts';
+import { conform, type FieldError, type Shape } from './shape.ts';
 
 export const VOLUME_SOURCES = [
   ...['awsElasticBlockStore', 'azureDisk', 'azureFile', 'cephfs', 'cinder', 'configMap', 'csi', 'downwardAPI'],
@@ -82,25 +82,25 @@ const SPEC: Shape = {
 };
 
 /** A pod template as written, reduced to what admission reads. Two workloads with equal ones are judged alike. */
-export interface Template {
+export interface PodTemplate {
   pod: Pod;
   /** Values of the wrong type. */
-  faults: Fault[];
+  fieldErrors: FieldError[];
   /** The names of a StatefulSet's claim templates. */
   claims: string[];
   /** A Pod is sent as it is; any other template is stored first. */
   bare: boolean;
 }
 
-export function readTemplate(template: Json | undefined, claims: string[], bare: boolean): Template {
-  const faults: Fault[] = [];
+export function readTemplate(template: Json | undefined, claims: string[], bare: boolean): PodTemplate {
+  const fieldErrors: FieldError[] = [];
   const annotations: Record<string, string> = {};
   for (const [key, value] of Object.entries(objectAt(template, 'metadata', 'annotations'))) {
     if (isAdmissionAnnotation(key))
-      annotations[key] = `${conform(value, 'string', ['metadata', 'annotations', key], faults) ?? ''}`;
+      annotations[key] = `${conform(value, 'string', ['metadata', 'annotations', key], fieldErrors) ?? ''}`;
   }
-  const conformed = conform(at(template, 'spec'), SPEC, ['spec'], faults);
+  const conformed = conform(at(template, 'spec'), SPEC, ['spec'], fieldErrors);
   const spec: PodSpec = isObject(conformed) ? conformed : {};
   for (const [index, volume] of (spec.volumes ?? []).entries()) volume.writtenAt = index;
-  return { pod: { metadata: { annotations }, spec }, faults, claims, bare };
+  return { pod: { metadata: { annotations }, spec }, fieldErrors, claims, bare };
 }

@@ -1,6 +1,6 @@
 import { at, listAt, type Path, stringAt } from '../base/json.ts';
 import { type Manifest, typeOf } from './manifest.ts';
-import { readTemplate, type Template } from './template.ts';
+import { type PodTemplate, readTemplate } from './template.ts';
 
 /** A kind whose objects make pods. */
 export interface WorkloadType {
@@ -87,7 +87,7 @@ export class WorkloadTypes {
   }
 }
 
-export function templateOf({ manifest, type }: Pick<Workload, 'manifest' | 'type'>): Template {
+export function templateOf({ manifest, type }: Pick<Workload, 'manifest' | 'type'>): PodTemplate {
   const claimTemplates = type.kind === 'StatefulSet' ? listAt(manifest.value, 'spec', 'volumeClaimTemplates') : [];
   const claims = claimTemplates.map((claim) => stringAt(claim, 'metadata', 'name') ?? '');
   return readTemplate(at(manifest.value, ...type.template), claims, typeOf(type) === '/Pod');

@@ -43,8 +43,8 @@ function assumptionsOf({ judged, judge: { cluster }, units, all, context }: Omit
   );
   const rangeless = namespacesWhere(
     judged,
-    ({ ruling: { results, surroundings } }) =>
-      Boolean(results.scc && !results.scc.reason) && !surroundings.namespace.allocation.uids,
+    ({ ruling: { results, context } }) =>
+      Boolean(results.scc && !results.scc.reason) && !context.namespace.allocation.uids,
   );
   const bypassed = namespacesWhere(judged, ({ ruling }) => Boolean(ruling.results.scc?.reason?.includes('namespace')));
   const isPlaced = judged.some(
@@ -69,10 +69,10 @@ function assumptionsOf({ judged, judge: { cluster }, units, all, context }: Omit
 
 /** Most changes leave policy alone, and then one judge serves both sides and rules on each pod once. */
 function knowsTheSame({ cluster, state }: Judge, other: Cluster, definitions: Definition[]): boolean {
-  const identity = ({ manifest, key, layer, owner }: Definition): unknown[] => [
+  const identity = ({ manifest, key, definedIn, owner }: Definition): unknown[] => [
     manifest.value,
     key,
-    layer,
+    definedIn,
     owner?.id,
     owner?.root,
     owner?.site,
@@ -92,7 +92,7 @@ function knowsTheSame({ cluster, state }: Judge, other: Cluster, definitions: De
 export function assess(invocation: Invocation, sides: Rendering[]): Survey[] {
   const gathered = sides.map((rendering) => ({ rendering, definitions: gatherDefinitions(rendering) }));
   const knowsPsp = gathered.some(({ definitions }) =>
-    definitions.some(({ sort, layer, owner }) => sort === 'psp' && layer !== 'platform' && !owner?.variant),
+    definitions.some(({ type, definedIn, owner }) => type === 'psp' && definedIn !== 'platform' && !owner?.variant),
   );
   let previous: Judge | undefined;
   return gathered.map(({ rendering, definitions }) => {

@@ -98,7 +98,7 @@ function markChanges(invocation: Invocation, base: Survey[], located: Located[])
   const admitted = lazy(() =>
     groupBy(
       base.flatMap(({ judged }) => judged).filter(({ ruling }) => ruling.admitted),
-      (one) => `${one.ruling.surroundings.cluster.name}\0${idOf(one.workload)}`,
+      (one) => `${one.ruling.context.cluster.name}\0${idOf(one.workload)}`,
     ),
   );
   for (const { draft, finding } of located.filter((one) => one.finding.status === 'new')) {

@@ -31,7 +31,7 @@ export async function offersFor(
   const limit = pLimit(availableParallelism());
   let done = 0;
   const offersOf = async ([judged, errors]: [Judged, Draft[]]): Promise<Offer[]> => {
-    const whatIf = withGrants ? whatIfs.get(judged.ruling.surroundings.cluster.name) : undefined;
+    const whatIf = withGrants ? whatIfs.get(judged.ruling.context.cluster.name) : undefined;
     const offers = [
       ...(await editOffers(bench, judged, errors)),
       ...(whatIf ? await grantOffers(bench, whatIf, judged, errors) : []),

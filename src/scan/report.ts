@@ -47,7 +47,7 @@ export function workloadReport(judged: Judged): WorkloadReport {
     namespace: workload.namespace,
     name,
     unit: deployed.id,
-    cluster: ruling.surroundings.cluster.name,
+    cluster: ruling.context.cluster.name,
     admitted: ruling.admitted,
     file,
     line,

@@ -22,7 +22,7 @@ interface Redone {
 }
 
 function digest(definitions: Definition[]): string {
-  return JSON.stringify(definitions.map(({ key, content, faults }) => [key, content, faults.length]));
+  return JSON.stringify(definitions.map(({ key, content, fieldErrors }) => [key, content, fieldErrors.length]));
 }
 
 function problemCount(units: Deployed[]): number {

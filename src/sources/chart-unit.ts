@@ -3,8 +3,8 @@ import { stringAt } from '../base/json.ts';
 import type { Place } from '../base/origin.ts';
 import { joinPath, relativePath } from '../tree/paths.ts';
 import type { Tree } from '../tree/tree.ts';
+import { FileSource } from './file-source.ts';
 import { type ValuesSource, valuesFromFile } from './helm/values.ts';
-import { Space } from './space.ts';
 import type { Unit } from './unit.ts';
 
 /** One way to deploy a chart of the repository. */
@@ -54,15 +54,15 @@ export function chartUnit(request: ChartRequest): Unit {
     configured: namedAt !== undefined,
     async render(context, output) {
       const [{ loadChart }, { renderRelease }] = await helmModules();
-      const space = Space.local(context.tree, output);
-      const chart = await loadChart(space, folder, () => namedAt ?? place());
+      const fileSource = FileSource.local(context.tree, output);
+      const chart = await loadChart(fileSource, folder, () => namedAt ?? place());
       if (stringAt(chart.metadata.value, 'type') === 'library') {
         output.skipped.push({ ...place(), reason: 'a library chart renders nothing by itself' });
         return;
       }
       const values = [
         ...request.files.flatMap((file) =>
-          'path' in file ? valuesFromFile(space, file.path, () => file.namedAt ?? place()) : file,
+          'path' in file ? valuesFromFile(fileSource, file.path, () => file.namedAt ?? place()) : file,
         ),
         ...request.values,
       ];

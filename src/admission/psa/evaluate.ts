@@ -70,8 +70,8 @@ export function evaluatePsa(pod: Pod, { level, version }: Standard, server: numb
   if (failures.length === 0) return undefined;
   return {
     text: `PodSecurity "${level}:${version}": ${failures.map(({ reason, detail }) => `${reason} (${detail})`).join(', ')}`,
-    violations: failures.flatMap(({ rule, offences }) =>
-      offences.map(({ found, allowed, path, container, value, remedy }) => ({
+    violations: failures.flatMap(({ rule, violations }) =>
+      violations.map(({ found, allowed, path, container, value, remedy }) => ({
         rule,
         path,
         container,

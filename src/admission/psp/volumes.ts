@@ -2,8 +2,8 @@ import { stringAt } from '../../base/json.ts';
 import { listed } from '../../base/words.ts';
 import { type Psp, pspVolumeName } from '../../cluster/psp.ts';
 import { containersOf, type Pod, type Volume, volumeType } from '../../kube/pod.ts';
-import { appending, type Breach, invalid } from '../shared/breach.ts';
-import { checkFlexDriver, checkVolumeType, isTokenLike, volumeBreach } from '../shared/volumes.ts';
+import { appending, invalid, type PolicyViolation } from '../shared/policy-violation.ts';
+import { checkFlexDriver, checkVolumeType, isTokenLike, volumeViolation } from '../shared/volumes.ts';
 import { setting } from '../violation.ts';
 
 function hasPrefix(path: string, prefix: string): boolean {
@@ -12,7 +12,7 @@ function hasPrefix(path: string, prefix: string): boolean {
   return whole === start || whole.startsWith(`${start}/`);
 }
 
-function writableMounts(pod: Pod, { name, hostPath }: Volume): Breach[] {
+function writableMounts(pod: Pod, { name, hostPath }: Volume): PolicyViolation[] {
   return containersOf(pod).flatMap((ref) =>
     (ref.container.volumeMounts ?? []).flatMap((mount, index) => {
       if (mount.name !== name || mount.readOnly) return [];
@@ -31,7 +31,7 @@ function writableMounts(pod: Pod, { name, hostPath }: Volume): Breach[] {
   );
 }
 
-function checkHostPath(pod: Pod, volume: Volume, index: number, psp: Psp): Breach[] {
+function checkHostPath(pod: Pod, volume: Volume, index: number, psp: Psp): PolicyViolation[] {
   const path = volume.hostPath?.path ?? '';
   const entries = psp.allowedHostPaths;
   if (!volume.hostPath || entries.length === 0) return [];
@@ -39,11 +39,11 @@ function checkHostPath(pod: Pod, volume: Volume, index: number, psp: Psp): Breac
   const widen = appending(psp, ['allowedHostPaths'], { pathPrefix: path });
   if (matching.length > 0)
     return matching.every(({ readOnly }) => readOnly)
-      ? writableMounts(pod, volume).map((breach) => ({ ...breach, widen }))
+      ? writableMounts(pod, volume).map((violation) => ({ ...violation, widen }))
       : [];
   return [
     {
-      ...volumeBreach(pod, index, 'hostPath', 'path'),
+      ...volumeViolation(pod, index, 'hostPath', 'path'),
       field: 'allowedHostPaths',
       value: path,
       error: invalid(`spec.volumes[${index}].hostPath.pathPrefix`, path, 'is not allowed to be used'),
@@ -54,13 +54,13 @@ function checkHostPath(pod: Pod, volume: Volume, index: number, psp: Psp): Breac
   ];
 }
 
-function checkCsiDriver(pod: Pod, { csi, name }: Volume, index: number, psp: Psp): Breach[] {
+function checkCsiDriver(pod: Pod, { csi, name }: Volume, index: number, psp: Psp): PolicyViolation[] {
   const driver = csi?.driver ?? '';
   const drivers = psp.allowedCSIDrivers;
   if (!csi || drivers.length === 0 || drivers.includes(driver)) return [];
   return [
     {
-      ...volumeBreach(pod, index, 'csi', 'driver'),
+      ...volumeViolation(pod, index, 'csi', 'driver'),
       field: 'allowedCSIDrivers',
       value: driver,
       error: invalid(`spec.volumes[${index}].csi.driver`, driver, 'Inline CSI driver is not allowed to be used'),
@@ -71,7 +71,7 @@ function checkCsiDriver(pod: Pod, { csi, name }: Volume, index: number, psp: Psp
   ];
 }
 
-export function checkVolumes(pod: Pod, psp: Psp): Breach[] {
+export function checkVolumes(pod: Pod, psp: Psp): PolicyViolation[] {
   return (pod.spec.volumes ?? []).flatMap((volume, index) => {
     const tokenLike = isTokenLike(volume, (configMap) => stringAt(configMap, 'name') === 'kube-root-ca.crt');
     const wrongType = checkVolumeType(pod, index, psp, pspVolumeName(volumeType(volume)), tokenLike);

@@ -22,7 +22,7 @@ function parseBlocks(text: string | undefined): Range[] {
 }
 
 /** The annotation that a namespace with its own `uid-range` lacks or has wrong. OpenShift then completes nothing. */
-export function allocationFault({ uids, groups, mcs }: Allocation): { key: string; missing: boolean } | undefined {
+export function allocationError({ uids, groups, mcs }: Allocation): { key: string; missing: boolean } | undefined {
   if (uids === undefined) return undefined;
   if (parseBlocks(uids).length !== 1) return { key: `${ALLOCATION_PREFIX}uid-range`, missing: false };
   if (mcs === undefined) return { key: `${ALLOCATION_PREFIX}mcs`, missing: true };

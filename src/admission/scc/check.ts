@@ -4,11 +4,11 @@ import type { ContainerRef, Holder, Pod } from '../../kube/pod.ts';
 import { containersOf, effective, HOST_NAMESPACES, hostPortsOf, podHolder, volumeType } from '../../kube/pod.ts';
 import { seccompKey } from '../../kube/profiles.ts';
 import { safeSysctls } from '../psa/checks/sysctls.ts';
-import { allowing, appending, type Breach, forbidden, invalid, Raw } from '../shared/breach.ts';
 import { checkCapabilities } from '../shared/capabilities.ts';
+import { allowing, appending, forbidden, invalid, type PolicyViolation, Raw } from '../shared/policy-violation.ts';
 import { checkFlag, checkHostNamespaces } from '../shared/privileges.ts';
 import { checkSeLinux } from '../shared/se-linux.ts';
-import { fromAnnotation, fromField, listsProfile, seccompBreach } from '../shared/seccomp.ts';
+import { fromAnnotation, fromField, listsProfile, seccompViolation } from '../shared/seccomp.ts';
 import { checkSysctls } from '../shared/sysctls.ts';
 import { checkFlexDriver, checkVolumeType, isTokenLike } from '../shared/volumes.ts';
 import { removingHostPort, setting } from '../violation.ts';
@@ -36,7 +36,7 @@ function isRootCa(configMap: Json): boolean {
   );
 }
 
-function checkVolumes(pod: Pod, scc: Scc, prefix: string, release: number): Breach[] {
+function checkVolumes(pod: Pod, scc: Scc, prefix: string, release: number): PolicyViolation[] {
   const volumes = pod.spec.volumes ?? [];
   const allowsFlex = scc.volumes.includes('*') || scc.volumes.includes('flexVolume');
   return [
@@ -49,7 +49,7 @@ function checkVolumes(pod: Pod, scc: Scc, prefix: string, release: number): Brea
   ];
 }
 
-function checkSeccomp(pod: Pod, holder: Holder, scc: Scc, release: number): Breach[] {
+function checkSeccomp(pod: Pod, holder: Holder, scc: Scc, release: number): PolicyViolation[] {
   const allowed = scc.seccompProfiles;
   const isModern = release >= 11;
   const field = isModern && holder.name !== undefined ? fromField(holder) : undefined;
@@ -64,7 +64,7 @@ function checkSeccomp(pod: Pod, holder: Holder, scc: Scc, release: number): Brea
   const error = forbidden(path, allowed.length > 0 ? unlisted : 'seccomp may not be set');
   return [
     {
-      ...seccompBreach(profile, allowed),
+      ...seccompViolation(profile, allowed),
       field: 'seccompProfiles',
       error,
       widen: appending(scc, ['seccompProfiles'], profile.text),
@@ -72,7 +72,7 @@ function checkSeccomp(pod: Pod, holder: Holder, scc: Scc, release: number): Brea
   ];
 }
 
-function checkUserNamespace({ spec }: Pod, scc: Scc, prefix: string, release: number): Breach[] {
+function checkUserNamespace({ spec }: Pod, scc: Scc, prefix: string, release: number): PolicyViolation[] {
   if (!scc.requiresUserNamespace || release < 20 || spec.hostUsers === false) return [];
   const path = ['spec', 'hostUsers'];
   const error = invalid(
@@ -95,7 +95,7 @@ function checkUserNamespace({ spec }: Pod, scc: Scc, prefix: string, release: nu
 }
 
 /** The server checks every container's ports under each container in turn. */
-function checkHostPorts(pod: Pod, scc: Scc, prefix: string): Breach[] {
+function checkHostPorts(pod: Pod, scc: Scc, prefix: string): PolicyViolation[] {
   return (scc.hostPorts ? [] : containersOf(pod)).flatMap((ref) =>
     hostPortsOf(ref).map(({ port, path }) => ({
       field: 'allowHostPorts',
@@ -111,7 +111,7 @@ function checkHostPorts(pod: Pod, scc: Scc, prefix: string): Breach[] {
   );
 }
 
-function checkContainer(pod: Pod, ref: ContainerRef, scc: Scc, release: number): Breach[] {
+function checkContainer(pod: Pod, ref: ContainerRef, scc: Scc, release: number): PolicyViolation[] {
   const place = `${ref.list}[${ref.index}]`;
   const prefix = release >= 10 ? `provider ${scc.name}: .${place}` : `spec.${place}.securityContext`;
   return [
@@ -128,8 +128,8 @@ function checkContainer(pod: Pod, ref: ContainerRef, scc: Scc, release: number):
   ];
 }
 
-/** Every breach of a pod that the SCC has filled, in the order of the server's message. */
-export function checkAgainstScc(pod: Pod, scc: Scc, release: number): Breach[] {
+/** Every violation of a pod that the SCC has filled, in the order of the server's message. */
+export function checkAgainstScc(pod: Pod, scc: Scc, release: number): PolicyViolation[] {
   const prefix = `provider ${scc.name}: .spec.securityContext`;
   return [
     ...checkPodGroups(pod, scc, prefix, release),

@@ -1,13 +1,13 @@
 import { uniqueBy } from '../../base/collections.ts';
 import type { Pod } from '../../kube/pod.ts';
-import type { Breach } from './breach.ts';
+import type { PolicyViolation } from './policy-violation.ts';
 
 /** One policy's try at a pod. */
 export interface Attempt {
   policy: string;
   /** The pod with the policy's defaults filled in. */
   pod: Pod;
-  breaches: Breach[];
+  violations: PolicyViolation[];
 }
 
 /** The outcome of PSP or SCC admission: a winner, or the server's refusal. */
@@ -17,12 +17,12 @@ export interface Decision {
   winner?: Attempt;
   message?: string;
   /** What is at fault when it is not the usable policies. */
-  obstacle?: Breach & { policy?: string };
+  obstacle?: PolicyViolation & { policy?: string };
 }
 
 /** The server repeats a pod-level fault for every container; a person wants it once. */
-export function distinctBreaches({ breaches }: Attempt): Breach[] {
-  return uniqueBy(breaches, ({ field, container, value, found }) => JSON.stringify([field, container, value, found]));
+export function distinctViolations({ violations }: Attempt): PolicyViolation[] {
+  return uniqueBy(violations, ({ field, container, value, found }) => JSON.stringify([field, container, value, found]));
 }
 
 export function isSamePod(a: Pod, b: Pod): boolean {

@@ -3,7 +3,7 @@ import { listed } from '../../base/words.ts';
 import type { Constraints } from '../../cluster/constraints.ts';
 import { type ContainerRef, fillContext } from '../../kube/pod.ts';
 import { removing } from '../violation.ts';
-import { appending, type Breach, invalid } from './breach.ts';
+import { appending, invalid, type PolicyViolation } from './policy-violation.ts';
 
 /** A missing required drop is added, never refused. If either set grows, both lists are sorted. */
 export function fillCapabilities(ref: ContainerRef, policy: Constraints): void {
@@ -15,7 +15,7 @@ export function fillCapabilities(ref: ContainerRef, policy: Constraints): void {
   }
 }
 
-export function checkCapabilities(ref: ContainerRef, policy: Constraints, prefix: string): Breach[] {
+export function checkCapabilities(ref: ContainerRef, policy: Constraints, prefix: string): PolicyViolation[] {
   const permitted = [...policy.allowedCapabilities, ...policy.defaultAddCapabilities];
   if (policy.allowedCapabilities.includes('*')) return [];
   return (ref.context.capabilities?.add ?? []).flatMap((name, index) => {

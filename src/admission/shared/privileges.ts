@@ -2,7 +2,7 @@ import type { Path } from '../../base/json.ts';
 import type { Constraints } from '../../cluster/constraints.ts';
 import { type ContainerRef, fillContext, type HOST_NAMESPACES, type Pod } from '../../kube/pod.ts';
 import { setting } from '../violation.ts';
-import { allowing, type Breach, invalid } from './breach.ts';
+import { allowing, invalid, type PolicyViolation } from './policy-violation.ts';
 
 type HostNamespace = (typeof HOST_NAMESPACES)[number];
 type Flag = 'privileged' | 'readOnlyRootFilesystem' | 'allowPrivilegeEscalation';
@@ -23,13 +23,13 @@ const ERRORS: Record<Flag | HostNamespace, string> = {
   hostIPC: 'Host IPC is not allowed to be used',
 };
 
-function flagBreach(
+function flagViolation(
   policy: Constraints,
   flag: Flag | HostNamespace,
   path: Path,
   prefix: string,
   container?: string,
-): Breach {
+): PolicyViolation {
   const value = flag !== 'readOnlyRootFilesystem';
   const field = (policy.engine === 'scc' && SCC_NAMES[flag]) || flag;
   return {
@@ -50,17 +50,17 @@ export function checkHostNamespaces(
   policy: Constraints,
   prefix: string,
   fields: readonly HostNamespace[],
-): Breach[] {
+): PolicyViolation[] {
   return fields
     .filter((field) => pod.spec[field] && !policy[field])
-    .map((field) => flagBreach(policy, field, ['spec', field], prefix));
+    .map((field) => flagViolation(policy, field, ['spec', field], prefix));
 }
 
 /** A container's flag that is set against the policy's flag of the same name. */
-export function checkFlag(ref: ContainerRef, policy: Constraints, prefix: string, flag: Flag): Breach[] {
+export function checkFlag(ref: ContainerRef, policy: Constraints, prefix: string, flag: Flag): PolicyViolation[] {
   const loose = flag !== 'readOnlyRootFilesystem';
-  const isBreach = ref.context[flag] === loose && policy[flag] !== loose;
-  return isBreach ? [flagBreach(policy, flag, [...ref.contextPath, flag], prefix, ref.name)] : [];
+  const isViolation = ref.context[flag] === loose && policy[flag] !== loose;
+  return isViolation ? [flagViolation(policy, flag, [...ref.contextPath, flag], prefix, ref.name)] : [];
 }
 
 /** @param takesDefault whether the policy's default for escalation applies to this container. */

@@ -1,7 +1,7 @@
 import type { Constraints } from '../../cluster/constraints.ts';
 import { describeHolder, type Holder } from '../../kube/pod.ts';
 import { removing } from '../violation.ts';
-import { type Breach, invalid } from './breach.ts';
+import { invalid, type PolicyViolation } from './policy-violation.ts';
 
 /** Stands for a value that OpenShift allocates to a namespace, when the scan does not hold it. */
 export const UNKNOWN_LEVEL = "<the namespace's level>";
@@ -18,7 +18,7 @@ function normalLevel(level: string): string {
         .join()}`;
 }
 
-export function checkSeLinux(holder: Holder, policy: Constraints, prefix: string): Breach[] {
+export function checkSeLinux(holder: Holder, policy: Constraints, prefix: string): PolicyViolation[] {
   const actual = holder.context.seLinuxOptions ?? {};
   const wanted = policy.seLinux;
   if (!wanted) return [];

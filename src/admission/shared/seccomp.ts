@@ -2,7 +2,7 @@ import type { Path } from '../../base/json.ts';
 import { describeHolder, type Holder, type Pod, podHolder } from '../../kube/pod.ts';
 import { annotationPath, isRuntimeDefault, profileText, seccompKey } from '../../kube/profiles.ts';
 import { removing } from '../violation.ts';
-import type { Breach } from './breach.ts';
+import type { PolicyViolation } from './policy-violation.ts';
 
 /** A seccomp profile in its annotation's spelling, and who sets it where. */
 export interface SeccompSetting {
@@ -31,11 +31,11 @@ export function listsProfile(allowed: readonly string[], text: string): boolean 
   return allowed.includes('*') || allowed.includes(text) || (isRuntimeDefault(text) && allowed.some(isRuntimeDefault));
 }
 
-/** The parts of a seccomp breach that PSP and SCC share. */
-export function seccompBreach(
+/** The parts of a seccomp violation that PSP and SCC share. */
+export function seccompViolation(
   { text, holder, path }: SeccompSetting,
   allowed: readonly string[],
-): Omit<Breach, 'field' | 'error'> {
+): Omit<PolicyViolation, 'field' | 'error'> {
   return {
     path,
     container: holder.name,

@@ -1,9 +1,9 @@
 import { type Constraints, matchesSysctl } from '../../cluster/constraints.ts';
 import { POD_CONTEXT, type Pod } from '../../kube/pod.ts';
 import { removing } from '../violation.ts';
-import { appending, type Breach, forbidden } from './breach.ts';
+import { appending, forbidden, type PolicyViolation } from './policy-violation.ts';
 
-export function checkSysctls(pod: Pod, policy: Constraints, safe: readonly string[]): Breach[] {
+export function checkSysctls(pod: Pod, policy: Constraints, safe: readonly string[]): PolicyViolation[] {
   return (pod.spec.securityContext?.sysctls ?? []).flatMap(({ name = '' }, index) => {
     const isIn = (patterns: string[]): boolean => patterns.some((pattern) => matchesSysctl(pattern, name));
     const isForbidden = isIn(policy.forbiddenSysctls);

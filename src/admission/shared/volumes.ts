@@ -3,7 +3,7 @@ import { listed } from '../../base/words.ts';
 import type { Constraints } from '../../cluster/constraints.ts';
 import { type Pod, type Volume, volumeType } from '../../kube/pod.ts';
 import { removingVolume, setting } from '../violation.ts';
-import { allowing, appending, type Breach, invalid } from './breach.ts';
+import { allowing, appending, invalid, type PolicyViolation } from './policy-violation.ts';
 
 /** Whether a projected volume holds only what the automatic token volume holds. `isRootCa` judges a ConfigMap source. */
 export function isTokenLike(volume: Volume, isRootCa: (configMap: Json) => boolean): boolean {
@@ -18,8 +18,8 @@ export function isTokenLike(volume: Volume, isRootCa: (configMap: Json) => boole
   });
 }
 
-/** The parts of a breach that every refusal of one volume shares. */
-export function volumeBreach(pod: Pod, index: number, ...field: Path): Pick<Breach, 'path' | 'remedy'> {
+/** The parts of a violation that every refusal of one volume shares. */
+export function volumeViolation(pod: Pod, index: number, ...field: Path): Pick<PolicyViolation, 'path' | 'remedy'> {
   return { path: ['spec', 'volumes', index, ...field], remedy: removingVolume(pod, index) };
 }
 
@@ -30,7 +30,7 @@ export function checkVolumeType(
   policy: Constraints,
   type: string,
   tokenLike: boolean,
-): Breach[] {
+): PolicyViolation[] {
   const { volumes } = policy;
   const volume = pod.spec.volumes?.[index] ?? {};
   if (
@@ -46,7 +46,7 @@ export function checkVolumeType(
     policy.engine === 'scc' && type === 'hostPath' ? allowing(policy, 'allowHostDirVolumePlugin', true) : [];
   return [
     {
-      ...volumeBreach(pod, index, volumeType(volume)),
+      ...volumeViolation(pod, index, volumeType(volume)),
       ...(isToken && { remedy: setting(['spec', 'automountServiceAccountToken'], false) }),
       field: 'volumes',
       value: `${volume.name} ${hostPath ?? type}`,
@@ -58,14 +58,14 @@ export function checkVolumeType(
   ];
 }
 
-export function checkFlexDriver(pod: Pod, index: number, policy: Constraints, prefix: string): Breach[] {
+export function checkFlexDriver(pod: Pod, index: number, policy: Constraints, prefix: string): PolicyViolation[] {
   const { flexVolume, name } = pod.spec.volumes?.[index] ?? {};
   const driver = flexVolume?.driver ?? '';
   const drivers = policy.allowedFlexVolumes;
   if (!flexVolume || drivers.length === 0 || drivers.includes(driver)) return [];
   return [
     {
-      ...volumeBreach(pod, index, 'flexVolume', 'driver'),
+      ...volumeViolation(pod, index, 'flexVolume', 'driver'),
       field: 'allowedFlexVolumes',
       value: driver,
       error: invalid(`${prefix}.volumes[${index}].driver`, driver, 'Flexvolume driver is not allowed to be used'),

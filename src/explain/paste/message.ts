@@ -24,7 +24,7 @@ export interface Complaint {
 }
 
 /** What the text around a message says of the workload. */
-export interface Subject {
+export interface NamedWorkload {
   pod?: string;
   /** The object that reports the failure, or that was being applied. */
   owner?: { kind: string; name: string };
@@ -32,12 +32,12 @@ export interface Subject {
 }
 
 /** `running`: pods that exist already, and break a level that their namespace is about to enforce. */
-export type Outcome = 'refused' | 'warning' | 'audit' | 'running' | 'unknown';
+export type MessageKind = 'refused' | 'warning' | 'audit' | 'running' | 'unknown';
 
 /** What one engine said about one workload. */
-export interface Message extends Subject {
+export interface Message extends NamedWorkload {
   engine: Engine;
-  outcome: Outcome;
+  outcome: MessageKind;
   standard?: Standard;
   /** A cluster that words it this way, as `PROFILE@VERSION`. */
   cluster?: string;

@@ -124,9 +124,9 @@ function headless(body: Passage, likely: PolicyEngine): Reading[] {
   const errors = readErrors(body, engine, false);
   if (errors.complaints.length + errors.notes.length === 0) return [];
   const other = engine === 'psp' ? 'scc' : 'psp';
-  const doubt = `The heading is missing, and ${other.toUpperCase()} uses the same words; --engines ${other} reads them that way.`;
+  const reason = `The heading is missing, and ${other.toUpperCase()} uses the same words; --engines ${other} reads them that way.`;
   const cluster = engine === 'psp' ? 'kubernetes@1.24' : openShiftOf(body.tight);
-  const notes = known ? errors.notes : [doubt, ...errors.notes];
+  const notes = known ? errors.notes : [reason, ...errors.notes];
   return [{ engine, outcome: 'refused', cluster, ...errors, isCut: errors.complaints.length === 0, notes }];
 }
 

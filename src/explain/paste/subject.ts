@@ -1,4 +1,4 @@
-import type { Subject } from './message.ts';
+import type { NamedWorkload } from './message.ts';
 import { NAME, type Passage, tightPattern } from './text.ts';
 
 const KINDS = 'pod|deployment|deploymentconfig|replicaset|replicationcontroller|statefulset|daemonset|job|cronjob';
@@ -26,7 +26,7 @@ export const SUBJECT_PATTERNS = {
 
 const REACH = 600;
 
-function subjectIn({ kind = '', name, namespace }: Record<string, string | undefined> = {}): Subject {
+function subjectIn({ kind = '', name, namespace }: Record<string, string | undefined> = {}): NamedWorkload {
   return { owner: kind && name ? { kind: kind.toLowerCase(), name } : undefined, namespace: namespace?.toLowerCase() };
 }
 
@@ -37,7 +37,7 @@ export function commonNamespace({ text }: Passage): string | undefined {
 }
 
 /** @param lead what comes before a message, back to the one before. */
-export function subjectOf(lead: Passage, body: Passage, isWarning: boolean): Subject {
+export function subjectOf(lead: Passage, body: Passage, isWarning: boolean): NamedWorkload {
   if (isWarning) return subjectIn(SUBJECT_PATTERNS.after.exec(body.text)?.groups);
   const near = lead.slice(lead.tight.length - REACH);
   const pod = SUBJECT_PATTERNS.pod.exec(near.tight)?.[1];

@@ -9,7 +9,7 @@ import { entry, violationEntry } from './entries.ts';
 
 export function sourceStage(judged: Judged): Entry {
   const { workload, deployed, ruling } = judged;
-  const { request, definition, creator } = ruling.surroundings;
+  const { request, definition, creator } = ruling.context;
   const { origin, namespace } = workload.manifest;
   const { serviceAccountName, serviceAccount } = ruling.template.pod.spec;
   const accountField = serviceAccountName ? 'serviceAccountName' : serviceAccount && 'serviceAccount';
@@ -74,11 +74,11 @@ export function defaultingStage({ ruling }: Judged, { created }: Stages): Entry 
 
 /** Absent when the server has nothing to change or to object to. */
 export function validationStage(judged: Judged, { created, decision, prepared }: Stages): Entry[] {
-  const { violations, surroundings } = judged.ruling;
+  const { violations, context } = judged.ruling;
   const details = [
     ...(prepared ? changesBetween(decision?.winner?.pod ?? created, prepared) : []).map((text) => entry(text)),
-    ...surroundings.namespace.faults.map(({ message, path }) =>
-      entry(`${message} [${INVALID}]`, addressOf(surroundings.definition, path)),
+    ...context.namespace.fieldErrors.map(({ message, path }) =>
+      entry(`${message} [${INVALID}]`, addressOf(context.definition, path)),
     ),
     ...violations.filter(({ rule }) => rule === INVALID).map((one) => violationEntry(judged, one)),
   ];

@@ -1,11 +1,11 @@
 import type { Stages } from '../../admission/chain.ts';
+import type { AdmissionContext } from '../../admission/context.ts';
 import { describeChanges } from '../../admission/filled.ts';
 import { describeSubject, POLICY_NAMES } from '../../admission/policies.ts';
 import { requiredScc } from '../../admission/scc/admit.ts';
 import { sortSccs } from '../../admission/scc/order.ts';
-import { type Attempt, type Decision, distinctBreaches } from '../../admission/shared/attempt.ts';
-import { policyField } from '../../admission/shared/breach.ts';
-import type { Surroundings } from '../../admission/surroundings.ts';
+import { type Attempt, type Decision, distinctViolations } from '../../admission/shared/attempt.ts';
+import { policyField } from '../../admission/shared/policy-violation.ts';
 import { toTemplate } from '../../admission/to-template.ts';
 import { addressOf, describeDefinition } from '../../cluster/definitions.ts';
 import type { Grant, PolicyDefinition } from '../../cluster/view.ts';
@@ -17,7 +17,7 @@ import { entry, violationEntry } from './entries.ts';
 
 const NAME = ['metadata', 'name'];
 
-function inOrder({ view, cluster }: Surroundings, engine: PolicyEngine): PolicyDefinition[] {
+function inOrder({ view, cluster }: AdmissionContext, engine: PolicyEngine): PolicyDefinition[] {
   if (engine === 'psp') return view.policies('psp');
   const sccs = view.policies('scc').map(({ content }) => content);
   return sortSccs(sccs, cluster.platform.openshift ?? 0).flatMap(({ name }) => view.get('scc', undefined, name) ?? []);
@@ -30,7 +30,7 @@ function grantEntry(policy: PolicyDefinition, { binding, subject }: Grant): Entr
     return entry(`usable by ${who}, which is among its ${list}`, addressOf(policy, [list]));
   }
   const { role, subjects } = binding.content;
-  const through = `${binding.layer === 'platform' ? "the platform's " : ''}${describeDefinition(binding)}`;
+  const through = `${binding.definedIn === 'platform' ? "the platform's " : ''}${describeDefinition(binding)}`;
   const roleName = role.name === binding.manifest.name ? '' : ` of ${role.kind} "${role.name}"`;
   return entry(
     `usable by ${who}, through ${through}${roleName}`,
@@ -38,9 +38,9 @@ function grantEntry(policy: PolicyDefinition, { binding, subject }: Grant): Entr
   );
 }
 
-function breachEntries(judged: Judged, policy: PolicyDefinition, attempt: Attempt): Entry[] {
-  const engine = policy.sort;
-  return distinctBreaches(attempt).map(({ field, path, value, found, allowed, policyPath }) => {
+function violationEntries(judged: Judged, policy: PolicyDefinition, attempt: Attempt): Entry[] {
+  const engine = policy.type;
+  return distinctViolations(attempt).map(({ field, path, value, found, allowed, policyPath }) => {
     const violation = { rule: `${engine}/${field}`, path, value, message: `${found}; the policy ${allowed}` };
     const line = addressOf(policy, policyPath ?? policyField({ engine }, field));
     const written = toTemplate(violation, judged.ruling.template.pod, attempt.pod);
@@ -54,7 +54,7 @@ function outcomeOf(judged: Judged, policy: PolicyDefinition, decision: Decision,
   const attempt = attempts.find((one) => one.policy === name);
   if (broken) return ['is broken', [entry(broken.message, addressOf(policy, broken.path))]];
   if (!attempt) return ['is not tried', []];
-  if (attempt.breaches.length > 0) return ['refuses the pod', breachEntries(judged, policy, attempt)];
+  if (attempt.violations.length > 0) return ['refuses the pod', violationEntries(judged, policy, attempt)];
   const filled = describeChanges(created, attempt.pod).map((change) => entry(`fills in ${change}`));
   if (attempt === winner) return ['admits the pod', filled.length > 0 ? filled : [entry('changes nothing')]];
   return [
@@ -72,12 +72,12 @@ const ORDERS: Record<PolicyEngine, string> = {
 
 /** Every PSP or SCC of the cluster, and what it made of the pod. */
 export function policyStage(judged: Judged, { created, decision, bypass }: Stages): Entry[] {
-  const { surroundings, violations } = judged.ruling;
-  const { engine, usable, cluster } = surroundings;
+  const { context, violations } = judged.ruling;
+  const { engine, usable, cluster } = context;
   if (!engine) return [];
   const title = `${POLICY_NAMES[engine]} admission`;
   if (!decision) return [entry(title, undefined, [entry(`${bypass}`)])];
-  const policies = inOrder(surroundings, engine);
+  const policies = inOrder(context, engine);
   const required = engine === 'scc' ? requiredScc(created, cluster.platform.openshift ?? 0) : undefined;
   const tried = policies.flatMap((policy) => {
     const grant = usable.get(policy.content.name);
@@ -89,7 +89,7 @@ export function policyStage(judged: Judged, { created, decision, bypass }: Stage
     ]);
   });
   const unusable = policies.filter(({ content }) => !usable.has(content.name));
-  const shipped = unusable.filter(({ layer }) => layer === 'platform').map(({ content }) => content.name);
+  const shipped = unusable.filter(({ definedIn }) => definedIn === 'platform').map(({ content }) => content.name);
   const obstacles = decision.attempts.length > 0 ? [] : violations.filter(({ rule }) => rule.startsWith(`${engine}/`));
   return [
     entry(title, undefined, [
@@ -100,7 +100,7 @@ export function policyStage(judged: Judged, { created, decision, bypass }: Stage
           : []),
       ...tried,
       ...unusable
-        .filter(({ layer }) => layer !== 'platform')
+        .filter(({ definedIn }) => definedIn !== 'platform')
         .map((policy) =>
           entry(
             `"${policy.content.name}" is not usable: nothing grants it to the service account or the creator`,

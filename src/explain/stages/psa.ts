@@ -8,12 +8,12 @@ const TITLE = 'Pod Security Admission';
 
 /** Each mode's level, why it applies, and what it finds that an earlier mode has not. */
 export function psaStage(judged: Judged): Entry[] {
-  const { results, surroundings, violations } = judged.ruling;
-  if (!surroundings.cluster.engines.includes('psa')) return [];
+  const { results, context, violations } = judged.ruling;
+  if (!context.cluster.engines.includes('psa')) return [];
   if (!results.psa) return [entry(TITLE, undefined, [entry('not reached')])];
   if (results.psa.exempt) return [entry(TITLE, undefined, [entry(`skipped: ${results.psa.reason}`)])];
   const modes = MODES.flatMap((mode) => {
-    const { level, version, reason, causes } = surroundings.psa[mode];
+    const { level, version, reason, causes } = context.psa[mode];
     if (mode !== 'enforce' && level === 'privileged') return [];
     const found = violations
       .filter(({ rule, severity }) => rule.startsWith('psa/') && severity === SEVERITIES[mode])

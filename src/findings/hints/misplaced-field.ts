@@ -5,21 +5,25 @@ import { CONTAINER_CONTEXT_SHAPE, POD_CONTEXT_SHAPE } from '../../kube/template.
 import { BUILT_IN_WORKLOADS, type Workload } from '../../kube/workload.ts';
 
 /** A level of a workload, with the security fields that it may hold. */
-interface Level {
+interface FieldLevel {
   name: string;
   fields: readonly string[];
   /** Every field of it is a security field, so a near miss can only be a typo. */
   closed?: boolean;
 }
 
-const CONTAINER_CONTEXT: Level = {
+const CONTAINER_CONTEXT: FieldLevel = {
   name: "a container's securityContext",
   fields: Object.keys(CONTAINER_CONTEXT_SHAPE),
   closed: true,
 };
-const POD_CONTEXT: Level = { name: "the pod's securityContext", fields: Object.keys(POD_CONTEXT_SHAPE), closed: true };
-const CAPABILITIES: Level = { name: 'securityContext.capabilities', fields: ['add', 'drop'], closed: true };
-const POD_SPEC: Level = {
+const POD_CONTEXT: FieldLevel = {
+  name: "the pod's securityContext",
+  fields: Object.keys(POD_CONTEXT_SHAPE),
+  closed: true,
+};
+const CAPABILITIES: FieldLevel = { name: 'securityContext.capabilities', fields: ['add', 'drop'], closed: true };
+const POD_SPEC: FieldLevel = {
   name: "the pod's spec",
   fields: [
     'securityContext',
@@ -31,9 +35,9 @@ const POD_SPEC: Level = {
     'automountServiceAccountToken',
   ],
 };
-const CONTAINER: Level = { name: 'a container', fields: ['securityContext'] };
-const PORT: Level = { name: "a container's ports", fields: ['hostPort'] };
-const OUTSIDE: Level = { name: 'outside the pod', fields: [] };
+const CONTAINER: FieldLevel = { name: 'a container', fields: ['securityContext'] };
+const PORT: FieldLevel = { name: "a container's ports", fields: ['hostPort'] };
+const OUTSIDE: FieldLevel = { name: 'outside the pod', fields: [] };
 
 /** Each field's home, by its name in lower case. The first level that has a field is the one proposed. */
 const HOMES = new Map(
@@ -49,7 +53,7 @@ export interface Misplaced {
   message: string;
 }
 
-function mistake(key: string, level: Level): string | undefined {
+function mistake(key: string, level: FieldLevel): string | undefined {
   const lower = key.toLowerCase();
   const own = level.fields.find((field) => field.toLowerCase() === lower);
   if (own) return own === key ? undefined : `${key} is not a field; it is spelt ${own}`;
@@ -64,7 +68,7 @@ function mistake(key: string, level: Level): string | undefined {
 /** Security fields at the wrong level or in the wrong case. */
 export function misplacedFields({ manifest, type }: Workload): Misplaced[] {
   const found: Misplaced[] = [];
-  const inspect = (value: Json | undefined, path: Path, level: Level): void => {
+  const inspect = (value: Json | undefined, path: Path, level: FieldLevel): void => {
     if (!isObject(value)) return;
     for (const key of Object.keys(value)) {
       const message = mistake(key, level);

@@ -35,7 +35,7 @@ function onlyAdds(before: ChartSettings, after: ChartSettings): boolean {
 }
 
 /** Leaves the workload out, as a new release name or namespace renames it. */
-function faultOf({ cluster, rule, container, value }: Draft): string {
+function causeOf({ cluster, rule, container, value }: Draft): string {
   return [cluster, rule, container, value].join('\0');
 }
 
@@ -50,7 +50,7 @@ export function concealments(before: Settings, after: Settings, unedited: Draft[
       next.some((other) => onlyAdds(one, other)),
     );
     // Naming a chart also ends its variants.
-    const errors = unmatched(errorsOf(unedited), errorsOf(head), faultOf).filter(
+    const errors = unmatched(errorsOf(unedited), errorsOf(head), causeOf).filter(
       ({ judged }) => !isKept || judged?.deployed.variant,
     );
     return errors.length > 0 ? [{ folder, errors }] : [];

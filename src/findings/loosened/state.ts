@@ -27,11 +27,11 @@ function at(definition: Definition, path: Path, what: string): Loosening[] {
 
 /** What the same unit saw under that name at the base. A copy of an unchanged definition is its own twin. */
 function twinOf<D extends Definition>(definition: D, { judge: { state } }: Assessment): D | undefined {
-  const all: Definition[] = state.named(definition.sort, definition.key);
+  const all: Definition[] = state.named(definition.type, definition.key);
   const isSame = (other: Definition): boolean => JSON.stringify(other.content) === JSON.stringify(definition.content);
   const seen = state
     .viewFor(definition.owner ?? NO_OWNER)
-    .get(definition.sort, definition.namespace, definition.manifest.name);
+    .get(definition.type, definition.namespace, definition.manifest.name);
   return (all.find(({ owner }) => owner?.id === definition.owner?.id) ?? all.find(isSame) ?? seen) as D | undefined;
 }
 
@@ -79,7 +79,7 @@ function namespaces(base: Assessment, head: Assessment): Loosening[] {
   });
   // A deleted Namespace has no line left, so the workloads that it held stand for it.
   const orphans = uniqueBy(
-    head.judged.filter(({ ruling }) => !ruling.surroundings.definition),
+    head.judged.filter(({ ruling }) => !ruling.context.definition),
     ({ workload }) => workload.namespace,
   );
   const deleted = orphans.flatMap(({ workload: { namespace, manifest }, deployed }): Loosening[] => {
@@ -160,11 +160,11 @@ function grants(engine: PolicyEngine, base: Assessment, head: Assessment): Loose
     const what = `lets ${listed(uniqueBy(own, ({ subject }) => subject).map(({ subject }) => describeSubject(subject)))} use ${listed(names)}`;
     // If the binding is as it was, its role is what changed.
     const isUntouched =
-      source.sort === 'binding' && JSON.stringify(twinOf(source, base)?.content) === JSON.stringify(source.content);
+      source.type === 'binding' && JSON.stringify(twinOf(source, base)?.content) === JSON.stringify(source.content);
     const role = isUntouched
       ? head.judge.state.named('role', keyOf('role', roleNamespaceOf(source), source.content.role.name))[0]
       : undefined;
-    return role && role.layer !== 'platform' ? at(role, ['rules'], what) : at(source, own[0].path, what);
+    return role && role.definedIn !== 'platform' ? at(role, ['rules'], what) : at(source, own[0].path, what);
   });
 }
 

@@ -1,24 +1,24 @@
 import { containersOf, HOST_NAMESPACES, hostPortsOf, type Pod } from '../pod.ts';
-import type { Fault } from '../shape.ts';
-import { specFault } from './fault.ts';
+import type { FieldError } from '../shape.ts';
+import { specError } from './field-error.ts';
 
 const SYSCTL_NAME = /^(?:[a-z0-9](?:[-_a-z0-9]*[a-z0-9])?[./])*[a-z0-9](?:[-_a-z0-9]*[a-z0-9])?$/;
 const IPC_SYSCTL = /^(?:kernel[./](?:sem|shm(?:all|max|mni|_rmid_forced)?|msg(?:max|mnb|mni)?)$|fs[./]mqueue[./])/;
 
-function* sysctlFaults({ spec }: Pod, minor: number): Iterable<Fault> {
+function* sysctlErrors({ spec }: Pod, minor: number): Iterable<FieldError> {
   const names = (spec.securityContext?.sysctls ?? []).map(({ name = '' }) => name);
   for (const [index, name] of names.entries()) {
     const field = ['securityContext', 'sysctls', index, 'name'];
     const shared = /^net[./]/.test(name) ? 'hostNetwork' : IPC_SYSCTL.test(name) ? 'hostIPC' : undefined;
     if (!SYSCTL_NAME.test(name) || (minor < 25 && name.includes('/')))
-      yield specFault(field, `sets "${name}", which is not a sysctl's name`);
-    else if (names.indexOf(name) < index) yield specFault(field, `sets sysctl ${name} twice`);
+      yield specError(field, `sets "${name}", which is not a sysctl's name`);
+    else if (names.indexOf(name) < index) yield specError(field, `sets sysctl ${name} twice`);
     else if (minor >= 29 && shared && spec[shared])
-      yield specFault(field, `sets sysctl ${name} with ${shared}`, [shared]);
+      yield specError(field, `sets sysctl ${name} with ${shared}`, [shared]);
   }
 }
 
-function* portFaults(pod: Pod): Iterable<Fault> {
+function* portErrors(pod: Pod): Iterable<FieldError> {
   for (const ref of containersOf(pod).filter(({ list }) => list === 'containers')) {
     for (const { port, path } of hostPortsOf(ref)) {
       const own = ref.container.ports?.[Number(path.at(-2))]?.containerPort;
@@ -30,14 +30,14 @@ function* portFaults(pod: Pod): Iterable<Fault> {
 }
 
 /** What cannot go with the host's namespaces. */
-export function* hostFaults(pod: Pod, minor: number): Iterable<Fault> {
+export function* hostErrors(pod: Pod, minor: number): Iterable<FieldError> {
   const { spec } = pod;
   for (const field of spec.hostUsers === false ? HOST_NAMESPACES : []) {
-    if (spec[field]) yield specFault([field], `sets ${field} with hostUsers: false`, ['hostUsers']);
+    if (spec[field]) yield specError([field], `sets ${field} with hostUsers: false`, ['hostUsers']);
   }
   if (spec.hostPID && spec.shareProcessNamespace) {
-    yield specFault(['hostPID'], 'sets hostPID with shareProcessNamespace', ['shareProcessNamespace']);
+    yield specError(['hostPID'], 'sets hostPID with shareProcessNamespace', ['shareProcessNamespace']);
   }
-  yield* sysctlFaults(pod, minor);
-  if (spec.hostNetwork) yield* portFaults(pod);
+  yield* sysctlErrors(pod, minor);
+  if (spec.hostNetwork) yield* portErrors(pod);
 }

@@ -1,19 +1,19 @@
 import type { Path } from '../../base/json.ts';
 import { type ContainerRef, containersOf, type Holder, holdersOf, type Pod, podHolder } from '../pod.ts';
-import type { Fault } from '../shape.ts';
-import { contextFault } from './fault.ts';
+import type { FieldError } from '../shape.ts';
+import { contextError } from './field-error.ts';
 
 const MOST_ID = 2 ** 31 - 1;
 
-function* containerFaults(pod: Pod, ref: ContainerRef): Iterable<Fault> {
+function* containerErrors(pod: Pod, ref: ContainerRef): Iterable<FieldError> {
   const { privileged, allowPrivilegeEscalation, capabilities, procMount } = ref.context;
   const escalation = [...ref.contextPath, 'allowPrivilegeEscalation'];
   if (allowPrivilegeEscalation === false && privileged) {
-    yield contextFault(ref, ['privileged'], 'sets privileged: true with allowPrivilegeEscalation: false', escalation);
+    yield contextError(ref, ['privileged'], 'sets privileged: true with allowPrivilegeEscalation: false', escalation);
   }
   const admin = capabilities?.add?.indexOf('CAP_SYS_ADMIN') ?? -1;
   if (allowPrivilegeEscalation === false && admin >= 0) {
-    yield contextFault(
+    yield contextError(
       ref,
       ['capabilities', 'add', admin],
       'adds CAP_SYS_ADMIN with allowPrivilegeEscalation: false',
@@ -21,9 +21,9 @@ function* containerFaults(pod: Pod, ref: ContainerRef): Iterable<Fault> {
     );
   }
   if (procMount === 'Unmasked' && pod.spec.hostUsers !== false) {
-    yield contextFault(ref, ['procMount'], 'sets procMount: Unmasked, which needs hostUsers: false');
+    yield contextError(ref, ['procMount'], 'sets procMount: Unmasked, which needs hostUsers: false');
   } else if (procMount !== undefined && procMount !== 'Default' && procMount !== 'Unmasked') {
-    yield contextFault(ref, ['procMount'], `sets procMount to "${procMount}"; it must be Default or Unmasked`);
+    yield contextError(ref, ['procMount'], `sets procMount to "${procMount}"; it must be Default or Unmasked`);
   }
   for (const [index, { mountPropagation }] of (privileged ? [] : (ref.container.volumeMounts ?? [])).entries()) {
     if (mountPropagation !== 'Bidirectional') continue;
@@ -32,16 +32,16 @@ function* containerFaults(pod: Pod, ref: ContainerRef): Iterable<Fault> {
   }
 }
 
-function idFault(holder: Holder, field: Path, id = 0): Fault[] {
+function idError(holder: Holder, field: Path, id = 0): FieldError[] {
   const isValid = id >= 0 && id <= MOST_ID;
-  return isValid ? [] : [contextFault(holder, field, `sets ${field[0]} to ${id}; it must be from 0 to ${MOST_ID}`)];
+  return isValid ? [] : [contextError(holder, field, `sets ${field[0]} to ${id}; it must be from 0 to ${MOST_ID}`)];
 }
 
-function* podFaults(pod: Pod, minor: number): Iterable<Fault> {
+function* podErrors(pod: Pod, minor: number): Iterable<FieldError> {
   const holder = podHolder(pod);
   const { fsGroup, supplementalGroups = [] } = holder.context;
-  yield* idFault(holder, ['fsGroup'], fsGroup);
-  yield* supplementalGroups.flatMap((id, index) => idFault(holder, ['supplementalGroups', index], id));
+  yield* idError(holder, ['fsGroup'], fsGroup);
+  yield* supplementalGroups.flatMap((id, index) => idError(holder, ['supplementalGroups', index], id));
   const choices = [
     ['fsGroupChangePolicy', 'OnRootMismatch', 'Always'],
     ['supplementalGroupsPolicy', 'Merge', 'Strict'],
@@ -51,15 +51,15 @@ function* podFaults(pod: Pod, minor: number): Iterable<Fault> {
   for (const [field, ...allowed] of choices) {
     const value = holder.context[field];
     if (value === undefined || allowed.some((one) => one === value)) continue;
-    yield contextFault(holder, [field], `sets ${field} to "${value}"; it must be ${allowed.join(' or ')}`);
+    yield contextError(holder, [field], `sets ${field} to "${value}"; it must be ${allowed.join(' or ')}`);
   }
 }
 
 /** Privileges that contradict each other, and ids or policies that do not exist. */
-export function* privilegeFaults(pod: Pod, minor: number): Iterable<Fault> {
-  for (const ref of containersOf(pod)) yield* containerFaults(pod, ref);
+export function* privilegeErrors(pod: Pod, minor: number): Iterable<FieldError> {
+  for (const ref of containersOf(pod)) yield* containerErrors(pod, ref);
   for (const holder of holdersOf(pod)) {
-    for (const field of ['runAsUser', 'runAsGroup'] as const) yield* idFault(holder, [field], holder.context[field]);
+    for (const field of ['runAsUser', 'runAsGroup'] as const) yield* idError(holder, [field], holder.context[field]);
   }
-  yield* podFaults(pod, minor);
+  yield* podErrors(pod, minor);
 }

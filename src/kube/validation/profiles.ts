@@ -9,8 +9,8 @@ import {
   REQUIRED_SCC_KEY,
   seccompKey,
 } from '../profiles.ts';
-import type { Fault } from '../shape.ts';
-import { contextFault } from './fault.ts';
+import type { FieldError } from '../shape.ts';
+import { contextError } from './field-error.ts';
 
 type Field = 'seccompProfile' | 'appArmorProfile';
 
@@ -29,10 +29,10 @@ function fieldProblem(
   return ['localhostProfile', `sets ${field}.localhostProfile to "${name}"; it must be ${wanted}`];
 }
 
-function* fieldFaults(pod: Pod, holder: Holder, field: Field): Iterable<Fault> {
+function* fieldErrors(pod: Pod, holder: Holder, field: Field): Iterable<FieldError> {
   const own = holder.context[field];
   const problem = own && fieldProblem(field, own);
-  if (problem) return yield contextFault(holder, [field, problem[0]], problem[1]);
+  if (problem) return yield contextError(holder, [field, problem[0]], problem[1]);
   // A container's AppArmor annotation is held against the pod's field too; its seccomp annotation is not.
   const [key, setter] =
     field === 'seccompProfile'
@@ -41,7 +41,7 @@ function* fieldFaults(pod: Pod, holder: Holder, field: Field): Iterable<Fault> {
   const profile = setter.context[field];
   const annotation = pod.metadata.annotations[key];
   if (profile && annotation !== undefined && profileText(profileField(annotation) ?? {}) !== profileText(profile)) {
-    yield contextFault(
+    yield contextError(
       setter,
       [field, 'type'],
       `sets ${field} to something else than annotation ${key}`,
@@ -50,7 +50,7 @@ function* fieldFaults(pod: Pod, holder: Holder, field: Field): Iterable<Fault> {
   }
 }
 
-function* annotationFaults(pod: Pod): Iterable<Fault> {
+function* annotationErrors(pod: Pod): Iterable<FieldError> {
   const names = new Set(containersOf(pod).map(({ name }) => APPARMOR_PREFIX + name));
   for (const [key, value] of Object.entries(pod.metadata.annotations)) {
     const path = annotationPath(key);
@@ -67,9 +67,9 @@ function* annotationFaults(pod: Pod): Iterable<Fault> {
 }
 
 /** Seccomp and AppArmor profiles that are malformed, or whose two spellings differ. */
-export function* profileFaults(pod: Pod): Iterable<Fault> {
+export function* profileErrors(pod: Pod): Iterable<FieldError> {
   for (const holder of holdersOf(pod)) {
-    for (const field of ['seccompProfile', 'appArmorProfile'] as const) yield* fieldFaults(pod, holder, field);
+    for (const field of ['seccompProfile', 'appArmorProfile'] as const) yield* fieldErrors(pod, holder, field);
   }
-  yield* annotationFaults(pod);
+  yield* annotationErrors(pod);
 }

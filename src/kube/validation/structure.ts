@@ -1,8 +1,8 @@
 import { containersOf, type Pod, sourcesOf } from '../pod.ts';
-import type { Fault } from '../shape.ts';
-import { specFault } from './fault.ts';
+import type { FieldError } from '../shape.ts';
+import { specError } from './field-error.ts';
 
-function* volumeFaults({ spec }: Pod): Iterable<Fault> {
+function* volumeErrors({ spec }: Pod): Iterable<FieldError> {
   for (const [index, volume] of (spec.volumes ?? []).entries()) {
     const path = ['spec', 'volumes', index];
     const sources = sourcesOf(volume);
@@ -20,9 +20,9 @@ function* volumeFaults({ spec }: Pod): Iterable<Fault> {
 }
 
 /** What leaves a pod without the parts that admission reads. */
-export function* structureFaults(pod: Pod): Iterable<Fault> {
+export function* structureErrors(pod: Pod): Iterable<FieldError> {
   const { containers, ephemeralContainers } = pod.spec;
-  if (!containers?.length) yield specFault(['containers'], 'has no containers');
+  if (!containers?.length) yield specError(['containers'], 'has no containers');
   if (ephemeralContainers?.length) {
     yield { path: ['spec', 'ephemeralContainers'], message: 'ephemeralContainers cannot be set when a pod is created' };
   }
@@ -40,5 +40,5 @@ export function* structureFaults(pod: Pod): Iterable<Fault> {
       }
     }
   }
-  yield* volumeFaults(pod);
+  yield* volumeErrors(pod);
 }

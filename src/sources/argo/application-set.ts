@@ -12,11 +12,11 @@ import {
 } from '../../base/origin.ts';
 import { type Manifest, toManifest } from '../../kube/manifest.ts';
 import { embeddedHome, readFirstDocument } from '../../yaml/source.ts';
+import { blamed, blamedLater } from '../file-source.ts';
 import { lineOf, type ReleaseObject, releaseUnit } from '../gitops/release.ts';
-import { blamed, blamedLater } from '../space.ts';
 import type { Unit } from '../unit.ts';
 import { generate, generatorType, type Parameters } from './generators.ts';
-import { type Dialect, fill, fillText } from './parameters.ts';
+import { fill, fillText, type TemplateSyntax } from './parameters.ts';
 
 /** A field that is one parameter and nothing else is decided where the parameter is written. */
 function throughParameters(template: Json, origin: Origin, { sources }: Parameters): Origin {
@@ -61,7 +61,7 @@ function application(
   set: ReleaseObject,
   overridePath: Path,
   parameters: Parameters,
-  dialect: Dialect,
+  dialect: TemplateSyntax,
 ): Manifest | undefined {
   const { value, origin } = set.manifest;
   const override = withoutBlanks(objectAt(value, ...overridePath));

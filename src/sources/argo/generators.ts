@@ -9,7 +9,7 @@ import { embeddedHome, readFirstDocument, type Sourced } from '../../yaml/source
 import { openGitSource } from '../gitops/git-source.ts';
 import type { Output, RenderContext } from '../unit.ts';
 import { crossingMatcher, folderMatcher } from './globs.ts';
-import { type Dialect, fill, flatten } from './parameters.ts';
+import { fill, flatten, type TemplateSyntax } from './parameters.ts';
 import { gitReferenceOf } from './source.ts';
 import { normalized } from './template.ts';
 
@@ -21,7 +21,7 @@ export interface Parameters {
 }
 
 export interface Generation {
-  dialect: Dialect;
+  dialect: TemplateSyntax;
   context: RenderContext;
   output: Output;
   /** In a matrix: the first generator's parameters, which the second one's `values` may use. */
@@ -45,7 +45,7 @@ function pathParameters(
   folder: string,
   file: string | undefined,
   prefix: string | undefined,
-  dialect: Dialect,
+  dialect: TemplateSyntax,
 ): JsonObject {
   const names = {
     basename: nameOf(folder),
@@ -75,8 +75,8 @@ async function fromGit(
   }));
   const entry = (): Trace => origin.locate([field]);
   const fixedPart = folderOf(`${patterns[0]?.glob.replace(/[*?[{].*/s, '')}x`);
-  const { space } = await openGitSource(gitReferenceOf(value, 'revision'), fixedPart, entry, context, output);
-  const files = space.tree.files();
+  const { fileSource } = await openGitSource(gitReferenceOf(value, 'revision'), fixedPart, entry, context, output);
+  const files = fileSource.tree.files();
   const candidates =
     field === 'files' ? files : sortedUnique(files.flatMap(ancestorsOf)).filter((folder) => !/(?:^|\/)\./.test(folder));
   const matchers = patterns.map(({ glob, excludes }) => ({
@@ -91,7 +91,7 @@ async function fromGit(
   const sets = chosen.flatMap((path): Parameters[] => {
     if (field === 'directories') return [{ values: pathParameters(path, undefined, prefix, dialect), sources: [] }];
     const own = pathParameters(folderOf(path), nameOf(path), prefix, dialect);
-    return elements(space.document(path, space.require(path, entry))).map((one) => ({
+    return elements(fileSource.document(path, fileSource.require(path, entry))).map((one) => ({
       ...one,
       values: { ...one.values, ...own },
     }));

@@ -7,13 +7,13 @@ import { Blob } from '../../tree/blob.ts';
 import { globMatcher } from '../../tree/globs.ts';
 import { folderOf, joinPath, nameOf } from '../../tree/paths.ts';
 import { embeddedHome, foreignHome, type Sourced } from '../../yaml/source.ts';
+import { blamed, blamedLater } from '../file-source.ts';
 import type { Folder } from '../gitops/git-source.ts';
 import { isTest } from '../gitops/hooks.ts';
 import type { Chart } from '../helm/chart.ts';
 import { capabilitiesWith } from '../helm/release.ts';
 import { renderRelease } from '../helm/render.ts';
 import { type ValuesSource, valuesFromFile, valuesFromSet, valuesFromText } from '../helm/values.ts';
-import { blamed, blamedLater } from '../space.ts';
 import type { Output, RenderContext } from '../unit.ts';
 
 /** One entry of an Application's sources, with what it needs from the rest of the Application. */
@@ -33,10 +33,10 @@ function withVariables(text: string, { application, namespace }: AppSource): str
 }
 
 /** A folder's own files come before those of its subfolders. */
-function matchingFiles({ space }: Folder, pattern: string): string[] {
+function matchingFiles({ fileSource }: Folder, pattern: string): string[] {
   const base = folderOf(`${pattern.slice(0, pattern.search(/[*?[]/))}x`);
   const matches = globMatcher(pattern);
-  const files = space.tree
+  const files = fileSource.tree
     .walk(base)
     .map((file) => joinPath(base, file))
     .filter((file) => matches(file));
@@ -61,10 +61,10 @@ async function valueFile(
   const place = reference ? await source.referenced(reference, isOptional || isGlob ? '.' : path, entry) : home;
   if (!place) return [];
   const files = blamed(entry, () =>
-    isGlob ? matchingFiles(place, path) : isOptional && !place.space.read(path) ? [] : [path],
+    isGlob ? matchingFiles(place, path) : isOptional && !place.fileSource.read(path) ? [] : [path],
   );
   if (files.length === 0 && !isOptional) throw new InputError(`${written} matches no file`, entry());
-  return files.flatMap((file) => valuesFromFile(place.space, file, entry));
+  return files.flatMap((file) => valuesFromFile(place.fileSource, file, entry));
 }
 
 /** Reads the `$name/` files ahead of the chart, so that a change to one counts even if the chart cannot be had. */
@@ -75,7 +75,7 @@ export async function referencedValues(source: AppSource, context: RenderContext
   );
 }
 
-function parameters(source: AppSource, { space, folder }: Folder): ValuesSource[] {
+function parameters(source: AppSource, { fileSource, folder }: Folder): ValuesSource[] {
   const { value, origin } = source;
   const assignments = (field: string, textAt: (path: Path) => string): ValuesSource[] =>
     listAt(value, 'helm', field).flatMap((parameter, index) => {
@@ -103,7 +103,7 @@ function parameters(source: AppSource, { space, folder }: Folder): ValuesSource[
     ...assignments('parameters', (path) => withVariables(`${at(value, ...path) ?? ''}`, source)),
     ...assignments(
       'fileParameters',
-      (path) => space.require(joinPath(folder, stringAt(value, ...path) ?? ''), () => origin.locate(path)).text,
+      (path) => fileSource.require(joinPath(folder, stringAt(value, ...path) ?? ''), () => origin.locate(path)).text,
     ),
   ];
 }
@@ -129,7 +129,7 @@ export async function renderHelmSource(
   const given = [...files.flat(), ...inlineValues(source)];
   // With no values of its own, a fix for a chart from elsewhere still needs a place to go.
   const fallback =
-    given.length === 0 && !chart.space.isLocal
+    given.length === 0 && !chart.fileSource.isLocal
       ? [{ value: {}, origin: within(source.origin, 'helm', 'valuesObject') }]
       : [];
   const release = {

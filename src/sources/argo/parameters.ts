@@ -2,7 +2,7 @@ import { at, isObject, type Json, type JsonObject } from '../../base/json.ts';
 import { runGoTemplate } from './template.ts';
 
 /** `go` is `goTemplate: true`, and `strict` adds `missingkey=error`; `plain` is the older `{{name}}` replacement. */
-export type Dialect = 'go' | 'strict' | 'plain';
+export type TemplateSyntax = 'go' | 'strict' | 'plain';
 
 /** Nested values under dotted keys, as the plain dialect and selectors see them. */
 export function flatten(values: Json, prefix = ''): JsonObject {
@@ -12,7 +12,7 @@ export function flatten(values: Json, prefix = ''): JsonObject {
   );
 }
 
-export function fillText(text: string, values: JsonObject, dialect: Dialect): string {
+export function fillText(text: string, values: JsonObject, dialect: TemplateSyntax): string {
   if (!text.includes('{{')) return text;
   if (dialect !== 'plain') return runGoTemplate(text, values, dialect === 'strict');
   const flat = flatten(values);
@@ -20,7 +20,7 @@ export function fillText(text: string, values: JsonObject, dialect: Dialect): st
 }
 
 /** Parameters go into strings and keys only. */
-export function fill(template: Json, values: JsonObject, dialect: Dialect): Json {
+export function fill(template: Json, values: JsonObject, dialect: TemplateSyntax): Json {
   if (typeof template === 'string') return fillText(template, values, dialect);
   if (Array.isArray(template)) return template.map((item) => fill(item, values, dialect));
   if (!isObject(template)) return template;

@@ -25,15 +25,15 @@ export function gitReferenceOf(source: Json | undefined, revisionField = 'target
 }
 
 /** `.argocd-source.yaml` files in the source's folder override its settings. */
-function withFileOverrides(source: AppSource, { space, folder }: Folder): AppSource {
+function withFileOverrides(source: AppSource, { fileSource, folder }: Folder): AppSource {
   let result = source;
   for (const path of ['.argocd-source.yaml', `.argocd-source-${source.application}.yaml`].map((name) =>
     joinPath(folder, name),
   )) {
-    const blob = space.read(path);
+    const blob = fileSource.read(path);
     if (!blob) continue;
     const under = result;
-    const over = space.document(path, blob);
+    const over = fileSource.document(path, blob);
     const origin = routed((asked) => ({
       origin: at(over.value, ...asked.slice(0, 2)) === undefined ? under.origin : over.origin,
       path: asked,
@@ -45,7 +45,7 @@ function withFileOverrides(source: AppSource, { space, folder }: Folder): AppSou
 
 function renderDirectory(
   { value }: AppSource,
-  { space, folder }: Folder,
+  { fileSource, folder }: Folder,
   entry: () => Trace,
   { reader }: RenderContext,
   output: Output,
@@ -55,13 +55,13 @@ function renderDirectory(
     return pattern === undefined ? undefined : crossingMatcher(pattern);
   });
   const recurses = at(value, 'directory', 'recurse') === true;
-  const files = space.tree
+  const files = fileSource.tree
     .walk(folder, (path) => !recurses && path.endsWith('/'))
     .filter((path) => /\.(?:ya?ml|json|jsonnet)$/.test(path) && (include?.(path) ?? true) && !exclude?.(path));
   return files.flatMap((name) => {
     const path = joinPath(folder, name);
-    const blob = space.require(path, entry);
-    space.claim(path);
+    const blob = fileSource.require(path, entry);
+    fileSource.claim(path);
     if (blob.text.includes('+argocd:skip-file-rendering')) return [];
     if (name.endsWith('.jsonnet')) {
       output.problems.push({
@@ -70,7 +70,7 @@ function renderDirectory(
       });
       return [];
     }
-    const { manifests, problems } = reader.read(space.home(path), blob);
+    const { manifests, problems } = reader.read(fileSource.home(path), blob);
     output.problems.push(...problems);
     return manifests;
   });
@@ -78,12 +78,12 @@ function renderDirectory(
 
 function renderKustomize(
   source: AppSource,
-  { space, folder }: Folder,
+  { fileSource, folder }: Folder,
   entry: () => Trace,
   context: RenderContext,
   output: Output,
 ): Promise<Manifest[]> {
-  const own = readKustomization(space, folder);
+  const own = readKustomization(fileSource, folder);
   if (!own) throw new InputError(`${folder} has no kustomization.yaml`, entry());
   const fields = [
     'namePrefix',
@@ -128,19 +128,19 @@ export async function renderSource(given: AppSource, context: RenderContext, out
     given.neededAt(entry),
     openGitSource(gitReferenceOf(given.value), sourcePath(path), entry, context, output),
   );
-  const { space, folder } = place;
+  const { fileSource, folder } = place;
   const source = withFileOverrides(given, place);
-  const detected = space.read(joinPath(folder, 'Chart.yaml'))
+  const detected = fileSource.read(joinPath(folder, 'Chart.yaml'))
     ? 'helm'
-    : kustomizationIn(space.tree, folder)
+    : kustomizationIn(fileSource.tree, folder)
       ? 'kustomize'
       : 'directory';
   const named = ['helm', 'kustomize', 'directory'].find((field) => hasSettings(at(source.value, field)));
   const tool = at(source.value, 'plugin') ? 'plugin' : (named ?? detected);
-  if (tool === 'helm') return renderHelmSource(source, await loadChart(space, folder, entry), context, output);
+  if (tool === 'helm') return renderHelmSource(source, await loadChart(fileSource, folder, entry), context, output);
   if (tool === 'kustomize') return renderKustomize(source, place, entry, context, output);
   if (tool === 'directory') return renderDirectory(source, place, entry, context, output);
-  for (const file of space.tree.walk(folder)) space.claim(joinPath(folder, file));
+  for (const file of fileSource.tree.walk(folder)) fileSource.claim(joinPath(folder, file));
   throw new InputError(
     `${folder} needs an Argo CD plugin, and none is run; scan its output with --generator, and exclude this`,
     source.origin.locate(['plugin']),

@@ -4,16 +4,16 @@ import type { Origin } from '../../base/origin.ts';
 import type { Manifest } from '../../kube/manifest.ts';
 import { sha256 } from '../../tree/blob.ts';
 import { Tree } from '../../tree/tree.ts';
-import { doubtAbout, isUnknown, securityDigest, stringPaths } from '../gitops/doubt.ts';
+import { FileSource } from '../file-source.ts';
 import { hooksOf } from '../gitops/hooks.ts';
 import { lineOf, naming, ownLine, type ReleaseObject, releaseUnit } from '../gitops/release.ts';
+import { isUnknown, securityDigest, stringPaths, unknownField } from '../gitops/unknown-values.ts';
 import type { Release } from '../helm/release.ts';
 import { type RenderedRelease, renderRelease } from '../helm/render.ts';
-import { implied, overridden, type Rendered } from '../kustomize/layer.ts';
+import { implied, overridden, type RenderedObjects } from '../kustomize/layer.ts';
 import { patchEntry } from '../kustomize/patch-plan.ts';
 import { builtManifests, gather, runBuild } from '../kustomize/render.ts';
 import { withoutDocuments } from '../manifests/filter.ts';
-import { Space } from '../space.ts';
 import { Output, type RenderContext, type Unit } from '../unit.ts';
 import { chartOf, chartSourceOf } from './helm-source.ts';
 import { mapStrings, releaseValues, valuesSources } from './helm-values.ts';
@@ -40,7 +40,7 @@ function isCreated(object: Json, { manifest }: ReleaseObject): boolean {
 
 async function postRendered(
   release: ReleaseObject,
-  rendered: Rendered,
+  rendered: RenderedObjects,
   context: RenderContext,
   output: Output,
 ): Promise<Manifest[]> {
@@ -48,7 +48,7 @@ async function postRendered(
   const patches = [...listAt(manifest.value, 'spec', 'postRenderers').keys()].flatMap((index) =>
     patchOverrides(manifest, ['spec', 'postRenderers', index, 'kustomize']),
   );
-  const nowhere = Space.foreign(Tree.of([]), '', lineOf(release, 'spec', 'postRenderers'));
+  const nowhere = FileSource.foreign(Tree.of([]), '', lineOf(release, 'spec', 'postRenderers'));
   const kustomization = overridden(implied(nowhere, '.', {}, { origin: manifest.origin, path: ['spec'] }), patches);
   if (Object.keys(kustomization.spec).length === 0 || rendered.manifests.length === 0) return rendered.manifests;
   const strategy = stringAt(manifest.value, 'spec', 'postRenderStrategy');
@@ -127,15 +127,15 @@ export function helmReleaseUnit(release: ReleaseObject): Unit {
       };
       const field = at(manifest.value, 'spec', 'valuesFrom') ? 'valuesFrom' : 'values';
       const valuesLine = ownLine(release, lineOf(release, 'spec', field));
-      const refuse = (doubt: string | undefined): void => {
-        if (doubt) throw new InputError(doubt, valuesLine());
+      const refuse = (reason: string | undefined): void => {
+        if (reason) throw new InputError(reason, valuesLine());
       };
-      refuse(doubtAbout(manifest));
+      refuse(unknownField(manifest));
       const { text, manifests } = await template(wanted, context, output);
       const final = (await postRendered(release, { blob: text, manifests }, context, output)).filter(({ value }) =>
         isCreated(value, release),
       );
-      for (const object of final) refuse(doubtAbout(object));
+      for (const object of final) refuse(unknownField(object));
       if (await switchesSecurity(wanted, manifests, context))
         refuse('a value that is encrypted or not in the repository switches a security field of the chart');
       output.manifests = withCommonMetadata(

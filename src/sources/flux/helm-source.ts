@@ -4,11 +4,11 @@ import type { Trace } from '../../base/origin.ts';
 import type { ChartReference } from '../../host/fetcher.ts';
 import { Blob } from '../../tree/blob.ts';
 import { folderOf, joinPath, nameOf } from '../../tree/paths.ts';
+import type { FileSource } from '../file-source.ts';
 import { sourcePath } from '../gitops/git-source.ts';
 import { type Found, lineOf, needed, ownLine, type ReleaseObject } from '../gitops/release.ts';
 import { type Chart, fetchChart, loadArchive, loadChart, textOf } from '../helm/chart.ts';
 import { type ValuesSource, valuesFromFile } from '../helm/values.ts';
-import type { Space } from '../space.ts';
 import type { Output, RenderContext } from '../unit.ts';
 import { describeRef, findRef, openFluxSource, readRef, type SourceRef } from './sources.ts';
 
@@ -38,7 +38,7 @@ async function remoteChart(
 }
 
 /** `valuesFiles` take the place of the chart's own values.yaml. They start at `base` in `space`. */
-function withValuesFiles(chart: Chart, owner: Found, spec: Path, space: Space, base: string): ReleaseChart {
+function withValuesFiles(chart: Chart, owner: Found, spec: Path, fileSource: FileSource, base: string): ReleaseChart {
   const { value } = owner.manifest;
   const skipsMissing = at(value, ...spec, 'ignoreMissingValuesFiles') === true;
   const named: Path[] = [
@@ -47,11 +47,11 @@ function withValuesFiles(chart: Chart, owner: Found, spec: Path, space: Space, b
   ];
   const files = named
     .map((field) => ({ path: joinPath(base, sourcePath(stringAt(value, ...field))), namedAt: lineOf(owner, ...field) }))
-    .filter(({ path }) => !skipsMissing || space.read(path));
+    .filter(({ path }) => !skipsMissing || fileSource.read(path));
   const keepsDefaults = files.length === 0 || files[0]?.path === joinPath(chart.folder, 'values.yaml');
   const values = files
     .slice(keepsDefaults ? 1 : 0)
-    .flatMap(({ path, namedAt }) => valuesFromFile(space, path, namedAt));
+    .flatMap(({ path, namedAt }) => valuesFromFile(fileSource, path, namedAt));
   if (keepsDefaults) return { chart, values };
   return {
     chart: {
@@ -82,18 +82,18 @@ async function fromChartSpec(
     if (!repository) throw absent(ref, version ? `${name} ${version}` : name, neededAt);
     const reference = { repository, name, version: version === '*' ? undefined : version };
     const chart = await remoteChart(reference, neededAt, entry, context);
-    return withValuesFiles(chart, owner, spec, chart.space, chart.folder);
+    return withValuesFiles(chart, owner, spec, chart.fileSource, chart.folder);
   }
   const named = lineOf(owner, ...spec, 'chart');
-  const { space, folder } = await needed(
+  const { fileSource, folder } = await needed(
     ownLine(release, named),
     openFluxSource(release.catalog, ref, sourcePath(name), named, context, output),
   );
-  const isArchive = space.tree.typeOf(folder) === 'file';
+  const isArchive = fileSource.tree.typeOf(folder) === 'file';
   const chart = await (isArchive
-    ? loadArchive(space.require(folder, entry), folder, entry)
-    : loadChart(space, folder, entry));
-  return withValuesFiles(chart, owner, spec, isArchive ? chart.space : space, isArchive ? chart.folder : '.');
+    ? loadArchive(fileSource.require(folder, entry), folder, entry)
+    : loadChart(fileSource, folder, entry));
+  return withValuesFiles(chart, owner, spec, isArchive ? chart.fileSource : fileSource, isArchive ? chart.folder : '.');
 }
 
 /** The chart that a HelmRelease names, through `chart` or `chartRef`. */
@@ -106,8 +106,8 @@ export async function chartOf(release: ReleaseObject, context: RenderContext, ou
   if (!source) throw absent(ref, ref.name, entry);
   if (ref.kind === 'HelmChart') return fromChartSpec(release, source, ['spec'], context, output);
   if (ref.kind !== 'OCIRepository') {
-    const { space, folder } = await openFluxSource(release.catalog, ref, '.', entry, context, output);
-    return { chart: await loadChart(space, folder, entry), values: [] };
+    const { fileSource, folder } = await openFluxSource(release.catalog, ref, '.', entry, context, output);
+    return { chart: await loadChart(fileSource, folder, entry), values: [] };
   }
   const { value } = source.manifest;
   const field = ['digest', 'semver', 'tag'].find((name) => at(value, 'spec', 'ref', name)) ?? 'tag';

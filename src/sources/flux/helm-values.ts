@@ -3,10 +3,10 @@ import { at, formatPath, isObject, type Json, listAt, objectAt, type Path, strin
 import { locate, type Origin, rewriteAll, within } from '../../base/origin.ts';
 import { Blob } from '../../tree/blob.ts';
 import { embeddedHome } from '../../yaml/source.ts';
-import { isEncrypted, isSecurityPath, stringPaths, UNKNOWN } from '../gitops/doubt.ts';
+import { blamed } from '../file-source.ts';
 import { lineOf, type ReleaseObject } from '../gitops/release.ts';
+import { isEncrypted, isSecurityPath, stringPaths, UNKNOWN } from '../gitops/unknown-values.ts';
 import { mergeValues, parseValuesPath, type ValuesSource, valuesFromSet, valuesFromText } from '../helm/values.ts';
-import { blamed } from '../space.ts';
 import type { Output } from '../unit.ts';
 import { type Datum, dataOf } from './config-data.ts';
 import { describeRef, findRef, readRef, type SourceRef } from './sources.ts';

@@ -5,10 +5,10 @@ import { shortened } from '../../base/words.ts';
 import { type Manifest, toManifest } from '../../kube/manifest.ts';
 import { Tree } from '../../tree/tree.ts';
 import { foreignHome } from '../../yaml/source.ts';
+import { FileSource } from '../file-source.ts';
 import { lineOf, type ReleaseObject, releaseUnit } from '../gitops/release.ts';
 import { implied, overridden } from '../kustomize/layer.ts';
 import { renderKustomization } from '../kustomize/render.ts';
-import { Space } from '../space.ts';
 import type { Unit } from '../unit.ts';
 
 const FLUX = { name: 'flux', versionArgs: ['--version'] };
@@ -72,7 +72,7 @@ export function fluxInstanceUnit(release: ReleaseObject): Unit {
       const spec: JsonObject =
         stringAt(manifest.value, 'spec', 'cluster', 'type') === 'openshift' ? { patches: OPENSHIFT_PATCHES } : {};
       const patches = { origin: manifest.origin, path: ['spec', 'kustomize', 'patches'] };
-      const base = implied(Space.foreign(Tree.of([]), '', entry), '.', spec, {
+      const base = implied(FileSource.foreign(Tree.of([]), '', entry), '.', spec, {
         origin: manifest.origin,
         path: ['spec'],
       });

@@ -34,10 +34,10 @@ const IGNORED_BY_DEFAULT = [
 ];
 
 /** For a folder with no kustomization.yaml Flux takes every YAML file below it, and every folder that has one. */
-function resourcesBelow({ space, folder }: Folder, sourceRules: string | undefined): string[] {
-  const { tree } = space;
+function resourcesBelow({ fileSource, folder }: Folder, sourceRules: string | undefined): string[] {
+  const { tree } = fileSource;
   const rulesIn = (base: string): string =>
-    (tree.typeOf(joinPath(base, '.sourceignore')) && space.read(joinPath(base, '.sourceignore'))?.text) || '';
+    (tree.typeOf(joinPath(base, '.sourceignore')) && fileSource.read(joinPath(base, '.sourceignore'))?.text) || '';
   const defaults = ignore().add(sourceRules ?? IGNORED_BY_DEFAULT);
   const isIgnored = (path: string, suffix: string): boolean =>
     defaults.ignores(path + suffix) ||
@@ -86,16 +86,21 @@ export function fluxKustomizationUnit(release: ReleaseObject): Unit {
         ownLine(release, entry),
         openFluxSource(catalog, source, path, entry, context, output),
       );
-      const { space, folder } = place;
-      if (space.tree.typeOf(folder) !== 'folder') throw new InputError(`${folder} is not a folder`, entry());
-      const own = readKustomization(space, folder);
+      const { fileSource, folder } = place;
+      if (fileSource.tree.typeOf(folder) !== 'folder') throw new InputError(`${folder} is not a folder`, entry());
+      const own = readKustomization(fileSource, folder);
       const resources = own
         ? undefined
         : resourcesBelow(place, stringAt(findRef(catalog, source)?.manifest.value, 'spec', 'ignore'));
       if (resources?.length === 0) return;
       const base =
         own ??
-        implied(space, folder, { resources: resources ?? [] }, { origin: manifest.origin, path: ['spec', 'path'] });
+        implied(
+          fileSource,
+          folder,
+          { resources: resources ?? [] },
+          { origin: manifest.origin, path: ['spec', 'path'] },
+        );
       const built = await runBuild(await gather(edited(base, release), context, output), context, {
         origin: manifest.origin,
         path: ['spec', 'patches'],

@@ -5,10 +5,10 @@ import { type Address, locate, type Note, noteAt, type Origin, rewriteAll } from
 import { listed } from '../../base/words.ts';
 import { annotationOf, type Manifest } from '../../kube/manifest.ts';
 import { parseDocument, YamlError } from '../../yaml/parse.ts';
-import { doubtAbout, isSecurityPath, stringPaths, UNKNOWN } from '../gitops/doubt.ts';
+import { blamed } from '../file-source.ts';
 import { lineOf, ownLine, type ReleaseObject } from '../gitops/release.ts';
+import { isSecurityPath, stringPaths, UNKNOWN, unknownField } from '../gitops/unknown-values.ts';
 import { type Built, builtManifests } from '../kustomize/render.ts';
-import { blamed } from '../space.ts';
 import type { Output, RenderContext } from '../unit.ts';
 import { type Datum, dataOf } from './config-data.ts';
 import { envsubst, variablesIn } from './envsubst.ts';
@@ -56,7 +56,7 @@ export class Substitution {
     return strategy === 'Always' || this.variables.size + this.absent.length + this.optional.length > 0;
   }
 
-  private isDoubtful(name: string, sources: string[] = this.absent): boolean {
+  private isUnknown(name: string, sources: string[] = this.absent): boolean {
     const variable = this.variables.get(name);
     return variable ? variable.text === undefined : sources.length > 0;
   }
@@ -66,7 +66,7 @@ export class Substitution {
     return envsubst(text, (name, hasDefault) => {
       const { text: known, isSecret } = this.variables.get(name) ?? {};
       if (known === undefined)
-        return this.isDoubtful(name, [...this.absent, ...this.optional]) && !hasDefault ? UNKNOWN : undefined;
+        return this.isUnknown(name, [...this.absent, ...this.optional]) && !hasDefault ? UNKNOWN : undefined;
       return isSecret && !/^(?:true|false|privileged|baseline|restricted|\d{1,5})$/.test(known)
         ? UNKNOWN
         : known.replaceAll('\n', '');
@@ -113,11 +113,11 @@ export class Substitution {
   }
 
   /** Sets aside an object whose verdict cannot be known. The rest of the unit is still judged. */
-  private withoutDoubtful(objects: Manifest[], output: Output, isDoubtful?: (text: string) => boolean): Manifest[] {
+  private withoutUnknown(objects: Manifest[], output: Output, isUnknown?: (text: string) => boolean): Manifest[] {
     const { release } = this;
     return objects.filter((object) => {
       // A HelmRelease goes on, to claim its chart and be unchecked in its own name.
-      const reason = isHelmRelease(object) ? undefined : doubtAbout(object, isDoubtful);
+      const reason = isHelmRelease(object) ? undefined : unknownField(object, isUnknown);
       if (reason === undefined) return true;
       const { file, line } = ownLine(release, lineOf(release, 'spec', 'postBuild', 'substituteFrom'))();
       output.problems.push({ file, line, reason });
@@ -140,7 +140,7 @@ export class Substitution {
   }
 
   apply(built: Built, context: RenderContext, output: Output): Manifest[] {
-    if (!this.isActive) return this.withoutDoubtful(builtManifests(built, context), output);
+    if (!this.isActive) return this.withoutUnknown(builtManifests(built, context), output);
     const { reader } = context;
     const missing = [...this.absent, ...this.optional];
     const assumed = new Set<string>();
@@ -153,10 +153,10 @@ export class Substitution {
         (one) => (annotationOf(one, SWITCH) ?? at(one.value, 'metadata', 'labels', SWITCH)) === 'disabled',
       );
       if (isOff || !chunk.text.includes('$')) return written;
-      const isDoubtful = (field: string): boolean => variablesIn(field).some((name) => this.isDoubtful(name));
-      if (this.withoutDoubtful(written, output, isDoubtful).length === 0) return [];
-      for (const name of variablesIn(chunk.text)) if (this.isDoubtful(name, missing)) assumed.add(name);
-      const text = written.some(isHelmRelease) ? this.withoutDoubtfulDefaults(value, chunk.text) : chunk.text;
+      const isUnknown = (field: string): boolean => variablesIn(field).some((name) => this.isUnknown(name));
+      if (this.withoutUnknown(written, output, isUnknown).length === 0) return [];
+      for (const name of variablesIn(chunk.text)) if (this.isUnknown(name, missing)) assumed.add(name);
+      const text = written.some(isHelmRelease) ? this.withoutUnknownDefaults(value, chunk.text) : chunk.text;
       return reader.objects(this.substituted(text, origin), this.traced(value, origin));
     });
     if (assumed.size > 0) {
@@ -166,15 +166,15 @@ export class Substitution {
         `Kustomization ${this.release.manifest.name}: the value of ${listed([...assumed], 5)} is not known (${where}); a default is used where there is one.`,
       );
     }
-    return this.withoutDoubtful(manifests, output);
+    return this.withoutUnknown(manifests, output);
   }
 
   /** In a release's security settings, a default must not hide that the real value is unknown. */
-  private withoutDoubtfulDefaults(value: Json, text: string): string {
+  private withoutUnknownDefaults(value: Json, text: string): string {
     const names = [...stringPaths(value, (field) => field.includes('${'))]
       .filter(isSecurityPath)
       .flatMap((path) => variablesIn(stringAt(value, ...path) ?? ''))
-      .filter((name) => this.isDoubtful(name));
+      .filter((name) => this.isUnknown(name));
     return text.replace(/\$\{(\w+):?[-=][^{}]*\}/g, (whole, name: string) => (names.includes(name) ? UNKNOWN : whole));
   }
 }

@@ -3,11 +3,11 @@ import type { Trace } from '../../base/origin.ts';
 import { sameRepository, withoutCredentials } from '../../base/url.ts';
 import type { GitReference } from '../../host/fetcher.ts';
 import { joinPath } from '../../tree/paths.ts';
-import { blamed, blamedLater, Space } from '../space.ts';
+import { blamed, blamedLater, FileSource } from '../file-source.ts';
 import type { Output, RenderContext } from '../unit.ts';
 
 export interface Folder {
-  space: Space;
+  fileSource: FileSource;
   folder: string;
 }
 
@@ -36,10 +36,10 @@ export async function openGitSource(
   const isNamed = source !== undefined && remotes.some((remote) => sameRepository(remote, source.url));
   const exists = blamed(entry, () => context.tree.typeOf(path)) !== undefined;
   const isLocal = !source || (exists ? isNamed || remotes.length === 0 : isNamed && followsTrunk(source));
-  const space = isLocal
-    ? Space.local(context.tree, output)
-    : Space.foreign(await blamedLater(entry, context.fetcher.git(source)), withoutCredentials(source.url), entry);
-  if (blamed(entry, () => space.tree.typeOf(path))) return { space, folder: space.tree.realPath(path) };
+  const fileSource = isLocal
+    ? FileSource.local(context.tree, output)
+    : FileSource.foreign(await blamedLater(entry, context.fetcher.git(source)), withoutCredentials(source.url), entry);
+  if (blamed(entry, () => fileSource.tree.typeOf(path))) return { fileSource, folder: fileSource.tree.realPath(path) };
   output.inputs.add(path);
   const where = !source
     ? 'this repository, and its source is not in the scan'

@@ -7,7 +7,7 @@ import type { Fetcher } from '../../host/fetcher.ts';
 import { Blob } from '../../tree/blob.ts';
 import { joinPath } from '../../tree/paths.ts';
 import type { Sourced, TextHome } from '../../yaml/source.ts';
-import { blamed, Space } from '../space.ts';
+import { blamed, FileSource } from '../file-source.ts';
 
 export interface Dependency extends Sourced {
   name: string;
@@ -22,7 +22,7 @@ export interface Dependency extends Sourced {
 export interface Chart {
   name: string;
   version: string | undefined;
-  space: Space;
+  fileSource: FileSource;
   /** Within `space`. */
   folder: string;
   /** Chart.yaml. */
@@ -66,7 +66,7 @@ export async function loadArchive(archive: Blob, label: string, entry: () => Tra
   const { unpack } = await import('../../tree/archive.ts');
   const tree = remember(unpacked, archive, () => blamed(entry, () => unpack(archive, label)));
   const folder = tree.list('.').find((name) => tree.read(`${name}/Chart.yaml`)) ?? '.';
-  return loadChart(Space.foreign(tree, '', entry), folder, entry, depth);
+  return loadChart(FileSource.foreign(tree, '', entry), folder, entry, depth);
 }
 
 export async function fetchChart(
@@ -88,49 +88,54 @@ export function dependencyEntry(parent: Pick<Chart, 'dependencies' | 'metadata'>
 }
 
 async function loadVendored(parent: Chart, name: string, depth: number): Promise<Chart[]> {
-  const { space } = parent;
+  const { fileSource } = parent;
   const path = joinPath(parent.folder, 'charts', name);
   const parentLine = (): Trace => parent.metadata.origin.locate(['name']);
   if (!name.endsWith('.tgz')) {
-    const isChart = space.tree.typeOf(path) === 'folder' && space.tree.read(`${path}/Chart.yaml`);
-    return isChart ? [await loadChart(space, path, parentLine, depth)] : [];
+    const isChart = fileSource.tree.typeOf(path) === 'folder' && fileSource.tree.read(`${path}/Chart.yaml`);
+    return isChart ? [await loadChart(fileSource, path, parentLine, depth)] : [];
   }
   let chart: Chart | undefined;
   const entry = (): Trace => dependencyEntry(parent, chart?.name ?? '');
-  chart = await loadArchive(space.require(path, parentLine), path, entry, depth);
+  chart = await loadArchive(fileSource.require(path, parentLine), path, entry, depth);
   return [chart];
 }
 
-function readFiles(space: Space, folder: string, isIgnored: (path: string) => boolean): Map<string, Blob> {
-  const paths = space.tree.walk(folder, (path) => path === 'charts/' || isIgnored(path));
+function readFiles(fileSource: FileSource, folder: string, isIgnored: (path: string) => boolean): Map<string, Blob> {
+  const paths = fileSource.tree.walk(folder, (path) => path === 'charts/' || isIgnored(path));
   return new Map(
     paths.flatMap((path) => {
-      const blob = space.read(joinPath(folder, path));
+      const blob = fileSource.read(joinPath(folder, path));
       return blob ? [[path, blob] as const] : [];
     }),
   );
 }
 
 /** Reads a chart and those under its `charts/`. `namedAt` is blamed when there is no chart in that folder. */
-export async function loadChart(space: Space, folder: string, namedAt: () => Place, depth = 0): Promise<Chart> {
+export async function loadChart(
+  fileSource: FileSource,
+  folder: string,
+  namedAt: () => Place,
+  depth = 0,
+): Promise<Chart> {
   if (depth > MOST_DEPTH)
     throw new InputError(`chart dependencies nest over ${MOST_DEPTH} deep, or in a cycle`, namedAt());
   const chartFile = joinPath(folder, 'Chart.yaml');
-  const metadata = space.document(chartFile, space.require(chartFile, namedAt));
-  space.claim(chartFile);
-  const rules = space.isLocal || depth === 0 ? space.read(joinPath(folder, '.helmignore'))?.text : undefined;
+  const metadata = fileSource.document(chartFile, fileSource.require(chartFile, namedAt));
+  fileSource.claim(chartFile);
+  const rules = fileSource.isLocal || depth === 0 ? fileSource.read(joinPath(folder, '.helmignore'))?.text : undefined;
   const patterns = ignore({ ignorecase: false, allowRelativePaths: true }).add(rules ?? '');
   const isIgnored = (path: string): boolean =>
     path === '.helmignore' || (rules !== undefined && patterns.ignores(path));
-  const files = readFiles(space, folder, isIgnored);
-  const home = (file: string): TextHome => space.home(joinPath(folder, file));
-  const read = (file: string): Sourced => space.document(joinPath(folder, file), files.get(file) ?? NO_FILE);
+  const files = readFiles(fileSource, folder, isIgnored);
+  const home = (file: string): TextHome => fileSource.home(joinPath(folder, file));
+  const read = (file: string): Sourced => fileSource.document(joinPath(folder, file), files.get(file) ?? NO_FILE);
   // Helm reads the defaults itself; podgate needs them only for dependencies and for tracing.
   const defaults = lazy(() => read('values.yaml'));
   const chart: Chart = {
     name: stringAt(metadata.value, 'name') ?? '',
     version: textOf(at(metadata.value, 'version')),
-    space,
+    fileSource,
     folder,
     metadata,
     defaults: {
@@ -148,7 +153,7 @@ export async function loadChart(space: Space, folder: string, namedAt: () => Pla
   };
   if (!chart.name || !isObject(metadata.value))
     throw new InputError('Chart.yaml has no name', metadata.origin.locate([]));
-  for (const name of space.tree.list(joinPath(folder, 'charts'))) {
+  for (const name of fileSource.tree.list(joinPath(folder, 'charts'))) {
     if (/^[_.]/.test(name) || isIgnored(`charts/${name}`)) continue;
     chart.subcharts.push(...(await loadVendored(chart, name, depth + 1)));
   }

@@ -36,7 +36,12 @@ async function obtain(chart: Chart, dependency: Dependency, fetcher: Fetcher, de
   if (!repository) throw new InputError(`dependency ${name} is not under charts/ and names no repository`, entry());
   if (repository.startsWith('file://')) {
     const written = repository.slice('file://'.length);
-    return loadChart(chart.space, written.startsWith('/') ? written : joinPath(chart.folder, written), entry, depth);
+    return loadChart(
+      chart.fileSource,
+      written.startsWith('/') ? written : joinPath(chart.folder, written),
+      entry,
+      depth,
+    );
   }
   const locked = lockedVersion(chart, dependency);
   // A lock that Chart.yaml has moved away from would hide the upgrade.

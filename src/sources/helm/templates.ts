@@ -1,7 +1,7 @@
 import { isInRange } from '../../gotemplate/functions/versions.ts';
 import type { Chart, Dependency } from './chart.ts';
 
-export interface Template {
+export interface ChartFile {
   chart: Chart;
   /** Within that chart, such as `templates/deployment.yaml`. */
   file: string;
@@ -13,7 +13,7 @@ export function isUseOf({ name, key, version }: Dependency, subchart: Chart): bo
 }
 
 /** The file behind a name that helm prints, such as `stack/charts/ALIAS/templates/job.yaml`. */
-export function templateOf(chart: Chart, source: string): Template | undefined {
+export function templateOf(chart: Chart, source: string): ChartFile | undefined {
   const inside = source.slice(source.indexOf('/') + 1);
   const [, key, rest] = /^charts\/([^/]+)(\/.*)$/.exec(inside) ?? [];
   if (key === undefined || rest === undefined) return chart.files.has(inside) ? { chart, file: inside } : undefined;

@@ -3,7 +3,7 @@ import { assign, at, isObject, type Json, type JsonObject, mergeDeep, type Path 
 import type { Origin, Place } from '../../base/origin.ts';
 import type { Blob } from '../../tree/blob.ts';
 import { readDocuments, type TextHome } from '../../yaml/source.ts';
-import type { Space } from '../space.ts';
+import type { FileSource } from '../file-source.ts';
 
 /** Values that a user gives a chart: a file, an inline block, or one `--set` assignment. */
 export interface ValuesSource {
@@ -33,10 +33,10 @@ function emptyOrigin(home: TextHome): Origin {
   return { locate: () => ({ ...home.trace(1), missing: true }), rewrite: (changes) => home.rewrite(0, changes) };
 }
 
-export function valuesFromFile(space: Space, path: string, namedAt: () => Place): ValuesSource[] {
-  const blob = space.require(path, namedAt);
-  space.claim(path);
-  return valuesFromText(space.home(path), blob);
+export function valuesFromFile(fileSource: FileSource, path: string, namedAt: () => Place): ValuesSource[] {
+  const blob = fileSource.require(path, namedAt);
+  fileSource.claim(path);
+  return valuesFromText(fileSource.home(path), blob);
 }
 
 /** What the user's sources come to, before the chart's defaults. */

@@ -6,7 +6,7 @@ import { withoutCredentials } from '../../base/url.ts';
 import { Blob } from '../../tree/blob.ts';
 import { isUnder, joinPath, leavesRoot, relativePath } from '../../tree/paths.ts';
 import { embeddedHome, foreignHome, readDocuments, type Sourced } from '../../yaml/source.ts';
-import { blamed, blamedLater, Space } from '../space.ts';
+import { blamed, blamedLater, FileSource } from '../file-source.ts';
 import type { Output, RenderContext } from '../unit.ts';
 import {
   canonical,
@@ -48,7 +48,7 @@ export class Build {
   readonly layers: Layer[] = [];
   /** Some layer reads a file above its own folder, which kustomize allows only on request. */
   readsAbove = false;
-  private readonly prefixes = new Map<Space, string>();
+  private readonly prefixes = new Map<FileSource, string>();
   private readonly loaded = new Map<string, Layer>();
 
   constructor(
@@ -57,16 +57,16 @@ export class Build {
   ) {}
 
   /** Where a path of some space lies in the copy. */
-  staged(space: Space, path: string): string {
+  staged(fileSource: FileSource, path: string): string {
     return joinPath(
-      remember(this.prefixes, space, () => `t${this.prefixes.size}`),
+      remember(this.prefixes, fileSource, () => `t${this.prefixes.size}`),
       path,
     );
   }
 
   async load(kustomization: Kustomization, above: string[] = []): Promise<Layer> {
-    const { space, folder, origin, given } = kustomization;
-    const here = this.staged(space, folder);
+    const { fileSource, folder, origin, given } = kustomization;
+    const here = this.staged(fileSource, folder);
     const layer: Layer = { ...kustomization, resources: [], components: [], configs: [], files: new Map() };
     let { spec } = kustomization;
     for (const reference of referencesOf(spec)) {
@@ -99,9 +99,9 @@ export class Build {
     return layer;
   }
 
-  private addBeside({ space, folder }: Kustomization, blob: Blob, name = 'added.yaml'): string {
+  private addBeside({ fileSource, folder }: Kustomization, blob: Blob, name = 'added.yaml'): string {
     const path = `.podgate-${this.files.size}/${name}`;
-    this.files.set(this.staged(space, joinPath(folder, path)), blob);
+    this.files.set(this.staged(fileSource, joinPath(folder, path)), blob);
     return path;
   }
 
@@ -128,28 +128,33 @@ export class Build {
   }
 
   private async open(layer: Layer, { role, target }: Reference, entry: () => Trace, above: string[]): Promise<Loaded> {
-    const { space, folder } = layer;
+    const { fileSource, folder } = layer;
     const path = leavesRoot(target) && !target.startsWith('..') ? target : joinPath(folder, target);
-    if (role !== 'file' && blamed(entry, () => space.tree.typeOf(path)) === 'folder') {
-      const real = space.tree.realPath(path);
+    if (role !== 'file' && blamed(entry, () => fileSource.tree.typeOf(path)) === 'folder') {
+      const real = fileSource.tree.realPath(path);
       const name = real === path ? target : relativePath(folder, real);
-      return { content: await this.loadFolder(space, real, entry, above), name };
+      return { content: await this.loadFolder(fileSource, real, entry, above), name };
     }
-    const blob = space.require(path, entry);
-    space.claim(path);
-    this.files.set(this.staged(space, path), blob);
+    const blob = fileSource.require(path, entry);
+    fileSource.claim(path);
+    this.files.set(this.staged(fileSource, path), blob);
     this.readsAbove ||= !isUnder(path, folder);
-    return { content: { blob, home: space.home(path) }, name: target };
+    return { content: { blob, home: fileSource.home(path) }, name: target };
   }
 
-  private async loadFolder(space: Space, folder: string, entry: () => Trace, above: string[]): Promise<Layer> {
-    const key = this.staged(space, folder);
+  private async loadFolder(
+    fileSource: FileSource,
+    folder: string,
+    entry: () => Trace,
+    above: string[],
+  ): Promise<Layer> {
+    const key = this.staged(fileSource, folder);
     if (above.includes(key)) {
       const chain = [...above.slice(above.indexOf(key)), key].map((step) => step.replace(/^t\d+\/?/, '') || '.');
       throw new InputError(`kustomizations include each other in a cycle: ${chain.join(' -> ')}`, entry());
     }
     if (above.length > 50) throw new InputError('kustomizations nest over the limit of 50', entry());
-    const kustomization = this.loaded.get(key) ?? readKustomization(space, folder);
+    const kustomization = this.loaded.get(key) ?? readKustomization(fileSource, folder);
     if (!kustomization) throw new InputError(`${folder} has no kustomization.yaml`, entry());
     const layer = this.loaded.get(key) ?? (await this.load(kustomization, above));
     this.loaded.set(key, layer);
@@ -170,10 +175,17 @@ export class Build {
       const name = this.addBeside(layer, blob, /[\w-][\w.-]*$/.exec(target)?.[0]);
       return { content: { blob, home: foreignHome(withoutCredentials(target), entry) }, name };
     }
-    const space = Space.foreign(await blamedLater(entry, fetcher.git(base)), withoutCredentials(base.url), entry);
-    const folder = blamed(entry, () => space.tree.realPath(joinPath(base.folder)));
-    const content = await this.loadFolder(space, folder, entry, above);
-    return { content, name: relativePath(this.staged(layer.space, layer.folder), this.staged(space, folder)) };
+    const fileSource = FileSource.foreign(
+      await blamedLater(entry, fetcher.git(base)),
+      withoutCredentials(base.url),
+      entry,
+    );
+    const folder = blamed(entry, () => fileSource.tree.realPath(joinPath(base.folder)));
+    const content = await this.loadFolder(fileSource, folder, entry, above);
+    return {
+      content,
+      name: relativePath(this.staged(layer.fileSource, layer.folder), this.staged(fileSource, folder)),
+    };
   }
 
   private configsIn(content: Layer['resources'][number], entry: () => Trace): Sourced[] {

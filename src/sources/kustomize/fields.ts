@@ -10,11 +10,11 @@ export function kustomizationIn(tree: Tree, folder: string): string | undefined 
 }
 
 /** A `resource` is a file or a kustomization; a `config` holds generators or transformers; a `file` is only read. */
-export type Role = 'resource' | 'component' | 'config' | 'file';
+export type ReferenceRole = 'resource' | 'component' | 'config' | 'file';
 
 /** A place in a kustomization that names a file, a folder or a URL. */
 export interface Reference {
-  role: Role;
+  role: ReferenceRole;
   path: Path;
   target: string;
   /** A generator's `KEY=` before the file name. */
@@ -25,11 +25,11 @@ const EACH = '*';
 const GENERATOR_FIELDS = [['files', EACH], ['envs', EACH], ['env']];
 
 /** Every field through which kustomize reads something. */
-const KUSTOMIZATION_FIELDS: [Role, string[]][] = [
+const KUSTOMIZATION_FIELDS: [ReferenceRole, string[]][] = [
   ['resource', ['resources', EACH]],
   ['resource', ['bases', EACH]],
   ['component', ['components', EACH]],
-  ...['generators', 'transformers', 'validators'].map((field): [Role, string[]] => ['config', [field, EACH]]),
+  ...['generators', 'transformers', 'validators'].map((field): [ReferenceRole, string[]] => ['config', [field, EACH]]),
   ...[
     ...['crds', 'configurations', 'patchesStrategicMerge'].map((field) => [field, EACH]),
     ...['patches', 'patchesJson6902', 'replacements'].map((field) => [field, EACH, 'path']),
@@ -37,7 +37,7 @@ const KUSTOMIZATION_FIELDS: [Role, string[]][] = [
       GENERATOR_FIELDS.map((rest) => [field, EACH, ...rest]),
     ),
     ['openapi', 'path'],
-  ].map((path): [Role, string[]] => ['file', path]),
+  ].map((path): [ReferenceRole, string[]] => ['file', path]),
 ];
 
 const BUILTIN_FIELDS = [
@@ -46,7 +46,7 @@ const BUILTIN_FIELDS = [
   ['targetFilePath'],
   ['replacements', EACH, 'path'],
   ...GENERATOR_FIELDS,
-].map((path): [Role, string[]] => ['file', path]);
+].map((path): [ReferenceRole, string[]] => ['file', path]);
 
 const CANONICAL = new Map(
   [...KUSTOMIZATION_FIELDS, ...BUILTIN_FIELDS]
@@ -80,7 +80,7 @@ export function isInline(text: string): boolean {
   return /\n|^\s*\{|:\s/.test(text.trim());
 }
 
-function references(value: Json, fields: [Role, string[]][]): Reference[] {
+function references(value: Json, fields: [ReferenceRole, string[]][]): Reference[] {
   return fields.flatMap(([role, pattern]) =>
     expand(value, pattern).flatMap((path) => {
       const written = stringAt(value, ...path);

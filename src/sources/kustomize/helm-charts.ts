@@ -3,23 +3,23 @@ import { at, isObject, listAt, type Path, stringAt } from '../../base/json.ts';
 import { type Trace, within } from '../../base/origin.ts';
 import { joinPath } from '../../tree/paths.ts';
 import { foreignHome } from '../../yaml/source.ts';
+import { blamed, blamedLater, placed } from '../file-source.ts';
 import { type Chart, fetchChart, loadChart, textOf } from '../helm/chart.ts';
 import { capabilitiesWith } from '../helm/release.ts';
 import { renderRelease } from '../helm/render.ts';
 import { type ValuesSource, valuesFromFile, valuesFromText } from '../helm/values.ts';
 import { withoutDocuments } from '../manifests/filter.ts';
-import { blamed, blamedLater, placed } from '../space.ts';
 import type { Output, RenderContext } from '../unit.ts';
-import type { Kustomization, Rendered } from './layer.ts';
+import type { Kustomization, RenderedObjects } from './layer.ts';
 import { isRemote } from './remote.ts';
 
 /** Renders one entry of `helmCharts` as `kustomize build --enable-helm` would, but with podgate's own tracing. */
 export async function inflateChart(
-  { space, folder, spec, origin }: Kustomization,
+  { fileSource, folder, spec, origin }: Kustomization,
   index: number,
   context: RenderContext,
   output: Output,
-): Promise<Rendered> {
+): Promise<RenderedObjects> {
   const entry = at(spec, 'helmCharts', index);
   const line =
     (...path: Path) =>
@@ -34,16 +34,16 @@ export async function inflateChart(
     ...(repository && version ? [] : [name]),
   ]
     .map((path) => joinPath(home, path))
-    .find((path) => blamed(line('name'), () => space.read(joinPath(path, 'Chart.yaml'))));
+    .find((path) => blamed(line('name'), () => fileSource.read(joinPath(path, 'Chart.yaml'))));
   if (!local && !repository)
     throw new InputError(`chart ${name} is not under ${home}, and names no repo`, line('name')());
   const chart: Chart = local
-    ? await loadChart(space, local, line('name'))
+    ? await loadChart(fileSource, local, line('name'))
     : await fetchChart(context.fetcher, { repository: repository ?? '', name, version }, line('version'));
   const read = async (...path: Path): Promise<ValuesSource[]> => {
     const target = stringAt(entry, ...path);
     if (!target || !isRemote(target))
-      return target ? valuesFromFile(space, joinPath(folder, target), line(...path)) : [];
+      return target ? valuesFromFile(fileSource, joinPath(folder, target), line(...path)) : [];
     return valuesFromText(
       foreignHome(target, line(...path)),
       await blamedLater(line(...path), context.fetcher.file(target)),

@@ -6,19 +6,19 @@ import type { Manifest } from '../../kube/manifest.ts';
 import type { Blob } from '../../tree/blob.ts';
 import { joinPath } from '../../tree/paths.ts';
 import type { Sourced, TextHome } from '../../yaml/source.ts';
-import type { Space } from '../space.ts';
+import type { FileSource } from '../file-source.ts';
 import { canonical, kustomizationIn } from './fields.ts';
 
 /** A kustomization's own settings, before anything that it names is read. */
 export interface Kustomization {
-  space: Space;
+  fileSource: FileSource;
   folder: string;
   spec: JsonObject;
   origin: Origin;
   /** The file's bytes, while `spec` is still just what they say. */
   blob?: Blob;
   /** Objects that come from elsewhere, such as a release that is being post-rendered. */
-  given?: Rendered;
+  given?: RenderedObjects;
 }
 
 export interface Text {
@@ -27,14 +27,14 @@ export interface Text {
 }
 
 /** Objects that know their own origins. */
-export interface Rendered {
+export interface RenderedObjects {
   blob: Blob;
   manifests: Manifest[];
 }
 
 /** A kustomization with all that it names. */
 export interface Layer extends Kustomization {
-  resources: (Layer | Text | Rendered)[];
+  resources: (Layer | Text | RenderedObjects)[];
   components: Layer[];
   /** The configurations of built-in generators and transformers. */
   configs: Sourced[];
@@ -45,22 +45,22 @@ export interface Layer extends Kustomization {
 const specs = new WeakMap<Blob, { spec: JsonObject; isAsWritten: boolean }>();
 
 /** The kustomization in a folder, if it has one. */
-export function readKustomization(space: Space, folder: string): Kustomization | undefined {
-  const file = kustomizationIn(space.tree, folder);
-  const blob = file && space.read(file);
+export function readKustomization(fileSource: FileSource, folder: string): Kustomization | undefined {
+  const file = kustomizationIn(fileSource.tree, folder);
+  const blob = file && fileSource.read(file);
   if (!file || !blob) {
-    space.read(joinPath(folder, 'kustomization.yaml'));
+    fileSource.read(joinPath(folder, 'kustomization.yaml'));
     return undefined;
   }
-  space.claim(file);
-  const { value, origin } = space.document(file, blob, 'kustomize');
+  fileSource.claim(file);
+  const { value, origin } = fileSource.document(file, blob, 'kustomize');
   if (!isObject(value))
     throw new InputError(`the kustomization is ${value === null ? 'empty' : 'not a map'}`, origin.locate([]));
   const { spec, isAsWritten } = remember(specs, blob, () => {
     const normal = objectAt(canonical(value));
     return { spec: normal, isAsWritten: JSON.stringify(normal) === JSON.stringify(value) };
   });
-  return { space, folder, spec, origin, blob: isAsWritten ? blob : undefined };
+  return { fileSource, folder, spec, origin, blob: isAsWritten ? blob : undefined };
 }
 
 /** A setting that a release lays over a kustomization. Lists are appended to, maps merged, anything else replaced. */
@@ -94,13 +94,13 @@ export function overridden(base: Kustomization, overrides: Override[]): Kustomiz
 }
 
 /** A kustomization that exists in no file, and is blamed on the object that asks for it. */
-export function implied(space: Space, folder: string, spec: JsonObject, asker: Address): Kustomization {
-  return { space, folder, spec, origin: pinned(() => locate(asker)) };
+export function implied(fileSource: FileSource, folder: string, spec: JsonObject, asker: Address): Kustomization {
+  return { fileSource, folder, spec, origin: pinned(() => locate(asker)) };
 }
 
 /** For a release that sets `ignoreMissingComponents`. */
 export function withoutMissingComponents(kustomization: Kustomization): Kustomization {
-  const { space, folder, spec } = kustomization;
-  const components = listAt(spec, 'components').filter((path) => space.tree.typeOf(joinPath(folder, `${path}`)));
+  const { fileSource, folder, spec } = kustomization;
+  const components = listAt(spec, 'components').filter((path) => fileSource.tree.typeOf(joinPath(folder, `${path}`)));
   return { ...kustomization, spec: { ...spec, components }, blob: undefined };
 }

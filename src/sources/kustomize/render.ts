@@ -64,7 +64,7 @@ export async function runBuild(
 ): Promise<Built> {
   const { program, verb } = chooseProgram(context);
   const flags = build.readsAbove ? ['--load-restrictor=LoadRestrictionsNone'] : [];
-  const args = [verb, ...flags, `./${build.staged(root.space, root.folder)}`];
+  const args = [verb, ...flags, `./${build.staged(root.fileSource, root.folder)}`];
   const rendered = await context.renderer.render({ program, args, files: build.files });
   if (rendered.error !== undefined) throw new InputError(`kustomize build failed: ${causeOf(rendered.error)}`);
   const tracer = new KustomizeTracer(

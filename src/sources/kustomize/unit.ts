@@ -1,7 +1,7 @@
 import { InputError } from '../../base/errors.ts';
 import { NAMESPACE_KINDS } from '../../cluster/definitions.ts';
 import { folderOf } from '../../tree/paths.ts';
-import { Space } from '../space.ts';
+import { FileSource } from '../file-source.ts';
 import type { Unit } from '../unit.ts';
 import { readKustomization } from './layer.ts';
 import { inertObjects } from './relevance.ts';
@@ -13,7 +13,7 @@ export function kustomizationUnit(file: string): Unit {
     type: 'kustomization',
     place: () => ({ file, line: 1 }),
     async render(context, output) {
-      const kustomization = readKustomization(Space.local(context.tree, output), folderOf(file));
+      const kustomization = readKustomization(FileSource.local(context.tree, output), folderOf(file));
       if (!kustomization) throw new InputError(`${file} does not exist`);
       const gathered = await gather(kustomization, context, output);
       const finish = async (): Promise<void> => {

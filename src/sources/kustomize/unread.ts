@@ -6,13 +6,14 @@ import { isRemote } from './remote.ts';
 
 /** After a failure, records the files that a build would have gone on to read: a change to one still touches the unit. */
 export function recordUnread(start: Kustomization): void {
-  const { space } = start;
+  const { fileSource } = start;
   const reached = new Map([[start.folder, start]]);
   for (const { folder, spec } of reached.values()) {
     for (const { target } of referencesOf(spec).filter((one) => !isRemote(one.target) && !isInline(one.target))) {
       tolerant(() => {
-        const path = space.tree.realPath(joinPath(folder, target));
-        const inner = space.tree.typeOf(path) === 'folder' ? readKustomization(space, path) : void space.read(path);
+        const path = fileSource.tree.realPath(joinPath(folder, target));
+        const inner =
+          fileSource.tree.typeOf(path) === 'folder' ? readKustomization(fileSource, path) : void fileSource.read(path);
         if (inner && !reached.has(path)) reached.set(path, inner);
       });
     }

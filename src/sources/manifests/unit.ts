@@ -4,7 +4,7 @@ import type { Manifest } from '../../kube/manifest.ts';
 import { BUILT_IN_WORKLOADS } from '../../kube/workload.ts';
 import type { Blob } from '../../tree/blob.ts';
 import type { TextHome } from '../../yaml/source.ts';
-import { Space } from '../space.ts';
+import { FileSource } from '../file-source.ts';
 import type { Output, RenderContext, Unit } from '../unit.ts';
 
 /** A workload without an image cannot be deployed as it stands. */
@@ -52,8 +52,8 @@ export function manifestUnit(file: string, mayBePatch: boolean): Unit {
     type: 'manifest',
     place,
     async render(context, output) {
-      const space = Space.local(context.tree, output);
-      addStream(space.home(file), space.require(file, place), context, output);
+      const fileSource = FileSource.local(context.tree, output);
+      addStream(fileSource.home(file), fileSource.require(file, place), context, output);
       if (mayBePatch) dropFragments(output);
     },
   };

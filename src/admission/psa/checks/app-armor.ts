@@ -3,11 +3,11 @@ import { describeHolder, holdersOf, type Pod } from '../../../kube/pod.ts';
 import { APPARMOR_PREFIX, annotationPath } from '../../../kube/profiles.ts';
 import { inContainer } from '../../examples.ts';
 import { removing } from '../../violation.ts';
-import { type Check, failure, inContext, type Offence, quoted, valuesOf, who } from '../check.ts';
+import { type Check, type CheckViolation, failure, inContext, quoted, valuesOf, who } from '../check.ts';
 
 const ALLOWED = 'allows only the runtime default or a localhost profile';
 
-function badFields(pod: Pod): Offence[] {
+function badFields(pod: Pod): CheckViolation[] {
   return holdersOf(pod).flatMap((holder) => {
     const profile = holder.context.appArmorProfile;
     if (!profile || profile.type === 'RuntimeDefault' || profile.type === 'Localhost') return [];
@@ -18,7 +18,7 @@ function badFields(pod: Pod): Offence[] {
   });
 }
 
-function badAnnotations(pod: Pod): Offence[] {
+function badAnnotations(pod: Pod): CheckViolation[] {
   return Object.entries(pod.metadata.annotations).flatMap(([key, value]) => {
     if (
       !key.startsWith(APPARMOR_PREFIX) ||

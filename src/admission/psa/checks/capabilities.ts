@@ -1,14 +1,14 @@
 import { containersOf, type Pod } from '../../../kube/pod.ts';
 import { inContainer, restrictedExample } from '../../examples.ts';
 import { removing, setting } from '../../violation.ts';
-import { type Check, failure, inContext, type Offence, quoted, sparesWindows, valuesOf, who } from '../check.ts';
+import { type Check, type CheckViolation, failure, inContext, quoted, sparesWindows, valuesOf, who } from '../check.ts';
 
 export const BASELINE_CAPABILITIES = [
   ...['AUDIT_WRITE', 'CHOWN', 'DAC_OVERRIDE', 'FOWNER', 'FSETID', 'KILL', 'MKNOD', 'NET_BIND_SERVICE'],
   ...['SETFCAP', 'SETGID', 'SETPCAP', 'SETUID', 'SYS_CHROOT'],
 ];
 
-function added(pod: Pod, permitted: string[], allowed: string): Offence[] {
+function added(pod: Pod, permitted: string[], allowed: string): CheckViolation[] {
   return containersOf(pod).flatMap((ref) =>
     (ref.context.capabilities?.add ?? []).flatMap((value, index) => {
       if (permitted.includes(value)) return [];
@@ -21,7 +21,7 @@ function added(pod: Pod, permitted: string[], allowed: string): Offence[] {
   );
 }
 
-function notDropping(pod: Pod): Offence[] {
+function notDropping(pod: Pod): CheckViolation[] {
   return containersOf(pod).flatMap((ref) => {
     const { drop = [] } = ref.context.capabilities ?? {};
     if (drop.includes('ALL')) return [];
@@ -40,8 +40,8 @@ function notDropping(pod: Pod): Offence[] {
   });
 }
 
-function addedDetail(offences: Offence[]): string {
-  return `${who(offences)} must not include ${quoted(valuesOf(offences))} in securityContext.capabilities.add`;
+function addedDetail(violations: CheckViolation[]): string {
+  return `${who(violations)} must not include ${quoted(valuesOf(violations))} in securityContext.capabilities.add`;
 }
 
 export const capabilitiesBaseline: Check = {
@@ -56,12 +56,12 @@ export const capabilitiesBaseline: Check = {
     passing: inContainer({ capabilities: { add: ['CHOWN'] } }),
   },
   run(pod) {
-    const offences = added(
+    const violations = added(
       pod,
       BASELINE_CAPABILITIES,
       'allows only the default set, such as CHOWN and NET_BIND_SERVICE',
     );
-    return failure(offences, 'non-default capabilities', () => addedDetail(offences));
+    return failure(violations, 'non-default capabilities', () => addedDetail(violations));
   },
 };
 

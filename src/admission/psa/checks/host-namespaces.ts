@@ -12,13 +12,13 @@ export const hostNamespaces: Check = {
   versions: '',
   example: { failing: podSpec({ hostNetwork: true }), passing: podSpec() },
   run(pod) {
-    const offences = HOST_NAMESPACES.filter((field) => pod.spec[field]).map((field) => ({
+    const violations = HOST_NAMESPACES.filter((field) => pod.spec[field]).map((field) => ({
       path: ['spec', field],
       value: field,
       found: `the pod sets ${field}: true`,
       allowed: 'allows only false',
       remedy: setting(['spec', field], false),
     }));
-    return failure(offences, 'host namespaces', () => offences.map(({ value }) => `${value}=true`).join(', '));
+    return failure(violations, 'host namespaces', () => violations.map(({ value }) => `${value}=true`).join(', '));
   },
 };

@@ -16,7 +16,7 @@ export const hostPorts: Check = {
     passing: podSpec({}, { ports: [{ containerPort: 8080 }] }),
   },
   run(pod) {
-    const offences = containersOf(pod).flatMap((ref) =>
+    const violations = containersOf(pod).flatMap((ref) =>
       hostPortsOf(ref).map(({ port, path }) => ({
         path,
         container: ref.name,
@@ -26,9 +26,9 @@ export const hostPorts: Check = {
         remedy: removingHostPort(pod, path),
       })),
     );
-    return failure(offences, 'hostPort', () => {
-      const ports = valuesOf(offences);
-      return `${who(offences)} ${plural(containerNames(offences).length, 'uses', 'use')} ${plural(ports.length, 'hostPort')} ${ports.join(', ')}`;
+    return failure(violations, 'hostPort', () => {
+      const ports = valuesOf(violations);
+      return `${who(violations)} ${plural(containerNames(violations).length, 'uses', 'use')} ${plural(ports.length, 'hostPort')} ${ports.join(', ')}`;
     });
   },
 };

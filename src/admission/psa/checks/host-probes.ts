@@ -28,7 +28,7 @@ export const hostProbes: Check = {
     passing: podSpec({}, { livenessProbe: { httpGet: { port: 8080 } } }),
   },
   run(pod) {
-    const offences = containersOf(pod).flatMap((ref) =>
+    const violations = containersOf(pod).flatMap((ref) =>
       HOST_FIELDS.flatMap((field) => {
         const path = [...ref.path, ...field];
         const value = fieldOf(pod, path);
@@ -37,9 +37,9 @@ export const hostProbes: Check = {
         return [{ path, container: ref.name, value, found, allowed: 'allows no host there', remedy: removing(path) }];
       }),
     );
-    return failure(offences, 'probe or lifecycle host', () => {
-      const names = containerNames(offences).sort();
-      const hosts = valuesOf(offences);
+    return failure(violations, 'probe or lifecycle host', () => {
+      const names = containerNames(violations).sort();
+      const hosts = valuesOf(violations);
       return `${containerList(names)} ${plural(names.length, 'uses', 'use')} probe or lifecycle ${plural(hosts.length, 'host')} ${quoted(hosts)}`;
     });
   },

@@ -15,7 +15,7 @@ export const windowsHostProcess: Check = {
     passing: podSpec(),
   },
   run(pod) {
-    const offences = holdersOf(pod)
+    const violations = holdersOf(pod)
       .filter(({ context }) => context.windowsOptions?.hostProcess)
       .map((holder) => {
         const place = inContext(holder, 'windowsOptions', 'hostProcess');
@@ -23,9 +23,9 @@ export const windowsHostProcess: Check = {
         return { ...place, value: 'true', found, allowed: 'allows only false', remedy: removing(place.path) };
       });
     return failure(
-      offences,
+      violations,
       'hostProcess',
-      () => `${who(offences)} must not set securityContext.windowsOptions.hostProcess=true`,
+      () => `${who(violations)} must not set securityContext.windowsOptions.hostProcess=true`,
     );
   },
 };

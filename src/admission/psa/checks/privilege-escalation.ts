@@ -12,7 +12,7 @@ export const allowPrivilegeEscalation: Check = {
   versions: 'From v1.25, Windows pods are spared.',
   example: restrictedExample({ allowPrivilegeEscalation: null }),
   run(pod, versions) {
-    const offences = (sparesWindows(pod, versions) ? [] : containersOf(pod)).flatMap((ref) => {
+    const violations = (sparesWindows(pod, versions) ? [] : containersOf(pod)).flatMap((ref) => {
       const { allowPrivilegeEscalation: value, privileged, capabilities } = ref.context;
       if (value === false) return [];
       const place = inContext(ref, 'allowPrivilegeEscalation');
@@ -29,9 +29,9 @@ export const allowPrivilegeEscalation: Check = {
       ];
     });
     return failure(
-      offences,
+      violations,
       'allowPrivilegeEscalation != false',
-      () => `${who(offences)} must set securityContext.allowPrivilegeEscalation=false`,
+      () => `${who(violations)} must set securityContext.allowPrivilegeEscalation=false`,
     );
   },
 };

@@ -12,7 +12,7 @@ export const privileged: Check = {
   versions: '',
   example: { failing: inContainer({ privileged: true }), passing: inContainer({ privileged: false }) },
   run(pod) {
-    const offences = containersOf(pod)
+    const violations = containersOf(pod)
       .filter(({ context }) => context.privileged)
       .map((ref) => ({
         ...inContext(ref, 'privileged'),
@@ -21,6 +21,6 @@ export const privileged: Check = {
         allowed: 'allows only false',
         remedy: setting([...ref.contextPath, 'privileged'], false),
       }));
-    return failure(offences, 'privileged', () => `${who(offences)} must not set securityContext.privileged=true`);
+    return failure(violations, 'privileged', () => `${who(violations)} must not set securityContext.privileged=true`);
   },
 };

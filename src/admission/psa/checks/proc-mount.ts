@@ -4,7 +4,7 @@ import { removing } from '../../violation.ts';
 import { type Check, type Failure, failure, inContext, quoted, sparesUserNamespace, valuesOf, who } from '../check.ts';
 
 function unmasked(pod: Pod): Failure | undefined {
-  const offences = containersOf(pod).flatMap((ref) => {
+  const violations = containersOf(pod).flatMap((ref) => {
     const value = ref.context.procMount ?? 'Default';
     const place = inContext(ref, 'procMount');
     const found = `container "${ref.name}" sets procMount: ${value}`;
@@ -13,9 +13,9 @@ function unmasked(pod: Pod): Failure | undefined {
       : [{ ...place, value, found, allowed: 'allows only Default', remedy: removing(place.path) }];
   });
   return failure(
-    offences,
+    violations,
     'procMount',
-    () => `${who(offences)} must not set securityContext.procMount to ${quoted(valuesOf(offences))}`,
+    () => `${who(violations)} must not set securityContext.procMount to ${quoted(valuesOf(violations))}`,
   );
 }
 

@@ -1,9 +1,9 @@
 import { containersOf, describeHolder, effective, holdersOf, POD_CONTEXT, type Pod } from '../../../kube/pod.ts';
 import { restrictedExample } from '../../examples.ts';
 import { setting } from '../../violation.ts';
-import { type Check, failure, inContext, type Offence, sparesUserNamespace, who } from '../check.ts';
+import { type Check, type CheckViolation, failure, inContext, sparesUserNamespace, who } from '../check.ts';
 
-function setToFalse(pod: Pod): Offence[] {
+function setToFalse(pod: Pod): CheckViolation[] {
   return holdersOf(pod)
     .filter(({ context }) => context.runAsNonRoot === false)
     .map((holder) => {
@@ -13,7 +13,7 @@ function setToFalse(pod: Pod): Offence[] {
     });
 }
 
-function leftUnset(pod: Pod): Offence[] {
+function leftUnset(pod: Pod): CheckViolation[] {
   const containers = containersOf(pod);
   const asksForRoot = containers.map((ref) => effective(pod, ref, 'runAsUser').context.runAsUser === 0);
   return containers.flatMap((ref, index) => {

@@ -12,13 +12,13 @@ export const runAsUser: Check = {
   versions: 'From v1.35, pods with hostUsers: false are spared.',
   example: restrictedExample({ runAsUser: 0 }),
   run(pod, versions) {
-    const offences = (sparesUserNamespace(pod, versions) ? [] : holdersOf(pod))
+    const violations = (sparesUserNamespace(pod, versions) ? [] : holdersOf(pod))
       .filter(({ context }) => context.runAsUser === 0)
       .map((holder) => {
         const place = inContext(holder, 'runAsUser');
         const found = `${describeHolder(holder)} sets runAsUser: 0`;
         return { ...place, value: '0', found, allowed: 'allows any other user', remedy: setting(place.path, NOBODY) };
       });
-    return failure(offences, 'runAsUser=0', () => `${who(offences)} must not set runAsUser=0`);
+    return failure(violations, 'runAsUser=0', () => `${who(violations)} must not set runAsUser=0`);
   },
 };

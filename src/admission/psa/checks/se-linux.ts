@@ -19,7 +19,7 @@ export const seLinuxOptions: Check = {
   },
   run(pod, { policy, server }) {
     const types = policy >= 31 ? [...CONTAINER_TYPES, 'container_engine_t'] : CONTAINER_TYPES;
-    const offences = holdersOf(pod).flatMap((holder) =>
+    const violations = holdersOf(pod).flatMap((holder) =>
       (['type', 'user', 'role'] as const).flatMap((field) => {
         const value = holder.context.seLinuxOptions?.[field];
         if (!value || (field === 'type' && types.includes(value))) return [];
@@ -29,14 +29,14 @@ export const seLinuxOptions: Check = {
         return [{ ...place, field, value, found, allowed, remedy: removing(place.path) }];
       }),
     );
-    return failure(offences, 'seLinuxOptions', () => {
-      const bad = valuesOf(offences.filter(({ field }) => field === 'type'));
+    return failure(violations, 'seLinuxOptions', () => {
+      const bad = valuesOf(violations.filter(({ field }) => field === 'type'));
       const others = ['user', 'role']
-        .filter((name) => offences.some(({ field }) => field === name))
+        .filter((name) => violations.some(({ field }) => field === name))
         .map((name) => `${name} may not be set`);
       const parts =
         bad.length > 0 ? [`${plural(bad.length, 'type')} ${quoted(bad)}`, ...others] : server <= 25 ? [] : others;
-      return `${who(offences)} set forbidden securityContext.seLinuxOptions: ${parts.join('; ')}`;
+      return `${who(violations)} set forbidden securityContext.seLinuxOptions: ${parts.join('; ')}`;
     });
   },
 };

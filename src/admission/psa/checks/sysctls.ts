@@ -33,7 +33,7 @@ export const sysctls: Check = {
     passing: inPod({ sysctls: [{ name: 'net.ipv4.tcp_syncookies', value: '1' }] }),
   },
   run(pod, { policy }) {
-    const offences = (pod.spec.securityContext?.sysctls ?? []).flatMap(({ name = '' }, index) => {
+    const violations = (pod.spec.securityContext?.sysctls ?? []).flatMap(({ name = '' }, index) => {
       const path = [...POD_CONTEXT, 'sysctls', index];
       const since = SAFE_SINCE.get(name);
       if (since !== undefined && since <= policy) return [];
@@ -42,6 +42,6 @@ export const sysctls: Check = {
         { path: [...path, 'name'], value: name, found: `the pod sets sysctl ${name}`, allowed, remedy: removing(path) },
       ];
     });
-    return failure(offences, 'forbidden sysctls', () => offences.map(({ value }) => value).join(', '));
+    return failure(violations, 'forbidden sysctls', () => violations.map(({ value }) => value).join(', '));
   },
 };

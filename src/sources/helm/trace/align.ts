@@ -16,7 +16,8 @@ function identityOf(item: Json | undefined): string {
 function counterpart(from: Json[], to: Json[], index: number): number | undefined {
   const identity = identityOf(from[index]);
   const alike = (list: Json[]): number[] => [...list.keys()].filter((one) => identityOf(list[one]) === identity);
-  const [ours, theirs] = [alike(from), alike(to)];
+  const ours = alike(from);
+  const theirs = alike(to);
   if (ours.length === theirs.length) return theirs[ours.indexOf(index)];
   const equal = theirs.filter((one) => isDeepStrictEqual(to[one], from[index]));
   return equal.length === 1 ? equal[0] : undefined;
@@ -31,11 +32,13 @@ export function existingPart(value: Json, path: Path): Path {
 /** As much of a path in `from` as `to` has too, with `to`'s own list indices. */
 export function follow(from: Json, to: Json, path: Path): Path {
   const followed: (string | number)[] = [];
-  let [ours, theirs]: (Json | undefined)[] = [from, to];
+  let ours = from;
+  let theirs = to;
   for (const name of path) {
     const other = Array.isArray(ours) && Array.isArray(theirs) ? counterpart(ours, theirs, Number(name)) : name;
     if (other === undefined) break;
-    [ours, theirs] = [at(ours, name), at(theirs, other)];
+    ours = at(ours, name);
+    theirs = at(theirs, other);
     if (ours === undefined || theirs === undefined) break;
     followed.push(other);
   }
@@ -61,7 +64,8 @@ export function agreedPath(original: Json, copy: Json, path: Path): Path | undef
   const followed = follow(original, copy, path);
   if (followed.length < existing.length) return undefined;
   const own = [...followed, ...path.slice(followed.length)];
-  const [ours, theirs] = [at(original, ...existing), at(copy, ...followed)];
+  const ours = at(original, ...existing);
+  const theirs = at(copy, ...followed);
   const isCollection = (value: Json | undefined): boolean => typeof value === 'object' && value !== null;
   const same = isCollection(ours)
     ? isCollection(theirs) && Array.isArray(ours) === Array.isArray(theirs)

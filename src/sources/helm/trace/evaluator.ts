@@ -15,19 +15,19 @@ import type { Release } from '../release.ts';
 import { mergeValues } from '../values.ts';
 import { builtin, contextOf } from './builtins.ts';
 import { changed } from './changes.ts';
-import { Layers } from './layers.ts';
+import { ValuesLayers } from './layers.ts';
 import { Library, programOf, type TemplateFile } from './library.ts';
 import { coalesce, type Scope, scopeOf, switchedOn } from './scopes.ts';
 
 /** What one template printed, and the values that it asked for. */
-export interface Run {
+export interface TemplateOutput {
   documents: Printed[];
   reads: ReadonlySet<Key>;
   skipped: Interpreter['skipped'];
 }
 
 /** `alone` runs one template. `together` runs all in helm's order, for charts whose templates change `.Values`. */
-export type Mode = 'alone' | 'together';
+export type EvaluationMode = 'alone' | 'together';
 
 const MOST_FAILURES = 3;
 const MOST_TRIAL_STEPS = 10_000_000;
@@ -61,7 +61,7 @@ function documentsOf(pieces: Piece[]): Printed[] {
 }
 
 /** The document of a run that stands for one of helm's. Among several of its kind, the name must tell. */
-export function counterpartIn({ documents }: Run, document: Json): Printed | undefined {
+export function counterpartIn({ documents }: TemplateOutput, document: Json): Printed | undefined {
   const same =
     (...path: string[]) =>
     (other: Printed) =>
@@ -77,10 +77,10 @@ export function counterpartIn({ documents }: Run, document: Json): Printed | und
 export class Evaluator {
   readonly top: Scope;
   readonly values: JsonObject;
-  readonly layers: Layers;
+  readonly layers: ValuesLayers;
   readonly library: Library;
   readonly rootKey = new Key();
-  private readonly runs = new Map<string, Map<string, () => Run | undefined>>();
+  private readonly runs = new Map<string, Map<string, () => TemplateOutput | undefined>>();
   private failures = 0;
   private steps = 0;
 
@@ -88,12 +88,12 @@ export class Evaluator {
     const given = objectAt(mergeValues(release.values));
     this.top = switchedOn(scopeOf(release.chart), given);
     this.values = coalesce(this.top, given);
-    this.layers = new Layers(release.values, this.top);
+    this.layers = new ValuesLayers(release.values, this.top);
     this.library = new Library(this.top);
   }
 
   /** @param edits changes to the coalesced values. */
-  run(source: string, mode: Mode, edits: readonly Change[] = []): Run | undefined {
+  run(source: string, mode: EvaluationMode, edits: readonly Change[] = []): TemplateOutput | undefined {
     const wanted = this.library.files.get(source);
     // Trials only refine an answer, so they are the first thing that a costly release goes without.
     if (!wanted || (edits.length > 0 && this.steps > MOST_TRIAL_STEPS)) return undefined;
@@ -113,7 +113,11 @@ export class Evaluator {
     return result;
   }
 
-  private runFiles(files: TemplateFile[], mode: Mode, edits: readonly Change[]): Map<string, () => Run | undefined> {
+  private runFiles(
+    files: TemplateFile[],
+    mode: EvaluationMode,
+    edits: readonly Change[],
+  ): Map<string, () => TemplateOutput | undefined> {
     const values = fromJson(changed(this.values, edits) ?? {}, { key: this.rootKey, line: 1 });
     const top = contextOf(this.release, this.top, values);
     const runs = files.map((file) => {
@@ -121,7 +125,7 @@ export class Evaluator {
       entriesOf(dot).set('Template', builtin({ Name: file.name, BasePath: `${file.scope.folder}/templates` }));
       const interpreter = new SteadyInterpreter((name) => this.library.lookUp(name), mode === 'alone');
       const pieces = interpreter.run(programOf(file).body, dot);
-      const read = (): Run => ({
+      const read = (): TemplateOutput => ({
         documents: documentsOf(pieces),
         reads: interpreter.reads,
         skipped: interpreter.skipped,

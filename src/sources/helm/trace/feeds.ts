@@ -5,7 +5,7 @@ import type { Change } from '../../../base/origin.ts';
 import { namesIn } from '../../../gotemplate/printed.ts';
 import type { Key } from '../../../gotemplate/tag.ts';
 import { existingPart, itemDepth, translate } from './align.ts';
-import { type Subject, valueAt } from './subject.ts';
+import { type EvaluatedDocument, valueAt } from './evaluated.ts';
 
 /** A block of values whose entries become those of a block in the document. */
 export interface Feed {
@@ -28,21 +28,21 @@ export function isNamedAfter(name: string | number, field: string | number): boo
   return name.toLowerCase().includes(field.toLowerCase().replace(/s$/, ''));
 }
 
-function switchesFor(subject: Subject, key: Key): Change[] {
+function switchesFor(evaluated: EvaluatedDocument, key: Key): Change[] {
   const flags = SWITCH_NAMES.map((name) => key.child(name));
   return flags
-    .filter((flag) => subject.reads.has(flag) && !valueAt(subject, flag))
+    .filter((flag) => evaluated.reads.has(flag) && !valueAt(evaluated, flag))
     .map(({ path }) => ({ path, value: true }));
 }
 
 /** Puts a marker into each block, evaluates again, and sees which markers land on the path. */
-function probe(subject: Subject, keys: Key[], path: Path): Feed[] | undefined {
+function probe(evaluated: EvaluatedDocument, keys: Key[], path: Path): Feed[] | undefined {
   const marked = keys.flatMap((key, index) => [
     { path: [...key.path, PROBE + index], value: PROBE },
-    ...switchesFor(subject, key),
+    ...switchesFor(evaluated, key),
   ]);
-  const before = subject.printed.value;
-  const after = subject.withValues(marked)?.value;
+  const before = evaluated.printed.value;
+  const after = evaluated.withValues(marked)?.value;
   const own = after && translate(before, after, path);
   if (!after || !own) return undefined;
   const depths = [...path.keys(), path.length].filter((depth) => depth >= itemDepth(path));
@@ -54,33 +54,33 @@ function probe(subject: Subject, keys: Key[], path: Path): Feed[] | undefined {
       .map(String);
     return keys
       .filter((_, index) => at(block, PROBE + index) !== undefined)
-      .map((key) => ({ key, at: place, switches: switchesFor(subject, key), displaced }));
+      .map((key) => ({ key, at: place, switches: switchesFor(evaluated, key), displaced }));
   });
 }
 
-function probeAll(subject: Subject, keys: Key[], path: Path): Feed[] {
+function probeAll(evaluated: EvaluatedDocument, keys: Key[], path: Path): Feed[] {
   if (keys.length === 0) return [];
   // One marker in the wrong place can spoil the document for all.
-  const together = probe(subject, keys, path);
-  return together ?? keys.slice(0, MOST_SINGLE_PROBES).flatMap((key) => probe(subject, [key], path) ?? []);
+  const together = probe(evaluated, keys, path);
+  return together ?? keys.slice(0, MOST_SINGLE_PROBES).flatMap((key) => probe(evaluated, [key], path) ?? []);
 }
 
 /** Tries the blocks that are named after the field, and failing that, every empty map that the template read. */
-function probedFeeds(subject: Subject, path: Path, ancestor: Path): Feed[] {
+function probedFeeds(evaluated: EvaluatedDocument, path: Path, ancestor: Path): Feed[] {
   const names = path.slice(Math.max(0, ancestor.length - 1));
   const isNamed = ({ name }: Key): boolean => names.some((field) => isNamedAfter(name, field));
   const mayBeBlock = (value: Json | undefined): boolean => isObject(value) || (!value && value !== false);
   const feedsAmong = (keys: Key[]): Feed[] =>
-    probeAll(subject, keys, path).filter((feed) => startsWith(feed.at, ancestor));
-  const reads = [...subject.reads];
-  const named = feedsAmong(reads.filter((key) => isNamed(key) && mayBeBlock(valueAt(subject, key))));
+    probeAll(evaluated, keys, path).filter((feed) => startsWith(feed.at, ancestor));
+  const reads = [...evaluated.reads];
+  const named = feedsAmong(reads.filter((key) => isNamed(key) && mayBeBlock(valueAt(evaluated, key))));
   if (named.length > 0) return named;
-  const empty = reads.filter((key) => !isNamed(key) && isDeepStrictEqual(valueAt(subject, key), {}));
+  const empty = reads.filter((key) => !isNamed(key) && isDeepStrictEqual(valueAt(evaluated, key), {}));
   return feedsAmong(empty);
 }
 
 /** The blocks that already supply entries of the map or list at `place`. */
-function presentFeeds({ printed }: Subject, place: Path): Key[] {
+function presentFeeds({ printed }: EvaluatedDocument, place: Path): Key[] {
   const whole = printed.tagAt(place);
   const value = at(printed.value, ...place);
   if (whole.key && !whole.computed && typeof value === 'object') return [whole.key];
@@ -88,19 +88,19 @@ function presentFeeds({ printed }: Subject, place: Path): Key[] {
 }
 
 /** The values block through which the field at `path` can be given. */
-export function feedOf(subject: Subject, path: Path): Feed | undefined {
-  const { printed, evaluator } = subject;
+export function feedOf(evaluated: EvaluatedDocument, path: Path): Feed | undefined {
+  const { printed, evaluator } = evaluated;
   const ancestor = existingPart(printed.value, path.slice(0, -1));
   // Text held in a values string is tagged with that string's key, and takes no entries.
-  const present = presentFeeds(subject, ancestor)
-    .filter((key) => key.parent && typeof valueAt(subject, key) !== 'string')
+  const present = presentFeeds(evaluated, ancestor)
+    .filter((key) => key.parent && typeof valueAt(evaluated, key) !== 'string')
     .map((key) => ({ key, at: ancestor, switches: [], displaced: [] }));
   const rank = ({ key }: Feed): number => {
     const [holder] = evaluator.layers.holders(key.path);
     return holder ? evaluator.layers.all.indexOf(holder.layer) : evaluator.layers.all.length;
   };
   const isWhole = present.length > 0 && printed.tagAt(ancestor).key !== undefined;
-  const probed = isWhole ? [] : probedFeeds(subject, path, ancestor);
+  const probed = isWhole ? [] : probedFeeds(evaluated, path, ancestor);
   const feeds = [...present, ...probed];
   const deepest = Math.max(0, ...feeds.map((feed) => feed.at.length));
   return minBy(

@@ -4,7 +4,7 @@ import type { ValuesSource } from '../values.ts';
 import { allScopes, importsOf, type Scope } from './scopes.ts';
 
 /** One source of values: the user's, or a chart's values.yaml. */
-export interface Layer {
+export interface ValuesLayer {
   value: Json;
   origin?: Origin;
   set?: ValuesSource['set'];
@@ -14,15 +14,15 @@ export interface Layer {
 }
 
 /** A layer that has a key, and the key's path in it. */
-export interface Holder {
-  layer: Layer;
+export interface ValueHolder {
+  layer: ValuesLayer;
   path: Path;
 }
 
 /** Answers which source a key of the coalesced values came from. */
-export class Layers {
+export class ValuesLayers {
   /** The strongest first. */
-  readonly all: Layer[];
+  readonly all: ValuesLayer[];
   private readonly scopes: Scope[];
 
   constructor(
@@ -43,14 +43,14 @@ export class Layers {
   }
 
   /** Every layer that has the key, the winner first. */
-  holders(path: Path): Holder[] {
+  holders(path: Path): ValueHolder[] {
     const written = this.spellings(path).flatMap((spelling) => this.all.flatMap((layer) => holderIn(layer, spelling)));
     return written.length > 0 ? written : this.imported(path, this.top);
   }
 
   /** Imports read defaults only, and may take what the subchart imported in turn. */
-  private imported(path: Path, scope: Scope): Holder[] {
-    const inChildren = (source: Path): Holder[] => {
+  private imported(path: Path, scope: Scope): ValueHolder[] {
+    const inChildren = (source: Path): ValueHolder[] => {
       const child = scope.children.find(({ prefix }) => startsWith(source, prefix));
       return child ? this.imported(source, child) : [];
     };
@@ -63,7 +63,7 @@ export class Layers {
   }
 }
 
-function holderIn(layer: Layer, path: Path): Holder[] {
+function holderIn(layer: ValuesLayer, path: Path): ValueHolder[] {
   const { prefix, set, value } = layer;
   // An assignment to `list[2]` pads its list with nulls that it does not set.
   if (!startsWith(path, prefix) || (set && !startsWith(path, set.path) && !startsWith(set.path, path))) return [];

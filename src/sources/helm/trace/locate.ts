@@ -5,11 +5,11 @@ import { guardsOf, type Key, switchesOf, type Tag } from '../../../gotemplate/ta
 import { embeddedHome } from '../../../yaml/source.ts';
 import { afterLine } from '../../../yaml/splice.ts';
 import { existingPart } from './align.ts';
+import type { EvaluatedDocument } from './evaluated.ts';
 import { feedOf } from './feeds.ts';
-import type { Holder } from './layers.ts';
+import type { ValueHolder } from './layers.ts';
 import { assignmentOf, type Mention, Places, withMentions } from './places.ts';
 import { allScopes } from './scopes.ts';
-import type { Subject } from './subject.ts';
 
 /** Whether the lines of a `|` block are, one for one, lines of the template from `first` on. */
 function firstTextLine(printed: Printed, path: Path): Tag | undefined {
@@ -17,7 +17,8 @@ function firstTextLine(printed: Printed, path: Path): Tag | undefined {
   const value = at(printed.value, ...path);
   if (!mark.literal || typeof value !== 'string') return undefined;
   const { rope } = printed;
-  let [offset, first]: [number, Tag | undefined] = [mark.value, undefined];
+  let offset: number = mark.value;
+  let first: Tag | undefined;
   for (const [index, line] of value.trimEnd().split('\n').entries()) {
     const end = afterLine(rope.text, offset);
     if (line.trim() !== '') {
@@ -34,20 +35,21 @@ function firstTextLine(printed: Printed, path: Path): Tag | undefined {
 export class Locator {
   private readonly places: Places;
 
-  constructor(private readonly subject: Subject) {
-    this.places = new Places(subject.evaluator);
+  constructor(private readonly evaluated: EvaluatedDocument) {
+    this.places = new Places(evaluated.evaluator);
   }
 
   locate(path: Path): Trace | undefined {
-    const ancestor = existingPart(this.subject.printed.value, path);
+    const ancestor = existingPart(this.evaluated.printed.value, path);
     if (ancestor.length === path.length) return this.present(path);
     const trace = this.missing(path, ancestor);
     return trace && { ...trace, textLine: undefined, missing: true };
   }
 
   present(path: Path): Trace | undefined {
-    const { printed } = this.subject;
-    const [own, label] = [printed.tagAt(path), printed.labelAt(path)];
+    const { printed } = this.evaluated;
+    const own = printed.tagAt(path);
+    const label = printed.labelAt(path);
     const holder = own.key && this.places.winner(own.key.path);
     // A values key that nobody set prints as nothing, and leaves the template's line.
     const tag = own.key && !holder ? label : own;
@@ -61,7 +63,7 @@ export class Locator {
     const line = places.ofText(tag);
     if (!line) return includes[0] && { ...includes[0].trace, approximate: true };
     const named = places.ofText(label);
-    const text = line.foreign ? undefined : firstTextLine(this.subject.printed, path);
+    const text = line.foreign ? undefined : firstTextLine(this.evaluated.printed, path);
     const trace = text && text.template === tag.template ? { ...line, textLine: text.line } : line;
     const isElsewhere =
       named && typeof path.at(-1) === 'string' && (label.template !== tag.template || label.line !== tag.line);
@@ -71,13 +73,13 @@ export class Locator {
 
   /** A volume's source is often a literal around a path from the values. */
   private pathValue(path: Path): Mention[] {
-    const { printed } = this.subject;
+    const { printed } = this.evaluated;
     const key = at(printed.value, ...path, 'path') === undefined ? undefined : printed.tagAt([...path, 'path']).key;
     const trace = key && this.lineOf(key.path);
     return trace ? [{ trace, note: `the path comes from ${formatPath(key.path)}` }] : [];
   }
 
-  private fromValues(holder: Holder, tag: Tag, path: Path): Trace | undefined {
+  private fromValues(holder: ValueHolder, tag: Tag, path: Path): Trace | undefined {
     const { origin, value, prefix } = holder.layer;
     const name = formatPath([...prefix, ...holder.path]);
     const printers = this.printersOf(tag, path, `printed here from ${name}`);
@@ -89,7 +91,8 @@ export class Locator {
         ...others,
       ]);
     }
-    const [written, shown] = [at(value, ...holder.path), at(this.subject.printed.value, ...path)];
+    const written = at(value, ...holder.path);
+    const shown = at(this.evaluated.printed.value, ...path);
     if (isTextHolding(written, shown) && !tag.computed) {
       return this.switchedOn(embeddedHome({ origin, path: holder.path }).trace(tag.line), tag, printers, tag.key);
     }
@@ -100,14 +103,14 @@ export class Locator {
 
   /** The field's own template line, if it has one, and the actions that printed its value. */
   private printersOf(tag: Tag, path: Path, note: string): Mention[] {
-    const named = this.places.ofText(this.subject.printed.labelAt(path));
+    const named = this.places.ofText(this.evaluated.printed.labelAt(path));
     return [...(named ? [{ trace: named, note }] : []), ...this.places.printers(tag, note)];
   }
 
   /** Adds the values that switched the text on. If it is outside the repository, the user's own one takes its place. */
   private switchedOn(trace: Trace, tag: Tag, mentions: Mention[], own?: Key): Trace {
     const switches = this.places.switches(tag, trace, own);
-    const rest = [...mentions, ...this.places.dependencySwitches(this.subject.source, trace)];
+    const rest = [...mentions, ...this.places.dependencySwitches(this.evaluated.source, trace)];
     const users = trace.foreign ? switches.find((one) => !one.trace.foreign && !one.isAssignment) : undefined;
     if (!users) return withMentions(trace, own ? [...rest, ...switches] : [...switches, ...rest]);
     const { textLine: _, related, ...place } = users.trace;
@@ -116,13 +119,13 @@ export class Locator {
   }
 
   private missing(path: Path, ancestor: Path): Trace | undefined {
-    const { subject } = this;
-    const feed = feedOf(subject, path);
+    const { evaluated } = this;
+    const feed = feedOf(evaluated, path);
     if (!feed) return this.present(ancestor);
     const name = formatPath(feed.key.path);
-    const tag = subject.printed.tagAt(ancestor);
+    const tag = evaluated.printed.tagAt(ancestor);
     const printers = this.printersOf(tag, ancestor, `${name} is printed here`);
-    const written = existingPart(subject.evaluator.values, [...feed.key.path, ...path.slice(feed.at.length, -1)]);
+    const written = existingPart(evaluated.evaluator.values, [...feed.key.path, ...path.slice(feed.at.length, -1)]);
     const block = written.length >= feed.key.depth ? this.lineOf(written) : undefined;
     if (block && !block.foreign) return withMentions(block, printers);
     const fallback = block ? withMentions(block, printers) : this.present(ancestor);
@@ -136,7 +139,7 @@ export class Locator {
   }
 
   private isChartRoot({ path }: Key): boolean {
-    return allScopes(this.subject.evaluator.top).some(({ prefix }) => startsWith(prefix, path));
+    return allScopes(this.evaluated.evaluator.top).some(({ prefix }) => startsWith(prefix, path));
   }
 
   private lineOf(valuesPath: Path): Trace | undefined {

@@ -5,16 +5,16 @@ import { escapeRegExp } from '../../../base/words.ts';
 import { metered } from '../../../gotemplate/budget.ts';
 import { templateOf } from '../templates.ts';
 import { agreedPath, existingPart, follow } from './align.ts';
-import type { Evaluator, Mode } from './evaluator.ts';
+import { type EvaluatedDocument, evaluateDocument } from './evaluated.ts';
+import type { EvaluationMode, Evaluator } from './evaluator.ts';
 import { Locator } from './locate.ts';
 import { plansFor, translated } from './rewrite.ts';
-import { type Subject, subjectOf } from './subject.ts';
 
-const MODES: Mode[] = ['alone', 'together'];
+const MODES: EvaluationMode[] = ['alone', 'together'];
 
 /** The origin of a document that helm printed. It trusts the evaluator only where the two agree. */
 export class TemplateOrigin implements Origin {
-  private readonly subjects = new Map<Mode, Subject | undefined>();
+  private readonly evaluations = new Map<EvaluationMode, EvaluatedDocument | undefined>();
 
   constructor(
     private readonly evaluator: () => Evaluator,
@@ -22,15 +22,15 @@ export class TemplateOrigin implements Origin {
     private readonly document: Json,
   ) {}
 
-  private subject(mode: Mode): Subject | undefined {
-    return remember(this.subjects, mode, () => subjectOf(this.evaluator(), this.source, this.document, mode));
+  private evaluated(mode: EvaluationMode): EvaluatedDocument | undefined {
+    return remember(this.evaluations, mode, () => evaluateDocument(this.evaluator(), this.source, this.document, mode));
   }
 
   locate(path: Path): Trace {
     for (const mode of MODES) {
-      const subject = this.subject(mode);
-      const own = subject && agreedPath(this.document, subject.printed.value, path);
-      const trace = own && metered(() => new Locator(subject).locate(own));
+      const evaluated = this.evaluated(mode);
+      const own = evaluated && agreedPath(this.document, evaluated.printed.value, path);
+      const trace = own && metered(() => new Locator(evaluated).locate(own));
       if (trace) return trace;
     }
     const { textLine: _, ...closest } = this.nearestAgreed(path) ?? this.byName(path);
@@ -39,9 +39,9 @@ export class TemplateOrigin implements Origin {
   }
 
   private nearestAgreed(path: Path): Trace | undefined {
-    const subject = this.subject('together') ?? this.subject('alone');
-    const shared = subject && follow(this.document, subject.printed.value, path);
-    return shared && metered(() => new Locator(subject).present(shared));
+    const evaluated = this.evaluated('together') ?? this.evaluated('alone');
+    const shared = evaluated && follow(this.document, evaluated.printed.value, path);
+    return shared && metered(() => new Locator(evaluated).present(shared));
   }
 
   /** With no evaluation to go by: as far down the path as the template's own keys and indentation lead. */
@@ -50,24 +50,27 @@ export class TemplateOrigin implements Origin {
     const { chart, file } = templateOf(top, this.source) ?? { chart: top, file: 'Chart.yaml' };
     const lines = chart.files.get(file)?.text.split('\n') ?? [];
     const kind = lines.findIndex((line) => line.trimEnd() === `kind: ${stringAt(this.document, 'kind')}`);
-    let [found, column] = [Math.max(0, kind), -1];
+    let found = Math.max(0, kind);
+    let column = -1;
     for (const name of existingPart(this.document, path)) {
       // Which item a line prints is not known.
       if (typeof name === 'number') break;
       const pattern = new RegExp(`^ {${column + 1},${column + 4}}${escapeRegExp(name)}:`);
       const next = lines.findIndex((line, index) => index >= found && pattern.test(line));
       if (next < 0) break;
-      [found, column] = [next, lines[next]?.search(/\S/) ?? 0];
+      found = next;
+      column = lines[next]?.search(/\S/) ?? 0;
     }
     return chart.home(file).trace(found + 1);
   }
 
   rewrite(changes: Change[]): Plan[] {
     for (const mode of MODES) {
-      const subject = this.subject(mode);
-      if (!subject || !changes.every(({ path }) => agreedPath(this.document, subject.printed.value, path))) continue;
-      const own = translated(changes, this.document, subject.printed.value);
-      return (own && metered(() => plansFor(subject, own))) ?? [];
+      const evaluated = this.evaluated(mode);
+      if (!evaluated || !changes.every(({ path }) => agreedPath(this.document, evaluated.printed.value, path)))
+        continue;
+      const own = translated(changes, this.document, evaluated.printed.value);
+      return (own && metered(() => plansFor(evaluated, own))) ?? [];
     }
     return [];
   }

@@ -4,7 +4,7 @@ import { type Note, noteAt, type Trace } from '../../../base/origin.ts';
 import { actionsOf, guardsOf, type Key, type Tag } from '../../../gotemplate/tag.ts';
 import { templateOf } from '../templates.ts';
 import type { Evaluator } from './evaluator.ts';
-import type { Holder } from './layers.ts';
+import type { ValueHolder } from './layers.ts';
 import type { Scope } from './scopes.ts';
 
 /** A place that had a part in a field. */
@@ -15,7 +15,7 @@ export interface Mention {
 
 const MOST_SWITCHES = 5;
 
-export function assignmentOf({ layer }: Holder): string {
+export function assignmentOf({ layer }: ValueHolder): string {
   return layer.set?.argument?.replace('=', ' ') ?? 'values given outside any file';
 }
 
@@ -29,7 +29,7 @@ export class Places {
     return found?.chart.home(found.file).trace(line);
   }
 
-  winner(path: Path): Holder | undefined {
+  winner(path: Path): ValueHolder | undefined {
     return this.evaluator.layers.holders(path)[0];
   }
 

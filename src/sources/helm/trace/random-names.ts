@@ -43,7 +43,8 @@ function namePaths(workload: Json, template: Path): Path[] {
 
 function steadied(workload: JsonObject, copy: Json, template: Path): JsonObject {
   const steadyAt = (path: Path): string => {
-    const [random = '', steady = ''] = [stringAt(workload, ...path), stringAt(copy, ...path)];
+    const random = stringAt(workload, ...path) ?? '';
+    const steady = stringAt(copy, ...path) ?? '';
     return standsFor(steady, random) ? steady : random;
   };
   const containers = namePaths(workload, template);

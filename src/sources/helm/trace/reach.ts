@@ -161,7 +161,8 @@ export class Reach {
   private dict(args: Shape[][]): Shape {
     const entries = new Map<string, Shape[]>();
     for (let index = 0; index < args.length; index += 2) {
-      const [name, value = []] = [literalOf(args[index] ?? []), args[index + 1]];
+      const name = literalOf(args[index] ?? []);
+      const value = args[index + 1] ?? [];
       if (name === undefined) this.escape(value);
       // `set` may replace an entry, so its text is no longer certain.
       else

@@ -3,7 +3,7 @@ import { formatPath, type Json, type Path, stringAt } from '../../../base/json.t
 import type { Change, Plan } from '../../../base/origin.ts';
 import { listed } from '../../../base/words.ts';
 import { itemDepth, translate } from './align.ts';
-import type { Subject } from './subject.ts';
+import type { EvaluatedDocument } from './evaluated.ts';
 import { templateEdits } from './template-edits.ts';
 import { ValuesWriter } from './value-edits.ts';
 import { ValueSearch } from './value-search.ts';
@@ -34,11 +34,11 @@ function unreached(document: Json, changes: Change[]): string {
 }
 
 /** Values edits with template edits for the rest, then template edits alone. */
-export function plansFor(subject: Subject, changes: Change[]): Plan[] {
-  const { evaluator, printed } = subject;
+export function plansFor(evaluated: EvaluatedDocument, changes: Change[]): Plan[] {
+  const { evaluator, printed } = evaluated;
   const { chart } = evaluator.release;
   const writer = new ValuesWriter(evaluator);
-  const search = new ValueSearch(subject, writer, changes);
+  const search = new ValueSearch(evaluated, writer, changes);
   const outcome = search.best();
   const made = search.made(outcome);
   const left = changes.filter((change) => !made.includes(change));

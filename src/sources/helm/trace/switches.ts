@@ -4,8 +4,8 @@ import type { Change } from '../../../base/origin.ts';
 import type { Node } from '../../../gotemplate/syntax.ts';
 import { type Key, switchesOf } from '../../../gotemplate/tag.ts';
 import { existingPart, itemDepth } from './align.ts';
+import { type EvaluatedDocument, valueAt } from './evaluated.ts';
 import { isNamedAfter, SWITCH_NAMES } from './feeds.ts';
-import { type Subject, valueAt } from './subject.ts';
 
 /** The value of the same type that a condition takes for false. */
 export function emptied(value: Json | undefined): Json {
@@ -18,7 +18,7 @@ function isSwitchName({ name }: Key): boolean {
 }
 
 /** The values that decide a field that is printed, innermost first. */
-function deciding({ printed }: Subject, path: Path): Key[] {
+function deciding({ printed }: EvaluatedDocument, path: Path): Key[] {
   if (at(printed.value, ...path) === undefined) return [];
   const tag = printed.tagAt(path);
   return [...(tag.computed && tag.key ? [tag.key] : []), ...switchesOf(tag), ...switchesOf(printed.labelAt(path))];
@@ -33,25 +33,25 @@ function mentions(nodes: Node[], text: string): boolean {
 }
 
 /** Unset values that may bring the field out: they are named after it, or they guard text that holds it. */
-function promising(subject: Subject, fields: Path): Key[] {
+function promising(evaluated: EvaluatedDocument, fields: Path): Key[] {
   const isNamed = (key: Key | undefined): boolean => fields.some((field) => key && isNamedAfter(key.name, field));
-  const named = [...subject.reads].filter((key) => isNamed(key) || (isSwitchName(key) && isNamed(key.parent)));
-  const guarding = [...subject.skipped].flatMap(([body, causes]) =>
+  const named = [...evaluated.reads].filter((key) => isNamed(key) || (isSwitchName(key) && isNamed(key.parent)));
+  const guarding = [...evaluated.skipped].flatMap(([body, causes]) =>
     mentions(body, `${fields.at(-1)}:`) ? causes : [],
   );
-  return [...named, ...guarding].filter((key) => !valueAt(subject, key));
+  return [...named, ...guarding].filter((key) => !valueAt(evaluated, key));
 }
 
 /** Edits of values that may make the change. None touches what the whole container or object depends on. */
-export function switchIdeas(subject: Subject, { path, value }: Change): Change[][] {
-  const { printed } = subject;
+export function switchIdeas(evaluated: EvaluatedDocument, { path, value }: Change): Change[][] {
+  const { printed } = evaluated;
   const existing = existingPart(printed.value, path);
   const item = path.slice(0, itemDepth(path.slice(0, existing.length + 1)));
   const vital = switchesOf(printed.labelAt(item.length ? item : ['kind']));
-  const guarding = deciding(subject, path);
-  const unset = value === undefined ? [] : promising(subject, path.slice(Math.max(item.length, existing.length - 1)));
+  const guarding = deciding(evaluated, path);
+  const unset = value === undefined ? [] : promising(evaluated, path.slice(Math.max(item.length, existing.length - 1)));
   const ideasFor = (key: Key): Change[] => {
-    const written = valueAt(subject, key);
+    const written = valueAt(evaluated, key);
     // A block goes only along with the list item that it stands for, such as one volume.
     if (isObject(written)) return value === undefined && typeof path.at(-1) === 'number' ? [{ path: key.path }] : [];
     if (written) return [{ path: key.path, value: emptied(written) }];

@@ -68,7 +68,8 @@ class TemplateEditor {
   }
 
   private replace(path: Path, value: Json | undefined): LineEdit[] | undefined {
-    const [entry, name] = [this.entry(path), path.at(-1)];
+    const entry = this.entry(path);
+    const name = path.at(-1);
     if (!entry || name === undefined) return undefined;
     const { file, line, lines, lead } = entry;
     const edit = (insert: string[]): LineEdit[] => [{ file, line, remove: lines.length, insert }];

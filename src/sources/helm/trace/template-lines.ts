@@ -63,7 +63,8 @@ function wholeLines(
   last: number,
   belongs: (line: string) => boolean,
 ): string[] | undefined {
-  let [depth, taken]: [number | undefined, number | undefined] = [0, undefined];
+  let depth: number | undefined = 0;
+  let taken: number | undefined;
   let holdsContent = false;
   for (let index = first; index < all.length; index++) {
     const line = all[index] ?? '';
@@ -92,7 +93,7 @@ export function writtenEntry(chart: Chart, printed: Printed, path: Path): Writte
   const label = rope.tagAt(start);
   const found = label.computed || label.constant ? undefined : templateOf(chart, label.template ?? '');
   const opensLine = /^ *(?:- +)?$/.test(rope.text.slice(start - column, start));
-  if (!found?.chart.space.isLocal || !opensLine || (isItem && !/^-\s+["']?$/.test(rope.text.slice(start, key))))
+  if (!found?.chart.fileSource.isLocal || !opensLine || (isItem && !/^-\s+["']?$/.test(rope.text.slice(start, key))))
     return undefined;
   const all = found.chart.files.get(found.file)?.text.split(/\r?\n/) ?? [];
   const opening = all[label.line - 1] ?? '';

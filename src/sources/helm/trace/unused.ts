@@ -47,7 +47,7 @@ function securityPaths(value: Json | undefined, path: Path): Path[] {
 }
 
 function givenValues({ values }: Release, top: Scope): Given[] {
-  const parents = allScopes(top).filter(({ chart, children }) => chart.space.isLocal && children.length > 0);
+  const parents = allScopes(top).filter(({ chart, children }) => chart.fileSource.isLocal && children.length > 0);
   return [
     ...values.flatMap(({ value, origin, blob }) => (origin ? [{ value, origin, text: blob?.text, prefix: [] }] : [])),
     ...parents.map(({ chart, prefix, children }) => ({
@@ -120,7 +120,8 @@ function firstUnread({ named, whole }: Readable, key: Key): Key | undefined {
 
 /** The read key that was most likely meant: a like name in the same block, or the same name in a near one. */
 function meantKey({ named }: Readable, key: Key, within: Key): Key | undefined {
-  const [name, written] = [String(key.name).toLowerCase(), formatPath(key.path)];
+  const name = String(key.name).toLowerCase();
+  const written = formatPath(key.path);
   const isAlike = (other: string): boolean =>
     distance(name, other) <= 2 ||
     (Math.min(name.length, other.length) > 8 && (other.includes(name) || name.includes(other)));

@@ -3,9 +3,9 @@ import { at, type Path, startsWith } from '../../../base/json.ts';
 import { type Address, type Change, type Edit, rewriteAll } from '../../../base/origin.ts';
 import { changed, changesBelow } from './changes.ts';
 import type { Evaluator } from './evaluator.ts';
-import type { Holder, Layer } from './layers.ts';
+import type { ValueHolder, ValuesLayer } from './layers.ts';
 
-function isEditable({ origin, set }: Layer): boolean {
+function isEditable({ origin, set }: ValuesLayer): boolean {
   return (origin?.rewrite([{ path: set?.path ?? ['key'], value: true }]).length ?? 0) > 0;
 }
 
@@ -18,14 +18,14 @@ function unitOf(path: Path): Path {
 /** Turns changes of the coalesced values into edits of the one source where the user would make them. */
 export class ValuesWriter {
   /** The user's last source that can be edited, else the top chart's values.yaml. */
-  private readonly target: Layer | undefined;
+  private readonly target: ValuesLayer | undefined;
 
   constructor(private readonly evaluator: Evaluator) {
     this.target = evaluator.layers.all.find((layer) => !layer.set && layer.prefix.length === 0 && isEditable(layer));
   }
 
   /** Where the key must be written to take effect. An assignment that wins can only be changed in itself. */
-  private destination(path: Path): Holder | undefined {
+  private destination(path: Path): ValueHolder | undefined {
     const { all } = this.evaluator.layers;
     const [winner] = this.evaluator.layers.holders(path);
     if (winner && (!this.target || all.indexOf(winner.layer) < all.indexOf(this.target))) {

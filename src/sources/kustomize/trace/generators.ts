@@ -48,7 +48,8 @@ export function generate(layer: Layer, resources: Resource[]): void {
   ] as const) {
     for (const [index, generator] of listAt(layer.spec, field).entries()) {
       const address = { origin: layer.origin, path: [field, index] };
-      const [name = '', namespace] = [stringAt(generator, 'name'), stringAt(generator, 'namespace')];
+      const name = stringAt(generator, 'name') ?? '';
+      const namespace = stringAt(generator, 'namespace');
       const earlier = at(generator, 'behavior')
         ? resources.find((one) => kindOf(one) === kind && one.names.includes(name))
         : undefined;

@@ -46,13 +46,15 @@ function pointerPath(pointer: string | undefined): string[] {
 }
 
 function take(root: Node, path: string[], by: Address): void {
-  const [parent, key = ''] = [nodeAt(root, ...path.slice(0, -1)), path.at(-1)];
+  const parent = nodeAt(root, ...path.slice(0, -1));
+  const key = path.at(-1) ?? '';
   if (Array.isArray(parent?.data)) parent.data.splice(Number(key), 1);
   else if (parent) removeKey(parent, key, by);
 }
 
 function place(root: Node, path: string[], node: Node, inserts: boolean): void {
-  const [parent, key = ''] = [nodeAt(root, ...path.slice(0, -1)), path.at(-1)];
+  const parent = nodeAt(root, ...path.slice(0, -1));
+  const key = path.at(-1) ?? '';
   if (parent?.data instanceof Map) parent.data.set(key, replacing(childOf(parent, key), node));
   else if (!Array.isArray(parent?.data)) return;
   else if (inserts) parent.data.splice(key === '-' ? parent.data.length : Number(key), 0, node);
@@ -62,8 +64,10 @@ function place(root: Node, path: string[], node: Node, inserts: boolean): void {
 /** Applies a JSON 6902 patch in place. */
 export function jsonPatch(root: Node, operations: Json, source: Address): void {
   for (const [index, operation] of listAt(operations).entries()) {
-    const [op, own] = [stringAt(operation, 'op'), below(source, index)];
-    const [path, from] = [pointerPath(stringAt(operation, 'path')), pointerPath(stringAt(operation, 'from'))];
+    const op = stringAt(operation, 'op');
+    const own = below(source, index);
+    const path = pointerPath(stringAt(operation, 'path'));
+    const from = pointerPath(stringAt(operation, 'from'));
     const moved = op === 'copy' || op === 'move' ? nodeAt(root, ...from) : undefined;
     if (op === 'remove' || op === 'move') take(root, op === 'move' ? from : path, below(own, 'path'));
     if (moved) place(root, path, { ...copyOf(moved), via: own }, true);

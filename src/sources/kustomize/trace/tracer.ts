@@ -50,7 +50,8 @@ function itemOf(
 }
 
 function match(root: Node, document: Json, path: Path): Match {
-  let [node, base] = [root, root];
+  let node = root;
+  let base = root;
   for (const [depth, key] of path.entries()) {
     const value = at(document, ...path.slice(0, depth + 1));
     const child = typeof key === 'number' ? itemOf(node, path[depth - 1], value, key) : childOf(node, key);
@@ -110,10 +111,8 @@ export class KustomizeTracer {
   }
 
   private resourceOf(document: Json): Resource | undefined {
-    const [name = '', namespace = 'default'] = [
-      stringAt(document, 'metadata', 'name'),
-      stringAt(document, 'metadata', 'namespace'),
-    ];
+    const name = stringAt(document, 'metadata', 'name') ?? '';
+    const namespace = stringAt(document, 'metadata', 'namespace') ?? 'default';
     // A generator's hash follows the name that the replay knows.
     const candidates = (this.byKind().get(stringAt(document, 'kind') ?? '') ?? []).filter(
       ({ names }) => name === names.at(-1) || name.replace(/-\w{10}$/, '') === names.at(-1),

@@ -1,9 +1,9 @@
 import type { Path } from '../../base/json.ts';
 import { describeHolder, type Holder } from '../pod.ts';
-import type { Fault } from '../shape.ts';
+import type { FieldError } from '../shape.ts';
 
 /** A fault in a field of a security context. `text` follows the holder's name. */
-export function contextFault(holder: Holder, field: Path, text: string, ...others: Path[]): Fault {
+export function contextError(holder: Holder, field: Path, text: string, ...others: Path[]): FieldError {
   return {
     path: [...holder.contextPath, ...field],
     message: `${describeHolder(holder)} ${text}`,
@@ -13,6 +13,6 @@ export function contextFault(holder: Holder, field: Path, text: string, ...other
 }
 
 /** A fault in one of the pod's own fields, which may be one only together with another. */
-export function specFault(field: Path, text: string, other?: Path): Fault {
+export function specError(field: Path, text: string, other?: Path): FieldError {
   return { path: ['spec', ...field], message: `the pod ${text}`, others: other ? [['spec', ...other]] : [] };
 }

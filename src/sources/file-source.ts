@@ -18,7 +18,7 @@ type Parsed = WeakMap<Blob, ReturnType<typeof parseFirstDocument>>;
 const parsed: Record<Dialect, Parsed> = { kubectl: new WeakMap(), kustomize: new WeakMap() };
 
 /** A tree that a unit reads from: the repository, or an archive or download that it brings in. */
-export class Space {
+export class FileSource {
   private constructor(
     readonly tree: Tree,
     readonly home: (path: string) => TextHome,
@@ -26,13 +26,13 @@ export class Space {
   ) {}
 
   /** The repository. What is read is recorded among the unit's inputs. */
-  static local(tree: Tree, output: Output): Space {
-    return new Space(tree, (path) => fileHome(tree.realPath(path)), output);
+  static local(tree: Tree, output: Output): FileSource {
+    return new FileSource(tree, (path) => fileHome(tree.realPath(path)), output);
   }
 
   /** Files that users cannot edit here. Their lines are reported at `entry`, the line that brings them in. */
-  static foreign(tree: Tree, label: string, entry: () => Trace): Space {
-    return new Space(tree, (path) => foreignHome(label ? `${label}/${path}` : path, entry), undefined);
+  static foreign(tree: Tree, label: string, entry: () => Trace): FileSource {
+    return new FileSource(tree, (path) => foreignHome(label ? `${label}/${path}` : path, entry), undefined);
   }
 
   get isLocal(): boolean {

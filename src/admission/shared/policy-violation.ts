@@ -4,7 +4,7 @@ import type { Constraints, Range } from '../../cluster/constraints.ts';
 import type { Violation } from '../violation.ts';
 
 /** One way in which a pod breaks one PSP or SCC. */
-export interface Breach extends Omit<Violation, 'rule' | 'message' | 'causes'> {
+export interface PolicyViolation extends Omit<Violation, 'rule' | 'message' | 'causes'> {
   /** The policy field that refuses, which is also the rule's name. */
   field: string;
   /** Where that is in the policy object, when it is not the field itself. */

@@ -2,10 +2,10 @@ import { at, type Json, type Path } from '../../../base/json.ts';
 import type { Change } from '../../../base/origin.ts';
 import type { Printed } from '../../../gotemplate/printed.ts';
 import type { Key } from '../../../gotemplate/tag.ts';
-import { counterpartIn, type Evaluator, type Mode, type Run } from './evaluator.ts';
+import { counterpartIn, type EvaluationMode, type Evaluator, type TemplateOutput } from './evaluator.ts';
 
 /** The evaluator's own copy of a document that helm printed. */
-export interface Subject extends Omit<Run, 'documents'> {
+export interface EvaluatedDocument extends Omit<TemplateOutput, 'documents'> {
   evaluator: Evaluator;
   source: string;
   printed: Printed;
@@ -13,7 +13,12 @@ export interface Subject extends Omit<Run, 'documents'> {
   withValues(edits: readonly Change[]): Printed | undefined;
 }
 
-export function subjectOf(evaluator: Evaluator, source: string, document: Json, mode: Mode): Subject | undefined {
+export function evaluateDocument(
+  evaluator: Evaluator,
+  source: string,
+  document: Json,
+  mode: EvaluationMode,
+): EvaluatedDocument | undefined {
   const run = evaluator.run(source, mode);
   const printed = run && counterpartIn(run, document);
   if (!run || !printed) return undefined;
@@ -29,6 +34,6 @@ function nameOf({ value }: Printed): Json | undefined {
   return at(value, 'metadata', 'name');
 }
 
-export function valueAt({ evaluator }: Subject, key: Key, ...rest: Path): Json | undefined {
+export function valueAt({ evaluator }: EvaluatedDocument, key: Key, ...rest: Path): Json | undefined {
   return at(evaluator.values, ...key.path, ...rest);
 }

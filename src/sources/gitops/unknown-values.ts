@@ -29,13 +29,13 @@ export function isUnknown(text: string): boolean {
 
 const PLACING_PATHS = ['metadata.namespace', 'spec.targetNamespace', 'spec.destination.namespace'];
 
-/** Says which field that admission reads holds text for which `isDoubtful` is true, if any does. */
-export function doubtAbout(
+/** Says which field that admission reads holds text for which `test` is true, if any does. */
+export function unknownField(
   { value, origin, kind, name }: Manifest,
-  isDoubtful: (text: string) => boolean = isUnknown,
+  test: (text: string) => boolean = isUnknown,
 ): string | undefined {
   if (kind === 'ConfigMap' || kind === 'Secret') return undefined;
-  for (const path of stringPaths(value, isDoubtful)) {
+  for (const path of stringPaths(value, test)) {
     if (!isSecurityPath(path) && !POLICY_KINDS.test(kind) && !PLACING_PATHS.includes(path.join('.'))) continue;
     const { file, line } = origin.locate(path);
     return `${formatPath(path)} of ${kind} ${name} (${file}:${line}) depends on a value that is encrypted or not in the repository`;

@@ -15,7 +15,7 @@ export interface Request {
 }
 
 /** Everything outside a pod that decides its verdict. */
-export interface Surroundings {
+export interface AdmissionContext {
   cluster: Cluster;
   view: View;
   request: Request;
@@ -37,7 +37,7 @@ function namespaceOf(view: View, name: string, definition: Definition<'namespace
   // Applying a Namespace leaves the ranges that OpenShift has given it.
   const live = view.state
     .named('namespace', definition.key)
-    .find(({ layer, manifest }) => layer === 'snapshot' && manifest.name === name);
+    .find(({ definedIn, manifest }) => definedIn === 'snapshot' && manifest.name === name);
   const { content } = definition;
   return live && content.allocation.uids === undefined ? { ...content, allocation: live.content.allocation } : content;
 }
@@ -49,7 +49,7 @@ function withPlatformLabels(cluster: Cluster, name: string): Cluster {
   return { ...cluster, psa: { ...cluster.psa, defaults: { enforce } } };
 }
 
-export function surroundingsOf(cluster: Cluster, view: View, request: Request): Surroundings {
+export function admissionContextOf(cluster: Cluster, view: View, request: Request): AdmissionContext {
   const { namespace: name, account, controller } = request;
   const conflicts = new Set<Conflict>();
   const definition = view.get('namespace', undefined, name, conflicts);

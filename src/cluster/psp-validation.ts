@@ -1,8 +1,8 @@
 import { at, type Json, type Path } from '../base/json.ts';
 import { isProfileName } from '../kube/profiles.ts';
-import type { Fault } from '../kube/shape.ts';
+import type { FieldError } from '../kube/shape.ts';
 import { VOLUME_SOURCES } from '../kube/template.ts';
-import { commonFaults, isBadRange, strategyFaults } from './constraints.ts';
+import { commonErrors, isBadRange, strategyErrors } from './constraints.ts';
 import { type Psp, profileRulePath, pspVolumeName } from './psp.ts';
 
 const GROUP_RULES = ['MustRunAs', 'MayRunAs', 'RunAsAny'];
@@ -10,18 +10,18 @@ const VOLUME_TYPES = ['*', ...VOLUME_SOURCES.filter((source) => source !== 'imag
 const SYSCTL_PATTERN = /^(?:[a-z0-9](?:[-_a-z0-9]*[a-z0-9])?\.)*(?:[a-z0-9][-_a-z0-9]*)?[a-z0-9*]$/;
 const DNS_NAME = /^[a-z0-9](?:[-a-z0-9]*[a-z0-9])?(?:\.[a-z0-9](?:[-a-z0-9]*[a-z0-9])?)*$/;
 
-function itemFaults(
+function itemErrors(
   field: Path,
   items: string[],
   isBad: (item: string, index: number) => boolean,
   text: string,
-): Fault[] {
+): FieldError[] {
   return items.flatMap((item, index) =>
     isBad(item, index) ? [{ path: ['spec', ...field, index], message: `"${item}" ${text}` }] : [],
   );
 }
 
-function* profileFaults(psp: Psp): Iterable<Fault> {
+function* profileErrors(psp: Psp): Iterable<FieldError> {
   for (const kind of ['seccomp', 'apparmor'] as const) {
     const { allowed, byDefault } = psp[kind];
     const isBad = (name: string): boolean => !isProfileName(kind, name) && !(kind === 'seccomp' && name === '*');
@@ -36,8 +36,8 @@ function* profileFaults(psp: Psp): Iterable<Fault> {
   }
 }
 
-function* idFaults(psp: Psp, spec: Json | undefined): Iterable<Fault> {
-  yield* strategyFaults(spec, ['spec'], 'rule', {
+function* idErrors(psp: Psp, spec: Json | undefined): Iterable<FieldError> {
+  yield* strategyErrors(spec, ['spec'], 'rule', {
     runAsUser: ['MustRunAs', 'MustRunAsNonRoot', 'RunAsAny'],
     seLinux: ['MustRunAs', 'RunAsAny'],
     fsGroup: GROUP_RULES,
@@ -53,10 +53,15 @@ function* idFaults(psp: Psp, spec: Json | undefined): Iterable<Fault> {
   }
 }
 
-function* volumeFaults({ volumes, allowedCSIDrivers, allowedFlexVolumes, allowedHostPaths }: Psp): Iterable<Fault> {
-  yield* itemFaults(['allowedFlexVolumes'], allowedFlexVolumes, (driver) => !driver, "is not a flex driver's name");
-  yield* itemFaults(['volumes'], volumes, (type) => !VOLUME_TYPES.includes(type), 'is not a volume type');
-  yield* itemFaults(
+function* volumeErrors({
+  volumes,
+  allowedCSIDrivers,
+  allowedFlexVolumes,
+  allowedHostPaths,
+}: Psp): Iterable<FieldError> {
+  yield* itemErrors(['allowedFlexVolumes'], allowedFlexVolumes, (driver) => !driver, "is not a flex driver's name");
+  yield* itemErrors(['volumes'], volumes, (type) => !VOLUME_TYPES.includes(type), 'is not a volume type');
+  yield* itemErrors(
     ['allowedCSIDrivers'],
     allowedCSIDrivers,
     (name) => !DNS_NAME.test(name.toLowerCase()),
@@ -71,12 +76,12 @@ function* volumeFaults({ volumes, allowedCSIDrivers, allowedFlexVolumes, allowed
   }
 }
 
-function* runtimeClassFaults({ runtimeClass }: Psp): Iterable<Fault> {
+function* runtimeClassErrors({ runtimeClass }: Psp): Iterable<FieldError> {
   const { allowed = [], byDefault } = runtimeClass ?? {};
   const field = ['runtimeClass', 'allowedRuntimeClassNames'];
   const isBad = (name: string): boolean => (name === '*' ? allowed.length > 1 : !DNS_NAME.test(name));
-  yield* itemFaults(field, allowed, isBad, "is neither a runtime class's name nor a lone *");
-  yield* itemFaults(field, allowed, (name, index) => allowed.indexOf(name) < index, 'is listed twice');
+  yield* itemErrors(field, allowed, isBad, "is neither a runtime class's name nor a lone *");
+  yield* itemErrors(field, allowed, (name, index) => allowed.indexOf(name) < index, 'is listed twice');
   if (byDefault && !allowed.includes(byDefault) && !allowed.includes('*')) {
     yield {
       path: ['spec', 'runtimeClass', 'defaultRuntimeClassName'],
@@ -85,11 +90,11 @@ function* runtimeClassFaults({ runtimeClass }: Psp): Iterable<Fault> {
   }
 }
 
-function* sysctlFaults(psp: Psp): Iterable<Fault> {
+function* sysctlErrors(psp: Psp): Iterable<FieldError> {
   for (const field of ['allowedUnsafeSysctls', 'forbiddenSysctls'] as const) {
     const isBad = (pattern: string): boolean =>
       pattern === '*' ? psp[field].length > 1 : !SYSCTL_PATTERN.test(pattern);
-    yield* itemFaults(
+    yield* itemErrors(
       [field],
       psp[field],
       isBad,
@@ -99,13 +104,13 @@ function* sysctlFaults(psp: Psp): Iterable<Fault> {
 }
 
 /** Why the API refuses a policy whose values have the right types. */
-export function pspFaults(psp: Psp, spec: Json | undefined): Fault[] {
+export function pspErrors(psp: Psp, spec: Json | undefined): FieldError[] {
   return [
-    ...idFaults(psp, spec),
-    ...volumeFaults(psp),
-    ...runtimeClassFaults(psp),
-    ...sysctlFaults(psp),
-    ...commonFaults(psp, ['spec']),
-    ...profileFaults(psp),
+    ...idErrors(psp, spec),
+    ...volumeErrors(psp),
+    ...runtimeClassErrors(psp),
+    ...sysctlErrors(psp),
+    ...commonErrors(psp, ['spec']),
+    ...profileErrors(psp),
   ];
 }
