@@ -3,20 +3,8 @@ import { dirname, join, relative, sep } from 'node:path';
 import { expect, it } from 'vitest';
 
 const LAYERS = [
-  'yaml',
-  'repo',
-  'kube',
-  'cluster',
-  'admission',
-  'config',
-  'sources',
-  'findings',
-  'fixes',
-  'report',
-  'commands',
-  'cli',
-  'action',
-  'index.ts',
+  ...'base yaml gotemplate tree host kube workloads cluster admission config sources'.split(' '),
+  ...'findings fixes report scan explain commands cli action index.ts'.split(' '),
 ];
 const layerOf = (file) => relative('src', file).split(sep)[0];
 
@@ -27,19 +15,40 @@ const imports = readdirSync('src', { recursive: true })
     [...readFileSync(file, 'utf8').matchAll(/(?:from |import\()'([^']+)'/g)].map(([, target]) => ({ file, target })),
   );
 
+const local = imports
+  .filter(({ target }) => target.startsWith('.') && target.endsWith('.ts'))
+  .map(({ file, target }) => ({ file, target: join(dirname(file), target) }));
+
 it('imports only from its own folder and those before it', () => {
-  const local = imports.filter(({ target }) => target.startsWith('.') && target.endsWith('.ts'));
   expect(local.length).toBeGreaterThan(100);
-  expect(
-    local.filter(
-      ({ file, target }) => LAYERS.indexOf(layerOf(join(dirname(file), target))) > LAYERS.indexOf(layerOf(file)),
-    ),
-  ).toEqual([]);
+  expect(local.filter(({ file, target }) => LAYERS.indexOf(layerOf(target)) > LAYERS.indexOf(layerOf(file)))).toEqual(
+    [],
+  );
 });
 
 it('keeps GitHub in the Action, and files and processes at the edges', () => {
   const outside = (pattern, allowed) =>
     imports.filter(({ file, target }) => pattern.test(target) && !allowed.includes(layerOf(file)));
   expect(outside(/^@actions\//, ['action'])).toEqual([]);
-  expect(outside(/^node:(?:fs|child_process|https?|net)\b/, ['repo', 'commands', 'cli', 'action'])).toEqual([]);
+  expect(outside(/^node:(?:fs|child_process|https?|net)\b/, ['host', 'action'])).toEqual([]);
+});
+
+it('lets only the folders that run programs or write files reach the machine', () => {
+  const allowed = ['host', 'sources', 'scan', 'commands', 'cli', 'action'];
+  expect(local.filter(({ file, target }) => layerOf(target) === 'host' && !allowed.includes(layerOf(file)))).toEqual(
+    [],
+  );
+});
+
+it('has no files that import each other in a circle', () => {
+  const finished = new Set();
+  const circles = [];
+  const visit = (file, above) => {
+    if (above.includes(file)) circles.push([...above.slice(above.indexOf(file)), file]);
+    if (above.includes(file) || finished.has(file)) return;
+    for (const { target } of local.filter((one) => one.file === file)) visit(target, [...above, file]);
+    finished.add(file);
+  };
+  for (const { file } of local) visit(file, []);
+  expect(circles).toEqual([]);
 });

@@ -1,11 +1,12 @@
-import { Judge } from '../../src/admission/judge.ts';
+import { ClusterAdmission } from '../../src/admission/cluster-admission.ts';
+import { describeViolation } from '../../src/admission/violation.ts';
 import { pinned } from '../../src/base/origin.ts';
 import { defaultEngines, ORDINARY_USER } from '../../src/cluster/cluster.ts';
 import { define, defineUnwritten } from '../../src/cluster/definitions.ts';
 import { parsePlatform } from '../../src/cluster/platform.ts';
 import { ClusterState } from '../../src/cluster/state.ts';
 import { toManifest } from '../../src/kube/manifest.ts';
-import { WorkloadTypes } from '../../src/kube/workload.ts';
+import { PodSources } from '../../src/workloads/pod-sources.ts';
 
 const OWNER = { id: 'app.yaml', root: 'app.yaml', site: undefined, family: undefined, variant: false };
 const ORIGIN = pinned(() => ({ file: 'app.yaml', line: 1, related: [] }));
@@ -30,11 +31,16 @@ export function judging(profile, objects = [], { psa, ...settings } = {}) {
     creator: ORDINARY_USER,
     ...settings,
   };
-  const judge = new Judge(cluster, new ClusterState([...defineUnwritten(platform.objects), ...definitions]));
+  const admission = new ClusterAdmission(
+    cluster,
+    new ClusterState([...defineUnwritten(platform.objects), ...definitions]),
+  );
   return (object) => {
     const one = manifest(object);
-    const workload = { manifest: one, type: new WorkloadTypes().of(one), namespace: one.namespace ?? 'team' };
-    const { admitted, results, violations } = judge.judge(workload, OWNER);
+    const namespace = one.namespace ?? 'team';
+    const [request] = new PodSources().podsOf(one, { namespace });
+    const { admitted, results, violations: found } = admission.verdictOn(request, namespace, OWNER);
+    const violations = found.map((violation) => ({ ...violation, message: describeViolation(violation) }));
     const errors = violations.filter(({ severity }) => severity === 'error');
     return { admitted, ...results, violations, rules: errors.map(({ rule }) => rule) };
   };

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { scan } from '../../src/commands/scan.ts';
-import { runPipeline } from '../../src/scan/run.ts';
+import { runScan } from '../../src/scan/scan.ts';
+import { openScan } from '../../src/scan/settings.ts';
 import { binding, chart, deployment, hostPid, namespace, psp, stream, useRole, verdicts } from '../support/objects.ts';
 import { folder, repository } from '../support/repo.ts';
 
@@ -63,7 +64,7 @@ describe('renders', () => {
     'k/kustomization.yaml': 'resources: [w.yaml]',
     'k/w.yaml': hostPid(),
   };
-  const renders = async (options) => (await runPipeline(options)).invocation.renderer.runs;
+  const renders = async (options) => (await runScan(await openScan(options))).input.tools.renderer.runs;
 
   it('are one for each unit, however many findings are traced', async () => {
     expect(await renders({ cwd: folder(files), cache: false, level: 'restricted' })).toBe(3);

@@ -1,7 +1,8 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { describe, expect, it } from 'vitest';
 import { parseAllDocuments } from 'yaml';
-import { runPipeline } from '../../src/scan/run.ts';
+import { runScan } from '../../src/scan/scan.ts';
+import { openScan } from '../../src/scan/settings.ts';
 import { envsubst } from '../../src/sources/flux/envsubst.ts';
 import { has } from '../support/programs.ts';
 import { folder } from '../support/repo.ts';
@@ -59,10 +60,10 @@ describe.skipIf(!has('flux'))('with the flux program', () => {
   ])('renders a Kustomization with %s as flux build does', async (_, spec) => {
     const kustomization = fluxKustomization('apps', { path: './apps', ...spec });
     const cwd = folder(asText({ ...apps, 'fleet.yaml': kustomization }));
-    const { head } = await runPipeline({ cwd });
+    const { head } = await runScan(await openScan({ cwd }));
     const ours = head[0].units
       .find(({ id }) => id.startsWith('Kustomization/'))
-      .output.manifests.map(({ value }) => value);
+      .output.objects.map(({ value }) => value);
     const args = [
       'build',
       'kustomization',

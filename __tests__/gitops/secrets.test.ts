@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { scanResult } from '../../src/commands/scan.ts';
 import { RULES } from '../../src/findings/rules.ts';
 import { formatJson } from '../../src/report/json.ts';
 import { formatMarkdown } from '../../src/report/markdown/index.ts';
@@ -77,11 +78,12 @@ describe("a Secret's value reaches no form of the report", () => {
       },
     ],
   ])('%s', async (_, files) => {
-    const { report, root, result } = await scanned({ ...chart(), ...files }, { fixes: true });
+    const { root, result } = await scanned({ ...chart(), ...files });
+    const { report, readLine } = await scanResult({ cwd: root });
     expect(result).not.toBe('passed');
     const forms = [
       formatJson(report),
-      formatText(report, { root }),
+      formatText(report, { readLine }),
       formatMarkdown(report),
       formatSarif(report, RULES),
     ];

@@ -3,12 +3,12 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Fetcher } from '../../src/host/fetcher.ts';
 import { Renderer } from '../../src/host/renderer.ts';
-import { FileSource } from '../../src/sources/file-source.ts';
+import { KindRegistry, kindsOf } from '../../src/kube/kinds.ts';
 import { loadChart } from '../../src/sources/helm/chart.ts';
 import { renderRelease } from '../../src/sources/helm/render.ts';
 import { valuesFromFile, valuesFromSet } from '../../src/sources/helm/values.ts';
 import { ManifestReader } from '../../src/sources/manifests/reader.ts';
-import { Output } from '../../src/sources/unit.ts';
+import { RenderSession } from '../../src/sources/session.ts';
 import { Blob } from '../../src/tree/blob.ts';
 import { Tree } from '../../src/tree/tree.ts';
 import { fieldSplices } from '../../src/yaml/edit.ts';
@@ -51,17 +51,18 @@ export function packaged(template, values = '') {
 /** Renders `app/` with the real helm. */
 export async function render(files, { values = [], set = [] } = {}) {
   const tree = Tree.of(Object.entries(files).map(([path, content]) => [path, new Blob(content)]));
-  const output = new Output();
-  const fileSource = FileSource.local(tree, output);
   const namedAt = () => ({ file: 'app/Chart.yaml', line: 1 });
   const context = {
     tree,
     renderer: new Renderer(undefined),
     fetcher: new Fetcher({ enabled: false, hosts: [] }, undefined),
-    reader: new ManifestReader(['Pod', 'Namespace', 'ConfigMap']),
+    reader: new ManifestReader(new KindRegistry(kindsOf('workload', '', 'Pod', 'Namespace', 'ConfigMap'))),
     capabilities: { kubeVersion: '1.34.0', apiVersions: ['security.openshift.io/v1'] },
     namespace: 'ops',
+    releaseOf: () => undefined,
   };
+  const session = new RenderSession(context, { id: 'app', type: 'chart', place: namedAt });
+  const fileSource = session.repository;
   const release = {
     chart: await loadChart(fileSource, 'app', namedAt),
     name: 'demo',
@@ -71,7 +72,8 @@ export async function render(files, { values = [], set = [] } = {}) {
       ...set.flatMap((one) => valuesFromSet(one)),
     ],
   };
-  const { manifests } = await renderRelease(release, context, output, () => '');
+  const { manifests } = await renderRelease(release, session, () => '');
+  const output = await session.run(async () => manifests);
   return { manifests, ...manifests[0], unused: output.unusedValues };
 }
 

@@ -6,20 +6,20 @@ import { RULES } from '../findings/rules.ts';
 import { writeAtomically } from '../host/write.ts';
 import { formatJson } from '../report/json.ts';
 import { formatMarkdown } from '../report/markdown/index.ts';
-import type { Report } from '../report/report.ts';
 import { formatSarif } from '../report/sarif.ts';
 import { formatText } from '../report/text.ts';
+import type { ScanResult } from '../scan/scan.ts';
 import { ancestorsOf, leavesRoot, pathFromRoot } from '../tree/paths.ts';
 import type { Format, Inputs } from './inputs.ts';
 
 /** The runner drops a step's whole summary if it is over 1 MiB. */
 export const SUMMARY_BYTES = 1_000_000;
 
-const FORMS: Record<Format, { extension: string; write(report: Report, root: string): string }> = {
-  json: { extension: 'json', write: (report) => formatJson(report) },
-  sarif: { extension: 'sarif', write: (report) => formatSarif(report, RULES) },
-  markdown: { extension: 'md', write: (report) => formatMarkdown(report) },
-  text: { extension: 'txt', write: (report, root) => formatText(report, { root }) },
+const FORMS: Record<Format, { extension: string; write(result: ScanResult): string }> = {
+  json: { extension: 'json', write: ({ report }) => formatJson(report) },
+  sarif: { extension: 'sarif', write: ({ report }) => formatSarif(report, RULES) },
+  markdown: { extension: 'md', write: ({ report }) => formatMarkdown(report) },
+  text: { extension: 'txt', write: ({ report, readLine }) => formatText(report, { readLine }) },
 };
 
 /** A pull request could put a link where the report goes, and so overwrite any file of the runner. */
@@ -33,10 +33,10 @@ function refuseLinks(path: string, root: string): void {
 }
 
 /** Returns the path of the report file. */
-export function writeReports(report: Report, { format, output, sarifFile, scan }: Inputs, root: string): string {
+export function writeReports(result: ScanResult, { format, output, sarifFile, scan }: Inputs, root: string): string {
   const save = (written: string, form: Format): string => {
     const path = resolve(scan.cwd, written);
-    const content = FORMS[form].write(report, root);
+    const content = FORMS[form].write(result);
     try {
       refuseLinks(path, root);
       writeAtomically(path, content);

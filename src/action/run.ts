@@ -1,8 +1,8 @@
 import { setOutput } from '@actions/core';
 import { messageOf, UsageError } from '../base/errors.ts';
 import { counted } from '../base/words.ts';
-import { audit } from '../commands/audit.ts';
-import { scan } from '../commands/scan.ts';
+import { auditResult } from '../commands/audit.ts';
+import { scanResult } from '../commands/scan.ts';
 import { ruleOf } from '../findings/rules.ts';
 import { formatFailure, formatMarkdown } from '../report/markdown/index.ts';
 import type { Result, Summary } from '../report/report.ts';
@@ -35,18 +35,21 @@ function showAnnotations(annotations: Annotation[]): void {
   );
 }
 
-async function judge(inputs: Inputs, workflow: Workflow, publisher: Publisher): Promise<Result> {
+async function scanAndPublish(inputs: Inputs, workflow: Workflow, publisher: Publisher): Promise<Result> {
   const checkout = await Checkout.open(inputs.scan.cwd, { serverUrl: workflow.serverUrl, token: inputs.token });
   const position = await findPosition(checkout, workflow);
   const base = await findBase(checkout, workflow, position, inputs);
-  const report = await (inputs.audit ? audit : scan)({ ...inputs.scan, base: base.commit });
-  if (base.note) report.notes.unshift(base.note);
-  log(formatText(report, { color: !process.env.NO_COLOR, root: checkout.root }));
+  const { report: found, readLine } = await (inputs.audit ? auditResult : scanResult)({
+    ...inputs.scan,
+    base: base.commit,
+  });
+  const report = base.note ? { ...found, notes: [base.note, ...found.notes] } : found;
+  log(formatText(report, { color: !process.env.NO_COLOR, readLine }));
 
   const head = (position && (await checkout.obtain(position.head))) ?? checkout.commit;
   const lines = await traceLines(report, checkout, head, workflow);
   const page = { locate: lines.locate, label: inputs.label, commit: head };
-  setOutputs(report.summary, writeReports(report, inputs, checkout.root));
+  setOutputs(report.summary, writeReports({ report, readLine }, inputs, checkout.root));
   writeSummary(formatMarkdown(report, { ...page, limit: SUMMARY_BYTES }));
 
   const annotations = annotationsOf(report, lines, (rule) => ruleOf(rule)?.remedy);
@@ -69,7 +72,7 @@ export async function runAction(): Promise<Result> {
     const workflow = readWorkflow(inputs.repository);
     publisher = new Publisher(inputs, workflow);
     label = inputs.label;
-    return await judge(inputs, workflow, publisher);
+    return await scanAndPublish(inputs, workflow, publisher);
   } catch (error) {
     if (!(error instanceof UsageError) && error instanceof Error) log(error.stack ?? '');
     const message = messageOf(error);

@@ -1,4 +1,4 @@
-import type { Cluster } from '../cluster/cluster.ts';
+import { type Cluster, policyEngineOf } from '../cluster/cluster.ts';
 import type { Definition } from '../cluster/definitions.ts';
 import { type Namespace, UNKNOWN_NAMESPACE } from '../cluster/namespace.ts';
 import type { Conflict, Grant, View } from '../cluster/view.ts';
@@ -7,18 +7,18 @@ import { type NamespacePolicy, namespacePolicy } from './psa/policy.ts';
 import { syncedLevel } from './scc/label-sync.ts';
 
 /** Who asks for a pod, and where. */
-export interface Request {
+export interface Requester {
   namespace: string;
   account: string;
-  /** The controller's account in kube-system; absent for a bare Pod. */
-  controller: string | undefined;
+  /** Undefined for whoever applies the object. */
+  creator: Identity | undefined;
 }
 
 /** Everything outside a pod that decides its verdict. */
 export interface AdmissionContext {
   cluster: Cluster;
   view: View;
-  request: Request;
+  request: Requester;
   creator: Identity;
   definition: Definition<'namespace'> | undefined;
   namespace: Namespace;
@@ -49,13 +49,13 @@ function withPlatformLabels(cluster: Cluster, name: string): Cluster {
   return { ...cluster, psa: { ...cluster.psa, defaults: { enforce } } };
 }
 
-export function admissionContextOf(cluster: Cluster, view: View, request: Request): AdmissionContext {
-  const { namespace: name, account, controller } = request;
+export function admissionContextOf(cluster: Cluster, view: View, request: Requester): AdmissionContext {
+  const { namespace: name, account } = request;
   const conflicts = new Set<Conflict>();
   const definition = view.get('namespace', undefined, name, conflicts);
   const namespace = namespaceOf(view, name, definition);
-  const creator = controller ? serviceAccountIdentity('kube-system', controller) : cluster.creator;
-  const engine = cluster.engines.find((one) => one !== 'psa');
+  const creator = request.creator ?? cluster.creator;
+  const engine = policyEngineOf(cluster);
   const synced = cluster.engines.includes('psa')
     ? syncedLevel(view, name, namespace, cluster.platform.openshift ?? 0)
     : undefined;

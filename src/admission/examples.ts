@@ -31,3 +31,8 @@ export function restrictedExample(context: JsonObject, spec: JsonObject = {}): E
   const failing = podSpec(spec, { securityContext: Object.fromEntries(changed) });
   return { level: 'restricted', failing, passing: inContainer(HARDENED) };
 }
+
+export const EXAMPLE_CLUSTERS = {
+  psp: { cluster: 'kubernetes@1.24', engine: 'psp' },
+  scc: { cluster: 'openshift@4.20' },
+} as const;

@@ -1,47 +1,18 @@
 import { minBy } from '../base/collections.ts';
-import type { Address } from '../base/origin.ts';
 import { addressOf, describeDefinition } from '../cluster/definitions.ts';
 import type { Grant, PolicyDefinition } from '../cluster/view.ts';
 import type { Pod } from '../kube/pod.ts';
 import { annotationPath, REQUIRED_SCC_KEY } from '../kube/profiles.ts';
 import type { PolicyEngine } from '../kube/rbac.ts';
 import type { AdmissionContext } from './context.ts';
-import { admitByPsp } from './psp/admit.ts';
-import { admitByScc, requiredScc, sccBypass } from './scc/admit.ts';
+import { describeChanges } from './filled.ts';
+import type { AdmissionResponse } from './plugin.ts';
+import { requiredScc } from './scc/required.ts';
 import { type Attempt, type Decision, distinctViolations } from './shared/attempt.ts';
 import { type PolicyViolation, policyField } from './shared/policy-violation.ts';
-import type { Cause, Violation } from './violation.ts';
+import { type Cause, causeAt, type Violation } from './violation.ts';
 
 export const POLICY_NAMES: Record<PolicyEngine, string> = { psp: 'PSP', scc: 'SCC' };
-
-export function causeAt(address: Address | undefined, note: string): Cause[] {
-  return address ? [{ address, note }] : [];
-}
-
-/** Runs PSP or SCC admission; a string is the reason why it is bypassed. */
-export function decide(
-  pod: Pod,
-  { cluster, view, usable, engine, request, namespace }: AdmissionContext,
-): Decision | string {
-  const isUsable = (name: string): boolean => usable.has(name);
-  if (engine === 'psp') {
-    return admitByPsp(
-      pod,
-      view.policies('psp').map(({ content }) => content),
-      isUsable,
-      cluster.platform.server.minor,
-    );
-  }
-  const sccs = view.policies('scc').map(({ content }) => content);
-  const asked = {
-    sccs,
-    isUsable,
-    namespace,
-    namespaceName: request.namespace,
-    release: cluster.platform.openshift ?? 0,
-  };
-  return sccBypass(pod, asked) ?? admitByScc(pod, asked);
-}
 
 /** The usable policy with the fewest distinct violations. One that would need a user namespace is a last resort. */
 export function closestAttempt({ attempts }: Decision): Attempt | undefined {
@@ -66,14 +37,14 @@ function grantCause(policy: PolicyDefinition | undefined, grant: Grant | undefin
   return causeAt(addressOf(binding, ['subjects', binding.content.subjects.indexOf(subject)]), note);
 }
 
-function policyViolation(
+function asViolation(
   engine: PolicyEngine,
   violation: PolicyViolation,
-  message: string,
+  allowed: string | undefined,
   causes: Cause[],
 ): Violation {
-  const { field, path, container, value, remedy } = violation;
-  return { rule: `${engine}/${field}`, path, container, value, remedy, message, causes };
+  const { field, path, container, value, remedy, found } = violation;
+  return { rule: `${engine}/${field}`, severity: 'error', path, container, value, remedy, found, allowed, causes };
 }
 
 function unauthorized(pod: Pod, engine: PolicyEngine, { request, view, cluster, usable }: AdmissionContext): Violation {
@@ -89,7 +60,8 @@ function unauthorized(pod: Pod, engine: PolicyEngine, { request, view, cluster, 
     rule: `${engine}/unauthorized`,
     path: required ? annotationPath(REQUIRED_SCC_KEY) : ['spec', accountField],
     value: required ?? request.account,
-    message: required ? `the pod requires SCC "${required}", which ${who} may not use` : lack,
+    severity: 'error',
+    found: required ? `the pod requires SCC "${required}", which ${who} may not use` : lack,
     causes: policies.flatMap((policy) => {
       const { broken, name } = policy.content;
       return broken && usable.has(name)
@@ -100,21 +72,16 @@ function unauthorized(pod: Pod, engine: PolicyEngine, { request, view, cluster, 
 }
 
 /** A refusal as one violation for each cause, from the closest usable policy alone. */
-export function refusalViolations(
-  pod: Pod,
-  engine: PolicyEngine,
-  decision: Decision,
-  context: AdmissionContext,
-): Violation[] {
+function refusalViolations(pod: Pod, engine: PolicyEngine, decision: Decision, context: AdmissionContext): Violation[] {
   const { view, usable, definition } = context;
   const { obstacle } = decision;
   if (obstacle) {
     const owner = obstacle.policy ? view.get(engine, undefined, obstacle.policy) : definition;
     return [
-      policyViolation(
+      asViolation(
         engine,
         obstacle,
-        obstacle.found,
+        undefined,
         causeAt(obstacle.policyPath && addressOf(owner, obstacle.policyPath), 'the cause'),
       ),
     ];
@@ -126,9 +93,39 @@ export function refusalViolations(
   const granted = grantCause(policy, usable.get(closest.policy), label);
   return distinctViolations(closest).map((violation) => {
     const line = addressOf(policy, violation.policyPath ?? policyField({ engine }, violation.field));
-    return policyViolation(engine, violation, `${violation.found}; ${label} ${violation.allowed}`, [
+    return asViolation(engine, violation, `${label} ${violation.allowed}`, [
       ...causeAt(line, `${label} ${violation.allowed}`),
       ...granted,
     ]);
   });
+}
+
+/** What PSP or SCC admission answers, once it has tried its policies. */
+export function policyResponse(
+  engine: PolicyEngine,
+  pod: Pod,
+  decision: Decision,
+  context: AdmissionContext,
+): AdmissionResponse {
+  const { winner, message } = decision;
+  if (!winner) {
+    const closest = closestAttempt(decision);
+    return {
+      allowed: false,
+      pod: closest?.pod ?? pod,
+      violations: refusalViolations(pod, engine, decision, context),
+      results: { [engine]: { allowed: false, message, closest: closest?.policy } },
+      decision,
+    };
+  }
+  const label = `${POLICY_NAMES[engine]} "${winner.policy}"`;
+  const name = addressOf(context.view.get(engine, undefined, winner.policy), ['metadata', 'name']);
+  return {
+    allowed: true,
+    pod: winner.pod,
+    violations: [],
+    results: { [engine]: { allowed: true, policy: winner.policy, filled: describeChanges(pod, winner.pod) } },
+    mutator: { label, causes: causeAt(name, `${label} fills this in`) },
+    decision,
+  };
 }

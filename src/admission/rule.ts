@@ -1,4 +1,5 @@
 import type { JsonObject } from '../base/json.ts';
+import type { RuleId } from '../base/rule-id.ts';
 
 /** What one side of an example holds besides its pod's spec. */
 export interface Scene {
@@ -28,7 +29,7 @@ export interface Example {
 
 /** What users are told about a rule. One table of these feeds `explain`, SARIF and the rule reference. */
 export interface Rule {
-  id: string;
+  id: RuleId;
   /** One sentence: what must hold. */
   summary: string;
   /** One sentence: what to change. */

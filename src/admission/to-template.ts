@@ -1,9 +1,13 @@
 import type { Change } from '../base/origin.ts';
 import type { Pod } from '../kube/pod.ts';
 import { fieldOf, writtenPath } from '../kube/written.ts';
-import type { Cause, Violation } from './violation.ts';
+import type { Mutator } from './plugin.ts';
+import type { Violation } from './violation.ts';
 
-const HOST_NETWORK = ['spec', 'hostNetwork'];
+const IMPLIED_PORT = {
+  aside: 'hostNetwork makes every containerPort one',
+  causes: [{ path: ['spec', 'hostNetwork'], note: 'hostNetwork implies the host port' }],
+};
 
 function changesInTemplate(template: Pod, pod: Pod, changes: Change[]): Change[] {
   return changes.flatMap((change): Change[] => {
@@ -15,32 +19,22 @@ function changesInTemplate(template: Pod, pod: Pod, changes: Change[]): Change[]
   });
 }
 
-/**
- * Moves a violation from the pod that was judged to the template that a person wrote.
- * @param filler the policy that filled the pod in, with its line if it has one.
- */
-export function toTemplate<V extends Violation>(
-  violation: V,
-  template: Pod,
-  pod: Pod,
-  filler?: { label: string; causes: Cause[] },
-): V {
+/** Moves a violation from the pod that was judged to the template that a person wrote. */
+export function toTemplate(violation: Violation, template: Pod, pod: Pod, mutator?: Mutator): Violation {
   const { path, by } = writtenPath(template, pod, violation.path);
-  const { remedy } = violation;
-  let { message, causes = [] } = violation;
-  if (by === 'hostNetwork') {
-    message = message.replace('; ', ' (hostNetwork makes every containerPort one); ');
-    causes = [{ path: HOST_NETWORK, note: 'hostNetwork implies the host port' }, ...causes];
-  } else if (by === 'policy' && filler) {
-    message = message.replace('; ', ` (filled in by ${filler.label}); `);
-    causes = [...filler.causes, ...causes];
-  }
+  const { found, allowed, remedy, causes = [] } = violation;
+  const source =
+    by === 'hostNetwork'
+      ? IMPLIED_PORT
+      : by === 'policy' && mutator
+        ? { aside: `filled in by ${mutator.label}`, causes: mutator.causes }
+        : undefined;
   const changes = remedy ? changesInTemplate(template, pod, remedy.changes) : [];
   return {
     ...violation,
     path,
-    message,
-    causes,
+    found: source && allowed !== undefined ? `${found} (${source.aside})` : found,
+    causes: [...(source?.causes ?? []), ...causes],
     remedy: remedy && changes.length > 0 ? { ...remedy, changes } : undefined,
   };
 }

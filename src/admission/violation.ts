@@ -1,5 +1,6 @@
 import type { Json, Path } from '../base/json.ts';
 import type { Address, Change } from '../base/origin.ts';
+import type { RuleId } from '../base/rule-id.ts';
 import { containersOf, type Pod } from '../kube/pod.ts';
 
 /** Another field that makes a violation one: in the same template, or in some other object. */
@@ -14,16 +15,30 @@ export interface Remedy {
   hardening: boolean;
 }
 
+export type Severity = 'error' | 'warning' | 'notice';
+
 /** One reason to refuse a pod. Engines speak in the pod's field paths; files and lines come later. */
 export interface Violation {
-  rule: string;
+  rule: RuleId;
+  severity: Severity;
   path: Path;
   container?: string;
   /** What was found, in a form that survives moving and reordering. */
   value: string;
-  message: string;
+  /** Such as `container "web" is privileged`. */
+  found: string;
+  /** Such as `baseline forbids that`. */
+  allowed?: string;
   causes?: Cause[];
   remedy?: Remedy;
+}
+
+export function describeViolation({ found, allowed }: Pick<Violation, 'found' | 'allowed'>): string {
+  return allowed === undefined ? found : `${found}; ${allowed}`;
+}
+
+export function causeAt(address: Address | undefined, note: string): Cause[] {
+  return address ? [{ address, note }] : [];
 }
 
 export function removing(...paths: Path[]): Remedy {

@@ -1,4 +1,4 @@
-import { groupBy } from './collections.ts';
+import { compareText, groupBy } from './collections.ts';
 import type { Json, Path } from './json.ts';
 
 /** A path from the repository root, with forward slashes, and a line counted from 1. */
@@ -91,11 +91,20 @@ export function rewriteAll(changes: (Address & Change)[]): Plan[] {
 }
 
 /** An origin whose every path leads to a path of another. */
-export function routed(route: (path: Path) => Address): Origin {
-  return {
-    locate: (path) => locate(route(path)),
-    rewrite: (changes) => rewriteAll(changes.map((change) => ({ ...change, ...route(change.path) }))),
-  };
+export class RoutedOrigin implements Origin {
+  constructor(readonly route: (path: Path) => Address) {}
+
+  locate(path: Path): Trace {
+    return locate(this.route(path));
+  }
+
+  rewrite(changes: Change[]): Plan[] {
+    return rewriteAll(changes.map((change) => ({ ...change, ...this.route(change.path) })));
+  }
+}
+
+export function routed(route: (path: Path) => Address): RoutedOrigin {
+  return new RoutedOrigin(route);
 }
 
 /** The origin of the value at `prefix`. */
@@ -110,4 +119,8 @@ export function pinned(trace: () => Trace): Origin {
 
 export function approximately(place: Place, related: Note[] = []): Trace {
   return { file: place.file, line: place.line, related, approximate: true };
+}
+
+export function byPlace(a: Place, b: Place): number {
+  return compareText(a.file, b.file) || a.line - b.line;
 }

@@ -1,11 +1,10 @@
-import { scan } from '../commands/scan.ts';
+import { scanResult } from '../commands/scan.ts';
+import { oneOf } from '../config/flags.ts';
 import type { ScanOptions } from '../config/options.ts';
-import { findRoot } from '../host/repository.ts';
 import { EXIT_CODES } from '../report/groups.ts';
 import { jsonPieces } from '../report/json.ts';
-import type { Report } from '../report/report.ts';
 import { formatText } from '../report/text.ts';
-import { oneOf } from '../scan/targets.ts';
+import type { ScanResult } from '../scan/scan.ts';
 import type { Command } from './command.ts';
 import type { Arguments } from './flags.ts';
 import { BASE_FLAGS, REPORT_FLAGS, SOURCE_FLAGS, scanOptionsOf } from './scan-flags.ts';
@@ -15,12 +14,12 @@ const FORMATS = ['text', 'json', 'sarif', 'markdown'] as const;
 const EXITS = 'Exit 0: passed. 1: the gate failed. 2: something could not be checked, or bad usage.';
 
 async function formatReport(
-  report: Report,
+  { report, readLine }: ScanResult,
   format: (typeof FORMATS)[number],
   color: boolean,
 ): Promise<string | Buffer> {
   if (format === 'json') return Buffer.concat(Array.from(jsonPieces(report), (piece) => Buffer.from(piece)));
-  if (format === 'text') return formatText(report, { color, root: findRoot(process.cwd()) });
+  if (format === 'text') return formatText(report, { color, readLine });
   if (format === 'markdown') return (await import('../report/markdown/index.ts')).formatMarkdown(report);
   const [{ formatSarif }, { RULES }] = await Promise.all([
     import('../report/sarif.ts'),
@@ -29,12 +28,12 @@ async function formatReport(
   return formatSarif(report, RULES);
 }
 
-async function runAndReport(args: Arguments, command: (options: ScanOptions) => Promise<Report>): Promise<number> {
+async function runAndReport(args: Arguments, command: (options: ScanOptions) => Promise<ScanResult>): Promise<number> {
   const format = oneOf('--format', args.one('format'), FORMATS) ?? 'text';
   const output = args.one('output');
-  const report = await command(await scanOptionsOf(args));
-  print(await formatReport(report, format, usesColor() && output === undefined), output);
-  return EXIT_CODES[report.summary.result];
+  const result = await command(await scanOptionsOf(args));
+  print(await formatReport(result, format, usesColor() && output === undefined), output);
+  return EXIT_CODES[result.report.summary.result];
 }
 
 export const scanCommand: Command = {
@@ -42,7 +41,7 @@ export const scanCommand: Command = {
   summary: 'Predict whether the cluster admits each pod, and name the line to change',
   more: `PATH limits what is judged; Namespaces and policies still come from the whole repository.\n"-" judges rendered manifests from standard input.\n${EXITS}`,
   flags: { ...SOURCE_FLAGS, ...BASE_FLAGS, ...REPORT_FLAGS },
-  run: (args) => runAndReport(args, scan),
+  run: (args) => runAndReport(args, scanResult),
 };
 
 export const auditCommand: Command = {
@@ -54,5 +53,5 @@ export const auditCommand: Command = {
     next: { value: 'VERSION', help: 'the version that the cluster moves to next' },
     ...REPORT_FLAGS,
   },
-  run: async (args) => runAndReport(args, (await import('../commands/audit.ts')).audit),
+  run: async (args) => runAndReport(args, (await import('../commands/audit.ts')).auditResult),
 };

@@ -1,7 +1,7 @@
 import { UsageError } from '../base/errors.ts';
 import { counted } from '../base/words.ts';
+import { oneOf } from '../config/flags.ts';
 import { plain, table } from '../report/text/style.ts';
-import { oneOf } from '../scan/targets.ts';
 import type { Command } from './command.ts';
 import type { Arguments } from './flags.ts';
 import { SOURCE_FLAGS, scanOptionsOf } from './scan-flags.ts';

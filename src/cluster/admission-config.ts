@@ -1,10 +1,14 @@
 import { InputError } from '../base/errors.ts';
 import { at, type Json, listAt, stringAt, stringsAt } from '../base/json.ts';
 import { type Origin, within } from '../base/origin.ts';
-import { type Manifest, typeOf } from '../kube/manifest.ts';
+import { kindsOf } from '../kube/kinds.ts';
+import type { Manifest } from '../kube/manifest.ts';
 import { type Exemptions, PSA_KEYS, type PsaConfig, type PsaSettings, setPsa } from './levels.ts';
 
-export const ADMISSION_KINDS = ['AdmissionConfiguration', 'PodSecurityConfiguration'];
+export const ADMISSION_KINDS = [
+  ...kindsOf('policy', ['apiserver.config.k8s.io', 'apiserver.k8s.io'], 'AdmissionConfiguration'),
+  ...kindsOf('policy', 'pod-security.admission.config.k8s.io', 'PodSecurityConfiguration'),
+];
 
 export function readExemptions(value: Json | undefined): Exemptions {
   const list = (field: keyof Exemptions): string[] => stringsAt(value, 'exemptions', field);
@@ -33,9 +37,8 @@ export function pluginFile(manifest: Manifest): string | undefined {
 
 /** The PSA settings in an object of `ADMISSION_KINDS`, if it has any. Throws `InputError` for a bad value. */
 export function readAdmissionConfig(manifest: Manifest): PsaConfig | undefined {
-  const isWrapped = /^apiserver\.(?:config\.)?k8s\.io\/AdmissionConfiguration$/.test(typeOf(manifest));
-  if (!isWrapped && typeOf(manifest) !== 'pod-security.admission.config.k8s.io/PodSecurityConfiguration')
-    return undefined;
+  if (!ADMISSION_KINDS.some(({ group, kind }) => kind === manifest.kind && group === manifest.group)) return undefined;
+  const isWrapped = manifest.kind === 'AdmissionConfiguration';
   const path = isWrapped ? ['plugins', pluginIndex(manifest), 'configuration'] : [];
   const value = at(manifest.value, ...path);
   const origin = within(manifest.origin, ...path);
@@ -46,4 +49,14 @@ export function readAdmissionConfig(manifest: Manifest): PsaConfig | undefined {
     source: `the default in ${origin.locate([]).file}`,
     address: { origin, path: ['defaults', 'enforce'] },
   };
+}
+
+export function admissionConfigErrors(manifest: Manifest): InputError[] {
+  try {
+    readAdmissionConfig(manifest);
+    return [];
+  } catch (error) {
+    if (error instanceof InputError) return [error];
+    throw error;
+  }
 }

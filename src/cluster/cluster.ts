@@ -1,4 +1,4 @@
-import type { Engine, Identity } from '../kube/rbac.ts';
+import type { Engine, Identity, PolicyEngine } from '../kube/rbac.ts';
 import type { PsaConfig } from './levels.ts';
 import { FIRST_WITH_PSA, LAST_WITH_PSP, type Platform } from './platform.ts';
 
@@ -26,4 +26,9 @@ export function canRun(engine: Engine, { server, openshift }: Platform): boolean
 export function defaultEngines(platform: Platform, knowsPsp: boolean): Engine[] {
   const isOn = { psa: platform.server.minor >= FIRST_WITH_PSA, psp: platform.runsPsp || knowsPsp, scc: true };
   return ENGINES.filter((engine) => canRun(engine, platform) && isOn[engine]);
+}
+
+/** The engine that picks a policy for each pod. No cluster runs both. */
+export function policyEngineOf({ engines }: Cluster): PolicyEngine | undefined {
+  return engines.find((engine) => engine === 'psp' || engine === 'scc');
 }

@@ -1,5 +1,6 @@
 import { at, type Json, type JsonObject, type Path } from '../base/json.ts';
 import { type Address, approximately, pinned } from '../base/origin.ts';
+import { kindsOf, type RegisteredKind } from '../kube/kinds.ts';
 import { type Manifest, toManifest, typeOf } from '../kube/manifest.ts';
 import { type Binding, LEGACY_RBAC_GROUP, RBAC_GROUP, type Role, readBinding, readRole } from '../kube/rbac.ts';
 import type { FieldError } from '../kube/shape.ts';
@@ -32,7 +33,7 @@ export interface Contents {
 }
 export type DefinitionType = keyof Contents;
 
-/** A lower layer counts only where no higher one defines the object. */
+/** An earlier place counts only where no later one defines the object. */
 export const PRECEDENCE = ['platform', 'snapshot', 'repository'] as const;
 export type DefinedIn = (typeof PRECEDENCE)[number];
 
@@ -52,32 +53,27 @@ export type Definition<S extends DefinitionType = DefinitionType> = {
   };
 }[S];
 
-const TYPES = new Map<string, DefinitionType>([
-  ['/Namespace', 'namespace'],
-  ['project.openshift.io/Project', 'namespace'],
-  ['/ServiceAccount', 'account'],
-  ['policy/PodSecurityPolicy', 'psp'],
-  ['extensions/PodSecurityPolicy', 'psp'],
-  ['security.openshift.io/SecurityContextConstraints', 'scc'],
-  ['/SecurityContextConstraints', 'scc'],
-  ...[RBAC_GROUP, LEGACY_RBAC_GROUP].flatMap((group): [string, DefinitionType][] => [
-    [`${group}/Role`, 'role'],
-    [`${group}/ClusterRole`, 'role'],
-    [`${group}/RoleBinding`, 'binding'],
-    [`${group}/ClusterRoleBinding`, 'binding'],
-  ]),
-]);
-
-export const NAMESPACE_KINDS = ['Namespace', 'Project'];
-/** What only PSP and SCC read. */
-export const GRANT_KINDS = [
-  'ServiceAccount',
-  'Role',
-  'ClusterRole',
-  'RoleBinding',
-  'ClusterRoleBinding',
-  'SecurityContextConstraints',
+export const NAMESPACE_KINDS = [
+  ...kindsOf('namespace', '', 'Namespace'),
+  ...kindsOf('namespace', 'project.openshift.io', 'Project'),
 ];
+export const PSP_KINDS = kindsOf('policy', ['policy', 'extensions'], 'PodSecurityPolicy');
+export const SCC_KINDS = kindsOf('policy', ['security.openshift.io', ''], 'SecurityContextConstraints');
+const ACCOUNT_KINDS = kindsOf('policy', '', 'ServiceAccount');
+const ROLE_KINDS = kindsOf('policy', [RBAC_GROUP, LEGACY_RBAC_GROUP], 'Role', 'ClusterRole');
+const BINDING_KINDS = kindsOf('policy', [RBAC_GROUP, LEGACY_RBAC_GROUP], 'RoleBinding', 'ClusterRoleBinding');
+/** What decides who may use a PSP or an SCC. */
+export const GRANT_KINDS = [...ACCOUNT_KINDS, ...ROLE_KINDS, ...BINDING_KINDS];
+
+const KINDS: [DefinitionType, RegisteredKind[]][] = [
+  ['namespace', NAMESPACE_KINDS],
+  ['account', ACCOUNT_KINDS],
+  ['role', ROLE_KINDS],
+  ['binding', BINDING_KINDS],
+  ['psp', PSP_KINDS],
+  ['scc', SCC_KINDS],
+];
+const TYPES = new Map(KINDS.flatMap(([type, kinds]) => kinds.map((kind) => [typeOf(kind), type] as const)));
 
 export function keyOf(type: DefinitionType, namespace: string | undefined, name: string): string {
   return `${type}/${namespace ?? ''}/${name}`;

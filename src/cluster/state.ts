@@ -1,7 +1,7 @@
 import { groupBy, remember } from '../base/collections.ts';
 import { selects } from '../kube/selector.ts';
 import type { Definition, DefinitionType, Owner } from './definitions.ts';
-import { View } from './view.ts';
+import { type DefinitionIndex, View } from './view.ts';
 
 function hasType<S extends DefinitionType>(
   type: S,
@@ -10,7 +10,7 @@ function hasType<S extends DefinitionType>(
 }
 
 /** Every definition that some unit of one cluster may see, indexed so that no question scans them all. */
-export class ClusterState {
+export class ClusterState implements DefinitionIndex {
   private readonly byKey: Map<string, Definition[]>;
   private readonly byType: Map<DefinitionType, Definition[]>;
   private readonly bySubject = new Map<string, Definition<'binding'>[]>();

@@ -1,7 +1,6 @@
 import { compareText, remember, unique, uniqueBy } from '../base/collections.ts';
 import { type Identity, type Permission, type PolicyEngine, type Role, subjectsOf } from '../kube/rbac.ts';
 import { type Definition, type DefinitionType, keyOf, type Owner, PRECEDENCE, roleNamespaceOf } from './definitions.ts';
-import type { ClusterState } from './state.ts';
 
 /** Why an identity may use a policy. */
 export interface Grant {
@@ -16,13 +15,22 @@ export type PolicyDefinition = Definition<PolicyEngine>;
 /** Differing definitions of one object, none of which is the unit's own. */
 export type Conflict = Definition[];
 
+/** What a view asks of the cluster's definitions. */
+export interface DefinitionIndex {
+  all<S extends DefinitionType>(type: S): Definition<S>[];
+  named<S extends DefinitionType>(type: S, key: string): Definition<S>[];
+  bindingsOf(subject: string, namespace: string): Definition<'binding'>[];
+  grantedAccounts(namespace: string): string[];
+  aggregated(role: Definition<'role'>): Definition<'role'>[];
+}
+
 /** Resolves which of several definitions count for one unit, and who may use which policy there. */
 export class View {
   private readonly candidates = new Map<string, Definition[]>();
   private readonly policyLists = new Map<PolicyEngine, PolicyDefinition[]>();
 
   constructor(
-    readonly state: ClusterState,
+    readonly state: DefinitionIndex,
     readonly owner: Owner,
     /** Settles a conflict this way. */
     private readonly chosen?: Definition,

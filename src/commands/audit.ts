@@ -1,25 +1,27 @@
-import { stagesOf } from '../admission/chain.ts';
-import type { Ruling } from '../admission/judge.ts';
+import { stagesOf, type Verdict } from '../admission/chain.ts';
 import { evaluatePsa } from '../admission/psa/evaluate.ts';
+import { describeViolation } from '../admission/violation.ts';
 import { compareText, groupBy, minBy, remember, unique } from '../base/collections.ts';
 import { LEVELS, type Level, strictness } from '../cluster/levels.ts';
+import type { Config } from '../config/config.ts';
 import type { ScanOptions } from '../config/options.ts';
-import { idOf } from '../findings/draft.ts';
+import { upgraded } from '../config/targets.ts';
 import { daysLeft } from '../findings/waivers.ts';
 import { preparedPod } from '../kube/defaulting.ts';
-import { isHelmTest } from '../kube/workload.ts';
 import type { NamespaceAudit, Report, UpgradeAudit, WaiverAudit } from '../report/report.ts';
-import { assess, type Survey } from '../scan/assess.ts';
-import type { Invocation } from '../scan/invocation.ts';
-import { renderSide } from '../scan/render.ts';
-import { uncheckedOf, workloadReport } from '../scan/report.ts';
-import { reportOf, runPipeline } from '../scan/run.ts';
-import { upgraded } from '../scan/targets.ts';
+import type { ClusterScan } from '../scan/admit.ts';
+import { uncheckedUnits } from '../scan/compare.ts';
+import { decidingReviews, workloadReport } from '../scan/report.ts';
+import { admitRevisions, resultOf, runScan, type ScanResult } from '../scan/scan.ts';
+import { openScan } from '../scan/settings.ts';
+import { uncheckedOf } from '../scan/unchecked.ts';
+import { isTest } from '../sources/helm/hooks.ts';
+import { idOf } from '../workloads/pod-source.ts';
 
 const WARNING_DAYS = 30;
 const MOST_NAMED = 5;
 
-function strictestFor({ template, context }: Ruling): Level {
+function strictestFor({ template, context }: Verdict): Level {
   const { server } = context.cluster.platform;
   const { created, prepared = preparedPod(created, server) } = stagesOf(template, context);
   return (
@@ -28,26 +30,26 @@ function strictestFor({ template, context }: Ruling): Level {
   );
 }
 
-function namespacesOf({ judged, judge }: Survey): NamespaceAudit[] {
-  const known = new Map<Ruling, Level>();
-  const deployed = judged.filter(({ workload }) => !isHelmTest(workload.manifest));
+function namespacesOf({ reviews, admission }: ClusterScan): NamespaceAudit[] {
+  const known = new Map<Verdict, Level>();
+  const deployed = reviews.filter(({ workload }) => !isTest(workload.manifest.value));
   const rows = [...groupBy(deployed, ({ workload }) => workload.namespace)].map(([name, own]): NamespaceAudit => {
-    const levels = own.map(({ ruling }) => remember(known, ruling, () => strictestFor(ruling)));
+    const levels = own.map(({ verdict }) => remember(known, verdict, () => strictestFor(verdict)));
     const strictest = minBy(levels, strictness) ?? 'restricted';
     const blocking =
       strictest === 'restricted'
         ? []
         : unique(own.filter((_, index) => levels[index] === strictest).map(({ workload }) => idOf(workload)));
     const enforced = minBy(
-      own.map(({ ruling: { results, context } }) => (results.psa?.exempt ? 'privileged' : context.psa.enforce.level)),
+      own.map(({ verdict: { results, context } }) => (results.psa?.exempt ? 'privileged' : context.psa.enforce.level)),
       strictness,
     );
     const blockedBy = { count: blocking.length, workloads: blocking.slice(0, MOST_NAMED) };
     return {
-      cluster: judge.cluster.name,
+      cluster: admission.cluster.name,
       name,
-      workloads: own.length,
-      enforced: (judge.cluster.engines.includes('psa') && enforced) || 'privileged',
+      workloads: decidingReviews(own).length,
+      enforced: (admission.cluster.engines.includes('psa') && enforced) || 'privileged',
       strictest,
       blockedBy,
     };
@@ -55,9 +57,9 @@ function namespacesOf({ judged, judge }: Survey): NamespaceAudit[] {
   return rows.sort((a, b) => compareText(a.name, b.name));
 }
 
-function expiringWaivers({ head: { config }, options }: Invocation): WaiverAudit[] {
+function expiringWaivers(config: Config, now: Date): WaiverAudit[] {
   return (config.settings.waivers ?? []).flatMap(({ rule = '*', workload, reason, expires }, index) => {
-    const days = expires === undefined ? Infinity : daysLeft(expires, options.now ?? new Date());
+    const days = expires === undefined ? Infinity : daysLeft(expires, now);
     const { file, line } = config.origin.locate(['waivers', index]);
     return expires !== undefined && days <= WARNING_DAYS
       ? [{ file, line, rule, workload, reason, expires, daysLeft: days }]
@@ -65,23 +67,19 @@ function expiringWaivers({ head: { config }, options }: Invocation): WaiverAudit
   });
 }
 
-async function upgradeOf(invocation: Invocation, today: Survey): Promise<UpgradeAudit[]> {
-  const target = upgraded(today.target);
-  if (!target) return [];
-  const then = assess(invocation, await renderSide(invocation, invocation.head, [target]));
+function upgradeOf(today: ClusterScan, then: ClusterScan): UpgradeAudit {
+  const { target } = then;
   const refusedToday = new Set(
-    today.judged
-      .filter(({ ruling }) => !ruling.admitted)
-      .map(({ workload, deployed }) => `${idOf(workload)}\0${deployed.id}`),
+    today.reviews
+      .filter(({ verdict }) => !verdict.admitted)
+      .map(({ workload, unit }) => `${idOf(workload)}\0${unit.id}`),
   );
-  const newly = then
-    .flatMap(({ judged }) => judged)
-    .filter(
-      ({ ruling, workload, deployed }) => !ruling.admitted && !refusedToday.has(`${idOf(workload)}\0${deployed.id}`),
-    );
-  const refused = newly.map((judged) => {
-    const { kind, namespace, name, file, line, unit } = workloadReport(judged);
-    const errors = judged.ruling.violations.filter(({ severity }) => severity === 'error');
+  const newly = decidingReviews(then.reviews).filter(
+    ({ verdict, workload, unit }) => !verdict.admitted && !refusedToday.has(`${idOf(workload)}\0${unit.id}`),
+  );
+  const refused = newly.map((review) => {
+    const { kind, namespace, name, file, line, unit } = workloadReport(review);
+    const errors = review.verdict.violations.filter(({ severity }) => severity === 'error');
     return {
       kind,
       namespace,
@@ -90,28 +88,37 @@ async function upgradeOf(invocation: Invocation, today: Survey): Promise<Upgrade
       line,
       unit,
       rules: unique(errors.map(({ rule }) => rule)),
-      message: errors[0]?.message ?? '',
+      message: errors[0] ? describeViolation(errors[0]) : '',
     };
   });
-  const brokenToday = new Set(today.units.filter(({ output }) => output.problems.length > 0).map(({ id }) => id));
-  const unchecked = uncheckedOf(invocation, [], then).filter(({ unit }) => !brokenToday.has(unit));
-  return [
-    {
-      cluster: target.name,
-      next: target.platform.label,
-      refused,
-      unchecked: unchecked.map(({ file, line, reason }) => ({ file, line, reason })),
-    },
-  ];
+  const brokenToday = uncheckedUnits([today]);
+  const unchecked = uncheckedOf([then], 'error').filter(({ unit }) => !brokenToday.has(unit));
+  return {
+    cluster: target.name,
+    next: target.platform.label,
+    refused,
+    unchecked: unchecked.map(({ file, line, reason }) => ({ file, line, reason })),
+  };
+}
+
+export async function auditResult(options: ScanOptions): Promise<ScanResult> {
+  const input = await openScan({ ...options, base: undefined });
+  const nextTargets = input.settings.targets.map(upgraded);
+  const scan = await runScan(input);
+  const upgrades: UpgradeAudit[] = [];
+  const scans: ClusterScan[] = [];
+  for (const [index, today] of scan.head.entries()) {
+    const target = nextTargets[index];
+    const [then] = target ? (await admitRevisions(input, [target])).head : [];
+    if (!then) continue;
+    scans.push(then);
+    upgrades.push(upgradeOf(today, then));
+  }
+  const waivers = expiringWaivers(input.head.config, input.settings.now);
+  return resultOf(scan, { audit: { namespaces: scan.head.flatMap(namespacesOf), waivers, upgrades }, scans });
 }
 
 /** A full scan, with how far each namespace could be tightened, the waivers that run out, and what an upgrade breaks. */
 export async function audit(options: ScanOptions = {}): Promise<Report> {
-  const run = await runPipeline({ ...options, base: undefined });
-  const upgrades: UpgradeAudit[] = [];
-  for (const survey of run.head) upgrades.push(...(await upgradeOf(run.invocation, survey)));
-  return {
-    ...(await reportOf(run)),
-    audit: { namespaces: run.head.flatMap(namespacesOf), waivers: expiringWaivers(run.invocation), upgrades },
-  };
+  return (await auditResult(options)).report;
 }

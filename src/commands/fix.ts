@@ -4,13 +4,15 @@ import type { ScanOptions } from '../config/options.ts';
 import { withChanges } from '../fixes/apply.ts';
 import { unifiedDiff } from '../fixes/diff.ts';
 import type { Offer } from '../fixes/edits.ts';
-import { type Proven, tryEdits } from '../fixes/trial.ts';
+import { type Proven, type Sandbox, tryEdits } from '../fixes/trial.ts';
 import { readBlob } from '../host/disk.ts';
 import { writeAtomically } from '../host/write.ts';
 import type { Report } from '../report/report.ts';
-import { offersFor, refusalsOf } from '../scan/offers.ts';
-import { type Run, reportOf, runInvocation, runPipeline } from '../scan/run.ts';
-import { workbenchOf } from '../scan/workbench.ts';
+import { findOffers, refusalsOf } from '../scan/fix.ts';
+import { redact } from '../scan/redact.ts';
+import { sandboxOf } from '../scan/sandbox.ts';
+import { resultOf, runScan } from '../scan/scan.ts';
+import { openScan } from '../scan/settings.ts';
 import type { Blob } from '../tree/blob.ts';
 
 export interface FixOptions extends ScanOptions {
@@ -29,14 +31,13 @@ export interface FixResult {
 }
 
 /** Edits that each work alone may clash, so they are tried together, and fewer of them until that works. */
-async function compatible({ invocation, head }: Run, offers: Offer[]): Promise<Proven | undefined> {
-  const bench = workbenchOf(invocation.head.tree, head);
+async function compatible(sandbox: Sandbox, offers: Offer[]): Promise<Proven | undefined> {
   for (let count = offers.length; count > 0; count = Math.floor(count / 2)) {
     const some = offers.slice(0, count);
     const proven = await tryEdits(
-      bench,
+      sandbox,
       some.flatMap((offer) => offer.proven?.edits ?? []),
-      some.flatMap(({ drafts }) => drafts),
+      some.flatMap(({ findings }) => findings),
     );
     if (proven) return proven;
   }
@@ -53,29 +54,32 @@ function save(root: string, edited: Map<string, { before: Blob; after: Blob }>):
 
 /** Applies verified workload edits, never a grant, until none is left; so a second run changes nothing. */
 export async function fix(options: FixOptions = {}): Promise<FixResult> {
-  let run = await runPipeline({ ...options, base: undefined, fixes: false });
+  let scan = await runScan(await openScan({ ...options, base: undefined, fixes: false }));
   const edited = new Map<string, { before: Blob; after: Blob }>();
   for (;;) {
     // Each round removes an error and adds none, so the rounds end.
-    const offers = (await offersFor(run, refusalsOf(run), false)).filter(({ proven }) => proven);
+    const { input, head, located } = scan;
+    const sandbox = sandboxOf(input.head.tree, head, input.settings);
+    const found = await findOffers(sandbox, refusalsOf(located), [], input.settings.onProgress);
+    const offers = found.offers.filter(({ proven }) => proven);
     const proven = await compatible(
-      run,
+      sandbox,
       offers.filter((offer) => options.all || !offer.fix.changesBehaviour),
     );
     if (!proven) {
-      if (!options.dryRun) save(run.invocation.repository.root, edited);
+      if (!options.dryRun) save(input.settings.root, edited);
       const files = [...edited].map(([file, { before, after }]) => ({
         file,
         diff: unifiedDiff(file, before.text, [{ start: 0, end: before.text.length, text: after.text }]),
       }));
-      return { files, heldBack: offers.flatMap(({ drafts }) => drafts).length, report: await reportOf(run) };
+      return {
+        files: redact(files, head),
+        heldBack: offers.flatMap(({ findings }) => findings).length,
+        report: (await resultOf(scan)).report,
+      };
     }
     for (const { file, before, after } of proven.changes)
       edited.set(file, { before: edited.get(file)?.before ?? before, after: after() });
-    const { invocation } = run;
-    run = await runInvocation({
-      ...invocation,
-      head: { ...invocation.head, tree: withChanges(invocation.head.tree, proven.changes) },
-    });
+    scan = await runScan({ ...input, head: { ...input.head, tree: withChanges(input.head.tree, proven.changes) } });
   }
 }

@@ -1,18 +1,19 @@
-import { existsSync, lstatSync, mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { groupBy, unique } from '../base/collections.ts';
 import { counted } from '../base/words.ts';
 import { NEWEST_OPENSHIFT } from '../cluster/openshift.ts';
 import { LAST_WITH_PSP, NEWEST_KUBERNETES } from '../cluster/platform.ts';
 import { CONFIG_FILE } from '../config/config.ts';
 import type { ScanOptions } from '../config/options.ts';
-import type { Repository } from '../host/repository.ts';
-import { openRepository } from '../host/repository.ts';
+import { openRepository, type Repository } from '../host/repository.ts';
+import { writeIfAbsent } from '../host/write.ts';
 import type { Report } from '../report/report.ts';
-import { peekText } from '../sources/discover.ts';
+import { resultOf, runScan } from '../scan/scan.ts';
+import { openScan } from '../scan/settings.ts';
+import type { RenderedUnit } from '../sources/rendered-unit.ts';
 import { folderOf } from '../tree/paths.ts';
+import { peekText } from '../tree/tree.ts';
 import { toInline } from '../yaml/write.ts';
-import { scan } from './scan.ts';
 
 const WORKFLOW_FILE = '.github/workflows/podgate.yml';
 const MOST_LISTED = 20;
@@ -44,7 +45,7 @@ function scalar(text: string): string {
   return /^[\w./-]+$/.test(text) ? toInline(text) : JSON.stringify(text).replace(/[\u0085\u2028\u2029]/g, ' ');
 }
 
-function uncheckedSection({ unchecked, units }: Report): string[] {
+function uncheckedSection({ unchecked }: Report, units: RenderedUnit[]): string[] {
   const byId = new Map(units.map((unit) => [unit.id, unit]));
   const patterns = unchecked.map(({ unit: id, file, reason }) => {
     const unit = byId.get(id);
@@ -52,9 +53,9 @@ function uncheckedSection({ unchecked, units }: Report): string[] {
       reason,
       pattern:
         unit?.type === 'release'
-          ? id.replace(/ \(.*/, '')
-          : unit && unit.type !== 'manifest' && folderOf(unit.file) !== '.'
-            ? folderOf(unit.file)
+          ? unit.definition.id
+          : unit && unit.type !== 'manifest' && folderOf(unit.place().file) !== '.'
+            ? folderOf(unit.place().file)
             : file,
     };
   });
@@ -75,7 +76,13 @@ function uncheckedSection({ unchecked, units }: Report): string[] {
   ];
 }
 
-function configText(cluster: string, why: string, report: Report, level: string | undefined): string {
+function configText(
+  cluster: string,
+  why: string,
+  report: Report,
+  units: RenderedUnit[],
+  level: string | undefined,
+): string {
   const charts = unique(report.units.filter(({ type }) => type === 'chart').map(({ file }) => folderOf(file)));
   return [
     '# podgate: docs/configuration.md describes every key.',
@@ -96,7 +103,7 @@ function configText(cluster: string, why: string, report: Report, level: string 
       (path) => `#   - { path: ${scalar(path)}, namespace: default, values: [] }`,
     ),
     '',
-    ...uncheckedSection(report),
+    ...uncheckedSection(report, units),
     '',
     '# Findings that do not fail the gate.',
     '# waivers:',
@@ -128,25 +135,25 @@ export async function init(options: ScanOptions = {}): Promise<InitResult> {
   const { root } = repository;
   const [given] = options.clusters ?? [];
   const { cluster, why } = given ? { cluster: given, why: 'As given to podgate init.' } : guessCluster(repository);
-  const isConfigured = existsSync(join(root, CONFIG_FILE));
-  const report = await scan({
-    ...options,
-    cwd: root,
-    clusters: isConfigured && !given ? undefined : [cluster],
-    fixes: false,
-  });
+  const isConfigured = repository.tree.list('.').includes(CONFIG_FILE);
+  const scan = await runScan(
+    await openScan({
+      ...options,
+      cwd: root,
+      clusters: isConfigured && !given ? undefined : [cluster],
+      fixes: false,
+    }),
+  );
+  const { report } = await resultOf(scan);
+  const units = scan.head.flatMap((one) => one.units);
   const files = {
-    [CONFIG_FILE]: configText(cluster, why, report, options.level),
-    [WORKFLOW_FILE]: workflowText(report.unchecked.some(({ reason }) => reason.includes('--fetch'))),
+    [CONFIG_FILE]: configText(cluster, why, report, units, options.level),
+    [WORKFLOW_FILE]: workflowText(
+      units.some(({ output }) => output.problems.some(({ code }) => code === 'needs-fetch')),
+    ),
   };
   const result: InitResult = { written: [], kept: [], report };
-  for (const [file, text] of Object.entries(files)) {
-    const path = join(root, file);
-    const exists = lstatSync(path, { throwIfNoEntry: false }) !== undefined;
-    result[exists ? 'kept' : 'written'].push(file);
-    if (exists) continue;
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, text, { flag: 'wx' });
-  }
+  for (const [file, text] of Object.entries(files))
+    result[writeIfAbsent(join(root, file), text) ? 'written' : 'kept'].push(file);
   return result;
 }

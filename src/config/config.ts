@@ -47,7 +47,7 @@ export interface Waiver {
 
 export type FailOn = 'error' | 'warning' | 'never';
 
-export interface Settings extends ClusterSettings {
+export interface FileSettings extends ClusterSettings {
   version?: 1;
   clusters?: NamedCluster[];
   charts?: ChartSettings[];
@@ -63,6 +63,6 @@ export interface Settings extends ClusterSettings {
 }
 
 export interface Config {
-  settings: Settings;
+  settings: FileSettings;
   origin: Origin;
 }

@@ -4,7 +4,7 @@ import { at, formatPath, type Json, objectAt, type Path, stringsAt } from '../ba
 import { nearest } from '../base/words.ts';
 import { parsePlatform } from '../cluster/platform.ts';
 import { leavesRoot, normalizePath } from '../tree/paths.ts';
-import type { Settings } from './config.ts';
+import type { FileSettings } from './config.ts';
 
 export interface Mistake {
   path: Path;
@@ -60,7 +60,7 @@ function isRealDate(text: string): boolean {
 }
 
 /** What a schema cannot say. */
-export function* semanticMistakes(settings: Settings): Iterable<Mistake> {
+export function* semanticMistakes(settings: FileSettings): Iterable<Mistake> {
   const clusters = settings.clusters ?? [];
   for (const [own, base] of [
     [settings, []] as const,

@@ -1,6 +1,6 @@
 import { unique } from '../base/collections.ts';
 import { listed, plural } from '../base/words.ts';
-import type { Judged } from '../findings/draft.ts';
+import type { PodReview } from '../findings/review.ts';
 import { containersOf } from '../kube/pod.ts';
 import { type Message, namedContainers } from './paste/message.ts';
 import type { Replay } from './replay.ts';
@@ -8,7 +8,7 @@ import type { Replay } from './replay.ts';
 const MOST_RULES = 6;
 const SNAPSHOT = 'podgate snapshot records what the cluster has.';
 
-function psaVerdict({ ruling: { results, admitted } }: Judged, { outcome, standard }: Message): string | undefined {
+function psaVerdict({ verdict: { results, admitted } }: PodReview, { outcome, standard }: Message): string | undefined {
   const { psa } = results;
   if (!psa || !standard) return undefined;
   if (psa.exempt) return `podgate scan admits this workload, since ${psa.reason}; on the cluster it is not.`;
@@ -20,7 +20,7 @@ function psaVerdict({ ruling: { results, admitted } }: Judged, { outcome, standa
 }
 
 function policyVerdict(
-  { ruling: { results, violations } }: Judged,
+  { verdict: { results, violations } }: PodReview,
   { engine, complaints }: Message,
 ): string | undefined {
   const result = engine === 'psa' ? undefined : results[engine];
@@ -39,10 +39,10 @@ function policyVerdict(
 }
 
 /** Where podgate and a message part ways, and why that can be. */
-export function differences(judged: Judged, { unmatched, extra }: Replay, message: Message): string[] {
-  const { workload, ruling } = judged;
-  const { cluster } = ruling.context;
-  const own = containersOf(ruling.template.pod).map(({ name }) => name);
+export function differences(review: PodReview, { unmatched, extra }: Replay, message: Message): string[] {
+  const { workload, verdict } = review;
+  const { cluster } = verdict.context;
+  const own = containersOf(verdict.template.pod).map(({ name }) => name);
   const strangers = namedContainers(message).filter((name) => !own.includes(name));
   const absent = unique(unmatched.map(({ rule }) => rule)).filter((rule) => !rule.endsWith('/unauthorized'));
   const isElsewhere = message.namespace !== undefined && message.namespace !== workload.namespace;
@@ -56,7 +56,7 @@ export function differences(judged: Judged, { unmatched, extra }: Replay, messag
     extra.length > 0 && `podgate also finds ${listed(extra, MOST_RULES)}, which the text does not show.`,
     !cluster.engines.includes(message.engine) &&
       `podgate scan would not foresee this, since it runs no ${message.engine.toUpperCase()} on ${cluster.name}.`,
-    psaVerdict(judged, message),
-    policyVerdict(judged, message),
+    psaVerdict(review, message),
+    policyVerdict(review, message),
   ].filter((note) => typeof note === 'string');
 }

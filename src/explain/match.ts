@@ -1,4 +1,4 @@
-import type { Judged } from '../findings/draft.ts';
+import type { PodReview } from '../findings/review.ts';
 import { containersOf } from '../kube/pod.ts';
 import { type Message, namedContainers } from './paste/message.ts';
 
@@ -39,15 +39,15 @@ export function isMadeBy(made: string, kind: string, name: string): boolean {
 }
 
 export interface Match {
-  found: Judged[];
+  found: PodReview[];
   /** What the match rests on, when it is not the name. */
   basis?: string;
 }
 
-type Test = (judged: Judged) => boolean;
+type Test = (review: PodReview) => boolean;
 
 /** The workloads that a message may be about, by the best evidence that any of them has. */
-export function matchWorkloads(message: Message, all: Judged[]): Match {
+export function matchWorkloads(message: Message, all: PodReview[]): Match {
   const { pod, owner, namespace } = message;
   const containers = namedContainers(message);
   const made = pod ?? owner?.name ?? '';
@@ -59,9 +59,9 @@ export function matchWorkloads(message: Message, all: Judged[]): Match {
   };
   // A release under another name puts that name in front of the chart's.
   const tails = [...made.matchAll(/-/g)].map(({ index }) => made.slice(index + 1));
-  const isRenamed: Test = (one) => one.deployed.unit.type !== 'manifest' && tails.some((tail) => isNamed(tail)(one));
+  const isRenamed: Test = (one) => one.unit.type !== 'manifest' && tails.some((tail) => isNamed(tail)(one));
   const having = (wanted: (names: string[]) => boolean): Test => {
-    return ({ ruling }) => containers.length > 0 && wanted(containersOf(ruling.template.pod).map(({ name }) => name));
+    return ({ verdict }) => containers.length > 0 && wanted(containersOf(verdict.template.pod).map(({ name }) => name));
   };
   const hasAll = having((names) => containers.every((name) => names.includes(name)));
   const hasSome = having((names) => containers.some((name) => names.includes(name)));
@@ -76,7 +76,7 @@ export function matchWorkloads(message: Message, all: Judged[]): Match {
     [hasAll, `${stranger}Matched by container names alone.`],
   ];
   for (const [test, basis] of tiers) {
-    const found = [hasAll, (one: Judged) => one.workload.namespace === namespace].reduce(narrowed, all.filter(test));
+    const found = [hasAll, (one: PodReview) => one.workload.namespace === namespace].reduce(narrowed, all.filter(test));
     if (found.length > 0) return { found, basis };
   }
   return { found: [] };

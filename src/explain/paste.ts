@@ -1,16 +1,18 @@
-import { remember } from '../base/collections.ts';
 import { listed, plural } from '../base/words.ts';
 import { canRun, defaultEngines, ENGINES } from '../cluster/cluster.ts';
+import { NAMESPACE_NAME } from '../config/flags.ts';
 import type { ScanOptions } from '../config/options.ts';
+import { targetsOf } from '../config/targets.ts';
 import { ruleOf } from '../findings/rules.ts';
 import type { CauseLine, MessageAccount, PasteAccount } from '../report/explain/paste.ts';
-import type { Survey } from '../scan/assess.ts';
-import { type Invocation, openInvocation } from '../scan/invocation.ts';
-import { NAMESPACE_NAME, targetsOf } from '../scan/targets.ts';
+import type { ClusterScan } from '../scan/admit.ts';
+import { lineReader } from '../scan/quote.ts';
+import { redact } from '../scan/redact.ts';
+import { admitRevisions } from '../scan/scan.ts';
+import { openScan, type ScanInput } from '../scan/settings.ts';
 import { lookalikesIn } from './paste/lookalikes.ts';
 import { type Complaint, describeComplaint, type Message, type MessageKind } from './paste/message.ts';
 import { parsePaste } from './paste/parse.ts';
-import { surveysOf } from './survey.ts';
 import { whereaboutsOf } from './whereabouts.ts';
 
 const MOST_MESSAGES = 20;
@@ -43,12 +45,18 @@ function likelyCluster({ cluster, complaints }: Message): string {
 }
 
 /** Fills in from the message what neither a flag nor the configuration says. */
-function inferredOptions({ options, targets, policy: { settings } }: Invocation, message: Message): ScanOptions {
+function inferredOptions(
+  options: ScanOptions,
+  { settings: { targets }, policy: { settings } }: ScanInput,
+  message: Message,
+): ScanOptions {
   const { engine, namespace = '' } = message;
   const isConfigured = settings.cluster !== undefined || settings.clusters !== undefined;
   const able = isConfigured ? targets.filter(({ platform }) => canRun(engine, platform)) : [];
   const clusters = options.clusters ?? (able.length > 0 ? able.map(({ name }) => name) : [likelyCluster(message)]);
-  const platforms = targetsOf(settings, { clusters, engines: [...ENGINES] }).map(({ platform }) => platform);
+  const platforms = targetsOf(settings, { clusters, overrides: { engines: [...ENGINES] } }).map(
+    ({ platform }) => platform,
+  );
   // The message proves that its engine is on.
   const needsSwitchingOn =
     platforms.every((platform) => canRun(engine, platform)) &&
@@ -97,26 +105,27 @@ function summaryOf(message: Message): Omit<MessageAccount, 'whereabouts'> {
 
 /** Reads pasted events or log lines, and finds what they are about in the repository. */
 export async function explainPaste(text: string, options: ScanOptions = {}): Promise<PasteAccount> {
-  const invocation = await openInvocation(options);
+  const input = await openScan(options);
   const mayBePsp =
     options.engines?.some((list) => list.includes('psp')) ??
-    invocation.targets.every(({ platform }) => canRun('psp', platform));
+    input.settings.targets.every(({ platform }) => canRun('psp', platform));
   const messages = parsePaste(text, mayBePsp ? 'psp' : 'scc');
-  const scans = new Map<string, Promise<Survey[]>>();
+  const known = new Map<string, readonly ClusterScan[]>();
   const accounts: MessageAccount[] = [];
   for (const message of messages.slice(0, MOST_MESSAGES)) {
-    const inferred = inferredOptions(invocation, message);
-    const own = { ...invocation, options: inferred, targets: targetsOf(invocation.policy.settings, inferred) };
-    const surveys = await remember(scans, JSON.stringify(inferred), () => surveysOf(own));
-    const whereabouts = whereaboutsOf(message, own, surveys);
-    const isNew = (name: string): boolean => !invocation.targets.some((target) => target.name === name);
+    const inferred = inferredOptions(options, input, message);
+    const key = JSON.stringify(inferred);
+    const scans = known.get(key) ?? (await admitRevisions(await openScan(inferred))).head;
+    known.set(key, scans);
+    const whereabouts = redact(await whereaboutsOf(message, input, scans), scans);
+    const isNew = (name: string): boolean => !input.settings.targets.some((target) => target.name === name);
     const guessed = inferred.clusters?.find((name) => name === message.cluster && isNew(name));
     if (guessed && whereabouts.report)
       whereabouts.notes.push(`Judged on ${guessed}, as the wording suggests; --cluster names the real version.`);
     accounts.push({ ...summaryOf(message), whereabouts });
   }
   return {
-    root: invocation.repository.root,
+    readLine: lineReader(input.head.tree, [...known.values()].flat()),
     messages: accounts,
     omitted: messages.length - accounts.length,
     lookalikes: messages.length > 0 ? [] : lookalikesIn(text),

@@ -1,9 +1,8 @@
-import { admit, stagesOf } from '../admission/chain.ts';
+import { admit, stagesOf, type Verdict } from '../admission/chain.ts';
 import type { AdmissionContext } from '../admission/context.ts';
-import type { Ruling } from '../admission/judge.ts';
 import type { Standard } from '../admission/psa/evaluate.ts';
 import { toTemplate } from '../admission/to-template.ts';
-import type { Graded } from '../admission/verdict.ts';
+import { describeViolation, type Violation } from '../admission/violation.ts';
 import { minBy, unique } from '../base/collections.ts';
 import { formatPath, isObject, type Json, type Path } from '../base/json.ts';
 import { containersOf } from '../kube/pod.ts';
@@ -14,7 +13,7 @@ import { baselineRule } from './paste/psa.ts';
 /** A workload judged as the cluster of a message would. */
 export interface Replay {
   /** Those of the message's engine, and the fields that the message names besides. */
-  violations: Graded[];
+  violations: Violation[];
   /** What the message says and the workload does not show. */
   unmatched: Complaint[];
   /** The rules that the workload breaks and the message does not show. */
@@ -23,7 +22,7 @@ export interface Replay {
   distance: number;
 }
 
-const isAbout = (complaint: Complaint, { rule }: Graded): boolean =>
+const isAbout = (complaint: Complaint, { rule }: Violation): boolean =>
   baselineRule(rule) === baselineRule(complaint.rule);
 
 /** The level in the message stands in for whatever the repository says of the namespace. */
@@ -32,6 +31,7 @@ function enforcing(context: AdmissionContext, standard: Standard): AdmissionCont
   const off = {
     level: 'privileged',
     version: 'latest',
+    setBy: 'default',
     reason: '',
     causes: [],
   } satisfies AdmissionContext['psa']['warn'];
@@ -39,7 +39,11 @@ function enforcing(context: AdmissionContext, standard: Standard): AdmissionCont
   const exemptions = { namespaces: [], runtimeClasses: [], usernames: [] };
   return {
     ...context,
-    cluster: { ...cluster, engines: ['psa'], psa: { ...cluster.psa, exemptions } },
+    cluster: {
+      ...cluster,
+      engines: [...(context.engine ? [context.engine] : []), 'psa'],
+      psa: { ...cluster.psa, exemptions },
+    },
     psa: { enforce: { ...off, ...own, ...standard }, warn: off, audit: off },
   };
 }
@@ -51,49 +55,53 @@ function* nodesOf(value: Json | undefined, path: Path): Iterable<[Path, Json]> {
 }
 
 /** The fields that a complaint names. They can be found without the policy, which the repository often lacks. */
-function namedFields({ template, context }: Ruling, complaint: Complaint): Graded[] {
+function namedFields({ template, context }: Verdict, complaint: Complaint): Violation[] {
   const { rule, field, values, says } = complaint;
   const { created } = stagesOf(template, context);
   const wanted = values.map((value) => value.toLowerCase());
-  return [...nodesOf(fieldOf(created, []), [])].flatMap(([path, node]): Graded[] => {
+  return [...nodesOf(fieldOf(created, []), [])].flatMap(([path, node]): Violation[] => {
     // A volume's type is its key.
     const value = `${typeof node === 'object' ? path.at(-1) : node}`;
     const isNamed = wanted.length === 0 || wanted.includes(value.toLowerCase()) || rule.includes('seccomp');
     if (!field?.test(formatPath(path)) || !isNamed) return [];
     const container = containersOf(created).find(({ list, index }) => list === path[1] && index === path[2])?.name;
     const words = describeComplaint({ says, values: [value] });
-    const message = `${container ? `container "${container}"` : 'the pod'} ${words}; the cluster's policy refuses that`;
-    return [toTemplate({ rule, severity: 'error', path, container, value, message }, template.pod, created)];
+    const found = `${container ? `container "${container}"` : 'the pod'} ${words}`;
+    const allowed = "the cluster's policy refuses that";
+    return [toTemplate({ rule, severity: 'error', path, container, value, found, allowed }, template.pod, created)];
   });
 }
 
-function enginesViolations(ruling: Ruling, { engine, standard, complaints }: Message): Graded[] {
-  const own = (violations: Graded[]): Graded[] => violations.filter(({ rule }) => rule.startsWith(`${engine}/`));
+function enginesViolations(verdict: Verdict, { engine, standard, complaints }: Message): Violation[] {
+  const own = (violations: Violation[]): Violation[] => violations.filter(({ rule }) => rule.startsWith(`${engine}/`));
   if (!standard) {
     // A repository that lacks the cluster's grants makes every pod look unauthorized.
-    const isNoise = (one: Graded): boolean =>
+    const isNoise = (one: Violation): boolean =>
       one.rule.endsWith('/unauthorized') && !complaints.some((complaint) => isAbout(complaint, one));
-    return own(ruling.violations).filter((one) => !isNoise(one));
+    return own(verdict.violations).filter((one) => !isNoise(one));
   }
   // PSA judges what a PSP or SCC has filled in, and the cluster may have picked another than the repository suggests.
-  const asked = enforcing(ruling.context, standard);
-  const tries = [asked, { ...asked, engine: undefined }].map((one) => own(admit(ruling.template, one).violations));
+  const asked = enforcing(verdict.context, standard);
+  const withoutPolicies: AdmissionContext = { ...asked, cluster: { ...asked.cluster, engines: ['psa'] } };
+  const tries = [asked, withoutPolicies].map((one) => own(admit(verdict.template, one).violations));
   return minBy(tries, (found) => complaints.filter((one) => !found.some((it) => isAbout(one, it))).length) ?? [];
 }
 
-export function replay(ruling: Ruling, message: Message): Replay {
-  const judged = enginesViolations(ruling, message);
-  const rest = message.complaints.filter((complaint) => !judged.some((one) => isAbout(complaint, one)));
-  const named = rest.map((complaint) => namedFields(ruling, complaint));
+export function replay(verdict: Verdict, message: Message): Replay {
+  const review = enginesViolations(verdict, message);
+  const rest = message.complaints.filter((complaint) => !review.some((one) => isAbout(complaint, one)));
+  const named = rest.map((complaint) => namedFields(verdict, complaint));
   const severity = message.outcome === 'refused' ? 'error' : 'warning';
-  const violations = [...judged, ...named.flat()].map((violation): Graded => ({ ...violation, severity }));
+  const violations = [...review, ...named.flat()].map((violation): Violation => ({ ...violation, severity }));
   const unmatched = rest.filter((_, index) => named[index]?.length === 0);
   const untold = violations.filter((one) => !message.complaints.some((complaint) => isAbout(complaint, one)));
   const extra = unique(untold.map(({ rule }) => rule));
   const otherValues = message.complaints.flatMap((complaint) =>
     complaint.values.filter(
       (value) =>
-        !violations.some((one) => isAbout(complaint, one) && one.message.includes(value.replace(/=true$/, ''))),
+        !violations.some(
+          (one) => isAbout(complaint, one) && describeViolation(one).includes(value.replace(/=true$/, '')),
+        ),
     ),
   );
   const distance = 100 * unmatched.length + otherValues.length + (message.isCut ? 0 : extra.length);

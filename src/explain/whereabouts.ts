@@ -1,16 +1,17 @@
 import { minBy, unique } from '../base/collections.ts';
 import { counted, listed, plural } from '../base/words.ts';
-import { idOf } from '../findings/draft.ts';
 import type { Whereabouts } from '../report/explain/paste.ts';
-import type { Survey } from '../scan/assess.ts';
-import { findingsOf } from '../scan/findings.ts';
-import type { Invocation } from '../scan/invocation.ts';
-import { buildReport } from '../scan/report.ts';
+import type { ClusterScan } from '../scan/admit.ts';
+import { gate } from '../scan/gate.ts';
+import { reportBody } from '../scan/report.ts';
+import { withFindings } from '../scan/scan.ts';
+import type { ScanInput } from '../scan/settings.ts';
+import { idOf } from '../workloads/pod-source.ts';
 import { differences } from './differences.ts';
 import { matchWorkloads, narrowed } from './match.ts';
 import { type Message, namedContainers } from './paste/message.ts';
 import { replay } from './replay.ts';
-import { blindSpots } from './survey.ts';
+import { whereElse } from './unseen.ts';
 
 const MOST_GUESSES = 3;
 const ELSEWHERE =
@@ -33,42 +34,45 @@ function notFound(message: Message, count: number): string {
 }
 
 /** Finds a message's workload in the repository, and the lines of its causes. */
-export function whereaboutsOf(message: Message, invocation: Invocation, surveys: Survey[]): Whereabouts {
-  const all = surveys.flatMap(({ judged }) => judged);
+export async function whereaboutsOf(
+  message: Message,
+  input: ScanInput,
+  scans: readonly ClusterScan[],
+): Promise<Whereabouts> {
+  const all = scans.flatMap(({ reviews }) => reviews);
   const { found, basis } = matchWorkloads(message, all);
   if (found.length === 0) {
     const count = new Set(all.map(({ workload }) => idOf(workload))).size;
-    return { workloads: [], notes: [notFound(message, count), ...blindSpots(invocation, surveys)] };
+    return { workloads: [], notes: [notFound(message, count), ...whereElse(scans)] };
   }
-  const replays = found.map((judged) => ({ judged, ...replay(judged.ruling, message) }));
+  const replays = found.map((review) => ({ review, ...replay(review.verdict, message) }));
   const least = minBy(replays, ({ distance }) => distance)?.distance;
   const closest = replays.filter(({ distance }) => distance === least);
-  const best = narrowed(closest, ({ judged }) => !judged.deployed.variant);
-  const ids = unique(best.map(({ judged }) => idOf(judged.workload)));
-  const shown = best.filter(({ judged }) => ids.indexOf(idOf(judged.workload)) < MOST_GUESSES);
-  const narrowedSurveys = surveys.map((survey) => ({
-    ...survey,
+  const best = narrowed(closest, ({ review }) => !review.unit.variant);
+  const ids = unique(best.map(({ review }) => idOf(review.workload)));
+  const shown = best.filter(({ review }) => ids.indexOf(idOf(review.workload)) < MOST_GUESSES);
+  const narrowedScans = scans.map((scan) => ({
+    ...scan,
     units: [],
-    judged: shown
-      .filter(({ judged }) => judged.ruling.context.cluster === survey.judge.cluster)
-      .map(({ judged, violations }) => ({ ...judged, ruling: { ...judged.ruling, violations } })),
+    reviews: shown
+      .filter(({ review }) => review.verdict.context.cluster === scan.admission.cluster)
+      .map(({ review, violations }) => ({ ...review, verdict: { ...review.verdict, violations } })),
   }));
-  const findings = findingsOf(invocation, [], narrowedSurveys)
-    .located.filter(({ draft }) => draft.judged)
-    .map(({ finding }) => finding);
+  const { located } = await withFindings(input, { head: narrowedScans, base: [] });
+  const findings = [...located.findings.values()].filter(({ workload }) => workload);
   const waived = findings.some(({ status }) => status === 'waived');
   const notes = [
     ...(ids.length > MOST_GUESSES
       ? [`These match as well: ${listed(ids.slice(MOST_GUESSES))}. A PATH narrows the search.`]
       : []),
-    ...shown.flatMap((one) => differences(one.judged, one, message)),
+    ...shown.flatMap((one) => differences(one.review, one, message)),
     ...(waived ? ['A waiver keeps some of this from failing podgate scan. The cluster knows nothing of waivers.'] : []),
   ];
   const unwaived = findings.map((finding) => ({ ...finding, status: 'new' as const }));
-  const report = buildReport(invocation, [], narrowedSurveys, unwaived, 0);
-  const workloads = shown.map(({ judged }) => ({
-    id: idOf(judged.workload),
-    ...judged.workload.manifest.origin.locate([]),
+  const report = gate(reportBody(narrowedScans, [], { findings: unwaived, unchecked: [], notes: [] }), 'error', 0);
+  const workloads = shown.map(({ review }) => ({
+    id: idOf(review.workload),
+    ...review.workload.manifest.origin.locate([]),
   }));
   return { workloads, basis, report, notes: unique(notes) };
 }

@@ -1,19 +1,20 @@
-import { INVALID, stagesOf } from '../admission/chain.ts';
-import type { Ruling } from '../admission/judge.ts';
+import { INVALID, stagesOf, type Verdict } from '../admission/chain.ts';
 import { POLICY_NAMES } from '../admission/policies.ts';
 import { groupBy, unique } from '../base/collections.ts';
 import { UsageError } from '../base/errors.ts';
 import { listed, nearest } from '../base/words.ts';
 import type { ScanOptions } from '../config/options.ts';
-import { idOf, type Judged } from '../findings/draft.ts';
-import type { DecisionAccount, Entry } from '../report/explain/decision.ts';
-import { openInvocation } from '../scan/invocation.ts';
-import { withoutSecrets } from '../scan/secrets.ts';
+import type { PodReview } from '../findings/review.ts';
+import type { DecisionAccount } from '../report/explain/decision.ts';
+import { redact } from '../scan/redact.ts';
+import { admitRevisions } from '../scan/scan.ts';
+import { openScan } from '../scan/settings.ts';
+import { idOf } from '../workloads/pod-source.ts';
 import { isMadeBy } from './match.ts';
 import { defaultingStage, sourceStage, validationStage } from './stages/pod.ts';
 import { policyStage } from './stages/policies.ts';
 import { psaStage } from './stages/psa.ts';
-import { blindSpots, surveysOf } from './survey.ts';
+import { whereElse } from './unseen.ts';
 
 const MOST_EDITS = 6;
 
@@ -32,7 +33,7 @@ const ALIASES = new Map(
 );
 
 /** The workloads of that kind and name; else those that make an object of that name. */
-function select(typed: string, all: Judged[]): Judged[] {
+function select(typed: string, all: PodReview[]): PodReview[] {
   const [first = '', ...rest] = typed.split('/');
   if (rest.length > 2 || rest.includes('')) throw new UsageError(`"${typed}" is not KIND/NAME or KIND/NAMESPACE/NAME`);
   const word = first.toLowerCase().replace(/\..*/s, '');
@@ -47,14 +48,14 @@ function select(typed: string, all: Judged[]): Judged[] {
   return near.filter(({ workload: { manifest } }) => isMadeBy(name, manifest.kind, manifest.name));
 }
 
-function verdictOf({ admitted, results, violations, context: { engine, namespace } }: Ruling): string {
+function verdictOf({ admitted, results, violations, context: { engine, namespace } }: Verdict): string {
   const result = engine && results[engine];
   const policy = engine && result?.policy && `${POLICY_NAMES[engine]} "${result.policy}"`;
   const level = results.psa && !results.psa.exempt && `PSA at ${results.psa.level}`;
   if (admitted) {
     const warns = violations.some(({ severity }) => severity === 'warning') ? ', with a warning' : '';
-    const judges = [policy, level].filter(Boolean).join(' and ');
-    return judges ? `by ${judges}${warns}.` : 'no engine judges it.';
+    const admitters = [policy, level].filter(Boolean).join(' and ');
+    return admitters ? `by ${admitters}${warns}.` : 'no engine judges it.';
   }
   const refusers = [
     engine &&
@@ -66,35 +67,29 @@ function verdictOf({ admitted, results, violations, context: { engine, namespace
   return `by ${refusers.filter(Boolean).join(' and ')}.`;
 }
 
-function accountOf(judged: Judged): DecisionAccount {
-  const { workload, deployed, ruling } = judged;
-  const stages = stagesOf(ruling.template, ruling.context);
-  const masked = ({ text, place, details }: Entry): Entry => ({
-    text: withoutSecrets(text, deployed),
-    place,
-    details: details?.map(masked),
-  });
+function accountOf(review: PodReview): DecisionAccount {
+  const { workload, unit, verdict } = review;
+  const stages = stagesOf(verdict.template, verdict.context);
   return {
     workload: idOf(workload),
-    units: [deployed.id],
-    cluster: ruling.context.cluster.name,
-    admitted: ruling.admitted,
-    verdict: verdictOf(ruling),
+    units: [unit.id],
+    cluster: verdict.context.cluster.name,
+    admitted: verdict.admitted,
+    verdict: verdictOf(verdict),
     stages: [
-      sourceStage(judged),
-      defaultingStage(judged, stages),
-      ...policyStage(judged, stages),
-      ...validationStage(judged, stages),
-      ...psaStage(judged),
-    ].map(masked),
+      sourceStage(review),
+      defaultingStage(review, stages),
+      ...policyStage(review, stages),
+      ...validationStage(review, stages),
+      ...psaStage(review),
+    ],
   };
 }
 
 /** The whole decision on `KIND/NAME` or `KIND/NAMESPACE/NAME`, for each unit and cluster that has it. */
 export async function explainWorkload(typed: string, options: ScanOptions = {}): Promise<DecisionAccount[]> {
-  const invocation = await openInvocation(options);
-  const surveys = await surveysOf(invocation);
-  const all = surveys.flatMap(({ judged }) => judged);
+  const { head: scans } = await admitRevisions(await openScan(options));
+  const all = scans.flatMap(({ reviews }) => reviews);
   const found = select(typed, all);
   if (found.length === 0) {
     const name = typed.slice(typed.lastIndexOf('/') + 1);
@@ -107,11 +102,11 @@ export async function explainWorkload(typed: string, options: ScanOptions = {}):
     const ids = unique(similar.map(({ workload }) => idOf(workload)));
     const advice = ids.length > 0 ? `did you mean ${listed(ids)}?` : 'podgate scan --format json names them all';
     throw new UsageError(
-      [`the scan holds no workload ${typed}; ${advice}`, ...blindSpots(invocation, surveys)].join('\n'),
+      redact([`the scan holds no workload ${typed}; ${advice}`, ...whereElse(scans)].join('\n'), scans),
     );
   }
   // A chart's variants mostly fare alike, and differ only in the unit that the source stage names.
-  const alike = groupBy(found.map(accountOf), ({ units, stages: [source, ...rest], ...account }) =>
+  const alike = groupBy(redact(found.map(accountOf), scans), ({ units, stages: [source, ...rest], ...account }) =>
     JSON.stringify([account, source?.details?.[0], rest]),
   );
   return [...alike.values()].map((same) => ({ ...same[0], units: unique(same.flatMap(({ units }) => units)) }));

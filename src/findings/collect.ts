@@ -1,14 +1,15 @@
-import type { Assessment, Draft } from './draft.ts';
 import { valueHints, workloadHints } from './hints/hints.ts';
-import { policyDrafts } from './policies.ts';
-import { verdictDrafts } from './verdicts.ts';
+import type { PendingFinding } from './pending.ts';
+import { policyFindings } from './policies.ts';
+import type { ClusterReview } from './review.ts';
+import { verdictFindings } from './verdicts.ts';
 
 /** Everything that one cluster's view of one tree has to say. */
-export function draftsOf(assessment: Assessment): Draft[] {
-  const { judged, units, judge } = assessment;
+export function collectFindings(reviewed: ClusterReview): PendingFinding[] {
+  const { reviews, units, admission } = reviewed;
   return [
-    ...judged.flatMap((one) => [...verdictDrafts(one), ...workloadHints(one)]),
-    ...units.flatMap((unit) => valueHints(unit, judge.cluster.name)),
-    ...policyDrafts(assessment),
+    ...reviews.flatMap((one) => [...verdictFindings(one), ...workloadHints(one)]),
+    ...units.flatMap((unit) => valueHints(unit, admission.cluster.name)),
+    ...policyFindings(reviewed),
   ];
 }

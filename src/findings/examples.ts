@@ -1,4 +1,4 @@
-import { inContainer, inPod, podSpec } from '../admission/examples.ts';
+import { EXAMPLE_CLUSTERS, inContainer, inPod, podSpec } from '../admission/examples.ts';
 import type { Example, Scene } from '../admission/rule.ts';
 import type { JsonObject } from '../base/json.ts';
 import { OPEN_PSP_SPEC } from '../cluster/default-psps.ts';
@@ -11,10 +11,6 @@ import { REQUIRED_SCC_KEY } from '../kube/profiles.ts';
 import type { PolicyEngine } from '../kube/rbac.ts';
 
 export const EXAMPLE_NAMESPACE = 'shop';
-export const EXAMPLE_CLUSTERS = {
-  psp: { cluster: 'kubernetes@1.24', engine: 'psp' },
-  scc: { cluster: 'openshift@4.20' },
-} as const;
 
 const POLICY = 'example';
 

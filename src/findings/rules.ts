@@ -1,7 +1,6 @@
-import { PSA_CHECKS } from '../admission/psa/evaluate.ts';
+import { PLUGINS } from '../admission/plugins.ts';
 import type { Rule } from '../admission/rule.ts';
 import { OTHER_EXAMPLES } from './examples.ts';
-import { POLICY_RULES } from './policy-rules.ts';
 
 function rule(id: keyof typeof OTHER_EXAMPLES, summary: string, remedy: string, versions = ''): Rule {
   return { id, summary, remedy, versions, example: OTHER_EXAMPLES[id] };
@@ -76,15 +75,13 @@ const OTHER_RULES: Rule[] = [
 
 /** Every rule that a finding can carry. */
 export const RULES: readonly Rule[] = [
-  ...PSA_CHECKS.map(({ id, summary, remedy, example, level, since, replaces, versions }): Rule => {
-    const scope = `Level ${level}${since ? `, from policy version v1.${since}` : ''}${replaces ? `, in place of ${replaces.id}` : ''}.`;
-    return { id, summary, remedy, example, versions: `${scope} ${versions}`.trim() };
-  }),
-  ...POLICY_RULES,
+  ...(['validate', 'mutate'] as const).flatMap((phase) =>
+    PLUGINS.flatMap((one) => (one.phase === phase ? one.rules : [])),
+  ),
   ...OTHER_RULES,
 ];
 
-const BY_ID = new Map(RULES.map((one) => [one.id, one]));
+const BY_ID = new Map<string, Rule>(RULES.map((one) => [one.id, one]));
 
 export function ruleOf(id: string): Rule | undefined {
   return BY_ID.get(id);

@@ -1,7 +1,7 @@
 import type { Path } from '../base/json.ts';
 import type { Address } from '../base/origin.ts';
 import { type Definition, type DefinitionType, describeDefinition, roleNamespaceOf } from '../cluster/definitions.ts';
-import type { Judged } from './draft.ts';
+import type { PodReview } from './review.ts';
 
 /** An object that the base's verdict rested on, and that the change edits or removes. */
 export interface Trigger {
@@ -16,7 +16,7 @@ const DECISIVE_FIELDS: Partial<Record<DefinitionType, Path>> = {
   namespace: ['metadata', 'labels'],
 };
 
-function supportsOf({ ruling: { context, results } }: Judged): Definition[] {
+function supportsOf({ verdict: { context, results } }: PodReview): Definition[] {
   const { view, engine, usable, definition } = context;
   const policy = engine && results[engine]?.policy;
   const binding = policy ? usable.get(policy)?.binding : undefined;
@@ -31,9 +31,9 @@ function supportsOf({ ruling: { context, results } }: Judged): Definition[] {
 }
 
 /** Why a workload that the base admitted may be refused now, though it was not touched. */
-export function triggersOf(before: Judged, after: Judged): Trigger[] {
+export function triggersOf(before: PodReview, after: PodReview): Trigger[] {
   return supportsOf(before).flatMap((old): Trigger[] => {
-    const current: Definition | undefined = after.ruling.context.view.get(old.type, old.namespace, old.manifest.name);
+    const current: Definition | undefined = after.verdict.context.view.get(old.type, old.namespace, old.manifest.name);
     if (JSON.stringify(current?.content) === JSON.stringify(old.content)) return [];
     const written = current && current.definedIn !== 'platform' ? current : old;
     const field = DECISIVE_FIELDS[old.type];

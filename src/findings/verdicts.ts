@@ -1,39 +1,35 @@
 import { INVALID } from '../admission/chain.ts';
-import type { Path } from '../base/json.ts';
-import type { Address } from '../base/origin.ts';
+import { describeViolation } from '../admission/violation.ts';
 import { addressOf } from '../cluster/definitions.ts';
-import { isHelmTest } from '../kube/workload.ts';
-import type { Draft, Judged } from './draft.ts';
+import { isTest } from '../sources/helm/hooks.ts';
+import type { PendingFinding } from './pending.ts';
+import { addressInPod, type PodReview } from './review.ts';
 
-/** Where a path of the pod template is in its workload. */
-export function inTemplate({ workload: { manifest, type } }: Judged, path: Path): Address {
-  return { origin: manifest.origin, path: [...type.template, ...path] };
+export function aboutWorkload(review: PodReview): Pick<PendingFinding, 'unit' | 'cluster' | 'review'> {
+  return { review, unit: review.unit.id, cluster: review.verdict.context.cluster.name };
 }
 
-export function aboutWorkload(judged: Judged): Pick<Draft, 'unit' | 'cluster' | 'judged'> {
-  return { judged, unit: judged.deployed.id, cluster: judged.ruling.context.cluster.name };
-}
-
-export function verdictDrafts(judged: Judged): Draft[] {
-  const { violations, context } = judged.ruling;
+export function verdictFindings(review: PodReview): PendingFinding[] {
+  const { violations, context } = review.verdict;
   const { definition, namespace } = context;
   if (violations.length === 0 && namespace.fieldErrors.length === 0) return [];
-  const about = aboutWorkload(judged);
-  const isTest = isHelmTest(judged.workload.manifest);
-  const own = violations.map((violation): Draft => {
-    const { rule, severity, message, value, container, path, causes = [] } = violation;
+  const about = aboutWorkload(review);
+  const onlyInTests = isTest(review.workload.manifest.value);
+  const own = violations.map((violation): PendingFinding => {
+    const { rule, severity, value, container, path, causes = [] } = violation;
+    const message = describeViolation(violation);
     const related = causes.map((cause) => ({
       note: cause.note,
-      address: 'address' in cause ? cause.address : inTemplate(judged, cause.path),
+      address: 'address' in cause ? cause.address : addressInPod(review, cause.path),
     }));
     // A refused test pod breaks `helm test`, and nothing that runs.
     const softened =
-      isTest && severity === 'error'
+      onlyInTests && severity === 'error'
         ? ({ severity: 'warning', message: `${message} (only helm test creates this pod)` } as const)
         : { severity, message };
-    return { ...about, rule, ...softened, value, container, violation, at: inTemplate(judged, path), related };
+    return { ...about, rule, ...softened, value, container, violation, at: addressInPod(review, path), related };
   });
-  const inherited = namespace.fieldErrors.flatMap(({ path, message }): Draft[] => {
+  const inherited = namespace.fieldErrors.flatMap(({ path, message }): PendingFinding[] => {
     const at = addressOf(definition, path);
     const text = `${message}; the API refuses the Namespace, so nothing is deployed into it`;
     return at ? [{ ...about, rule: INVALID, severity: 'error', message: text, value: message, at, related: [] }] : [];

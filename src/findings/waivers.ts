@@ -1,6 +1,7 @@
 import type { Config, Waiver } from '../config/config.ts';
 import { globMatcher, type Matcher, pathMatcher } from '../tree/globs.ts';
-import { type Draft, idOf } from './draft.ts';
+import { idOf } from '../workloads/pod-source.ts';
+import type { PendingFinding } from './pending.ts';
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 
@@ -21,7 +22,7 @@ function idMatcher(pattern: string | undefined): Matcher {
 
 /** Applies the waivers that are in force, and remembers which were needed. */
 export class Waivers {
-  private readonly active: { waiver: Waiver; matches(draft: Draft, file: string): boolean }[];
+  private readonly active: { waiver: Waiver; matches(finding: PendingFinding, file: string): boolean }[];
   private readonly used = new Set<string>();
 
   constructor(
@@ -35,11 +36,11 @@ export class Waivers {
         const workload = idMatcher(waiver.workload);
         const cluster = idMatcher(waiver.cluster);
         const path = waiver.path ? pathMatcher([waiver.path]) : undefined;
-        const matches = (draft: Draft, file: string): boolean =>
-          rule(draft.rule) &&
-          cluster(draft.cluster) &&
-          (!waiver.workload || (draft.judged !== undefined && workload(idOf(draft.judged.workload)))) &&
-          (!path || path(file) || path(draft.judged?.deployed.unit.place().file ?? draft.unit));
+        const matches = (finding: PendingFinding, file: string): boolean =>
+          rule(finding.rule) &&
+          cluster(finding.cluster) &&
+          (!waiver.workload || (finding.review !== undefined && workload(idOf(finding.review.workload)))) &&
+          (!path || path(file) || path(finding.review?.unit.place().file ?? finding.unit));
         return { waiver, matches };
       });
   }
@@ -49,15 +50,16 @@ export class Waivers {
   }
 
   /** Loosened policy is for reviewers to see, whatever was waived before. */
-  covering(draft: Draft, file: string): Waiver | undefined {
-    const matching = draft.rule === 'policy/loosened' ? [] : this.active.filter(({ matches }) => matches(draft, file));
+  covering(finding: PendingFinding, file: string): Waiver | undefined {
+    const matching =
+      finding.rule === 'policy/loosened' ? [] : this.active.filter(({ matches }) => matches(finding, file));
     for (const { waiver } of matching) this.used.add(describeWaiver(waiver));
     return matching[0]?.waiver;
   }
 
   /** @param sawEverything a waiver can only be called unused after a scan that left nothing out. */
-  drafts({ settings, origin }: Config, sawEverything: boolean): Draft[] {
-    return (settings.waivers ?? []).flatMap((waiver, index): Draft[] => {
+  findings({ settings, origin }: Config, sawEverything: boolean): PendingFinding[] {
+    return (settings.waivers ?? []).flatMap((waiver, index): PendingFinding[] => {
       const value = describeWaiver(waiver);
       const common = { unit: '', cluster: '', value, related: [] };
       if (this.isExpired(waiver)) {

@@ -1,18 +1,19 @@
 import type { Remedy } from '../admission/violation.ts';
 import type { Change, Plan } from '../base/origin.ts';
-import type { Draft, Judged } from '../findings/draft.ts';
+import type { PendingFinding } from '../findings/pending.ts';
+import { addressInPod, type PodReview } from '../findings/review.ts';
 import { patchEntry } from '../sources/kustomize/patch-plan.ts';
 import { toYaml } from '../yaml/write.ts';
 import type { FileChange } from './apply.ts';
 import { isQuotable, replacementsOf, unifiedDiff } from './diff.ts';
 import type { Fix } from './fix.ts';
 import { describeProposal, proposals } from './proposals.ts';
-import { type Proven, tryEdits, type Workbench } from './trial.ts';
+import { type Proven, type Sandbox, tryEdits } from './trial.ts';
 
 /** A fix, and the findings that it goes with. */
 export interface Offer {
   fix: Fix;
-  drafts: readonly Draft[];
+  findings: readonly PendingFinding[];
   /** For a workload edit: how to make it. */
   proven?: Proven;
 }
@@ -32,72 +33,83 @@ function cost({ edits, note }: Plan): number {
   return edits.filter((edit) => 'insert' in edit).length + (note ? 1 : 0);
 }
 
-function remediesOf(drafts: readonly Draft[]): Remedy[] {
-  return drafts.flatMap(({ violation }) => violation?.remedy ?? []);
+function remediesOf(findings: readonly PendingFinding[]): Remedy[] {
+  return findings.flatMap(({ violation }) => violation?.remedy ?? []);
 }
 
-async function bestEdit(bench: Workbench, judged: Judged, drafts: Draft[]): Promise<Offer | undefined> {
-  const { manifest } = judged.workload;
-  const remedies = remediesOf(drafts);
-  const options = proposals(judged, remedies).flatMap((changes) =>
-    manifest.origin.rewrite(changes).map((plan) => ({ plan, changes })),
+async function bestEdit(sandbox: Sandbox, review: PodReview, findings: PendingFinding[]): Promise<Offer | undefined> {
+  const { request } = review;
+  const remedies = remediesOf(findings);
+  const options = proposals(review, remedies).flatMap((changes) =>
+    request.origin.rewrite(changes).map((plan) => ({ plan, changes })),
   );
   let best: { proven: Proven; plan: Plan; changes: Change[] } | undefined;
   for (const option of options.sort((a, b) => cost(a.plan) - cost(b.plan)).slice(0, MOST_TRIES)) {
-    const proven = await tryEdits(bench, option.plan.edits, drafts);
+    const proven = await tryEdits(sandbox, option.plan.edits, findings);
     if (proven && proven.cleared.length > (best?.proven.cleared.length ?? 0)) best = { ...option, proven };
-    if (proven?.cleared.length === drafts.length) break;
+    if (proven?.cleared.length === findings.length) break;
   }
   if (!best) return undefined;
   const { proven, plan, changes } = best;
   const changesBehaviour = remedies.some(({ hardening }) => !hardening);
   const fix: Fix = {
-    summary: describeProposal(manifest.value, changes),
+    summary: describeProposal(request.pod, changes),
     kind: 'edit',
     verified: true,
     changesBehaviour,
     ...showChanges(proven.changes),
     note: plan.note,
   };
-  return { fix, proven, drafts: proven.cleared };
+  return { fix, proven, findings: proven.cleared };
 }
 
 /** For a chart in which neither a value nor a template edit makes the change. */
-function postRenderAdvice(judged: Judged, drafts: Draft[]): Offer[] {
-  const { manifest } = judged.workload;
-  const [changes] = proposals(judged, remediesOf(drafts));
-  if (!changes || judged.deployed.unit.type === 'generated' || manifest.origin.rewrite(changes).length > 0) return [];
+function postRenderAdvice(review: PodReview, findings: PendingFinding[]): Offer[] {
+  const { manifest } = review.workload;
+  const [changes] = proposals(review, remediesOf(findings));
+  if (!changes || review.unit.type === 'generated' || review.request.origin.rewrite(changes).length > 0) return [];
   const why = manifest.origin.locate([]).foreign
     ? 'No value reaches this, and its template is not in the repository'
     : 'No edit of the values or the template was found that does this';
-  const summary = `${describeProposal(manifest.value, changes)}. ${why}; a post-render patch can`;
+  const summary = `${describeProposal(review.request.pod, changes)}. ${why}; a post-render patch can`;
   return [
     {
       fix: {
         summary,
         kind: 'advice',
         verified: false,
-        manifest: toYaml({ patches: [patchEntry(manifest.value, changes)] }),
+        manifest: toYaml({
+          patches: [
+            patchEntry(
+              manifest.value,
+              changes.map((one) => ({ ...one, path: addressInPod(review, one.path).path })),
+            ),
+          ],
+        }),
       },
-      drafts,
+      findings,
     },
   ];
 }
 
 /** Verified edits for one refused workload: one that only adds hardening, and one for the rest. */
-export async function editOffers(bench: Workbench, judged: Judged, errors: readonly Draft[]): Promise<Offer[]> {
+export async function editOffers(
+  sandbox: Sandbox,
+  review: PodReview,
+  errors: readonly PendingFinding[],
+): Promise<Offer[]> {
   const curable = errors.filter(({ violation }) => violation?.remedy);
   const groups = [true, false]
     .map((hardening) => curable.filter(({ violation }) => violation?.remedy?.hardening === hardening))
     .filter((group) => group.length > 0);
   const offers: Offer[] = [];
   for (const group of groups) {
-    const offer = await bestEdit(bench, judged, group);
+    const offer = await bestEdit(sandbox, review, group);
     if (offer) offers.push(offer);
   }
-  const isLeft = (draft: Draft): boolean => !offers.some(({ drafts }) => drafts.includes(draft));
+  const isLeft = (finding: PendingFinding): boolean => !offers.some(({ findings }) => findings.includes(finding));
   // Some edits are valid only together, such as dropping privileged and forbidding escalation.
-  const together = groups.length > 1 && curable.some(isLeft) ? await bestEdit(bench, judged, curable) : undefined;
-  if (together?.drafts.some(isLeft)) offers.push({ ...together, drafts: together.drafts.filter(isLeft) });
-  return curable.some(isLeft) ? [...offers, ...postRenderAdvice(judged, curable.filter(isLeft))] : offers;
+  const together = groups.length > 1 && curable.some(isLeft) ? await bestEdit(sandbox, review, curable) : undefined;
+  if (together?.findings.some(isLeft)) offers.push({ ...together, findings: together.findings.filter(isLeft) });
+  return curable.some(isLeft) ? [...offers, ...postRenderAdvice(review, curable.filter(isLeft))] : offers;
 }

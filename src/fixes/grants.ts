@@ -2,18 +2,19 @@ import { INVALID } from '../admission/chain.ts';
 import { assign, objectAt } from '../base/json.ts';
 import { LEVELS, PSA_PREFIX, strictness } from '../cluster/levels.ts';
 import { labelPath } from '../cluster/namespace.ts';
-import type { Draft, Judged } from '../findings/draft.ts';
+import type { PendingFinding } from '../findings/pending.ts';
+import type { PodReview } from '../findings/review.ts';
 import type { Offer } from './edits.ts';
 import type { Fix } from './fix.ts';
 import { bindingGrants, wideningGrant } from './policy-grants.ts';
-import type { Workbench } from './trial.ts';
+import type { Sandbox } from './trial.ts';
 import type { WhatIf } from './what-if.ts';
 
 const ENFORCE = `${PSA_PREFIX}enforce`;
 
 /** The strictest enforce label that admits the pod. */
-function labelGrant(judged: Judged, whatIf: WhatIf): Fix[] {
-  const { definition, psa, request } = judged.ruling.context;
+function labelGrant(review: PodReview, whatIf: WhatIf): Fix[] {
+  const { definition, psa, request } = review.verdict.context;
   const current = definition?.manifest.value ?? {
     apiVersion: 'v1',
     kind: 'Namespace',
@@ -21,7 +22,7 @@ function labelGrant(judged: Judged, whatIf: WhatIf): Fix[] {
   };
   const looser = LEVELS.slice(0, strictness(psa.enforce.level)).reverse();
   const level = looser.find(
-    (one) => whatIf.applying([objectAt(assign(current, labelPath(ENFORCE), one))], judged).admitted,
+    (one) => whatIf.applying([objectAt(assign(current, labelPath(ENFORCE), one))], review).admitted,
   );
   const note =
     level === 'privileged'
@@ -34,17 +35,17 @@ function labelGrant(judged: Judged, whatIf: WhatIf): Fix[] {
 
 /** The least that would admit a refused pod unchanged. Grants are only ever offered, never applied. */
 export async function grantOffers(
-  bench: Workbench,
+  sandbox: Sandbox,
   whatIf: WhatIf,
-  judged: Judged,
-  errors: readonly Draft[],
+  review: PodReview,
+  errors: readonly PendingFinding[],
 ): Promise<Offer[]> {
-  const { results, context } = judged.ruling;
+  const { results, context } = review.verdict;
   const { engine } = context;
   if (errors.some(({ rule }) => rule === INVALID)) return [];
   const fixes =
     engine && results[engine]?.allowed === false
-      ? [...bindingGrants(engine, judged, whatIf), ...(await wideningGrant(engine, judged, errors, whatIf, bench))]
-      : labelGrant(judged, whatIf);
-  return fixes.map((fix) => ({ fix, drafts: errors }));
+      ? [...bindingGrants(engine, review, whatIf), ...(await wideningGrant(engine, review, errors, whatIf, sandbox))]
+      : labelGrant(review, whatIf);
+  return fixes.map((fix) => ({ fix, findings: errors }));
 }

@@ -1,4 +1,4 @@
-import { admit, stagesOf } from '../admission/chain.ts';
+import { admit, decisionOf, stagesOf } from '../admission/chain.ts';
 import { closestAttempt, POLICY_NAMES } from '../admission/policies.ts';
 import { points } from '../admission/scc/order.ts';
 import { distinctViolations } from '../admission/shared/attempt.ts';
@@ -10,13 +10,15 @@ import { describeDefinition } from '../cluster/definitions.ts';
 import { roleBinding, useRole } from '../cluster/objects.ts';
 import { sccRoleName } from '../cluster/openshift.ts';
 import type { PolicyDefinition } from '../cluster/view.ts';
-import { type Draft, idOf, type Judged } from '../findings/draft.ts';
+import type { PendingFinding } from '../findings/pending.ts';
+import type { PodReview } from '../findings/review.ts';
 import { type PolicyEngine, serviceAccountIdentity } from '../kube/rbac.ts';
+import { idOf } from '../workloads/pod-source.ts';
 import { toYaml } from '../yaml/write.ts';
 import { showChanges } from './edits.ts';
 import type { Fix } from './fix.ts';
-import { changed } from './proposals.ts';
-import { tryEdits, type Workbench } from './trial.ts';
+import { changed, requestWith } from './proposals.ts';
+import { type Sandbox, tryEdits } from './trial.ts';
 import type { WhatIf } from './what-if.ts';
 
 const MOST_NEIGHBOURS = 200;
@@ -36,7 +38,7 @@ function reach({ content }: PolicyDefinition, release: number): number {
   return (privileged ? powers.length : 0) + powers.filter(Boolean).length;
 }
 
-function bindingObjects(engine: PolicyEngine, name: string, { ruling: { context } }: Judged): JsonObject[] {
+function bindingObjects(engine: PolicyEngine, name: string, { verdict: { context } }: PodReview): JsonObject[] {
   const { namespace, account } = context.request;
   const subjects = [{ kind: 'ServiceAccount', name: account, namespace }];
   const bindingName = `${account}-${engine}-${name}`;
@@ -49,15 +51,15 @@ function bindingObjects(engine: PolicyEngine, name: string, { ruling: { context 
 }
 
 /** What a grant does to the other pods of the same service account. */
-function sideEffects(engine: PolicyEngine, objects: JsonObject[], judged: Judged, whatIf: WhatIf): string[] {
-  const { account } = judged.ruling.context.request;
+function sideEffects(engine: PolicyEngine, objects: JsonObject[], review: PodReview, whatIf: WhatIf): string[] {
+  const { account } = review.verdict.context.request;
   const others = whatIf
-    .neighbours(judged)
-    .filter(({ ruling }) => ruling.admitted && ruling.context.request.account === account)
+    .neighbours(review)
+    .filter(({ verdict }) => verdict.admitted && verdict.context.request.account === account)
     .slice(0, MOST_NEIGHBOURS);
   const outcomes = others.map((other) => ({
     id: idOf(other.workload),
-    before: other.ruling,
+    before: other.verdict,
     after: whatIf.applying(objects, other),
   }));
   const refused = unique(outcomes.filter(({ after }) => !after.admitted).map(({ id }) => id));
@@ -74,8 +76,8 @@ function sideEffects(engine: PolicyEngine, objects: JsonObject[], judged: Judged
 }
 
 /** The least existing policy that would admit the pod, with the binding for it, and any account that has it already. */
-export function bindingGrants(engine: PolicyEngine, judged: Judged, whatIf: WhatIf): Fix[] {
-  const { template, context } = judged.ruling;
+export function bindingGrants(engine: PolicyEngine, review: PodReview, whatIf: WhatIf): Fix[] {
+  const { template, context } = review.verdict;
   const { view, usable, request, cluster } = context;
   const policies: PolicyDefinition[] = view.policies(engine).filter(({ content }) => !usable.has(content.name));
   const release = cluster.platform.openshift ?? 0;
@@ -89,8 +91,8 @@ export function bindingGrants(engine: PolicyEngine, judged: Judged, whatIf: What
   const least = tried.find(({ verdict }) => verdict.admitted) ?? tried[0];
   if (!least) return [];
   const label = `${POLICY_NAMES[engine]} "${least.name}"`;
-  const objects = bindingObjects(engine, least.name, judged);
-  const { admitted, results } = whatIf.applying(objects, judged);
+  const objects = bindingObjects(engine, least.name, review);
+  const { admitted, results } = whatIf.applying(objects, review);
   if (!admitted) {
     const summary = `Granting ${label} alone would backfire: it admits the pod, and then PSA ${results.psa?.level} refuses it`;
     return results.psa?.allowed === false ? [{ summary, kind: 'advice', verified: false }] : [];
@@ -100,15 +102,11 @@ export function bindingGrants(engine: PolicyEngine, judged: Judged, whatIf: What
     .filter((account) =>
       view.usable(engine, [serviceAccountIdentity(request.namespace, account)], request.namespace).has(least.name),
     );
-  const { manifest, type } = judged.workload;
-  const holder = holders.find((account) => {
-    const value = objectAt(
-      changed(manifest.value, [{ path: [...type.template, 'spec', 'serviceAccountName'], value: account }]),
-    );
-    return whatIf.applying([], { ...judged, workload: { ...judged.workload, manifest: { ...manifest, value } } })
-      .admitted;
+  const holder = holders.find((value) => {
+    const moved = requestWith(review.request, [{ path: ['spec', 'serviceAccountName'], value }]);
+    return whatIf.applying([], { ...review, request: moved }).admitted;
   });
-  const note = sideEffects(engine, objects, judged, whatIf).join(' ') || undefined;
+  const note = sideEffects(engine, objects, review, whatIf).join(' ') || undefined;
   const summary = `Let service account "${request.account}" use ${label}, the least that admits the pod as it is`;
   const existing = `Set serviceAccountName: ${holder}. That account may already use ${label}, which admits the pod; the pod gets its other rights too`;
   return [
@@ -126,13 +124,13 @@ function describeWidening({ path, value }: Change): string {
 /** The ports, volumes and flags that the closest policy lacks, when it is the repository's or the cluster's own. */
 export async function wideningGrant(
   engine: PolicyEngine,
-  judged: Judged,
-  errors: readonly Draft[],
+  review: PodReview,
+  errors: readonly PendingFinding[],
   whatIf: WhatIf,
-  bench: Workbench,
+  sandbox: Sandbox,
 ): Promise<Fix[]> {
-  const { template, context } = judged.ruling;
-  const { decision } = stagesOf(template, context);
+  const { template, context } = review.verdict;
+  const decision = decisionOf(stagesOf(template, context));
   const closest = decision && closestAttempt(decision);
   const policy = closest && context.view.get(engine, undefined, closest.policy);
   const violations = closest ? distinctViolations(closest) : [];
@@ -141,13 +139,13 @@ export async function wideningGrant(
     violations.flatMap(({ widen = [] }) => widen),
     (change) => JSON.stringify(change),
   );
-  if (!whatIf.applying([objectAt(changed(policy.manifest.value, changes))], judged).admitted) return [];
+  if (!whatIf.applying([objectAt(changed(policy.manifest.value, changes))], review).admitted) return [];
   // Each addition to one list needs an index of its own, or the editor would take them for one.
   const spread = changes.map((change, index) =>
     change.path.at(-1) === LIST_END ? { ...change, path: [...change.path.slice(0, -1), LIST_END + index] } : change,
   );
   const [plan] = policy.definedIn === 'repository' ? policy.manifest.origin.rewrite(spread) : [];
-  const proven = plan && (await tryEdits(bench, plan.edits, errors));
+  const proven = plan && (await tryEdits(sandbox, plan.edits, errors));
   const summary = `In ${describeDefinition(policy)}, ${listed(changes.map(describeWidening), 6)}`;
   const shown = proven?.cleared.length === errors.length ? showChanges(proven.changes) : {};
   return [

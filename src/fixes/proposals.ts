@@ -4,8 +4,9 @@ import { uniqueBy } from '../base/collections.ts';
 import { assign, at, formatPath, type Json, listAt, objectAt, type Path, startsWith, stringAt } from '../base/json.ts';
 import type { Change } from '../base/origin.ts';
 import { listed } from '../base/words.ts';
-import type { Judged } from '../findings/draft.ts';
-import { templateOf } from '../kube/workload.ts';
+import type { PodReview } from '../findings/review.ts';
+import { readTemplate } from '../kube/template.ts';
+import type { PodRequest } from '../workloads/pod-source.ts';
 
 function without(value: Json | undefined, [key, ...rest]: Path): Json {
   if (key === undefined || at(value, key) === undefined) return value ?? null;
@@ -35,33 +36,34 @@ function distinct(changes: Change[]): Change[] {
   );
 }
 
+/** The same request, for the pod with some changes made. */
+export function requestWith(request: PodRequest, changes: readonly Change[]): PodRequest {
+  return { ...request, pod: objectAt(changed(request.pod, changes)) };
+}
+
 /** PSA sees a pod only once PSP or SCC admits it, so curing one refusal can reveal the next. */
-function withFollowUps({ workload, ruling }: Judged, changes: Change[]): Change[] {
-  if (ruling.results.psa || !ruling.context.engine) return changes;
-  const { manifest, type } = workload;
-  const value = objectAt(changed(manifest.value, changes));
-  const { results, violations } = admit(templateOf({ type, manifest: { ...manifest, value } }), ruling.context);
+function withFollowUps({ request, verdict }: PodReview, changes: Change[]): Change[] {
+  if (verdict.results.psa || !verdict.context.engine) return changes;
+  const { pod, claims = [], bare } = requestWith(request, changes);
+  const { results, violations } = admit(readTemplate(pod, claims, bare), verdict.context);
   const shifted = changes
     .filter(({ path, value: set }) => set === undefined && typeof path.at(-1) === 'number')
     .map(({ path }) => path.slice(0, -1));
   const more = violations.flatMap(({ severity, remedy }) =>
     results.psa && severity === 'error' ? (remedy?.changes ?? []) : [],
   );
-  const inObject = more.map((change) => ({ ...change, path: [...type.template, ...change.path] }));
-  return distinct([...changes, ...inObject.filter(({ path }) => !shifted.some((list) => startsWith(path, list)))]);
+  return distinct([...changes, ...more.filter(({ path }) => !shifted.some((list) => startsWith(path, list)))]);
 }
 
-/** The ways to carry out some remedies, as changes to the workload object: on the pod where that can be done, or on each container. */
-export function proposals(judged: Judged, remedies: readonly Remedy[]): Change[][] {
-  const inObject = (changes: Change[]): Change[] =>
-    distinct(changes.map((change) => ({ ...change, path: [...judged.workload.type.template, ...change.path] })));
-  const onContainers = inObject(remedies.flatMap(({ changes }) => changes));
-  const onPod = inObject(remedies.flatMap(({ changes, podLevel }) => podLevel ?? changes));
+/** The ways to carry out some remedies, as changes to the pod: on the pod where that can be done, or on each container. */
+export function proposals(review: PodReview, remedies: readonly Remedy[]): Change[][] {
+  const onContainers = distinct(remedies.flatMap(({ changes }) => changes));
+  const onPod = distinct(remedies.flatMap(({ changes, podLevel }) => podLevel ?? changes));
   const ordered = onPod.length < onContainers.length ? [onPod, onContainers] : [onContainers, onPod];
   const options = uniqueBy(ordered, (changes) => JSON.stringify(changes));
   return remedies.every(({ hardening }) => hardening)
     ? options
-    : options.map((changes) => withFollowUps(judged, changes));
+    : options.map((changes) => withFollowUps(review, changes));
 }
 
 function fieldName(document: Json, path: Path): string {

@@ -1,62 +1,69 @@
 import { groupBy } from '../base/collections.ts';
 import type { Edit } from '../base/origin.ts';
-import { compareDrafts } from '../findings/compare.ts';
-import { type Draft, identityInUnit, identityOf, idOf, type Judged } from '../findings/draft.ts';
+import { compareFindings } from '../findings/compare.ts';
 import { workloadHints } from '../findings/hints/hints.ts';
-import { verdictDrafts } from '../findings/verdicts.ts';
+import { identityInUnit, identityOf, type PendingFinding } from '../findings/pending.ts';
+import type { PodReview } from '../findings/review.ts';
+import { verdictFindings } from '../findings/verdicts.ts';
 import type { Tree } from '../tree/tree.ts';
+import { idOf } from '../workloads/pod-source.ts';
 import { type FileChange, planChanges } from './apply.ts';
 
 /** The workloads that some changed files can affect, on every cluster, before and after. */
-export interface Rejudged {
-  before: Judged[];
-  after: Judged[];
+export interface Rescan {
+  before: PodReview[];
+  after: PodReview[];
 }
 
 /** Where edits are tried: on a copy of the tree, with the real renderers. */
-export interface Workbench {
+export interface Sandbox {
   tree: Tree;
   /** Undefined when something no longer renders. */
-  rejudge(changes: FileChange[]): Promise<Rejudged | undefined>;
+  rescan(changes: FileChange[]): Promise<Rescan | undefined>;
 }
 
 export interface Proven {
   edits: Edit[];
   changes: FileChange[];
   /** Those of the wanted findings that the edits remove. */
-  cleared: Draft[];
+  cleared: PendingFinding[];
 }
 
-function draftsOn(judged: Judged): Draft[] {
-  return [...verdictDrafts(judged), ...workloadHints(judged)];
+function findingsOn(review: PodReview): PendingFinding[] {
+  return [...verdictFindings(review), ...workloadHints(review)];
 }
 
-function keyOf({ workload, ruling }: Judged): string {
-  return `${ruling.context.cluster.name}\0${idOf(workload)}`;
+function keyOf({ workload, verdict }: PodReview): string {
+  return `${verdict.context.cluster.name}\0${idOf(workload)}`;
 }
 
 /** Undefined unless the edits remove a wanted finding, add none, and keep every workload. */
-export async function tryEdits(bench: Workbench, edits: Edit[], wanted: readonly Draft[]): Promise<Proven | undefined> {
-  const changes = planChanges(bench.tree, edits);
-  const outcome = changes && (await bench.rejudge(changes));
+export async function tryEdits(
+  sandbox: Sandbox,
+  edits: Edit[],
+  wanted: readonly PendingFinding[],
+): Promise<Proven | undefined> {
+  const changes = planChanges(sandbox.tree, edits);
+  const outcome = changes && (await sandbox.rescan(changes));
   if (!changes || !outcome) return undefined;
   const { before, after } = outcome;
   if (before.map(keyOf).sort().join('\n') !== after.map(keyOf).sort().join('\n')) return undefined;
-  const drafts = after.flatMap(draftsOn);
-  const { existing, gone } = compareDrafts(before.flatMap(draftsOn), drafts);
+  const findings = after.flatMap(findingsOn);
+  const { existing, gone } = compareFindings(before.flatMap(findingsOn), findings);
   // A pod that PSP or SCC refused never reached PSA, whose warnings were there all along.
-  const unreached = new Set(before.filter(({ ruling }) => !ruling.results.psa).map(keyOf));
-  const isRevealed = ({ rule, severity, judged }: Draft): boolean =>
-    severity !== 'error' && rule.startsWith('psa/') && judged !== undefined && unreached.has(keyOf(judged));
+  const unreached = new Set(before.filter(({ verdict }) => !verdict.results.psa).map(keyOf));
+  const isRevealed = ({ rule, severity, review }: PendingFinding): boolean =>
+    severity !== 'error' && rule.startsWith('psa/') && review !== undefined && unreached.has(keyOf(review));
   const errors = groupBy(
     gone.filter(({ severity }) => severity === 'error'),
-    (draft) => identityOf({ ...draft, severity: 'error' }),
+    (finding) => identityOf({ ...finding, severity: 'error' }),
   );
   // A setting that one mode refused and another only warns about is lessened, not added.
-  const isLessened = (draft: Draft): boolean =>
-    draft.severity !== 'error' && errors.has(identityOf({ ...draft, severity: 'error' }));
-  if (drafts.some((draft) => !existing.has(draft) && !isRevealed(draft) && !isLessened(draft))) return undefined;
+  const isLessened = (finding: PendingFinding): boolean =>
+    finding.severity !== 'error' && errors.has(identityOf({ ...finding, severity: 'error' }));
+  if (findings.some((finding) => !existing.has(finding) && !isRevealed(finding) && !isLessened(finding)))
+    return undefined;
   const goneKeys = new Set(gone.map(identityInUnit));
-  const cleared = wanted.filter((draft) => goneKeys.has(identityInUnit(draft)));
+  const cleared = wanted.filter((finding) => goneKeys.has(identityInUnit(finding)));
   return cleared.length > 0 ? { edits, changes, cleared } : undefined;
 }

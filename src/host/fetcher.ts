@@ -5,27 +5,13 @@ import { parseRemote, withoutCredentials } from '../base/url.ts';
 import { Blob } from '../tree/blob.ts';
 import type { Tree } from '../tree/tree.ts';
 import type { Cache } from './cache.ts';
+import type { Access, ChartReference, GitReference } from './download/access.ts';
 
 export interface FetchPolicy {
   enabled: boolean;
   /** When not empty, the only hosts to contact. Only a listed host may be reached without https. */
   hosts: readonly string[];
   seconds?: number;
-}
-
-export interface ChartReference {
-  /** An https:// or oci:// repository, or `@name` for one of the user's `helm repo` entries. */
-  repository: string;
-  name: string;
-  /** A version, a range, or an OCI digest. Absent means the newest. */
-  version?: string;
-}
-
-/** A branch, tag or commit, or the newest tag in a version range. Neither means the default branch. */
-export interface GitReference {
-  url: string;
-  ref?: string;
-  range?: string;
 }
 
 const PINNED = /^(?:v?\d+\.\d+\.\d+(?:[-+_][\w.+-]+)?|(?:sha256:)?[0-9a-f]{40,64})$/;
@@ -91,7 +77,12 @@ export class Fetcher {
   private once(what: string, url: string, pinned: boolean, download: () => Promise<Buffer>): Promise<Blob> {
     const key = `download ${url} ${what}`;
     return remember(this.downloads, key, async () => {
-      if (!this.policy.enabled) throw new InputError(`needs ${what}, which is not in the repository; run with --fetch`);
+      if (!this.policy.enabled)
+        throw new InputError(
+          `needs ${what}, which is not in the repository; run with --fetch`,
+          undefined,
+          'needs-fetch',
+        );
       try {
         if (parseRemote(url)) this.check(url);
         const cached = pinned ? this.cache?.get(key) : undefined;
@@ -100,15 +91,12 @@ export class Fetcher {
         return new Blob(content);
       } catch (error) {
         if (!(error instanceof InputError)) throw error;
-        throw new InputError(`could not download ${what}: ${withoutCredentials(error.message)}`);
+        throw new InputError(
+          `could not download ${what}: ${withoutCredentials(error.message)}`,
+          undefined,
+          'download-failed',
+        );
       }
     });
   }
-}
-
-/** What a download may do. */
-export interface Access {
-  seconds: number | undefined;
-  /** Throws `InputError` for a URL that the policy forbids. */
-  check(url: string): { listed: boolean };
 }

@@ -3,6 +3,7 @@ import { availableParallelism, tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import pLimit from 'p-limit';
 import { lazy, remember } from '../base/collections.ts';
+import { InputError } from '../base/errors.ts';
 import { Blob, sha256 } from '../tree/blob.ts';
 import type { Cache } from './cache.ts';
 import { withTemporaryFolder } from './cleanup.ts';
@@ -99,7 +100,7 @@ export class Renderer {
   private async renderOnce({ program, args, files }: RenderJob, key: string): Promise<ProgramOutput> {
     const { name } = program;
     const path = this.find(name);
-    if (!path) return { error: `${name} is not on PATH; install it to check this` };
+    if (!path) throw new InputError(`${name} is not on PATH; install it to check this`, undefined, 'runner');
     const cacheKey = this.cache ? `render ${await this.version(program, path)} ${key}` : key;
     const cached = this.cache?.get(cacheKey);
     if (cached) return { output: new Blob(cached) };

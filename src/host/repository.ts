@@ -20,11 +20,6 @@ function findGitRoot(folder: string): string | undefined {
   return dirname(folder) === folder ? undefined : findGitRoot(dirname(folder));
 }
 
-/** The git top level, else the folder itself. */
-export function findRoot(folder: string): string {
-  return findGitRoot(realpathSync(folder)) ?? realpathSync(folder);
-}
-
 /** Tracked files whatever .gitignore says, untracked ones that it does not ignore, and those of submodules. */
 async function listFiles(root: string): Promise<string[] | undefined> {
   const all = await git(root, ['ls-files', '-z', '--cached', '--others', '--exclude-standard']);

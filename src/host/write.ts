@@ -1,4 +1,14 @@
-import { chmodSync, existsSync, mkdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import { InputError } from '../base/errors.ts';
 import type { Blob } from '../tree/blob.ts';
@@ -31,4 +41,12 @@ export function writeFiles(folder: string, files: Iterable<[string, Blob]>): voi
     made.add(dirname(target));
     writeFileSync(target, blob.bytes);
   }
+}
+
+/** Writes a file unless something has its name already. Tells whether it did. */
+export function writeIfAbsent(path: string, text: string): boolean {
+  if (lstatSync(path, { throwIfNoEntry: false })) return false;
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, text, { flag: 'wx' });
+  return true;
 }

@@ -1,4 +1,5 @@
-import type { PolicyResult, PsaResult, Severity } from '../admission/verdict.ts';
+import type { PolicyResult, PsaResult } from '../admission/results.ts';
+import type { Severity } from '../admission/violation.ts';
 import type { Note, Place } from '../base/origin.ts';
 import type { Level } from '../cluster/levels.ts';
 import type { Fix, Replacement } from '../fixes/fix.ts';

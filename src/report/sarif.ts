@@ -27,7 +27,9 @@ function unlinked(text: string): string {
   return text.replaceAll('](', '] (');
 }
 
-function descriptor({ id, summary, remedy, versions }: Rule): object {
+type Described = Omit<Rule, 'id'> & { id: string };
+
+function descriptor({ id, summary, remedy, versions }: Described): object {
   const help = [summary, remedy, versions].filter(Boolean);
   return {
     id,
@@ -96,7 +98,7 @@ export function formatSarif(report: Report, rules: readonly Rule[]): string {
   const open = report.findings.filter(({ status }) => status !== 'waived');
   const findings = open.slice(0, MOST_RESULTS);
   const ids = unique([...rules.map(({ id }) => id), ...findings.map(({ rule }) => rule)]);
-  const described = (id: string): Rule =>
+  const described = (id: string): Described =>
     rules.find((rule) => rule.id === id) ?? { id, summary: id, remedy: '', versions: '' };
   const notifications = report.unchecked.map(notification);
   if (open.length > findings.length) {

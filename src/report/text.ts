@@ -1,7 +1,4 @@
-import { remember } from '../base/collections.ts';
 import { counted, listed } from '../base/words.ts';
-import { diskTree } from '../host/disk.ts';
-import { peekText } from '../sources/discover.ts';
 import { clusterMatrix, groupFindings } from './groups.ts';
 import type { Report } from './report.ts';
 import { auditLines } from './text/audit.ts';
@@ -10,23 +7,12 @@ import { plain, type Style, styleOf, table } from './text/style.ts';
 
 export interface TextOptions {
   color?: boolean;
-  /** The repository's root, from which source lines are quoted. */
-  root?: string;
+  /** Gives the source lines to quote. */
+  readLine?: LineReader;
 }
 
-const MOST_QUOTED = 200;
 const FEW_ROWS = 12;
 const MOST_ROWS = 40;
-
-export function lineReader(root: string | undefined): LineReader {
-  const tree = root === undefined ? undefined : diskTree(root);
-  const files = new Map<string, string[]>();
-  return ({ file, line }) => {
-    const text = tree && remember(files, file, () => peekText(tree, file).split(/\r?\n/))[line - 1];
-    // A line that long is a whole document, and may hold a Secret beside the workload.
-    return text?.trim() && text.length <= MOST_QUOTED && !/\bSecret\b/.test(text) ? text : undefined;
-  };
-}
 
 export function uncheckedLines({ unchecked }: Report, style: Style): string[] {
   const lines = unchecked.map((entry) => {
@@ -118,10 +104,10 @@ function closingLine({ summary, clusters, findings, base }: Report, style: Style
 }
 
 /** For a terminal or a log. */
-export function formatText(report: Report, { color, root }: TextOptions = {}): string {
+export function formatText(report: Report, { color, readLine = () => undefined }: TextOptions = {}): string {
   const style = styleOf(color);
   return [
-    ...diagnostics(report, lineReader(root), style),
+    ...diagnostics(report, readLine, style),
     ...uncheckedLines(report, style),
     ...matrixLines(report),
     ...(report.audit ? auditLines(report.audit, report.clusters.length > 1, style) : []),

@@ -1,38 +1,44 @@
+// Decides what a cluster holds and runs: its Namespaces, policies and grants, its engines, and its PSA defaults.
+
 import { minBy, uniqueBy } from '../base/collections.ts';
-import { InputError, UsageError } from '../base/errors.ts';
+import { asUsage, tolerant, UsageError } from '../base/errors.ts';
 import { pluginFile, readAdmissionConfig } from '../cluster/admission-config.ts';
 import { type Cluster, canRun, defaultEngines, ORDINARY_USER } from '../cluster/cluster.ts';
 import { type Definition, define, defineUnwritten } from '../cluster/definitions.ts';
 import { type PsaConfig, strictness } from '../cluster/levels.ts';
 import type { Manifest } from '../kube/manifest.ts';
-import type { Deployed } from '../sources/deployed.ts';
+import type { RenderedUnit } from '../sources/rendered-unit.ts';
 import { folderOf, joinPath, nameOf, normalizePath } from '../tree/paths.ts';
 import { fileHome } from '../yaml/source.ts';
-import { asUsage } from './invocation.ts';
 import type { Rendering } from './render.ts';
 
 /** The objects of a file that the configuration names. At the base it may not exist yet. */
-function readNamed({ side, context }: Rendering, written: string, key: string): Manifest[] {
+function readNamed({ discovery: { revision }, context }: Rendering, written: string, key: string): Manifest[] {
   const path = normalizePath(written);
-  const blob = asUsage(() => side.tree.read(path));
-  if (!blob && !side.isBase)
+  const blob = asUsage(() => revision.tree.read(path));
+  if (!blob && !revision.isBase)
     throw new UsageError(`${key} names ${written}, which does not exist; paths start at the repository root`);
   const { manifests = [], problems = [] } = blob ? context.reader.read(fileHome(path), blob) : {};
-  if (problems[0] && !side.isBase)
+  if (problems[0] && !revision.isBase)
     throw new UsageError(`${problems[0].file}:${problems[0].line}: ${problems[0].reason}`);
   return manifests;
 }
 
-export function definitionsOf(units: readonly Deployed[]): Definition[] {
+export function definitionsOf(units: readonly RenderedUnit[]): Definition[] {
   return units.flatMap((unit) =>
-    unit.output.manifests.flatMap((manifest) => define(manifest, unit.namespace, 'repository', unit) ?? []),
+    unit.output.objects.flatMap((manifest) => define(manifest, unit.namespace, 'repository', unit) ?? []),
   );
 }
 
 /** What the platform ships, what the cluster holds, and what the repository deploys. */
 export function gatherDefinitions(rendering: Rendering): Definition[] {
-  const { target, side, all, context } = rendering;
-  const { settings } = side.config;
+  const {
+    target,
+    discovery: { revision },
+    all,
+    context,
+  } = rendering;
+  const { settings } = revision.config;
   const files = settings.clusters?.find(({ name }) => name === target.name)?.state ?? settings.state ?? [];
   const stored = files
     .flatMap((file) => readNamed(rendering, file, 'state'))
@@ -55,21 +61,15 @@ function namedAdmissionConfig(rendering: Rendering, file: string): PsaConfig | u
     .flatMap((one) => pluginFile(one) ?? [])
     .flatMap((path) => readNamed(rendering, joinPath(folderOf(normalizePath(file)), nameOf(path)), file));
   const [config] = asUsage(() => [...manifests, ...linked].flatMap((one) => readAdmissionConfig(one) ?? []));
-  if (!config && !rendering.side.isBase) throw new UsageError(`${file} holds no PodSecurity configuration`);
+  if (!config && !rendering.discovery.revision.isBase)
+    throw new UsageError(`${file} holds no PodSecurity configuration`);
   return config;
 }
 
 function foundAdmissionConfig({ all }: Rendering, assumptions: string[]): PsaConfig | undefined {
   const found = all.flatMap(({ output }) =>
-    output.manifests.flatMap((manifest) => {
-      try {
-        return readAdmissionConfig(manifest) ?? [];
-      } catch (error) {
-        if (!(error instanceof InputError) || !error.place) throw error;
-        output.problems.push({ ...error.place, reason: error.message });
-        return [];
-      }
-    }),
+    // A bad one is among its unit's problems.
+    output.objects.flatMap((manifest) => tolerant(() => readAdmissionConfig(manifest)) ?? []),
   );
   const distinct = uniqueBy(found, ({ defaults, exemptions }) => JSON.stringify([defaults, exemptions]));
   const chosen = minBy(

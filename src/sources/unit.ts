@@ -1,9 +1,12 @@
-import type { Note, Place, Trace } from '../base/origin.ts';
+// The seam between a way to deploy and the rest of a scan: a unit, what it is given, and what it gives back.
+
+import type { Place, Trace } from '../base/origin.ts';
 import type { Fetcher } from '../host/fetcher.ts';
 import type { Renderer } from '../host/renderer.ts';
 import type { Manifest } from '../kube/manifest.ts';
 import type { Tree } from '../tree/tree.ts';
 import type { ManifestReader } from './manifests/reader.ts';
+import type { Problem, SetAside } from './problem.ts';
 
 /** What charts can see of the cluster. */
 export interface Capabilities {
@@ -11,6 +14,18 @@ export interface Capabilities {
   kubeVersion: string;
   /** Beyond those that helm has built in. */
   apiVersions: readonly string[];
+}
+
+/** An object of some other unit, with the namespace that it lands in. */
+export interface Found {
+  manifest: Manifest;
+  namespace: string;
+}
+
+/** Finds the objects that a release refers to, wherever in the repository they are deployed from. */
+export interface Catalog {
+  find(kind: string, namespace: string, name: string): Found | undefined;
+  all(kind: string): Found[];
 }
 
 export interface RenderContext {
@@ -23,12 +38,11 @@ export interface RenderContext {
   namespace: string;
   /** The URLs of the repository's git remotes. */
   remotes(): Promise<string[]>;
-}
-
-/** Something that should have been judged and was not. */
-export interface Problem extends Place {
-  reason: string;
-  related?: Note[];
+  catalog: Catalog;
+  /** The unit that an object asks a controller to deploy, if it is a release. */
+  releaseOf(object: Found): Promise<Unit> | undefined;
+  /** A build that can only define Namespaces may be put off. */
+  mayDefer: boolean;
 }
 
 export interface UnusedValue {
@@ -38,23 +52,26 @@ export interface UnusedValue {
   trace: Trace;
 }
 
-/** What rendering one unit yields. It is filled as the render goes, so that a failure keeps what came before. */
-export class Output {
-  manifests: Manifest[] = [];
-  readonly problems: Problem[] = [];
-  /** What was left out on purpose, and why. */
-  readonly skipped: Problem[] = [];
-  readonly assumptions: string[] = [];
+/** What rendering one unit yields. It is frozen. */
+export interface RenderOutput {
+  readonly objects: readonly Manifest[];
+  readonly problems: readonly Problem[];
+  /** What stopped the render, if anything did. It is among the problems too. */
+  readonly failure?: Problem;
+  readonly setAside: readonly SetAside[];
+  readonly assumptions: readonly string[];
   /** Values read from Secrets, which must not reach a report. */
-  readonly secrets: string[] = [];
+  readonly secrets: readonly string[];
   /** Every repository file that was read. */
-  readonly inputs = new Set<string>();
+  readonly inputs: ReadonlySet<string>;
   /** The manifests, kustomizations and charts that this unit deploys, which therefore do not stand alone. */
-  readonly claims = new Set<string>();
-  /** Set when all that is left to render is Namespaces, which matter only if a workload lands in one. */
-  postponed: { mayDefine(namespace: string): boolean; finish(): Promise<void> } | undefined;
+  readonly claims: ReadonlySet<string>;
+  /** The releases among its objects. */
+  readonly next: readonly Unit[];
+  /** Set when the build was put off: tells whether it may define a Namespace. */
+  readonly mayDefine?: (namespace: string) => boolean;
   /** Worked out only for units that are judged. */
-  unusedValues: () => UnusedValue[] = () => [];
+  unusedValues(): UnusedValue[];
 }
 
 export type UnitType = 'manifest' | 'chart' | 'kustomization' | 'release' | 'generated';
@@ -73,12 +90,14 @@ export interface Unit {
   variant?: boolean;
   /** The configuration names it, so it stands even if a release deploys the same chart. */
   configured?: boolean;
-  /** For a release: the cluster that it names as its destination, if not its parent's. */
+  /** The cluster that it goes to, where a repository deploys to several. A release has its parent's by default. */
   site?: string;
+  /** What it asks for that is in none of its files, such as a release's spec. */
+  request?: string;
   /** For a release: it waits for those that mostly yield further releases, as one of them may replace it. */
   isLeaf?: boolean;
   /** For a release: false while an object that it refers to may still come from another unit. */
-  isReady?(): boolean;
-  /** Throws `InputError` when the rest cannot be rendered. */
-  render(context: RenderContext, output: Output): Promise<void>;
+  isReady?(catalog: Catalog): boolean;
+  /** Never throws: what goes wrong is among the problems. */
+  render(context: RenderContext): Promise<RenderOutput>;
 }

@@ -1,5 +1,5 @@
 import { lazy, remember } from '../base/collections.ts';
-import { InputError } from '../base/errors.ts';
+import { InputError, tolerant } from '../base/errors.ts';
 import { LIMITS } from '../base/limits.ts';
 import type { Blob } from './blob.ts';
 import { ancestorsOf, folderOf, joinPath, leavesRoot, nameOf } from './paths.ts';
@@ -37,6 +37,14 @@ export class Tree {
       () => [],
     );
     return empty.overlay(new Map([...files].map(([path, blob]) => [path, fileEntry(blob)])));
+  }
+
+  /** The same tree, in which discovery looks at other files. */
+  listing(files: readonly string[]): Tree {
+    return new Tree(
+      (folder) => this.entries(folder),
+      () => files,
+    );
   }
 
   /** This tree with some entries replaced, added, or removed (null). */
@@ -137,4 +145,9 @@ export class Tree {
     visit('', []);
     return found;
   }
+}
+
+/** The text of a file, or nothing when it cannot be read: whichever unit needs the file will say why. */
+export function peekText(tree: Tree, path: string): string {
+  return tolerant(() => tree.read(path)?.text) ?? '';
 }

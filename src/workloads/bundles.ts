@@ -10,10 +10,14 @@ import {
   stringAt,
 } from '../base/json.ts';
 import { locate, noteAt, type Origin, routed, within } from '../base/origin.ts';
+import { kindsOf } from '../kube/kinds.ts';
 import { type Manifest, toManifest, typeOf } from '../kube/manifest.ts';
 import { RBAC_GROUP } from '../kube/rbac.ts';
 
-export const BUNDLE_KINDS = ['ClusterServiceVersion', 'Template'];
+export const BUNDLE_KINDS = [
+  ...kindsOf('bundle', 'operators.coreos.com', 'ClusterServiceVersion'),
+  ...kindsOf('bundle', ['template.openshift.io', ''], 'Template'),
+];
 
 const INSTALL = ['spec', 'install', 'spec'];
 const POD_ANNOTATIONS = ['spec', 'template', 'metadata', 'annotations'];

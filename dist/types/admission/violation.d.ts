@@ -1,6 +1,7 @@
+import type { Json, Path } from '../base/json.js';
+import type { Address, Change } from '../base/origin.js';
+import type { RuleId } from '../base/rule-id.js';
 import { type Pod } from '../kube/pod.js';
-import type { Json, Path } from '../yaml/json.js';
-import type { Address, Change } from '../yaml/origin.js';
 /** Another field that makes a violation one: in the same template, or in some other object. */
 export type Cause = {
     note: string;
@@ -17,17 +18,24 @@ export interface Remedy {
     /** It only adds a setting that was missing, and takes nothing away that the pod asked for. */
     hardening: boolean;
 }
+export type Severity = 'error' | 'warning' | 'notice';
 /** One reason to refuse a pod. Engines speak in the pod's field paths; files and lines come later. */
 export interface Violation {
-    rule: string;
+    rule: RuleId;
+    severity: Severity;
     path: Path;
     container?: string;
     /** What was found, in a form that survives moving and reordering. */
     value: string;
-    message: string;
+    /** Such as `container "web" is privileged`. */
+    found: string;
+    /** Such as `baseline forbids that`. */
+    allowed?: string;
     causes?: Cause[];
     remedy?: Remedy;
 }
+export declare function describeViolation({ found, allowed }: Pick<Violation, 'found' | 'allowed'>): string;
+export declare function causeAt(address: Address | undefined, note: string): Cause[];
 export declare function removing(...paths: Path[]): Remedy;
 export declare function setting(path: Path, value: Json, hardening?: boolean): Remedy;
 /** A volume cannot go while a container still mounts it. */

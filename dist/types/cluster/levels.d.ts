@@ -1,4 +1,4 @@
-import type { Address } from '../yaml/origin.js';
+import type { Address } from '../base/origin.js';
 export declare const LEVELS: readonly ['privileged', 'baseline', 'restricted'];
 export type Level = (typeof LEVELS)[number];
 export declare const MODES: readonly ['enforce', 'warn', 'audit'];

@@ -1,5 +1,5 @@
+import type { ScanOptions } from '../config/options.js';
 import type { Report } from '../report/report.js';
-import type { ScanOptions } from './options.js';
 export interface FixOptions extends ScanOptions {
     /** Also make the edits that change behaviour, such as removing a hostPath. */
     all?: boolean;

@@ -1,4 +1,4 @@
-import type { Place } from '../yaml/origin.js';
+import type { Place } from '../base/origin.js';
 /** Replaces `remove` whole lines, starting at `line`, with `insert`. With `remove` 0 it inserts before `line`. */
 export interface Replacement extends Place {
     remove: number;

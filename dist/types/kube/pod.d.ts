@@ -1,4 +1,4 @@
-import type { Json, Path } from '../yaml/json.js';
+import type { Json, Path } from '../base/json.js';
 export interface Profile {
     type?: string;
     localhostProfile?: string;

@@ -1,7 +1,8 @@
-import type { PolicyResult, PsaResult, Severity } from '../admission/verdict.js';
+import type { PolicyResult, PsaResult } from '../admission/results.js';
+import type { Severity } from '../admission/violation.js';
+import type { Note, Place } from '../base/origin.js';
 import type { Level } from '../cluster/levels.js';
 import type { Fix, Replacement } from '../fixes/fix.js';
-import type { Note, Place } from '../yaml/origin.js';
 export type { Fix, Level, PolicyResult, PsaResult, Replacement, Severity };
 export type Result = 'passed' | 'failed' | 'unchecked';
 export interface WorkloadName {

@@ -77,7 +77,9 @@ export function evaluatePsa(pod: Pod, { level, version }: Standard, server: numb
         container,
         value,
         remedy,
-        message: `${found}; ${level} ${allowed}`,
+        severity: 'error',
+        found,
+        allowed: `${level} ${allowed}`,
       })),
     ),
   };

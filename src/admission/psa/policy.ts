@@ -8,6 +8,7 @@ import type { Standard } from './evaluate.ts';
 
 /** The standard that one mode applies in a namespace, and why. */
 export interface ModePolicy extends Standard {
+  setBy: 'label' | 'label-syncer' | 'default';
   reason: string;
   causes: Cause[];
 }
@@ -35,7 +36,12 @@ function modePolicy(
   const overwrites = (cluster.platform.openshift ?? 0) <= 13 || namespace?.content.labelSync === 'true';
   const written = labels[mode] && !overwrites ? undefined : syncedStandard(cluster, mode, synced);
   if (written)
-    return { ...written, reason: "set by OpenShift's label syncer from the SCCs usable in the namespace", causes: [] };
+    return {
+      ...written,
+      setBy: 'label-syncer',
+      reason: "set by OpenShift's label syncer from the SCCs usable in the namespace",
+      causes: [],
+    };
   const level = labels[mode] ?? defaults[mode] ?? 'privileged';
   const version = labels[`${mode}-version`] ?? defaults[`${mode}-version`] ?? 'latest';
   const causes = [mode, `${mode}-version` as const].flatMap((key): Cause[] => {
@@ -43,7 +49,8 @@ function modePolicy(
     const note = key === mode ? `namespace "${name}" ${VERBS[mode]} ${level}` : `the policy version is ${version}`;
     return label && (key === mode || version !== 'latest') ? [{ address: label, note }] : [];
   });
-  if (labels[mode]) return { level, version, reason: `the ${mode} label of namespace "${name}"`, causes };
+  if (labels[mode])
+    return { level, version, setBy: 'label', reason: `the ${mode} label of namespace "${name}"`, causes };
   const unlabelled = addressOf(namespace, ['metadata', 'labels']);
   if (address && mode === 'enforce') causes.push({ address, note: `the cluster enforces ${level} by default` });
   if (unlabelled && mode === 'enforce')
@@ -51,6 +58,7 @@ function modePolicy(
   return {
     level,
     version,
+    setBy: 'default',
     reason: `${source}, as namespace "${name}" ${namespace ? `has no ${mode} label` : 'is not in the scan'}`,
     causes,
   };

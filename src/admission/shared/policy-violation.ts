@@ -4,14 +4,13 @@ import type { Constraints, Range } from '../../cluster/constraints.ts';
 import type { Violation } from '../violation.ts';
 
 /** One way in which a pod breaks one PSP or SCC. */
-export interface PolicyViolation extends Omit<Violation, 'rule' | 'message' | 'causes'> {
+export interface PolicyViolation extends Omit<Violation, 'rule' | 'severity' | 'causes'> {
   /** The policy field that refuses, which is also the rule's name. */
   field: string;
   /** Where that is in the policy object, when it is not the field itself. */
   policyPath?: Path;
   /** The server's words. */
   error: string;
-  found: string;
   /** What follows the policy's name, such as `allows none`. */
   allowed: string;
   /** Changes to the policy object that would let this through. */

@@ -1,5 +1,6 @@
 import type { Standard } from '../../admission/psa/evaluate.ts';
 import { groupBy, unique } from '../../base/collections.ts';
+import type { RuleId } from '../../base/rule-id.ts';
 import { listed } from '../../base/words.ts';
 import type { Engine } from '../../kube/rbac.ts';
 
@@ -7,7 +8,7 @@ const MOST_VALUES = 8;
 
 /** One reason that a message gives. */
 export interface Complaint {
-  rule: string;
+  rule: RuleId;
   /** In words; `%` stands for the values. */
   says: string;
   values: string[];
@@ -47,7 +48,7 @@ export interface Message extends NamedWorkload {
   notes: string[];
 }
 
-export function complaint(rule: string, says: string, rest: Partial<Complaint> = {}): Complaint {
+export function complaint(rule: RuleId, says: string, rest: Partial<Complaint> = {}): Complaint {
   return { rule, says, values: [], containers: [], allowed: [], policies: [], ...rest };
 }
 

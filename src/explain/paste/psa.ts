@@ -1,5 +1,6 @@
 import { PSA_CHECKS, type Standard } from '../../admission/psa/evaluate.ts';
 import { uniqueBy } from '../../base/collections.ts';
+import type { RuleId } from '../../base/rule-id.ts';
 import { policyMinor } from '../../cluster/levels.ts';
 import { type Complaint, complaint } from './message.ts';
 import { tightPattern } from './text.ts';
@@ -68,7 +69,7 @@ const CHECKS: Record<string, [reason: string, ...details: Detail[]]> = {
 };
 
 export const PSA_SIGNS = Object.entries(CHECKS).map(([name, [reason, ...details]]) => ({
-  rule: `psa/${name}`,
+  rule: `psa/${name}` as const,
   words: reason.replace('?', ''),
   // What follows tells a reason from the same word in a pasted manifest.
   opening: tightPattern(
@@ -82,12 +83,12 @@ const items = (list = ''): string[] => list.replaceAll('"', '').split(',').filte
 const checkOf = (rule: string): (typeof PSA_CHECKS)[number] | undefined => PSA_CHECKS.find(({ id }) => id === rule);
 
 /** A baseline check and the restricted one that replaces it are about the same fields. */
-export function baselineRule(rule: string): string {
+export function baselineRule(rule: RuleId): RuleId {
   return checkOf(rule)?.replaces?.id ?? rule;
 }
 
 /** The two word some details alike, and a 1.23 server gives both. */
-function ruleUnder(rule: string, { level, version }: Standard): string {
+function ruleUnder(rule: RuleId, { level, version }: Standard): RuleId {
   const stricter = PSA_CHECKS.find(({ replaces }) => replaces?.id === rule);
   // `latest` does not say which server spoke; these checks are as old as PSA.
   const policy = version === 'latest' ? 23 : policyMinor(version, Infinity);

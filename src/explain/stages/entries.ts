@@ -1,7 +1,6 @@
-import type { Violation } from '../../admission/violation.ts';
+import { describeViolation, type Violation } from '../../admission/violation.ts';
 import { type Address, locate } from '../../base/origin.ts';
-import type { Judged } from '../../findings/draft.ts';
-import { inTemplate } from '../../findings/verdicts.ts';
+import { addressInPod, type PodReview } from '../../findings/review.ts';
 import type { Entry } from '../../report/explain/decision.ts';
 
 export function entry(text: string, address?: Address, details?: Entry[]): Entry {
@@ -10,6 +9,6 @@ export function entry(text: string, address?: Address, details?: Entry[]): Entry
 }
 
 /** @param violation with its path in the template. */
-export function violationEntry(judged: Judged, { message, rule, path }: Violation, details?: Entry[]): Entry {
-  return entry(`${message} [${rule}]`, inTemplate(judged, path), details);
+export function violationEntry(review: PodReview, violation: Violation, details?: Entry[]): Entry {
+  return entry(`${describeViolation(violation)} [${violation.rule}]`, addressInPod(review, violation.path), details);
 }

@@ -1,34 +1,30 @@
 import { INVALID, type Stages } from '../../admission/chain.ts';
 import { describeChanges } from '../../admission/filled.ts';
 import { addressOf } from '../../cluster/definitions.ts';
-import type { Judged } from '../../findings/draft.ts';
-import { inTemplate } from '../../findings/verdicts.ts';
+import { addressInPod, type PodReview } from '../../findings/review.ts';
 import type { Pod } from '../../kube/pod.ts';
 import type { Entry } from '../../report/explain/decision.ts';
 import { entry, violationEntry } from './entries.ts';
 
-export function sourceStage(judged: Judged): Entry {
-  const { workload, deployed, ruling } = judged;
-  const { request, definition, creator } = ruling.context;
+export function sourceStage(review: PodReview): Entry {
+  const { workload, unit, verdict } = review;
+  const { request, definition, creator } = verdict.context;
   const { origin, namespace } = workload.manifest;
-  const { serviceAccountName, serviceAccount } = ruling.template.pod.spec;
+  const { serviceAccountName, serviceAccount } = verdict.template.pod.spec;
   const accountField = serviceAccountName ? 'serviceAccountName' : serviceAccount && 'serviceAccount';
   const placed = namespace ? '' : ', as the object names none';
-  const maker = request.controller
-    ? `kube-system's ${request.controller}`
-    : creator.user || 'a user with no grants of their own';
+  const maker =
+    creator.user.replace(/^system:serviceaccount:(kube-system):/, "$1's ") || 'a user with no grants of their own';
   return entry('Source', undefined, [
     entry('written at', { origin, path: [] }),
-    ...deployed.chain.flatMap((one) =>
-      one.unit.type === 'manifest' ? [] : { text: `through ${one.id}`, place: one.unit.place() },
-    ),
+    ...unit.chain.flatMap((one) => (one.type === 'manifest' ? [] : { text: `through ${one.id}`, place: one.place() })),
     entry(
       `namespace "${request.namespace}"${placed}${definition ? '' : '; the scan holds no such Namespace'}`,
       addressOf(definition, ['metadata', 'name']),
     ),
     entry(
       `service account "${request.account}"`,
-      accountField ? inTemplate(judged, ['spec', accountField]) : undefined,
+      accountField ? addressInPod(review, ['spec', accountField]) : undefined,
     ),
     entry(`the pod is created by ${maker}`),
   ]);
@@ -62,8 +58,8 @@ function changesBetween(before: Pod, after: Pod): string[] {
   ];
 }
 
-export function defaultingStage({ ruling }: Judged, { created }: Stages): Entry {
-  const changes = changesBetween(ruling.template.pod, created);
+export function defaultingStage({ verdict }: PodReview, { created }: Stages): Entry {
+  const changes = changesBetween(verdict.template.pod, created);
   const texts = changes.length > 0 ? changes : ['changes nothing that admission reads'];
   return entry(
     'Defaulting',
@@ -73,14 +69,14 @@ export function defaultingStage({ ruling }: Judged, { created }: Stages): Entry 
 }
 
 /** Absent when the server has nothing to change or to object to. */
-export function validationStage(judged: Judged, { created, decision, prepared }: Stages): Entry[] {
-  const { violations, context } = judged.ruling;
+export function validationStage(review: PodReview, { created, responses, prepared }: Stages): Entry[] {
+  const { violations, context } = review.verdict;
   const details = [
-    ...(prepared ? changesBetween(decision?.winner?.pod ?? created, prepared) : []).map((text) => entry(text)),
+    ...(prepared ? changesBetween(responses.at(-1)?.pod ?? created, prepared) : []).map((text) => entry(text)),
     ...context.namespace.fieldErrors.map(({ message, path }) =>
       entry(`${message} [${INVALID}]`, addressOf(context.definition, path)),
     ),
-    ...violations.filter(({ rule }) => rule === INVALID).map((one) => violationEntry(judged, one)),
+    ...violations.filter(({ rule }) => rule === INVALID).map((one) => violationEntry(review, one)),
   ];
   return details.length > 0 ? [entry('API server', undefined, details)] : [];
 }

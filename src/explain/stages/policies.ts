@@ -1,15 +1,16 @@
-import type { Stages } from '../../admission/chain.ts';
+import { decisionOf, type Stages } from '../../admission/chain.ts';
 import type { AdmissionContext } from '../../admission/context.ts';
 import { describeChanges } from '../../admission/filled.ts';
 import { describeSubject, POLICY_NAMES } from '../../admission/policies.ts';
-import { requiredScc } from '../../admission/scc/admit.ts';
 import { sortSccs } from '../../admission/scc/order.ts';
+import { requiredScc } from '../../admission/scc/required.ts';
 import { type Attempt, type Decision, distinctViolations } from '../../admission/shared/attempt.ts';
 import { policyField } from '../../admission/shared/policy-violation.ts';
 import { toTemplate } from '../../admission/to-template.ts';
+import type { Violation } from '../../admission/violation.ts';
 import { addressOf, describeDefinition } from '../../cluster/definitions.ts';
 import type { Grant, PolicyDefinition } from '../../cluster/view.ts';
-import type { Judged } from '../../findings/draft.ts';
+import type { PodReview } from '../../findings/review.ts';
 import type { Pod } from '../../kube/pod.ts';
 import type { PolicyEngine } from '../../kube/rbac.ts';
 import type { Entry } from '../../report/explain/decision.ts';
@@ -38,23 +39,30 @@ function grantEntry(policy: PolicyDefinition, { binding, subject }: Grant): Entr
   );
 }
 
-function violationEntries(judged: Judged, policy: PolicyDefinition, attempt: Attempt): Entry[] {
+function violationEntries(review: PodReview, policy: PolicyDefinition, attempt: Attempt): Entry[] {
   const engine = policy.type;
   return distinctViolations(attempt).map(({ field, path, value, found, allowed, policyPath }) => {
-    const violation = { rule: `${engine}/${field}`, path, value, message: `${found}; the policy ${allowed}` };
+    const violation: Violation = {
+      rule: `${engine}/${field}`,
+      severity: 'error',
+      path,
+      value,
+      found,
+      allowed: `the policy ${allowed}`,
+    };
     const line = addressOf(policy, policyPath ?? policyField({ engine }, field));
-    const written = toTemplate(violation, judged.ruling.template.pod, attempt.pod);
-    return violationEntry(judged, written, line && [entry(`the policy's ${field}`, line)]);
+    const written = toTemplate(violation, review.verdict.template.pod, attempt.pod);
+    return violationEntry(review, written, line && [entry(`the policy's ${field}`, line)]);
   });
 }
 
-function outcomeOf(judged: Judged, policy: PolicyDefinition, decision: Decision, created: Pod): [string, Entry[]] {
+function outcomeOf(review: PodReview, policy: PolicyDefinition, decision: Decision, created: Pod): [string, Entry[]] {
   const { name, broken } = policy.content;
   const { attempts, winner } = decision;
   const attempt = attempts.find((one) => one.policy === name);
   if (broken) return ['is broken', [entry(broken.message, addressOf(policy, broken.path))]];
   if (!attempt) return ['is not tried', []];
-  if (attempt.violations.length > 0) return ['refuses the pod', violationEntries(judged, policy, attempt)];
+  if (attempt.violations.length > 0) return ['refuses the pod', violationEntries(review, policy, attempt)];
   const filled = describeChanges(created, attempt.pod).map((change) => entry(`fills in ${change}`));
   if (attempt === winner) return ['admits the pod', filled.length > 0 ? filled : [entry('changes nothing')]];
   return [
@@ -71,18 +79,20 @@ const ORDERS: Record<PolicyEngine, string> = {
 };
 
 /** Every PSP or SCC of the cluster, and what it made of the pod. */
-export function policyStage(judged: Judged, { created, decision, bypass }: Stages): Entry[] {
-  const { context, violations } = judged.ruling;
+export function policyStage(review: PodReview, stages: Stages): Entry[] {
+  const { created } = stages;
+  const decision = decisionOf(stages);
+  const { context, violations } = review.verdict;
   const { engine, usable, cluster } = context;
   if (!engine) return [];
   const title = `${POLICY_NAMES[engine]} admission`;
-  if (!decision) return [entry(title, undefined, [entry(`${bypass}`)])];
+  if (!decision) return [entry(title, undefined, [entry(`${review.verdict.results[engine]?.reason}`)])];
   const policies = inOrder(context, engine);
   const required = engine === 'scc' ? requiredScc(created, cluster.platform.openshift ?? 0) : undefined;
   const tried = policies.flatMap((policy) => {
     const grant = usable.get(policy.content.name);
     if (!grant) return [];
-    const [outcome, details] = outcomeOf(judged, policy, decision, created);
+    const [outcome, details] = outcomeOf(review, policy, decision, created);
     return entry(`"${policy.content.name}" ${outcome}`, addressOf(policy, NAME), [
       grantEntry(policy, grant),
       ...details,
@@ -108,7 +118,7 @@ export function policyStage(judged: Judged, { created, decision, bypass }: Stage
           ),
         ),
       ...(shipped.length > 0 ? [entry(`not usable, of the platform's own: ${shipped.join(', ')}`)] : []),
-      ...obstacles.map((one) => violationEntry(judged, one)),
+      ...obstacles.map((one) => violationEntry(review, one)),
     ]),
   ];
 }

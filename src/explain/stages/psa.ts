@@ -1,14 +1,14 @@
 import { SEVERITIES } from '../../admission/psa/admit.ts';
 import { MODES } from '../../cluster/levels.ts';
-import type { Judged } from '../../findings/draft.ts';
+import type { PodReview } from '../../findings/review.ts';
 import type { Entry } from '../../report/explain/decision.ts';
 import { entry, violationEntry } from './entries.ts';
 
 const TITLE = 'Pod Security Admission';
 
 /** Each mode's level, why it applies, and what it finds that an earlier mode has not. */
-export function psaStage(judged: Judged): Entry[] {
-  const { results, context, violations } = judged.ruling;
+export function psaStage(review: PodReview): Entry[] {
+  const { results, context, violations } = review.verdict;
   if (!context.cluster.engines.includes('psa')) return [];
   if (!results.psa) return [entry(TITLE, undefined, [entry('not reached')])];
   if (results.psa.exempt) return [entry(TITLE, undefined, [entry(`skipped: ${results.psa.reason}`)])];
@@ -17,7 +17,7 @@ export function psaStage(judged: Judged): Entry[] {
     if (mode !== 'enforce' && level === 'privileged') return [];
     const found = violations
       .filter(({ rule, severity }) => rule.startsWith('psa/') && severity === SEVERITIES[mode])
-      .map((one) => violationEntry(judged, one));
+      .map((one) => violationEntry(review, one));
     const [address] = causes.flatMap((cause) => ('address' in cause ? cause.address : []));
     const nothing = mode === 'enforce' ? 'the pod passes' : 'nothing more';
     return entry(`${mode} is ${level}:${version}: ${reason}`, address, found.length > 0 ? found : [entry(nothing)]);

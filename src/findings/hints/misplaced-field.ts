@@ -1,8 +1,10 @@
 import { at, isObject, type Json, listAt, type Path } from '../../base/json.ts';
 import { nearest } from '../../base/words.ts';
+import type { Manifest } from '../../kube/manifest.ts';
 import { CONTAINER_LISTS } from '../../kube/pod.ts';
 import { CONTAINER_CONTEXT_SHAPE, POD_CONTEXT_SHAPE } from '../../kube/template.ts';
-import { BUILT_IN_WORKLOADS, type Workload } from '../../kube/workload.ts';
+import type { PodRequest } from '../../workloads/pod-source.ts';
+import { isBuiltInWorkload } from '../../workloads/templates.ts';
 
 /** A level of a workload, with the security fields that it may hold. */
 interface FieldLevel {
@@ -66,7 +68,8 @@ function mistake(key: string, level: FieldLevel): string | undefined {
 }
 
 /** Security fields at the wrong level or in the wrong case. */
-export function misplacedFields({ manifest, type }: Workload): Misplaced[] {
+export function misplacedFields(manifest: Manifest, { templatePath }: PodRequest): Misplaced[] {
+  if (!templatePath) return [];
   const found: Misplaced[] = [];
   const inspect = (value: Json | undefined, path: Path, level: FieldLevel): void => {
     if (!isObject(value)) return;
@@ -80,10 +83,10 @@ export function misplacedFields({ manifest, type }: Workload): Misplaced[] {
     }
   };
   // A custom resource may well have fields of these names beside its template.
-  for (let depth = 1; depth <= type.template.length && BUILT_IN_WORKLOADS.includes(type); depth++) {
-    inspect(at(manifest.value, ...type.template.slice(0, depth)), type.template.slice(0, depth), OUTSIDE);
+  for (let depth = 1; depth <= templatePath.length && isBuiltInWorkload(manifest); depth++) {
+    inspect(at(manifest.value, ...templatePath.slice(0, depth)), templatePath.slice(0, depth), OUTSIDE);
   }
-  const base = [...type.template, 'spec'];
+  const base = [...templatePath, 'spec'];
   const spec = at(manifest.value, ...base);
   inspect(spec, base, POD_SPEC);
   inspect(at(spec, 'securityContext'), [...base, 'securityContext'], POD_CONTEXT);

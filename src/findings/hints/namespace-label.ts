@@ -2,13 +2,13 @@ import { objectAt } from '../../base/json.ts';
 import { nearest } from '../../base/words.ts';
 import { PSA_KEYS, PSA_PREFIX } from '../../cluster/levels.ts';
 import type { Manifest } from '../../kube/manifest.ts';
-import type { Remark } from '../policies.ts';
+import type { PolicyNote } from '../pending.ts';
 
 const KEYS = PSA_KEYS.map((key) => PSA_PREFIX + key);
 const MOST_EDITS = 4;
 
 /** Keys that are meant as PSA labels and do nothing: misspelt ones, and real ones among the annotations. */
-export function* misspeltLabels({ value }: Manifest): Iterable<Remark> {
+export function* misspeltLabels({ value }: Manifest): Iterable<PolicyNote> {
   const hint = { rule: 'hint/namespace-label', severity: 'warning' } as const;
   const labels = Object.keys(objectAt(value, 'metadata', 'labels'));
   for (const key of labels) {

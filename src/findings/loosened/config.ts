@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Path } from '../../base/json.ts';
 import { strictness } from '../../cluster/levels.ts';
-import type { Config, NamedCluster, Settings } from '../../config/config.ts';
+import type { Config, FileSettings, NamedCluster } from '../../config/config.ts';
 import { describeWaiver } from '../waivers.ts';
 import type { Loosening } from './loosening.ts';
 
@@ -41,7 +41,7 @@ function* clusterEdits(before: Partial<NamedCluster>, after: Partial<NamedCluste
   if (dropsEngine) yield [[...base, 'engines'], 'alters which engines run'];
 }
 
-function* gateEdits(before: Settings, after: Settings): Iterable<Edit> {
+function* gateEdits(before: FileSettings, after: FileSettings): Iterable<Edit> {
   for (const [index, waiver] of (after.waivers ?? []).entries()) {
     const twins = (before.waivers ?? []).filter((old) => describeWaiver(old) === describeWaiver(waiver));
     if (twins.some(({ expires }) => !expires || (waiver.expires !== undefined && waiver.expires <= expires))) continue;

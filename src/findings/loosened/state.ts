@@ -3,6 +3,7 @@ import { namespacePolicy } from '../../admission/psa/policy.ts';
 import { groupBy, uniqueBy } from '../../base/collections.ts';
 import type { Path } from '../../base/json.ts';
 import { listed } from '../../base/words.ts';
+import { policyEngineOf } from '../../cluster/cluster.ts';
 import {
   addressOf,
   type Definition,
@@ -16,7 +17,7 @@ import { ALLOCATION_PREFIX, labelPath, RUN_LEVEL_LABEL } from '../../cluster/nam
 import type { PolicyDefinition } from '../../cluster/view.ts';
 import { annotationPath } from '../../kube/profiles.ts';
 import type { PolicyEngine } from '../../kube/rbac.ts';
-import type { Assessment } from '../draft.ts';
+import type { ClusterReview } from '../review.ts';
 import type { Loosening } from './loosening.ts';
 import { widenedFields } from './widening.ts';
 
@@ -26,7 +27,7 @@ function at(definition: Definition, path: Path, what: string): Loosening[] {
 }
 
 /** What the same unit saw under that name at the base. A copy of an unchanged definition is its own twin. */
-function twinOf<D extends Definition>(definition: D, { judge: { state } }: Assessment): D | undefined {
+function twinOf<D extends Definition>(definition: D, { admission: { state } }: ClusterReview): D | undefined {
   const all: Definition[] = state.named(definition.type, definition.key);
   const isSame = (other: Definition): boolean => JSON.stringify(other.content) === JSON.stringify(definition.content);
   const seen = state
@@ -38,7 +39,7 @@ function twinOf<D extends Definition>(definition: D, { judge: { state } }: Asses
 /** How the namespace's enforcement drops from `before` to `after`, and the label that does it. */
 function weakening(
   name: string,
-  { judge: { cluster } }: Assessment,
+  { admission: { cluster } }: ClusterReview,
   before?: Definition<'namespace'>,
   after?: Definition<'namespace'>,
 ): [label: string, what: string] | undefined {
@@ -53,13 +54,13 @@ function weakening(
     : undefined;
 }
 
-function namespaces(base: Assessment, head: Assessment): Loosening[] {
-  const edited = head.judge.state.all('namespace').flatMap((after) => {
+function namespaces(base: ClusterReview, head: ClusterReview): Loosening[] {
+  const edited = head.admission.state.all('namespace').flatMap((after) => {
     const before = twinOf(after, base);
     const { name } = after.manifest;
     const { runLevel, allocation } = after.content;
     const [label, what] = weakening(name, head, before, after) ?? [];
-    const runsScc = head.judge.cluster.engines.includes('scc');
+    const runsScc = head.admission.cluster.engines.includes('scc');
     const bypasses = runsScc && /^[01]$/.test(runLevel ?? '') && runLevel !== before?.content.runLevel;
     const reranges =
       runsScc &&
@@ -79,18 +80,18 @@ function namespaces(base: Assessment, head: Assessment): Loosening[] {
   });
   // A deleted Namespace has no line left, so the workloads that it held stand for it.
   const orphans = uniqueBy(
-    head.judged.filter(({ ruling }) => !ruling.context.definition),
+    head.reviews.filter(({ verdict }) => !verdict.context.definition),
     ({ workload }) => workload.namespace,
   );
-  const deleted = orphans.flatMap(({ workload: { namespace, manifest }, deployed }): Loosening[] => {
-    const before = base.judge.state.viewFor(deployed).get('namespace', undefined, namespace);
+  const deleted = orphans.flatMap(({ workload: { namespace, manifest }, unit }): Loosening[] => {
+    const before = base.admission.state.viewFor(unit).get('namespace', undefined, namespace);
     const [, what] = (before && weakening(namespace, head, before)) ?? [];
     return what
       ? [
           {
             what: `removes a Namespace, which ${what}`,
             at: { origin: manifest.origin, path: ['metadata', 'namespace'] },
-            unit: deployed.id,
+            unit: unit.id,
           },
         ]
       : [];
@@ -98,8 +99,8 @@ function namespaces(base: Assessment, head: Assessment): Loosening[] {
   return [...edited, ...deleted];
 }
 
-function policies(engine: PolicyEngine, base: Assessment, head: Assessment): Loosening[] {
-  const all: PolicyDefinition[] = head.judge.state.all(engine);
+function policies(engine: PolicyEngine, base: ClusterReview, head: ClusterReview): Loosening[] {
+  const all: PolicyDefinition[] = head.admission.state.all(engine);
   return all.flatMap((after) => {
     const before = twinOf(after, base);
     if (!before) return at(after, ['metadata', 'name'], `adds ${describeDefinition(after)}`);
@@ -118,7 +119,7 @@ interface Right {
   path: Path;
 }
 
-function rights(engine: PolicyEngine, { judge: { state } }: Assessment): Right[] {
+function rights(engine: PolicyEngine, { admission: { state } }: ClusterReview): Right[] {
   const right = (source: Definition, subject: string, policy: string, path: Path): Right => ({
     key: [subject, policy, source.namespace].join('\0'),
     subject,
@@ -146,7 +147,7 @@ function rights(engine: PolicyEngine, { judge: { state } }: Assessment): Right[]
   return [...bound, ...named];
 }
 
-function grants(engine: PolicyEngine, base: Assessment, head: Assessment): Loosening[] {
+function grants(engine: PolicyEngine, base: ClusterReview, head: ClusterReview): Loosening[] {
   const had = new Set(rights(engine, base).map(({ key }) => key));
   const isOld = ({ subject, policy, source }: Right): boolean =>
     [policy, '*'].some((name) =>
@@ -162,14 +163,14 @@ function grants(engine: PolicyEngine, base: Assessment, head: Assessment): Loose
     const isUntouched =
       source.type === 'binding' && JSON.stringify(twinOf(source, base)?.content) === JSON.stringify(source.content);
     const role = isUntouched
-      ? head.judge.state.named('role', keyOf('role', roleNamespaceOf(source), source.content.role.name))[0]
+      ? head.admission.state.named('role', keyOf('role', roleNamespaceOf(source), source.content.role.name))[0]
       : undefined;
     return role && role.definedIn !== 'platform' ? at(role, ['rules'], what) : at(source, own[0].path, what);
   });
 }
 
-function clusterDefaults({ judge: { cluster: before } }: Assessment, head: Assessment): Loosening[] {
-  const after = head.judge.cluster;
+function clusterDefaults({ admission: { cluster: before } }: ClusterReview, head: ClusterReview): Loosening[] {
+  const after = head.admission.cluster;
   const address = after.psa.address ?? before.psa.address;
   const old = before.psa.defaults.enforce ?? 'privileged';
   const next = after.psa.defaults.enforce ?? 'privileged';
@@ -188,15 +189,15 @@ function clusterDefaults({ judge: { cluster: before } }: Assessment, head: Asses
 }
 
 /** How one cluster's labels, policies and grants let in more at the head than at the base. */
-export function loosenedState(base: Assessment, head: Assessment): Loosening[] {
-  const { engines, name } = head.judge.cluster;
-  const engine = engines.find((one) => one !== 'psa');
-  const variants = new Set(head.judge.state.definitions.flatMap(({ owner }) => (owner?.variant ? [owner.id] : [])));
+export function loosenedState(base: ClusterReview, head: ClusterReview): Loosening[] {
+  const { cluster } = head.admission;
+  const engine = policyEngineOf(cluster);
+  const variants = new Set(head.admission.state.definitions.flatMap(({ owner }) => (owner?.variant ? [owner.id] : [])));
   return [
     ...clusterDefaults(base, head),
     ...namespaces(base, head),
     ...(engine ? [...policies(engine, base, head), ...grants(engine, base, head)] : []),
   ]
     .filter(({ unit }) => !variants.has(unit ?? ''))
-    .map((loosening) => ({ ...loosening, cluster: name }));
+    .map((loosening) => ({ ...loosening, cluster: cluster.name }));
 }

@@ -7,9 +7,9 @@ import { parseRemote } from '../../base/url.ts';
 import { withTemporaryFolder } from '../cleanup.ts';
 import { readBlob } from '../disk.ts';
 import { fetchEnvironment } from '../environment.ts';
-import type { Access, ChartReference } from '../fetcher.ts';
 import { isolatedTools } from '../renderer.ts';
 import { findProgram, type RunResult, run } from '../run.ts';
+import type { Access, ChartReference } from './access.ts';
 import { speaksPlainHttp } from './plain-http.ts';
 
 const PROBE_SECONDS = 10;

@@ -1,6 +1,6 @@
 import { InputError, messageOf } from '../../base/errors.ts';
 import { LIMITS, mebibytes } from '../../base/limits.ts';
-import type { Access } from '../fetcher.ts';
+import type { Access } from './access.ts';
 
 const MOST_REDIRECTS = 5;
 

@@ -5,8 +5,8 @@ import { Tree } from '../../tree/tree.ts';
 import { withTemporaryFolder } from '../cleanup.ts';
 import { objectEntry, readObjects, SUBMODULE } from '../commit.ts';
 import { fetchEnvironment } from '../environment.ts';
-import type { Access, GitReference } from '../fetcher.ts';
 import { type GitOptions, mustGit, nulSeparated } from '../git.ts';
+import type { Access, GitReference } from './access.ts';
 
 /** A file's path, git mode, and size; -1 for one that was too large to keep. */
 type Listed = [path: string, mode: string, size: number];

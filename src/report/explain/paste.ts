@@ -2,9 +2,9 @@ import { groupBy, unique } from '../../base/collections.ts';
 import type { Place } from '../../base/origin.ts';
 import { counted, listed } from '../../base/words.ts';
 import type { Report } from '../report.ts';
-import { diagnostics } from '../text/diagnostics.ts';
+import { diagnostics, type LineReader } from '../text/diagnostics.ts';
 import { plain, type Style } from '../text/style.ts';
-import { lineReader, uncheckedLines } from '../text.ts';
+import { uncheckedLines } from '../text.ts';
 import { wrapped } from './wrap.ts';
 
 export interface CauseLine {
@@ -34,7 +34,7 @@ export interface MessageAccount {
 }
 
 export interface PasteAccount {
-  root: string;
+  readLine: LineReader;
   messages: MessageAccount[];
   omitted: number;
   /** What the text is, when it holds no message. */
@@ -45,8 +45,8 @@ const EXPECTED =
   'Such a message says "violates PodSecurity", "unable to admit pod" or "unable to validate against any". A controller\'s pod is refused in its events: kubectl get events --field-selector reason=FailedCreate';
 
 /** The findings as a scan shows them, without its verdict on the whole repository. */
-function findingLines(report: Report, root: string, style: Style): string[] {
-  return [...diagnostics(report, lineReader(root), style), ...uncheckedLines(report, style)];
+function findingLines(report: Report, readLine: LineReader, style: Style): string[] {
+  return [...diagnostics(report, readLine, style), ...uncheckedLines(report, style)];
 }
 
 function noteLines(notes: string[], style: Style): string[] {
@@ -55,7 +55,7 @@ function noteLines(notes: string[], style: Style): string[] {
     : [];
 }
 
-function messageLines(account: MessageAccount, root: string, style: Style): string[] {
+function messageLines(account: MessageAccount, readLine: LineReader, style: Style): string[] {
   const { label, isRefusal, headline, meaning, causes, notes, whereabouts } = account;
   const { workloads, basis = '', report } = whereabouts;
   const found = [...groupBy(workloads, ({ id }) => id)].map(
@@ -76,14 +76,14 @@ function messageLines(account: MessageAccount, root: string, style: Style): stri
           ...found.map((one) => `${style.bold('In this repository:')} ${plain(one)}`),
           ...wrapped(basis),
           '',
-          ...findingLines(report, root, style),
+          ...findingLines(report, readLine, style),
           ...noteLines(whereabouts.notes, style),
         ]
       : [...whereabouts.notes.flatMap((note) => wrapped(note)), '']),
   ];
 }
 
-export function pasteLines({ root, messages, omitted, lookalikes }: PasteAccount, style: Style): string[] {
+export function pasteLines({ readLine, messages, omitted, lookalikes }: PasteAccount, style: Style): string[] {
   if (messages.length === 0) {
     const meanings = lookalikes.length > 0 ? lookalikes : [EXPECTED];
     return [
@@ -93,5 +93,5 @@ export function pasteLines({ root, messages, omitted, lookalikes }: PasteAccount
     ];
   }
   const rest = omitted > 0 ? [`and ${counted(omitted, 'more message')}; paste fewer lines to see them.`, ''] : [];
-  return [...messages.flatMap((message) => messageLines(message, root, style)), ...rest];
+  return [...messages.flatMap((message) => messageLines(message, readLine, style)), ...rest];
 }

@@ -1,4 +1,4 @@
-import { InputError } from '../../base/errors.ts';
+import { blamed, blamedLater, InputError } from '../../base/errors.ts';
 import { at, type Json, listAt, mergeDeep, objectAt, type Path, stringAt, stringsAt } from '../../base/json.ts';
 import {
   type Address,
@@ -12,9 +12,8 @@ import {
 } from '../../base/origin.ts';
 import { type Manifest, toManifest } from '../../kube/manifest.ts';
 import { embeddedHome, readFirstDocument } from '../../yaml/source.ts';
-import { blamed, blamedLater } from '../file-source.ts';
 import { lineOf, type ReleaseObject, releaseUnit } from '../gitops/release.ts';
-import type { Unit } from '../unit.ts';
+import type { Found, Unit } from '../unit.ts';
 import { generate, generatorType, type Parameters } from './generators.ts';
 import { fill, fillText, type TemplateSyntax } from './parameters.ts';
 
@@ -89,29 +88,29 @@ function application(
 }
 
 /** Yields the set's Applications, each of which becomes a unit in turn. */
-export function applicationSetUnit(set: ReleaseObject): Unit {
-  const { value, origin } = set.manifest;
+export function applicationSetUnit(found: Found): Unit {
+  const { value, origin } = found.manifest;
   const isStrict = stringsAt(value, 'spec', 'goTemplateOptions').includes('missingkey=error');
   const dialect = at(value, 'spec', 'goTemplate') !== true ? 'plain' : isStrict ? 'strict' : 'go';
-  return releaseUnit(set, {
-    async render(context, output) {
-      for (const [index, generator] of listAt(value, 'spec', 'generators').entries()) {
-        const path = ['spec', 'generators', index];
-        try {
-          const sets = await blamedLater(
-            lineOf(set, ...path),
-            generate({ value: generator, origin: within(origin, ...path) }, { dialect, context, output }),
-          );
-          const make = (parameters: Parameters): Manifest | undefined =>
-            application(set, [...path, generatorType(generator), 'template'], parameters, dialect);
-          output.manifests.push(
-            ...blamed(lineOf(set, 'spec', 'template'), () => sets.flatMap((parameters) => make(parameters) ?? [])),
-          );
-        } catch (error) {
-          if (!(error instanceof InputError) || !error.place) throw error;
-          output.problems.push({ ...error.place, reason: error.message });
-        }
+  return releaseUnit(found, {}, async (set, session) => {
+    const applications: Manifest[] = [];
+    for (const [index, generator] of listAt(value, 'spec', 'generators').entries()) {
+      const path = ['spec', 'generators', index];
+      try {
+        const sets = await blamedLater(
+          lineOf(set, ...path),
+          generate({ value: generator, origin: within(origin, ...path) }, { dialect, session }),
+        );
+        const make = (parameters: Parameters): Manifest | undefined =>
+          application(set, [...path, generatorType(generator), 'template'], parameters, dialect);
+        applications.push(
+          ...blamed(lineOf(set, 'spec', 'template'), () => sets.flatMap((parameters) => make(parameters) ?? [])),
+        );
+      } catch (error) {
+        if (!(error instanceof InputError) || !error.place) throw error;
+        session.report(error);
       }
-    },
+    }
+    return applications;
   });
 }

@@ -4,8 +4,8 @@ import { at, isObject, listAt, type Path, stringAt, stringsAt } from '../../base
 import { routed, within } from '../../base/origin.ts';
 import { type Manifest, toManifest, typeOf } from '../../kube/manifest.ts';
 import { openGitSource } from '../gitops/git-source.ts';
-import { naming, ownLine, type ReleaseObject, releaseUnit } from '../gitops/release.ts';
-import type { Unit } from '../unit.ts';
+import { naming, ownLine, releaseUnit } from '../gitops/release.ts';
+import type { Found, Unit } from '../unit.ts';
 import type { AppSource } from './helm.ts';
 import { gitReferenceOf, renderSource } from './source.ts';
 
@@ -26,38 +26,42 @@ function destinationCluster({ value }: Manifest): string | undefined {
   return cluster === 'in-cluster' || cluster?.startsWith('https://kubernetes.default.svc') ? undefined : cluster;
 }
 
-export function applicationUnit(release: ReleaseObject): Unit {
-  const { value, origin, name } = release.manifest;
+export function applicationUnit(found: Found): Unit {
+  const { value, origin, name } = found.manifest;
   const destination = stringAt(value, 'spec', 'destination', 'namespace');
   const several = [...listAt(value, 'spec', 'sources').keys()].map((index) => ['spec', 'sources', index]);
   const paths: Path[] =
     several.length > 0
       ? several
       : [at(value, 'spec', 'source') ? ['spec', 'source'] : ['spec', 'sourceHydrator', 'drySource']];
-  return releaseUnit(release, {
-    namespace: destination,
-    site: destinationCluster(release.manifest),
-    async render(context, output) {
-      const namespace = destination ?? context.namespace;
-      output.manifests = managedNamespace(release.manifest, namespace);
+  return releaseUnit(
+    found,
+    {
+      namespace: destination,
+      site: destinationCluster(found.manifest),
+    },
+    async (release, session) => {
+      const namespace = destination ?? session.context.namespace;
+      let objects = managedNamespace(release.manifest, namespace);
       const referenced: AppSource['referenced'] = (ref, path, entry) => {
         const source = listAt(value, 'spec', 'sources').find((one) => stringAt(one, 'ref') === ref);
         if (!source) throw new InputError(`no source has ref: ${ref}`, entry());
-        return openGitSource(gitReferenceOf(source), path, entry, context, output);
+        return openGitSource(gitReferenceOf(source), path, entry, session);
       };
       const neededAt: AppSource['neededAt'] = (line) => ownLine(release, line);
       for (const path of paths) {
         const source = at(value, ...path);
-        if (!isObject(source)) throw new InputError(`Application ${name} has no source`);
+        if (!isObject(source)) {
+          session.report(new InputError(`Application ${name} has no source`));
+          break;
+        }
         const manifests = await renderSource(
           { value: source, origin: within(origin, ...path), application: name, namespace, referenced, neededAt },
-          context,
-          output,
+          session,
         ).catch((error: unknown): Manifest[] => {
           // The other sources are still deployed, and must not be judged as if they stood alone.
           if (!(error instanceof InputError)) throw error;
-          const { file, line } = error.place ?? origin.locate(path);
-          output.problems.push({ file, line, reason: naming(release, namespace, error).message });
+          session.report(naming(release, namespace, error).at(error.place ?? origin.locate(path)));
           return [];
         });
         // Of two objects with one identity, the later source's wins.
@@ -65,8 +69,9 @@ export function applicationUnit(release: ReleaseObject): Unit {
           one.name && at(one.value, 'metadata', 'name')
             ? `${typeOf(one)}/${one.namespace ?? namespace}/${one.name}`
             : one;
-        output.manifests = uniqueBy([...output.manifests, ...manifests].reverse(), identity).reverse();
+        objects = uniqueBy([...objects, ...manifests].reverse(), identity).reverse();
       }
+      return objects;
     },
-  });
+  );
 }

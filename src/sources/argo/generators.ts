@@ -7,7 +7,7 @@ import { selects } from '../../kube/selector.ts';
 import { ancestorsOf, folderOf, nameOf } from '../../tree/paths.ts';
 import { embeddedHome, readFirstDocument, type Sourced } from '../../yaml/source.ts';
 import { openGitSource } from '../gitops/git-source.ts';
-import type { Output, RenderContext } from '../unit.ts';
+import type { RenderSession } from '../session.ts';
 import { crossingMatcher, folderMatcher } from './globs.ts';
 import { fill, flatten, type TemplateSyntax } from './parameters.ts';
 import { gitReferenceOf } from './source.ts';
@@ -22,8 +22,7 @@ export interface Parameters {
 
 export interface Generation {
   dialect: TemplateSyntax;
-  context: RenderContext;
-  output: Output;
+  session: RenderSession;
   /** In a matrix: the first generator's parameters, which the second one's `values` may use. */
   inherited?: JsonObject;
 }
@@ -64,10 +63,7 @@ function pathParameters(
   return prefix ? { [prefix]: own } : own;
 }
 
-async function fromGit(
-  { value, origin }: Sourced,
-  { dialect, context, output, inherited }: Generation,
-): Promise<Parameters[]> {
+async function fromGit({ value, origin }: Sourced, { dialect, session, inherited }: Generation): Promise<Parameters[]> {
   const field = at(value, 'files') ? 'files' : 'directories';
   const patterns = listAt(value, field).map((entry) => ({
     glob: stringAt(entry, 'path') ?? '',
@@ -75,7 +71,7 @@ async function fromGit(
   }));
   const entry = (): Trace => origin.locate([field]);
   const fixedPart = folderOf(`${patterns[0]?.glob.replace(/[*?[{].*/s, '')}x`);
-  const { fileSource } = await openGitSource(gitReferenceOf(value, 'revision'), fixedPart, entry, context, output);
+  const { fileSource } = await openGitSource(gitReferenceOf(value, 'revision'), fixedPart, entry, session);
   const files = fileSource.tree.files();
   const candidates =
     field === 'files' ? files : sortedUnique(files.flatMap(ancestorsOf)).filter((folder) => !/(?:^|\/)\./.test(folder));

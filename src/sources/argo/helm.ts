@@ -1,5 +1,5 @@
 import { compareText } from '../../base/collections.ts';
-import { InputError } from '../../base/errors.ts';
+import { blamed, blamedLater, InputError } from '../../base/errors.ts';
 import { at, isObject, listAt, type Path, stringAt } from '../../base/json.ts';
 import { pinned, rewriteAll, type Trace, within } from '../../base/origin.ts';
 import type { Manifest } from '../../kube/manifest.ts';
@@ -7,14 +7,13 @@ import { Blob } from '../../tree/blob.ts';
 import { globMatcher } from '../../tree/globs.ts';
 import { folderOf, joinPath, nameOf } from '../../tree/paths.ts';
 import { embeddedHome, foreignHome, type Sourced } from '../../yaml/source.ts';
-import { blamed, blamedLater } from '../file-source.ts';
 import type { Folder } from '../gitops/git-source.ts';
-import { isTest } from '../gitops/hooks.ts';
 import type { Chart } from '../helm/chart.ts';
+import { isTest } from '../helm/hooks.ts';
 import { capabilitiesWith } from '../helm/release.ts';
 import { renderRelease } from '../helm/render.ts';
 import { type ValuesSource, valuesFromFile, valuesFromSet, valuesFromText } from '../helm/values.ts';
-import type { Output, RenderContext } from '../unit.ts';
+import type { RenderSession } from '../session.ts';
 
 /** One entry of an Application's sources, with what it needs from the rest of the Application. */
 export interface AppSource extends Sourced {
@@ -47,12 +46,12 @@ async function valueFile(
   source: AppSource,
   home: Folder | undefined,
   index: number,
-  context: RenderContext,
+  session: RenderSession,
 ): Promise<ValuesSource[]> {
   const written = withVariables(stringAt(source.value, 'helm', 'valueFiles', index) ?? '', source);
   const entry = (): Trace => source.origin.locate(['helm', 'valueFiles', index]);
   if (/^https?:\/\//.test(written))
-    return valuesFromText(foreignHome(written, entry), await blamedLater(entry, context.fetcher.file(written)));
+    return valuesFromText(foreignHome(written, entry), await blamedLater(entry, session.context.fetcher.file(written)));
   const [, reference, rest = written] = /^\$([\w-]+)\/(.*)$/.exec(written) ?? [];
   const path =
     reference || rest.startsWith('/') ? joinPath(rest.replace(/^\/+/, '')) : joinPath(home?.folder ?? '.', rest);
@@ -68,10 +67,10 @@ async function valueFile(
 }
 
 /** Reads the `$name/` files ahead of the chart, so that a change to one counts even if the chart cannot be had. */
-export async function referencedValues(source: AppSource, context: RenderContext): Promise<void> {
+export async function referencedValues(source: AppSource, session: RenderSession): Promise<void> {
   const files = [...listAt(source.value, 'helm', 'valueFiles').entries()];
   await Promise.allSettled(
-    files.map(([index, file]) => (`${file}`.startsWith('$') ? valueFile(source, undefined, index, context) : [])),
+    files.map(([index, file]) => (`${file}`.startsWith('$') ? valueFile(source, undefined, index, session) : [])),
   );
 }
 
@@ -116,15 +115,10 @@ function inlineValues({ value, origin }: AppSource): ValuesSource[] {
   return text === undefined ? [] : valuesFromText(embeddedHome({ origin, path: ['helm', 'values'] }), new Blob(text));
 }
 
-export async function renderHelmSource(
-  source: AppSource,
-  chart: Chart,
-  context: RenderContext,
-  output: Output,
-): Promise<Manifest[]> {
+export async function renderHelmSource(source: AppSource, chart: Chart, session: RenderSession): Promise<Manifest[]> {
   const helm = at(source.value, 'helm');
   const files = await Promise.all(
-    [...listAt(helm, 'valueFiles').keys()].map((index) => valueFile(source, chart, index, context)),
+    [...listAt(helm, 'valueFiles').keys()].map((index) => valueFile(source, chart, index, session)),
   );
   const given = [...files.flat(), ...inlineValues(source)];
   // With no values of its own, a fix for a chart from elsewhere still needs a place to go.
@@ -138,10 +132,10 @@ export async function renderHelmSource(
     namespace: stringAt(helm, 'namespace') ?? source.namespace,
     values: [...given, ...fallback, ...parameters(source, chart)],
     skipsSchema: at(helm, 'skipSchemaValidation') === true,
-    capabilities: capabilitiesWith(context.capabilities, helm),
+    capabilities: capabilitiesWith(session.context.capabilities, helm),
   };
   const howToSet = (key: string): string => `set ${key} under the Application's helm.valuesObject`;
-  const { manifests } = await renderRelease(release, context, output, howToSet);
+  const { manifests } = await renderRelease(release, session, howToSet);
   // Argo CD has nothing like `helm test`, and never creates those objects.
   return manifests.filter(({ value }) => !isTest(value));
 }

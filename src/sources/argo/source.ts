@@ -1,7 +1,7 @@
 import { InputError } from '../../base/errors.ts';
 import { at, type Json, mergeDeep, stringAt } from '../../base/json.ts';
 import { routed, type Trace } from '../../base/origin.ts';
-import type { GitReference } from '../../host/fetcher.ts';
+import type { GitReference } from '../../host/download/access.ts';
 import type { Manifest } from '../../kube/manifest.ts';
 import { folderOf, joinPath, nameOf } from '../../tree/paths.ts';
 import { type Folder, openGitSource, sourcePath } from '../gitops/git-source.ts';
@@ -10,7 +10,7 @@ import { fetchChart, loadChart, textOf } from '../helm/chart.ts';
 import { kustomizationIn } from '../kustomize/fields.ts';
 import { overridden, readKustomization, withoutMissingComponents } from '../kustomize/layer.ts';
 import { renderKustomization } from '../kustomize/render.ts';
-import type { Output, RenderContext } from '../unit.ts';
+import type { RenderSession } from '../session.ts';
 import { crossingMatcher } from './globs.ts';
 import { type AppSource, referencedValues, renderHelmSource } from './helm.ts';
 
@@ -47,8 +47,7 @@ function renderDirectory(
   { value }: AppSource,
   { fileSource, folder }: Folder,
   entry: () => Trace,
-  { reader }: RenderContext,
-  output: Output,
+  session: RenderSession,
 ): Manifest[] {
   const [include, exclude] = ['include', 'exclude'].map((field) => {
     const pattern = stringAt(value, 'directory', field);
@@ -64,15 +63,15 @@ function renderDirectory(
     fileSource.claim(path);
     if (blob.text.includes('+argocd:skip-file-rendering')) return [];
     if (name.endsWith('.jsonnet')) {
-      output.problems.push({
-        ...entry(),
-        reason: `${path} is Jsonnet, which is not run; scan its output with --generator, and exclude this`,
-      });
+      session.report(
+        new InputError(
+          `${path} is Jsonnet, which is not run; scan its output with --generator, and exclude this`,
+          entry(),
+        ),
+      );
       return [];
     }
-    const { manifests, problems } = reader.read(fileSource.home(path), blob);
-    output.problems.push(...problems);
-    return manifests;
+    return session.read(fileSource.home(path), blob);
   });
 }
 
@@ -80,8 +79,7 @@ function renderKustomize(
   source: AppSource,
   { fileSource, folder }: Folder,
   entry: () => Trace,
-  context: RenderContext,
-  output: Output,
+  session: RenderSession,
 ): Promise<Manifest[]> {
   const own = readKustomization(fileSource, folder);
   if (!own) throw new InputError(`${folder} has no kustomization.yaml`, entry());
@@ -100,7 +98,7 @@ function renderKustomize(
   );
   const skipsMissing = at(source.value, 'kustomize', 'ignoreMissingComponents') === true;
   const kustomization = skipsMissing ? withoutMissingComponents(edited) : edited;
-  return renderKustomization(kustomization, context, output, { origin: source.origin, path: ['kustomize', 'patches'] });
+  return renderKustomization(kustomization, session, { origin: source.origin, path: ['kustomize', 'patches'] });
 }
 
 /** Argo CD drops a tool's settings when all are empty, as `directory: {recurse: false}` is. */
@@ -109,24 +107,24 @@ function hasSettings(settings: Json | undefined): boolean {
 }
 
 /** Renders one source with the tool that Argo CD would choose: the one it names, else the one its folder calls for. */
-export async function renderSource(given: AppSource, context: RenderContext, output: Output): Promise<Manifest[]> {
+export async function renderSource(given: AppSource, session: RenderSession): Promise<Manifest[]> {
   const url = stringAt(given.value, 'repoURL') ?? '';
   const name = stringAt(given.value, 'chart');
   if (name || url.startsWith('oci://')) {
     const address = url.replace(/^oci:\/\//, '');
     const repository = name ? (/^https?:/.test(url) ? url : `oci://${address}`) : `oci://${folderOf(address)}`;
     const reference = { repository, name: name ?? nameOf(address), version: textOf(at(given.value, 'targetRevision')) };
-    await referencedValues(given, context);
+    await referencedValues(given, session);
     const version = (): Trace => given.origin.locate(['targetRevision']);
-    await needed(given.neededAt(version), context.fetcher.chart(reference));
-    return renderHelmSource(given, await fetchChart(context.fetcher, reference, version), context, output);
+    await needed(given.neededAt(version), session.context.fetcher.chart(reference));
+    return renderHelmSource(given, await fetchChart(session.context.fetcher, reference, version), session);
   }
   const path = stringAt(given.value, 'path');
   if (path === undefined && at(given.value, 'ref')) return [];
   const entry = (): Trace => given.origin.locate(['path']);
   const place = await needed(
     given.neededAt(entry),
-    openGitSource(gitReferenceOf(given.value), sourcePath(path), entry, context, output),
+    openGitSource(gitReferenceOf(given.value), sourcePath(path), entry, session),
   );
   const { fileSource, folder } = place;
   const source = withFileOverrides(given, place);
@@ -137,9 +135,9 @@ export async function renderSource(given: AppSource, context: RenderContext, out
       : 'directory';
   const named = ['helm', 'kustomize', 'directory'].find((field) => hasSettings(at(source.value, field)));
   const tool = at(source.value, 'plugin') ? 'plugin' : (named ?? detected);
-  if (tool === 'helm') return renderHelmSource(source, await loadChart(fileSource, folder, entry), context, output);
-  if (tool === 'kustomize') return renderKustomize(source, place, entry, context, output);
-  if (tool === 'directory') return renderDirectory(source, place, entry, context, output);
+  if (tool === 'helm') return renderHelmSource(source, await loadChart(fileSource, folder, entry), session);
+  if (tool === 'kustomize') return renderKustomize(source, place, entry, session);
+  if (tool === 'directory') return renderDirectory(source, place, entry, session);
   for (const file of fileSource.tree.walk(folder)) fileSource.claim(joinPath(folder, file));
   throw new InputError(
     `${folder} needs an Argo CD plugin, and none is run; scan its output with --generator, and exclude this`,

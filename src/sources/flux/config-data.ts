@@ -1,7 +1,7 @@
 import { objectAt } from '../../base/json.ts';
 import { type Address, locate, pinned } from '../../base/origin.ts';
-import type { Found } from '../gitops/release.ts';
 import { isEncrypted } from '../gitops/unknown-values.ts';
+import type { Found } from '../unit.ts';
 
 /** One key of a ConfigMap or Secret. */
 export interface Datum {

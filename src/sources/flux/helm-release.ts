@@ -5,16 +5,17 @@ import type { Manifest } from '../../kube/manifest.ts';
 import { sha256 } from '../../tree/blob.ts';
 import { Tree } from '../../tree/tree.ts';
 import { FileSource } from '../file-source.ts';
-import { hooksOf } from '../gitops/hooks.ts';
 import { lineOf, naming, ownLine, type ReleaseObject, releaseUnit } from '../gitops/release.ts';
 import { isUnknown, securityDigest, stringPaths, unknownField } from '../gitops/unknown-values.ts';
+import { hooksOf } from '../helm/hooks.ts';
 import type { Release } from '../helm/release.ts';
 import { type RenderedRelease, renderRelease } from '../helm/render.ts';
 import { implied, overridden, type RenderedObjects } from '../kustomize/layer.ts';
 import { patchEntry } from '../kustomize/patch-plan.ts';
 import { builtManifests, gather, runBuild } from '../kustomize/render.ts';
 import { withoutDocuments } from '../manifests/filter.ts';
-import { Output, type RenderContext, type Unit } from '../unit.ts';
+import type { RenderSession } from '../session.ts';
+import type { Found, Unit } from '../unit.ts';
 import { chartOf, chartSourceOf } from './helm-source.ts';
 import { mapStrings, releaseValues, valuesSources } from './helm-values.ts';
 import { patchOverrides, withCommonMetadata } from './overrides.ts';
@@ -41,8 +42,7 @@ function isCreated(object: Json, { manifest }: ReleaseObject): boolean {
 async function postRendered(
   release: ReleaseObject,
   rendered: RenderedObjects,
-  context: RenderContext,
-  output: Output,
+  session: RenderSession,
 ): Promise<Manifest[]> {
   const { manifest } = release;
   const patches = [...listAt(manifest.value, 'spec', 'postRenderers').keys()].flatMap((index) =>
@@ -53,18 +53,15 @@ async function postRendered(
   if (Object.keys(kustomization.spec).length === 0 || rendered.manifests.length === 0) return rendered.manifests;
   const strategy = stringAt(manifest.value, 'spec', 'postRenderStrategy');
   if (!strategy && rendered.manifests.some(({ value }) => hooksOf(value).length > 0 && isCreated(value, release))) {
-    output.assumptions.push(
+    session.assume(
       `HelmRelease ${manifest.name}: its post-renderers are taken to reach the chart's hooks, which they do not in a Flux built on Helm 3.`,
     );
   }
   const skipsHooks = strategy === 'nohooks';
   const hooks = skipsHooks ? rendered.manifests.filter(({ value }) => hooksOf(value).length > 0) : [];
   const blob = skipsHooks ? withoutDocuments(rendered.blob, (value) => hooksOf(value).length > 0) : rendered.blob;
-  const built = await runBuild(
-    await gather({ ...kustomization, given: { ...rendered, blob } }, context, output),
-    context,
-  );
-  return [...builtManifests(built, context), ...hooks];
+  const built = await runBuild(await gather({ ...kustomization, given: { ...rendered, blob } }, session), session);
+  return [...builtManifests(built, session), ...hooks];
 }
 
 /** Where no value reaches a field, a post-render patch still does. */
@@ -82,19 +79,19 @@ function withPostRenderFix(origin: Origin, document: Json, { manifest }: Release
 
 type Wanted = Omit<Release, 'capabilities'>;
 
-function template(wanted: Wanted, context: RenderContext, output: Output): Promise<RenderedRelease> {
-  return renderRelease(wanted, context, output, (key) => `set ${key} under the release's values`);
+function template(wanted: Wanted, session: RenderSession): Promise<RenderedRelease> {
+  return renderRelease(wanted, session, (key) => `set ${key} under the release's values`);
 }
 
 /** A value that is not known may be a switch. Rendering again with it empty shows whether a security field hangs on it. */
-async function switchesSecurity(wanted: Wanted, rendered: Manifest[], context: RenderContext): Promise<boolean> {
+async function switchesSecurity(wanted: Wanted, rendered: Manifest[], session: RenderSession): Promise<boolean> {
   if (wanted.values.every(({ value }) => [...stringPaths(value, isUnknown)].length === 0)) return false;
   const values = wanted.values.map(({ value, set }) => ({
     value: objectAt(mapStrings(value, (text) => (isUnknown(text) ? '' : text))),
     set,
   }));
   try {
-    const { manifests } = await template({ ...wanted, values }, context, new Output());
+    const { manifests } = await template({ ...wanted, values }, session.trial());
     return securityDigest(manifests) !== securityDigest(rendered);
   } catch (error) {
     // The chart requires the value, so it cannot be empty in the cluster.
@@ -103,26 +100,30 @@ async function switchesSecurity(wanted: Wanted, rendered: Manifest[], context: R
   }
 }
 
-export function helmReleaseUnit(release: ReleaseObject): Unit {
-  const { manifest, catalog } = release;
-  const namespace = stringAt(manifest.value, 'spec', 'targetNamespace') ?? release.namespace;
-  return releaseUnit(release, {
-    namespace,
-    site: stringAt(manifest.value, 'spec', 'kubeConfig', 'secretRef', 'name'),
-    isLeaf: true,
-    isReady: () => [chartSourceOf(release), ...valuesSources(release)].every((ref) => findRef(catalog, ref)),
-    async render(context, output) {
-      const { chart, values } = await chartOf(release, context, output).catch((error: unknown) => {
+export function helmReleaseUnit(found: Found): Unit {
+  const { manifest } = found;
+  const namespace = stringAt(manifest.value, 'spec', 'targetNamespace') ?? found.namespace;
+  return releaseUnit(
+    found,
+    {
+      namespace,
+      site: stringAt(manifest.value, 'spec', 'kubeConfig', 'secretRef', 'name'),
+      isLeaf: true,
+      isReady: (release) =>
+        [chartSourceOf(release), ...valuesSources(release)].every((ref) => findRef(release.catalog, ref)),
+    },
+    async (release, session) => {
+      const { chart, values } = await chartOf(release, session).catch((error: unknown) => {
         if (!(error instanceof InputError)) throw error;
         // Reading the values records their files, so that a change to one counts as a change to this release.
-        releaseValues(release, output);
+        releaseValues(release, session);
         throw naming(release, namespace, error);
       });
       const wanted = {
         chart,
         name: releaseName(release),
         namespace,
-        values: [...values, ...releaseValues(release, output)],
+        values: [...values, ...releaseValues(release, session)],
         skipsSchema: ['install', 'upgrade'].some((step) => at(manifest.value, 'spec', step, 'disableSchemaValidation')),
       };
       const field = at(manifest.value, 'spec', 'valuesFrom') ? 'valuesFrom' : 'values';
@@ -131,17 +132,17 @@ export function helmReleaseUnit(release: ReleaseObject): Unit {
         if (reason) throw new InputError(reason, valuesLine());
       };
       refuse(unknownField(manifest));
-      const { text, manifests } = await template(wanted, context, output);
-      const final = (await postRendered(release, { blob: text, manifests }, context, output)).filter(({ value }) =>
+      const { text, manifests } = await template(wanted, session);
+      const final = (await postRendered(release, { blob: text, manifests }, session)).filter(({ value }) =>
         isCreated(value, release),
       );
       for (const object of final) refuse(unknownField(object));
-      if (await switchesSecurity(wanted, manifests, context))
+      if (await switchesSecurity(wanted, manifests, session))
         refuse('a value that is encrypted or not in the repository switches a security field of the chart');
-      output.manifests = withCommonMetadata(
+      return withCommonMetadata(
         final.map((one) => ({ ...one, origin: withPostRenderFix(one.origin, one.value, release) })),
         release,
       );
     },
-  });
+  );
 }

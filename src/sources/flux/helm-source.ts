@@ -1,15 +1,16 @@
 import { InputError } from '../../base/errors.ts';
 import { at, listAt, type Path, stringAt } from '../../base/json.ts';
 import type { Trace } from '../../base/origin.ts';
-import type { ChartReference } from '../../host/fetcher.ts';
+import type { ChartReference } from '../../host/download/access.ts';
 import { Blob } from '../../tree/blob.ts';
 import { folderOf, joinPath, nameOf } from '../../tree/paths.ts';
 import type { FileSource } from '../file-source.ts';
 import { sourcePath } from '../gitops/git-source.ts';
-import { type Found, lineOf, needed, ownLine, type ReleaseObject } from '../gitops/release.ts';
+import { lineOf, needed, ownLine, type ReleaseObject } from '../gitops/release.ts';
 import { type Chart, fetchChart, loadArchive, loadChart, textOf } from '../helm/chart.ts';
 import { type ValuesSource, valuesFromFile } from '../helm/values.ts';
-import type { Output, RenderContext } from '../unit.ts';
+import type { RenderSession } from '../session.ts';
+import type { Found } from '../unit.ts';
 import { describeRef, findRef, openFluxSource, readRef, type SourceRef } from './sources.ts';
 
 export interface ReleaseChart {
@@ -31,7 +32,7 @@ async function remoteChart(
   reference: ChartReference,
   neededAt: () => Trace,
   version: () => Trace,
-  { fetcher }: RenderContext,
+  { context: { fetcher } }: RenderSession,
 ): Promise<Chart> {
   await needed(neededAt, fetcher.chart(reference));
   return fetchChart(fetcher, reference, version);
@@ -68,8 +69,7 @@ async function fromChartSpec(
   release: ReleaseObject,
   owner: Found,
   spec: Path,
-  context: RenderContext,
-  output: Output,
+  session: RenderSession,
 ): Promise<ReleaseChart> {
   const { value } = owner.manifest;
   const name = stringAt(value, ...spec, 'chart') ?? '';
@@ -81,13 +81,13 @@ async function fromChartSpec(
     const neededAt = ownLine(release, entry, lineOf(owner, ...spec, 'chart'), lineOf(release, 'spec', 'chartRef'));
     if (!repository) throw absent(ref, version ? `${name} ${version}` : name, neededAt);
     const reference = { repository, name, version: version === '*' ? undefined : version };
-    const chart = await remoteChart(reference, neededAt, entry, context);
+    const chart = await remoteChart(reference, neededAt, entry, session);
     return withValuesFiles(chart, owner, spec, chart.fileSource, chart.folder);
   }
   const named = lineOf(owner, ...spec, 'chart');
   const { fileSource, folder } = await needed(
     ownLine(release, named),
-    openFluxSource(release.catalog, ref, sourcePath(name), named, context, output),
+    openFluxSource(release.catalog, ref, sourcePath(name), named, session),
   );
   const isArchive = fileSource.tree.typeOf(folder) === 'file';
   const chart = await (isArchive
@@ -97,16 +97,16 @@ async function fromChartSpec(
 }
 
 /** The chart that a HelmRelease names, through `chart` or `chartRef`. */
-export async function chartOf(release: ReleaseObject, context: RenderContext, output: Output): Promise<ReleaseChart> {
+export async function chartOf(release: ReleaseObject, session: RenderSession): Promise<ReleaseChart> {
   if (!at(release.manifest.value, 'spec', 'chartRef'))
-    return fromChartSpec(release, release, ['spec', 'chart', 'spec'], context, output);
+    return fromChartSpec(release, release, ['spec', 'chart', 'spec'], session);
   const ref = chartSourceOf(release);
   const entry = ownLine(release, lineOf(release, 'spec', 'chartRef', 'name'));
   const source = findRef(release.catalog, ref);
   if (!source) throw absent(ref, ref.name, entry);
-  if (ref.kind === 'HelmChart') return fromChartSpec(release, source, ['spec'], context, output);
+  if (ref.kind === 'HelmChart') return fromChartSpec(release, source, ['spec'], session);
   if (ref.kind !== 'OCIRepository') {
-    const { fileSource, folder } = await openFluxSource(release.catalog, ref, '.', entry, context, output);
+    const { fileSource, folder } = await openFluxSource(release.catalog, ref, '.', entry, session);
     return { chart: await loadChart(fileSource, folder, entry), values: [] };
   }
   const { value } = source.manifest;
@@ -119,5 +119,5 @@ export async function chartOf(release: ReleaseObject, context: RenderContext, ou
     name: nameOf(path),
     version: version === 'latest' ? undefined : version,
   };
-  return { chart: await remoteChart(reference, entry, lineOf(source, 'spec', 'ref', field), context), values: [] };
+  return { chart: await remoteChart(reference, entry, lineOf(source, 'spec', 'ref', field), session), values: [] };
 }

@@ -1,13 +1,12 @@
-import { InputError } from '../../base/errors.ts';
+import { blamed, InputError } from '../../base/errors.ts';
 import { at, formatPath, isObject, type Json, listAt, objectAt, type Path, stringAt } from '../../base/json.ts';
 import { locate, type Origin, rewriteAll, within } from '../../base/origin.ts';
 import { Blob } from '../../tree/blob.ts';
 import { embeddedHome } from '../../yaml/source.ts';
-import { blamed } from '../file-source.ts';
 import { lineOf, type ReleaseObject } from '../gitops/release.ts';
 import { isEncrypted, isSecurityPath, stringPaths, UNKNOWN } from '../gitops/unknown-values.ts';
 import { mergeValues, parseValuesPath, type ValuesSource, valuesFromSet, valuesFromText } from '../helm/values.ts';
-import type { Output } from '../unit.ts';
+import type { RenderSession } from '../session.ts';
 import { type Datum, dataOf } from './config-data.ts';
 import { describeRef, findRef, readRef, type SourceRef } from './sources.ts';
 
@@ -65,7 +64,7 @@ function parsed(text: string, { address, isSecret }: Datum): ValuesSource[] {
   }
 }
 
-function readEntry(release: ReleaseObject, ref: SourceRef, index: number, output: Output): ValuesSource[] {
+function readEntry(release: ReleaseObject, ref: SourceRef, index: number, session: RenderSession): ValuesSource[] {
   const { value, origin, name } = release.manifest;
   const path = ['spec', 'valuesFrom', index];
   const entry = objectAt(value, ...path);
@@ -75,13 +74,13 @@ function readEntry(release: ReleaseObject, ref: SourceRef, index: number, output
   const datum = found ? dataOf(found).get(key) : { text: undefined, address: { origin, path }, isSecret: false };
   if (!datum && entry.optional === true) return [];
   if (!datum) throw new InputError(`${describeRef(ref)} has no key ${key}`);
-  if (found) output.inputs.add(locate(datum.address).file);
+  if (found) session.repository.dependOn(locate(datum.address).file);
   const why = `${describeRef(ref)} is ${found ? 'encrypted' : 'not in the scan'}`;
   if (datum.text === undefined) {
     const isSkipped = !found && entry.optional === true;
     if (targetPath && !isSkipped && isSecurityPath(parseValuesPath(targetPath)))
       throw new InputError(`${targetPath} is a security setting, and ${why}`);
-    output.assumptions.push(`HelmRelease ${name}: ${why}; its values are assumed to set no security field.`);
+    session.assume(`HelmRelease ${name}: ${why}; its values are assumed to set no security field.`);
     if (isSkipped) return [];
   }
   const whole = (): ValuesSource[] => {
@@ -91,7 +90,7 @@ function readEntry(release: ReleaseObject, ref: SourceRef, index: number, output
   const sources = targetPath ? atTargetPath(targetPath, datum, entry.literal === true) : whole();
   for (const source of datum.isSecret ? sources : []) {
     for (const held of stringPaths(source.value, (text) => text !== UNKNOWN))
-      output.secrets.push(`${at(source.value, ...held)}`);
+      session.keepSecret(`${at(source.value, ...held)}`);
   }
   return sources;
 }
@@ -109,14 +108,14 @@ function beatsInline(path: Path, inline: Json, earlier: Json): boolean {
 }
 
 /** A HelmRelease's values in Flux's order. */
-export function releaseValues(release: ReleaseObject, output: Output): ValuesSource[] {
+export function releaseValues(release: ReleaseObject, session: RenderSession): ValuesSource[] {
   const { value, origin } = release.manifest;
   const inline = { value: objectAt(value, 'spec', 'values'), origin: within(origin, 'spec', 'values') };
   const before: ValuesSource[] = [];
   const after: ValuesSource[] = [];
   let hasMergedInline = false;
   for (const [index, ref] of valuesSources(release).entries()) {
-    const sources = blamed(lineOf(release, 'spec', 'valuesFrom', index), () => readEntry(release, ref, index, output));
+    const sources = blamed(lineOf(release, 'spec', 'valuesFrom', index), () => readEntry(release, ref, index, session));
     for (const source of sources) {
       const earlier = mergeValues(hasMergedInline ? [...before, inline] : before);
       (source.set && beatsInline(source.set.path, inline.value, earlier) ? after : before).push(source);

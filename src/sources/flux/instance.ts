@@ -9,7 +9,8 @@ import { FileSource } from '../file-source.ts';
 import { lineOf, type ReleaseObject, releaseUnit } from '../gitops/release.ts';
 import { implied, overridden } from '../kustomize/layer.ts';
 import { renderKustomization } from '../kustomize/render.ts';
-import type { Unit } from '../unit.ts';
+import type { RenderSession } from '../session.ts';
+import type { Found, Unit } from '../unit.ts';
 
 const FLUX = { name: 'flux', versionArgs: ['--version'] };
 
@@ -49,38 +50,45 @@ function syncObjects(release: ReleaseObject): Manifest[] {
     : [];
 }
 
-/** Flux Operator's FluxInstance: what the `flux` program would install, with the instance's patches. */
-export function fluxInstanceUnit(release: ReleaseObject): Unit {
+/** What the `flux` program would install, with the instance's patches. */
+async function controllers(release: ReleaseObject, session: RenderSession): Promise<Manifest[]> {
   const { manifest, namespace } = release;
-  return releaseUnit(release, {
-    namespace,
-    async render(context, output) {
-      output.manifests = syncObjects(release);
-      const components = stringsAt(manifest.value, 'spec', 'components');
-      const flags = components.length > 0 ? [`--components=${components.join()}`] : [];
-      const exported = await context.renderer.render({
-        program: FLUX,
-        args: ['install', '--export', `--namespace=${namespace}`, ...flags],
-        files: new Map(),
-      });
-      if (exported.error !== undefined) throw new InputError(shortened(exported.error, 400));
-      const entry = lineOf(release, 'spec', 'distribution', 'version');
-      const given = {
-        blob: exported.output,
-        manifests: context.reader.read(foreignHome('flux install --export', entry), exported.output).manifests,
-      };
-      const spec: JsonObject =
-        stringAt(manifest.value, 'spec', 'cluster', 'type') === 'openshift' ? { patches: OPENSHIFT_PATCHES } : {};
-      const patches = { origin: manifest.origin, path: ['spec', 'kustomize', 'patches'] };
-      const base = implied(FileSource.foreign(Tree.of([]), '', entry), '.', spec, {
-        origin: manifest.origin,
-        path: ['spec'],
-      });
-      const kustomization = overridden({ ...base, given }, [{ field: 'patches', from: manifest, path: patches.path }]);
-      output.manifests.push(...(await renderKustomization(kustomization, context, output, patches)));
-      output.assumptions.push(
-        `FluxInstance ${manifest.name} is judged by the controllers of the flux on PATH, whatever version it asks for.`,
-      );
-    },
+  const components = stringsAt(manifest.value, 'spec', 'components');
+  const flags = components.length > 0 ? [`--components=${components.join()}`] : [];
+  const exported = await session.context.renderer.render({
+    program: FLUX,
+    args: ['install', '--export', `--namespace=${namespace}`, ...flags],
+    files: new Map(),
+  });
+  if (exported.error !== undefined) throw new InputError(shortened(exported.error, 400));
+  const entry = lineOf(release, 'spec', 'distribution', 'version');
+  const given = {
+    blob: exported.output,
+    manifests: session.context.reader.read(foreignHome('flux install --export', entry), exported.output).manifests,
+  };
+  const spec: JsonObject =
+    stringAt(manifest.value, 'spec', 'cluster', 'type') === 'openshift' ? { patches: OPENSHIFT_PATCHES } : {};
+  const patches = { origin: manifest.origin, path: ['spec', 'kustomize', 'patches'] };
+  const base = implied(FileSource.foreign(Tree.of([]), '', entry), '.', spec, {
+    origin: manifest.origin,
+    path: ['spec'],
+  });
+  const kustomization = overridden({ ...base, given }, [{ field: 'patches', from: manifest, path: patches.path }]);
+  const objects = await renderKustomization(kustomization, session, patches);
+  session.assume(
+    `FluxInstance ${manifest.name} is judged by the controllers of the flux on PATH, whatever version it asks for.`,
+  );
+  return objects;
+}
+
+/** Flux Operator's FluxInstance. What it syncs is judged even if its controllers cannot be. */
+export function fluxInstanceUnit(found: Found): Unit {
+  return releaseUnit(found, { namespace: found.namespace }, async (release, session) => {
+    const installed = await controllers(release, session).catch((error: unknown) => {
+      if (!(error instanceof InputError)) throw error;
+      session.report(error);
+      return [];
+    });
+    return [...syncObjects(release), ...installed];
   });
 }

@@ -13,7 +13,7 @@ import {
   withoutMissingComponents,
 } from '../kustomize/layer.ts';
 import { gather, runBuild } from '../kustomize/render.ts';
-import type { Unit } from '../unit.ts';
+import type { Found, Unit } from '../unit.ts';
 import { patchOverrides, withCommonMetadata } from './overrides.ts';
 import { findRef, openFluxSource, readRef } from './sources.ts';
 import { Substitution, substitutionSources } from './substitution.ts';
@@ -70,29 +70,32 @@ function edited(base: Kustomization, release: ReleaseObject): Kustomization {
   return skipsMissing ? withoutMissingComponents(result) : result;
 }
 
-export function fluxKustomizationUnit(release: ReleaseObject): Unit {
-  const { manifest, namespace, catalog } = release;
+export function fluxKustomizationUnit(found: Found): Unit {
+  const { manifest, namespace } = found;
   const source = readRef(at(manifest.value, 'spec', 'sourceRef'), namespace);
-  return releaseUnit(release, {
-    site: stringAt(manifest.value, 'spec', 'kubeConfig', 'secretRef', 'name'),
-    isReady: () =>
-      [source, ...substitutionSources(release)].every(
-        (ref) => findRef(catalog, ref) ?? (ref.kind === 'GitRepository' && ref.name === 'flux-system'),
-      ),
-    async render(context, output) {
+  return releaseUnit(
+    found,
+    {
+      site: stringAt(manifest.value, 'spec', 'kubeConfig', 'secretRef', 'name'),
+      isReady: (release) =>
+        [source, ...substitutionSources(release)].every(
+          (ref) => findRef(release.catalog, ref) ?? (ref.kind === 'GitRepository' && ref.name === 'flux-system'),
+        ),
+    },
+    async (release, session) => {
       const entry = lineOf(release, 'spec', 'path');
       const path = sourcePath(stringAt(manifest.value, 'spec', 'path'));
       const place = await needed(
         ownLine(release, entry),
-        openFluxSource(catalog, source, path, entry, context, output),
+        openFluxSource(release.catalog, source, path, entry, session),
       );
       const { fileSource, folder } = place;
       if (fileSource.tree.typeOf(folder) !== 'folder') throw new InputError(`${folder} is not a folder`, entry());
       const own = readKustomization(fileSource, folder);
       const resources = own
         ? undefined
-        : resourcesBelow(place, stringAt(findRef(catalog, source)?.manifest.value, 'spec', 'ignore'));
-      if (resources?.length === 0) return;
+        : resourcesBelow(place, stringAt(findRef(release.catalog, source)?.manifest.value, 'spec', 'ignore'));
+      if (resources?.length === 0) return [];
       const base =
         own ??
         implied(
@@ -101,11 +104,11 @@ export function fluxKustomizationUnit(release: ReleaseObject): Unit {
           { resources: resources ?? [] },
           { origin: manifest.origin, path: ['spec', 'path'] },
         );
-      const built = await runBuild(await gather(edited(base, release), context, output), context, {
+      const built = await runBuild(await gather(edited(base, release), session), session, {
         origin: manifest.origin,
         path: ['spec', 'patches'],
       });
-      output.manifests = withCommonMetadata(new Substitution(release).apply(built, context, output), release);
+      return withCommonMetadata(new Substitution(release).apply(built, session), release);
     },
-  });
+  );
 }

@@ -1,8 +1,8 @@
 import { at, type Json, listAt, mergeDeep, objectAt, type Path } from '../../base/json.ts';
 import { pinned, routed } from '../../base/origin.ts';
 import type { Manifest } from '../../kube/manifest.ts';
-import type { Found } from '../gitops/release.ts';
 import type { Override } from '../kustomize/layer.ts';
+import type { Found } from '../unit.ts';
 
 /** The beta APIs also took patches as objects. Each becomes an entry of `patches`, blamed on its first line. */
 function legacyPatches({ value, origin }: Manifest, path: Path, holdsTarget: boolean): Override {

@@ -2,12 +2,12 @@ import { InputError } from '../../base/errors.ts';
 import { at, type Json, listAt, stringAt } from '../../base/json.ts';
 import type { Trace } from '../../base/origin.ts';
 import { withoutCredentials } from '../../base/url.ts';
-import type { GitReference } from '../../host/fetcher.ts';
+import type { GitReference } from '../../host/download/access.ts';
 import { isUnder, joinPath, relativePath } from '../../tree/paths.ts';
 import { type Folder, openGitSource, sourcePath } from '../gitops/git-source.ts';
-import type { Catalog, Found } from '../gitops/release.ts';
 import { textOf } from '../helm/chart.ts';
-import type { Output, RenderContext } from '../unit.ts';
+import type { RenderSession } from '../session.ts';
+import type { Catalog, Found } from '../unit.ts';
 
 export interface SourceRef {
   kind: string;
@@ -77,14 +77,12 @@ export async function openFluxSource(
   ref: SourceRef,
   path: string,
   entry: () => Trace,
-  context: RenderContext,
-  output: Output,
+  session: RenderSession,
 ): Promise<Folder> {
   const found = findRef(catalog, ref);
-  if (ref.kind === 'GitRepository') return openGitSource(found && gitReference(found), path, entry, context, output);
+  if (ref.kind === 'GitRepository') return openGitSource(found && gitReference(found), path, entry, session);
   const origin = ref.kind === 'ExternalArtifact' && found ? artifactOrigin(found, ref.name, path) : undefined;
-  if (origin?.ref.kind === 'GitRepository')
-    return openFluxSource(catalog, origin.ref, origin.path, entry, context, output);
+  if (origin?.ref.kind === 'GitRepository') return openFluxSource(catalog, origin.ref, origin.path, entry, session);
   const url = stringAt(found?.manifest.value, 'spec', 'url');
   const source = `${describeRef(ref)}${url ? ` (${withoutCredentials(url)})` : ''}`;
   throw new InputError(

@@ -1,15 +1,14 @@
 import { unique } from '../../base/collections.ts';
-import { InputError } from '../../base/errors.ts';
+import { blamed, InputError } from '../../base/errors.ts';
 import { at, type Json, listAt, objectAt, type Path, stringAt } from '../../base/json.ts';
 import { type Address, locate, type Note, noteAt, type Origin, rewriteAll } from '../../base/origin.ts';
 import { listed } from '../../base/words.ts';
 import { annotationOf, type Manifest } from '../../kube/manifest.ts';
 import { parseDocument, YamlError } from '../../yaml/parse.ts';
-import { blamed } from '../file-source.ts';
 import { lineOf, ownLine, type ReleaseObject } from '../gitops/release.ts';
 import { isSecurityPath, stringPaths, UNKNOWN, unknownField } from '../gitops/unknown-values.ts';
 import { type Built, builtManifests } from '../kustomize/render.ts';
-import type { Output, RenderContext } from '../unit.ts';
+import type { RenderSession } from '../session.ts';
 import { type Datum, dataOf } from './config-data.ts';
 import { envsubst, variablesIn } from './envsubst.ts';
 import { describeRef, findRef, readRef, type SourceRef } from './sources.ts';
@@ -113,14 +112,19 @@ export class Substitution {
   }
 
   /** Sets aside an object whose verdict cannot be known. The rest of the unit is still judged. */
-  private withoutUnknown(objects: Manifest[], output: Output, isUnknown?: (text: string) => boolean): Manifest[] {
+  private withoutUnknown(
+    objects: Manifest[],
+    session: RenderSession,
+    isUnknown?: (text: string) => boolean,
+  ): Manifest[] {
     const { release } = this;
     return objects.filter((object) => {
       // A HelmRelease goes on, to claim its chart and be unchecked in its own name.
       const reason = isHelmRelease(object) ? undefined : unknownField(object, isUnknown);
       if (reason === undefined) return true;
-      const { file, line } = ownLine(release, lineOf(release, 'spec', 'postBuild', 'substituteFrom'))();
-      output.problems.push({ file, line, reason });
+      session.report(
+        new InputError(reason, ownLine(release, lineOf(release, 'spec', 'postBuild', 'substituteFrom'))()),
+      );
       return false;
     });
   }
@@ -139,9 +143,9 @@ export class Substitution {
     }
   }
 
-  apply(built: Built, context: RenderContext, output: Output): Manifest[] {
-    if (!this.isActive) return this.withoutUnknown(builtManifests(built, context), output);
-    const { reader } = context;
+  apply(built: Built, session: RenderSession): Manifest[] {
+    if (!this.isActive) return this.withoutUnknown(builtManifests(built, session), session);
+    const { reader } = session.context;
     const missing = [...this.absent, ...this.optional];
     const assumed = new Set<string>();
     const manifests = reader.documents(built.text).flatMap((document) => {
@@ -154,7 +158,7 @@ export class Substitution {
       );
       if (isOff || !chunk.text.includes('$')) return written;
       const isUnknown = (field: string): boolean => variablesIn(field).some((name) => this.isUnknown(name));
-      if (this.withoutUnknown(written, output, isUnknown).length === 0) return [];
+      if (this.withoutUnknown(written, session, isUnknown).length === 0) return [];
       for (const name of variablesIn(chunk.text)) if (this.isUnknown(name, missing)) assumed.add(name);
       const text = written.some(isHelmRelease) ? this.withoutUnknownDefaults(value, chunk.text) : chunk.text;
       return reader.objects(this.substituted(text, origin), this.traced(value, origin));
@@ -162,11 +166,11 @@ export class Substitution {
     if (assumed.size > 0) {
       const where =
         missing.length > 0 ? `may come from ${missing.join(' or ')}, which the scan does not hold` : 'encrypted';
-      output.assumptions.push(
+      session.assume(
         `Kustomization ${this.release.manifest.name}: the value of ${listed([...assumed], 5)} is not known (${where}); a default is used where there is one.`,
       );
     }
-    return this.withoutUnknown(manifests, output);
+    return this.withoutUnknown(manifests, session);
   }
 
   /** In a release's security settings, a default must not hide that the real value is unknown. */

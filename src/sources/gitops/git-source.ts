@@ -1,10 +1,10 @@
-import { InputError } from '../../base/errors.ts';
+import { blamed, blamedLater, InputError } from '../../base/errors.ts';
 import type { Trace } from '../../base/origin.ts';
 import { sameRepository, withoutCredentials } from '../../base/url.ts';
-import type { GitReference } from '../../host/fetcher.ts';
+import type { GitReference } from '../../host/download/access.ts';
 import { joinPath } from '../../tree/paths.ts';
-import { blamed, blamedLater, FileSource } from '../file-source.ts';
-import type { Output, RenderContext } from '../unit.ts';
+import { FileSource } from '../file-source.ts';
+import type { RenderSession } from '../session.ts';
 
 export interface Folder {
   fileSource: FileSource;
@@ -29,18 +29,21 @@ export async function openGitSource(
   source: GitReference | undefined,
   path: string,
   entry: () => Trace,
-  context: RenderContext,
-  output: Output,
+  session: RenderSession,
 ): Promise<Folder> {
-  const remotes = await context.remotes();
+  const remotes = await session.context.remotes();
   const isNamed = source !== undefined && remotes.some((remote) => sameRepository(remote, source.url));
-  const exists = blamed(entry, () => context.tree.typeOf(path)) !== undefined;
+  const exists = blamed(entry, () => session.context.tree.typeOf(path)) !== undefined;
   const isLocal = !source || (exists ? isNamed || remotes.length === 0 : isNamed && followsTrunk(source));
   const fileSource = isLocal
-    ? FileSource.local(context.tree, output)
-    : FileSource.foreign(await blamedLater(entry, context.fetcher.git(source)), withoutCredentials(source.url), entry);
+    ? session.repository
+    : FileSource.foreign(
+        await blamedLater(entry, session.context.fetcher.git(source)),
+        withoutCredentials(source.url),
+        entry,
+      );
   if (blamed(entry, () => fileSource.tree.typeOf(path))) return { fileSource, folder: fileSource.tree.realPath(path) };
-  output.inputs.add(path);
+  session.repository.dependOn(path);
   const where = !source
     ? 'this repository, and its source is not in the scan'
     : isLocal

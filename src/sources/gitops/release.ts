@@ -2,19 +2,8 @@ import { InputError } from '../../base/errors.ts';
 import type { Path } from '../../base/json.ts';
 import type { Place, Trace } from '../../base/origin.ts';
 import type { Manifest } from '../../kube/manifest.ts';
-import type { Unit } from '../unit.ts';
-
-/** An object of some other unit, with the namespace that it lands in. */
-export interface Found {
-  manifest: Manifest;
-  namespace: string;
-}
-
-/** Finds the objects that a release refers to, wherever in the repository they are deployed from. */
-export interface Catalog {
-  find(kind: string, namespace: string, name: string): Found | undefined;
-  all(kind: string): Found[];
-}
+import { defineUnit, type RenderSession } from '../session.ts';
+import type { Catalog, Found, Unit } from '../unit.ts';
 
 /** An object that asks a GitOps controller to deploy something. */
 export interface ReleaseObject extends Found {
@@ -27,7 +16,11 @@ export function lineOf({ manifest }: Found, ...path: Path): () => Trace {
 
 /** Says which release an error is about, since many can need one chart. */
 export function naming({ manifest }: Found, namespace: string, error: InputError): InputError {
-  return new InputError(`${manifest.kind} ${manifest.name}, in namespace ${namespace}: ${error.message}`, error.place);
+  return new InputError(
+    `${manifest.kind} ${manifest.name}, in namespace ${namespace}: ${error.message}`,
+    error.place,
+    error.code,
+  );
 }
 
 /** The first of these lines that is in the file that declares the release, not in a patch or a variable. */
@@ -41,15 +34,33 @@ export function ownLine(release: Found, ...candidates: (() => Trace)[]): () => T
 /** A source that cannot be had is the release's problem, wherever the line that names it was written. */
 export function needed<T>(line: () => Trace, source: Promise<T>): Promise<T> {
   return source.catch((error: unknown) => {
-    throw error instanceof InputError ? new InputError(error.message, line()) : error;
+    throw error instanceof InputError ? error.at(line()) : error;
   });
 }
 
-export function releaseUnit(release: Found, rest: Omit<Unit, 'id' | 'type' | 'place'>): Unit {
-  const { kind, name } = release.manifest;
+interface ReleaseTraits extends Pick<Unit, 'namespace' | 'site' | 'isLeaf'> {
+  isReady?(release: ReleaseObject): boolean;
+}
+
+export function releaseUnit(
+  found: Found,
+  { isReady, ...traits }: ReleaseTraits,
+  produce: (release: ReleaseObject, session: RenderSession) => Promise<Manifest[]>,
+): Unit {
+  const { kind, name, value } = found.manifest;
   const place = (): Place => {
-    const { file, line } = lineOf(release, 'kind')();
+    const { file, line } = lineOf(found, 'kind')();
     return { file, line };
   };
-  return { id: `${kind}/${release.namespace}/${name}`, type: 'release', place, ...rest };
+  return defineUnit(
+    {
+      ...traits,
+      id: `${kind}/${found.namespace}/${name}`,
+      type: 'release',
+      place,
+      request: JSON.stringify(value.spec ?? null),
+      isReady: isReady && ((catalog) => isReady({ ...found, catalog })),
+    },
+    (session) => produce({ ...found, catalog: session.context.catalog }, session),
+  );
 }

@@ -1,13 +1,13 @@
 import ignore from 'ignore';
 import { lazy, remember } from '../../base/collections.ts';
-import { InputError } from '../../base/errors.ts';
+import { blamed, InputError } from '../../base/errors.ts';
 import { at, isObject, type Json, listAt, stringAt, stringsAt } from '../../base/json.ts';
 import { type Place, type Trace, within } from '../../base/origin.ts';
 import type { Fetcher } from '../../host/fetcher.ts';
 import { Blob } from '../../tree/blob.ts';
 import { joinPath } from '../../tree/paths.ts';
 import type { Sourced, TextHome } from '../../yaml/source.ts';
-import { blamed, FileSource } from '../file-source.ts';
+import { FileSource } from '../file-source.ts';
 
 export interface Dependency extends Sourced {
   name: string;
@@ -76,7 +76,7 @@ export async function fetchChart(
   depth = 0,
 ): Promise<Chart> {
   const archive = await fetcher.chart(reference).catch((error: unknown) => {
-    throw error instanceof InputError ? new InputError(error.message, entry()) : error;
+    throw error instanceof InputError ? error.at(entry()) : error;
   });
   return loadArchive(archive, reference.name, entry, depth);
 }

@@ -1,4 +1,4 @@
-import { InputError, MissingValueError } from '../../base/errors.ts';
+import { InputError } from '../../base/errors.ts';
 import { shortened } from '../../base/words.ts';
 import type { Release } from './release.ts';
 import { templateOf } from './templates.ts';
@@ -22,7 +22,6 @@ function wantedValue(message: string, line: string): string | undefined {
 
 /** Helm's complaint in one line, at the template that caused it, with the way to supply a missing value. */
 export function helmFailure(release: Release, stderr: string, howToSet: (key: string) => string): InputError {
-  if (/^helm is not on PATH/.test(stderr)) return new InputError(stderr);
   const message = stderr
     .slice(Math.max(0, stderr.indexOf('Error: ')))
     .replace(/^Error: |Use --debug flag to render out invalid YAML/g, '')
@@ -36,9 +35,10 @@ export function helmFailure(release: Release, stderr: string, howToSet: (key: st
   const where = place && !place.foreign ? `${place.file}:${place.line}` : source && `${source}:${number}`;
   const said = shortened(`${where && cause !== message ? `${where}: ` : ''}${cause}`, 500);
   const key = wantedValue(message, line);
-  if (key) return new MissingValueError(`the chart needs the value ${key} (${said}); ${howToSet(key)}`);
+  if (key)
+    return new InputError(`the chart needs the value ${key} (${said}); ${howToSet(key)}`, undefined, 'missing-value');
   if (/^execution error|meet the specifications/.test(message)) {
-    return new MissingValueError(`the chart refuses its values (${said}); ${howToSet('KEY')}`);
+    return new InputError(`the chart refuses its values (${said}); ${howToSet('KEY')}`, undefined, 'missing-value');
   }
   return new InputError(`helm template failed: ${said}`);
 }

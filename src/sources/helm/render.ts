@@ -3,7 +3,7 @@ import type { Origin } from '../../base/origin.ts';
 import type { Manifest } from '../../kube/manifest.ts';
 import type { Blob } from '../../tree/blob.ts';
 import type { Chunk } from '../../yaml/split.ts';
-import type { Output, RenderContext } from '../unit.ts';
+import type { RenderSession } from '../session.ts';
 import { resolveDependencies } from './dependencies.ts';
 import { helmFailure } from './failure.ts';
 import type { Release } from './release.ts';
@@ -30,13 +30,12 @@ function sourceOf(text: string, chunk: Chunk): string {
 /** Renders with the real helm. `howToSet` tells this kind of unit's user where a missing value goes. */
 export async function renderRelease(
   wanted: Omit<Release, 'capabilities'> & Partial<Release>,
-  context: RenderContext,
-  output: Output,
+  session: RenderSession,
   howToSet: (key: string) => string,
 ): Promise<RenderedRelease> {
-  const chart = await resolveDependencies(wanted.chart, mergeValues(wanted.values), context.fetcher);
-  const release: Release = { capabilities: context.capabilities, ...wanted, chart };
-  const rendered = await context.renderer.render(helmJob(release));
+  const chart = await resolveDependencies(wanted.chart, mergeValues(wanted.values), session.context.fetcher);
+  const release: Release = { capabilities: session.context.capabilities, ...wanted, chart };
+  const rendered = await session.context.renderer.render(helmJob(release));
   if (rendered.error !== undefined) throw helmFailure(release, rendered.error, howToSet);
   const tracer = new ReleaseTracer(release);
   const text = rendered.output;
@@ -46,8 +45,7 @@ export async function renderRelease(
     sources.set(value, source);
     return tracer.originOf(source, value);
   };
-  const earlier = output.unusedValues;
-  output.unusedValues = () => [...earlier(), ...tracer.unusedValues()];
-  const manifests = context.reader.rendered('helm', text, originOf);
+  session.checkValuesLater(() => tracer.unusedValues());
+  const manifests = session.context.reader.rendered('helm', text, originOf);
   return { text, manifests: tracer.steadied(manifests.map((one) => [sources.get(one.value) ?? '', one])) };
 }

@@ -1,13 +1,13 @@
 import { remember } from '../../base/collections.ts';
-import { InputError } from '../../base/errors.ts';
+import { blamed, blamedLater, InputError } from '../../base/errors.ts';
 import { assign, at, listAt, objectAt, stringAt } from '../../base/json.ts';
 import type { Trace } from '../../base/origin.ts';
 import { withoutCredentials } from '../../base/url.ts';
 import { Blob } from '../../tree/blob.ts';
 import { isUnder, joinPath, leavesRoot, relativePath } from '../../tree/paths.ts';
 import { embeddedHome, foreignHome, readDocuments, type Sourced } from '../../yaml/source.ts';
-import { blamed, blamedLater, FileSource } from '../file-source.ts';
-import type { Output, RenderContext } from '../unit.ts';
+import { FileSource } from '../file-source.ts';
+import type { RenderSession } from '../session.ts';
 import {
   canonical,
   isInline,
@@ -51,10 +51,7 @@ export class Build {
   private readonly prefixes = new Map<FileSource, string>();
   private readonly loaded = new Map<string, Layer>();
 
-  constructor(
-    private readonly context: RenderContext,
-    private readonly output: Output,
-  ) {}
+  constructor(private readonly session: RenderSession) {}
 
   /** Where a path of some space lies in the copy. */
   staged(fileSource: FileSource, path: string): string {
@@ -82,7 +79,7 @@ export class Build {
     const rendered = given ? [given] : [];
     for (const index of listAt(spec, 'helmCharts').keys()) {
       const { inflateChart } = await import('./helm-charts.ts');
-      rendered.push(await inflateChart(kustomization, index, this.context, this.output));
+      rendered.push(await inflateChart(kustomization, index, this.session));
     }
     if (rendered.length > 0) {
       const { helmCharts: _charts, helmGlobals: _globals, ...rest } = spec;
@@ -167,7 +164,7 @@ export class Build {
     entry: () => Trace,
     above: string[],
   ): Promise<Loaded> {
-    const { fetcher } = this.context;
+    const { fetcher } = this.session.context;
     const base = role === 'file' ? undefined : parseRemoteBase(target);
     if (!base) {
       const blob = await blamedLater(entry, fetcher.file(target));

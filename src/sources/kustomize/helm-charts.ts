@@ -1,15 +1,14 @@
-import { InputError } from '../../base/errors.ts';
+import { blamed, blamedLater, InputError, placed } from '../../base/errors.ts';
 import { at, isObject, listAt, type Path, stringAt } from '../../base/json.ts';
 import { type Trace, within } from '../../base/origin.ts';
 import { joinPath } from '../../tree/paths.ts';
 import { foreignHome } from '../../yaml/source.ts';
-import { blamed, blamedLater, placed } from '../file-source.ts';
 import { type Chart, fetchChart, loadChart, textOf } from '../helm/chart.ts';
 import { capabilitiesWith } from '../helm/release.ts';
 import { renderRelease } from '../helm/render.ts';
 import { type ValuesSource, valuesFromFile, valuesFromText } from '../helm/values.ts';
 import { withoutDocuments } from '../manifests/filter.ts';
-import type { Output, RenderContext } from '../unit.ts';
+import type { RenderSession } from '../session.ts';
 import type { Kustomization, RenderedObjects } from './layer.ts';
 import { isRemote } from './remote.ts';
 
@@ -17,8 +16,7 @@ import { isRemote } from './remote.ts';
 export async function inflateChart(
   { fileSource, folder, spec, origin }: Kustomization,
   index: number,
-  context: RenderContext,
-  output: Output,
+  session: RenderSession,
 ): Promise<RenderedObjects> {
   const entry = at(spec, 'helmCharts', index);
   const line =
@@ -39,14 +37,14 @@ export async function inflateChart(
     throw new InputError(`chart ${name} is not under ${home}, and names no repo`, line('name')());
   const chart: Chart = local
     ? await loadChart(fileSource, local, line('name'))
-    : await fetchChart(context.fetcher, { repository: repository ?? '', name, version }, line('version'));
+    : await fetchChart(session.context.fetcher, { repository: repository ?? '', name, version }, line('version'));
   const read = async (...path: Path): Promise<ValuesSource[]> => {
     const target = stringAt(entry, ...path);
     if (!target || !isRemote(target))
       return target ? valuesFromFile(fileSource, joinPath(folder, target), line(...path)) : [];
     return valuesFromText(
       foreignHome(target, line(...path)),
-      await blamedLater(line(...path), context.fetcher.file(target)),
+      await blamedLater(line(...path), session.context.fetcher.file(target)),
     );
   };
   const written = at(entry, 'valuesInline');
@@ -62,20 +60,17 @@ export async function inflateChart(
   const additional = await Promise.all(
     [...listAt(entry, 'additionalValuesFiles').keys()].map((position) => read('additionalValuesFiles', position)),
   );
-  const capabilities = capabilitiesWith(context.capabilities, entry);
+  const capabilities = capabilitiesWith(session.context.capabilities, entry);
   const release = {
     chart,
     name: stringAt(entry, 'releaseName') ?? 'release-name',
-    namespace: stringAt(entry, 'namespace') ?? stringAt(spec, 'namespace') ?? context.namespace,
+    namespace: stringAt(entry, 'namespace') ?? stringAt(spec, 'namespace') ?? session.context.namespace,
     values: [...values, ...additional.flat()],
     capabilities,
   };
-  const { text, manifests } = await renderRelease(
-    release,
-    context,
-    output,
-    (key) => `set ${key} under valuesInline`,
-  ).catch((error: unknown) => Promise.reject(placed(error, line('name'))));
+  const { text, manifests } = await renderRelease(release, session, (key) => `set ${key} under valuesInline`).catch(
+    (error: unknown) => Promise.reject(placed(error, line('name'))),
+  );
   const skipped = at(entry, 'skipHooks') === true ? /./ : at(entry, 'skipTests') === true ? /^test/ : undefined;
   const blob = skipped
     ? withoutDocuments(text, (value) => skipped.test(stringAt(value, 'metadata', 'annotations', 'helm.sh/hook') ?? ''))

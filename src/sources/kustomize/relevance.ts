@@ -1,7 +1,6 @@
 import { at, listAt } from '../../base/json.ts';
-import { NAMESPACE_KINDS } from '../../cluster/definitions.ts';
-import { type Manifest, typeOf } from '../../kube/manifest.ts';
-import { POD_MAKING_TYPES } from '../../kube/workload.ts';
+import type { KindRole } from '../../kube/kinds.ts';
+import type { Manifest } from '../../kube/manifest.ts';
 import { mayHideWords } from '../../yaml/peek.ts';
 import type { ManifestReader } from '../manifests/reader.ts';
 import type { Build } from './build.ts';
@@ -11,12 +10,13 @@ import type { Layer } from './layer.ts';
 const MAY_MATTER =
   /\/kind\b|allowKindChange|pod-?security|openshift\.io\/(?:run-level|sa\.scc)|\bpath["']?:\s*["']?\/?["']?\s*[,}\n]/i;
 
-/** Only spares parsing a file to learn that it matters. */
-const PLAINLY_A_WORKLOAD = /^kind: (?:Deployment|StatefulSet|DaemonSet|Job|CronJob|HelmRelease)\b/m;
+function isInert(role: KindRole | undefined): boolean {
+  return role === 'namespace' || role === 'counted';
+}
 
 function generatesWhatMatters({ spec, configs }: Layer, reader: ManifestReader): boolean {
   const generates = ['configMapGenerator', 'secretGenerator'].some((field) => at(spec, field));
-  return (generates && reader.wants('ConfigMap')) || configs.length > 0 || listAt(spec, 'replacements').length > 0;
+  return (generates && reader.kinds.has('ConfigMap')) || configs.length > 0 || listAt(spec, 'replacements').length > 0;
 }
 
 /**
@@ -24,18 +24,15 @@ function generatesWhatMatters({ spec, configs }: Layer, reader: ManifestReader):
  * and custom resources that are merely counted. Undefined when it has to be rendered.
  */
 export function inertObjects(build: Build, reader: ManifestReader): Manifest[] | undefined {
-  if (!reader.shortcuts || build.layers.some((layer) => generatesWhatMatters(layer, reader))) return undefined;
+  if (build.layers.some((layer) => generatesWhatMatters(layer, reader))) return undefined;
   const objects: Manifest[] = [];
   for (const resource of build.layers.flatMap(({ resources }) => resources)) {
     if ('manifests' in resource) return undefined;
     if ('spec' in resource) continue;
-    if (PLAINLY_A_WORKLOAD.test(resource.blob.text)) return undefined;
+    // Only spares parsing a file to learn that it matters.
+    if (reader.plainlyDeploys(resource.blob.text)) return undefined;
     const { manifests, problems } = reader.read(resource.home, resource.blob, 'kustomize');
-    if (
-      problems.length > 0 ||
-      manifests.some((one) => !NAMESPACE_KINDS.includes(one.kind) && !POD_MAKING_TYPES.has(typeOf(one)))
-    )
-      return undefined;
+    if (problems.length > 0 || manifests.some((one) => !isInert(reader.kinds.roleOf(one)))) return undefined;
     objects.push(...manifests);
   }
   return [...build.files.values()].some(({ text }) => MAY_MATTER.test(text) || mayHideWords(text))

@@ -1,4 +1,4 @@
-import type { GitReference } from '../../host/fetcher.ts';
+import type { GitReference } from '../../host/download/access.ts';
 
 export function isRemote(target: string): boolean {
   return /^(?:[a-z][a-z+]*:\/\/|git::|[\w.-]+@[\w.-]+[:/]|github\.com[:/])/i.test(target);

@@ -5,7 +5,7 @@ import { shortened } from '../../base/words.ts';
 import type { Program } from '../../host/renderer.ts';
 import type { Manifest } from '../../kube/manifest.ts';
 import type { Blob } from '../../tree/blob.ts';
-import type { Output, RenderContext } from '../unit.ts';
+import type { RenderSession } from '../session.ts';
 import { Build } from './build.ts';
 import type { Kustomization, Layer } from './layer.ts';
 import { KustomizeTracer } from './trace/tracer.ts';
@@ -20,9 +20,10 @@ export interface Built {
   originOf(document: Json): Origin;
 }
 
-function chooseProgram({ renderer }: RenderContext): { program: Program; verb: string } {
+function chooseProgram({ context: { renderer } }: RenderSession): { program: Program; verb: string } {
   const found = [KUSTOMIZE, KUBECTL].find(({ program }) => renderer.find(program.name));
-  if (!found) throw new InputError('neither kustomize nor kubectl is on PATH; install one to check this');
+  if (!found)
+    throw new InputError('neither kustomize nor kubectl is on PATH; install one to check this', undefined, 'runner');
   return found;
 }
 
@@ -44,10 +45,9 @@ function causeOf(stderr: string): string {
 
 export async function gather(
   kustomization: Kustomization,
-  context: RenderContext,
-  output: Output,
+  session: RenderSession,
 ): Promise<{ build: Build; root: Layer }> {
-  const build = new Build(context, output);
+  const build = new Build(session);
   try {
     return { build, root: await build.load(kustomization) };
   } catch (error) {
@@ -59,31 +59,30 @@ export async function gather(
 /** @param patches the list to which a fix may add a patch, when a field's own source cannot be edited. */
 export async function runBuild(
   { build, root }: { build: Build; root: Layer },
-  context: RenderContext,
+  session: RenderSession,
   patches?: Address,
 ): Promise<Built> {
-  const { program, verb } = chooseProgram(context);
+  const { program, verb } = chooseProgram(session);
   const flags = build.readsAbove ? ['--load-restrictor=LoadRestrictionsNone'] : [];
   const args = [verb, ...flags, `./${build.staged(root.fileSource, root.folder)}`];
-  const rendered = await context.renderer.render({ program, args, files: build.files });
+  const rendered = await session.context.renderer.render({ program, args, files: build.files });
   if (rendered.error !== undefined) throw new InputError(`kustomize build failed: ${causeOf(rendered.error)}`);
   const tracer = new KustomizeTracer(
     root,
-    context.reader.withConfig(),
+    session.context.reader.withConfig(),
     patches ?? { origin: root.origin, path: ['patches'] },
   );
   return { text: rendered.output, originOf: (document) => tracer.originOf(document) };
 }
 
-export function builtManifests({ text, originOf }: Built, { reader }: RenderContext): Manifest[] {
+export function builtManifests({ text, originOf }: Built, { context: { reader } }: RenderSession): Manifest[] {
   return reader.rendered('kustomize', text, originOf);
 }
 
 export async function renderKustomization(
   kustomization: Kustomization,
-  context: RenderContext,
-  output: Output,
+  session: RenderSession,
   patches?: Address,
 ): Promise<Manifest[]> {
-  return builtManifests(await runBuild(await gather(kustomization, context, output), context, patches), context);
+  return builtManifests(await runBuild(await gather(kustomization, session), session, patches), session);
 }

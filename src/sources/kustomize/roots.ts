@@ -3,7 +3,6 @@ import { stringAt } from '../../base/json.ts';
 import { folderOf, joinPath } from '../../tree/paths.ts';
 import type { Tree } from '../../tree/tree.ts';
 import { FileSource } from '../file-source.ts';
-import { Output } from '../unit.ts';
 import { isInline, kustomizationIn, referencesOf } from './fields.ts';
 import { readKustomization } from './layer.ts';
 import { isRemote } from './remote.ts';
@@ -18,7 +17,7 @@ export interface KustomizationGraph {
 /** What cannot be read counts as using nothing; building it will say why. */
 function usesOf(tree: Tree, file: string): { isComponent: boolean; uses: string[] } {
   const folder = folderOf(file);
-  const spec = tolerant(() => readKustomization(FileSource.local(tree, new Output()), folder))?.spec ?? {};
+  const spec = tolerant(() => readKustomization(FileSource.local(tree), folder))?.spec ?? {};
   const uses = referencesOf(spec).flatMap(({ target }) => {
     const path = joinPath(folder, target);
     const resolved = (): string | undefined =>

@@ -1,8 +1,8 @@
 import { remember } from '../../base/collections.ts';
 import { InputError } from '../../base/errors.ts';
 import { at, isObject, type Json, listAt, stringAt } from '../../base/json.ts';
-import { type Note, noteAt, type Origin, type Trace, within } from '../../base/origin.ts';
-import { escapeRegExp } from '../../base/words.ts';
+import { type Note, noteAt, type Origin, type Place, type Trace, within } from '../../base/origin.ts';
+import { CONFIG_KINDS, KindRegistry } from '../../kube/kinds.ts';
 import { type Manifest, toManifest } from '../../kube/manifest.ts';
 import type { Blob } from '../../tree/blob.ts';
 import { parseDocument, YamlError } from '../../yaml/parse.ts';
@@ -10,7 +10,7 @@ import { mayHideWords, peekKind } from '../../yaml/peek.ts';
 import type { Dialect } from '../../yaml/scalars.ts';
 import { documentOrigin, type TextHome } from '../../yaml/source.ts';
 import { type Chunk, countLines, splitDocuments } from '../../yaml/split.ts';
-import type { Problem } from '../unit.ts';
+import type { Problem, SetAside } from '../problem.ts';
 
 /** A document that may matter, parsed or broken. */
 export type Parsed = { chunk: Chunk; value: Json; error?: undefined } | { chunk: Chunk; error: YamlError };
@@ -18,15 +18,11 @@ export type Parsed = { chunk: Chunk; value: Json; error?: undefined } | { chunk:
 export interface Contents {
   manifests: Manifest[];
   problems: Problem[];
-  skipped: Problem[];
+  setAside: SetAside[];
 }
 
-/** The API groups whose objects are judged, or decide a verdict. Elsewhere, kinds such as Template mean other things. */
-const OWN_GROUPS =
-  /^(?:apps|batch|extensions|policy|argoproj\.io|operators\.coreos\.com|fluxcd\.controlplane\.io)$|\.(?:k8s|openshift|fluxcd)\.io$/;
 /** Go's or Jinja's braces where YAML would read them as syntax. */
 const HAS_PLACEHOLDER = /^[ \t]*(?:- )?(?:[\w./-]+:[ \t]+)?\{[{%]/m;
-const CONFIG_KINDS = ['ConfigMap', 'Secret'];
 
 function syntaxReason({ text }: Chunk, { message }: YamlError): string {
   const hint = HAS_PLACEHOLDER.test(text) && !message.endsWith('?') ? '; is this a template?' : '';
@@ -48,37 +44,36 @@ function namingTemplate(home: TextHome, chunk: Chunk): TextHome {
 
 /** Reads the objects of the kinds that matter from YAML or JSON streams, and parses nothing else. */
 export class ManifestReader {
-  private readonly kinds: ReadonlySet<string>;
+  /** Elsewhere, kinds such as Template mean other things. */
+  private readonly groups: ReadonlySet<string>;
+  private readonly deployment: RegExp;
   private readonly mention: RegExp;
   private readonly declaration: RegExp;
   private readonly parsed = { kubectl: new WeakMap<Blob, Parsed[]>(), kustomize: new WeakMap<Blob, Parsed[]>() };
   private wider: ManifestReader | undefined;
 
-  /**
-   * @param shortcuts false parses every document, which must give the same result.
-   * @param groups the API groups of custom workloads.
-   */
+  /** @param shortcuts false parses every document, which must give the same result. */
   constructor(
-    kinds: Iterable<string>,
-    readonly shortcuts = true,
-    private readonly groups: readonly string[] = [],
+    readonly kinds: KindRegistry,
+    private readonly shortcuts = true,
   ) {
-    this.kinds = new Set(kinds);
-    const names = `(?:${[...this.kinds].map(escapeRegExp).join('|')})`;
-    this.mention = new RegExp(`\\b${names}(?:List)?\\b`);
-    this.declaration = new RegExp(`\\bkind["']?[ \\t]*:[ \\t]*["']?${names}\\b`);
+    this.groups = kinds.groups((role) => role !== 'counted');
+    this.mention = new RegExp(`\\b${kinds.pattern()}(?:List)?\\b`);
+    this.declaration = new RegExp(`\\bkind["']?[ \\t]*:[ \\t]*["']?${kinds.pattern()}\\b`);
+    this.deployment = new RegExp(`^kind: ${kinds.pattern((role) => role === 'workload' || role === 'release')}$`, 'm');
   }
 
-  /** A reader that also keeps ConfigMaps and Secrets, which releases take values from. */
+  /** A reader that also keeps ConfigMaps and Secrets, which Kustomize copies values from. */
   withConfig(): ManifestReader {
-    this.wider ??= this.wants('Secret')
+    this.wider ??= this.kinds.has('Secret')
       ? this
-      : new ManifestReader([...this.kinds, ...CONFIG_KINDS], this.shortcuts, this.groups);
+      : new ManifestReader(new KindRegistry([...this.kinds.all, ...CONFIG_KINDS]), this.shortcuts);
     return this.wider;
   }
 
-  wants(kind: string): boolean {
-    return this.kinds.has(kind);
+  /** Whether a stream names a workload or a release in so many words. */
+  plainlyDeploys(text: string): boolean {
+    return this.deployment.test(text);
   }
 
   private mayMatter(text: string): boolean {
@@ -97,7 +92,7 @@ export class ManifestReader {
     const text = written.replaceAll('\0', '');
     const kind = peekKind(text);
     const group = /^apiVersion:[ \t]*["']?([\w.-]+)\//m.exec(text)?.[1];
-    if (kind === 'Service' || (group && !OWN_GROUPS.test(group) && !this.groups.includes(group))) return false;
+    if (kind === 'Service' || (group && !this.groups.has(group))) return false;
     if (kind !== undefined && !kind.endsWith('List')) return this.kinds.has(kind);
     return this.declaration.test(text) && !/^(?:#.*\n|\s)*- (?:hosts|name):/.test(text.slice(0, 2000));
   }
@@ -146,24 +141,29 @@ export class ManifestReader {
   }
 
   contents(home: TextHome, documents: Parsed[], dialect: Dialect = 'kubectl'): Contents {
-    const contents: Contents = { manifests: [], problems: [], skipped: [] };
-    const problemAt = (line: number, reason: string): Problem => {
-      const { file, line: found, related } = home.trace(line);
-      return { file, line: found, reason, related };
-    };
+    const contents: Contents = { manifests: [], problems: [], setAside: [] };
+    const placeOf = ({ file, line }: Place): Place => ({ file, line });
     for (const document of documents) {
       const { chunk } = document;
       if (document.error) {
-        contents.problems.push(problemAt(chunk.line + document.error.line, syntaxReason(chunk, document.error)));
+        contents.problems.push({
+          ...placeOf(home.trace(chunk.line + document.error.line)),
+          code: 'invalid',
+          reason: syntaxReason(chunk, document.error),
+        });
         continue;
       }
       const origin = documentOrigin(namingTemplate(home, chunk), chunk, dialect);
       const reason = this.malformed(document.value);
-      if (reason) contents.problems.push({ ...origin.locate([]), reason });
+      if (reason) contents.problems.push({ ...placeOf(origin.locate([])), code: 'invalid', reason });
       for (const manifest of this.objects(document.value, origin)) contents.manifests.push(manifest);
       if (chunk.lost && this.declaration.test(chunk.lost)) {
         const lost = 'clients silently drop what follows `...`; separate documents with `---`';
-        contents.skipped.push(problemAt(chunk.line + countLines(chunk.text), lost));
+        contents.setAside.push({
+          ...placeOf(home.trace(chunk.line + countLines(chunk.text))),
+          code: 'after-end-marker',
+          reason: lost,
+        });
       }
     }
     return contents;

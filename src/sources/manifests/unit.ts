@@ -1,11 +1,9 @@
 import { at, listAt } from '../../base/json.ts';
 import type { Place } from '../../base/origin.ts';
 import type { Manifest } from '../../kube/manifest.ts';
-import { BUILT_IN_WORKLOADS } from '../../kube/workload.ts';
-import type { Blob } from '../../tree/blob.ts';
-import type { TextHome } from '../../yaml/source.ts';
-import { FileSource } from '../file-source.ts';
-import type { Output, RenderContext, Unit } from '../unit.ts';
+import { BUILT_IN_WORKLOADS } from '../../workloads/templates.ts';
+import { defineUnit, type RenderSession } from '../session.ts';
+import type { Unit } from '../unit.ts';
 
 /** A workload without an image cannot be deployed as it stands. */
 function isFragment({ value, kind }: Manifest): boolean {
@@ -23,38 +21,22 @@ function isFragment({ value, kind }: Manifest): boolean {
   );
 }
 
-export function addStream(home: TextHome, blob: Blob, { reader }: RenderContext, output: Output): void {
-  const { manifests, problems, skipped } = reader.read(home, blob);
-  output.manifests = output.manifests.concat(manifests);
-  for (const problem of problems) output.problems.push(problem);
-  for (const left of skipped) output.skipped.push(left);
-}
-
 /** Sets aside what can only be a patch, though no kustomization uses it. */
-export function dropFragments(output: Output): void {
-  const fragments = new Set(output.manifests.filter(isFragment));
-  output.manifests = output.manifests.filter((manifest) => !fragments.has(manifest));
-  for (const { origin, kind } of fragments) {
-    const { file, line } = origin.locate([]);
-    output.skipped.push({
-      file,
-      line,
-      reason: `this incomplete ${kind} looks like a patch, and no kustomization uses it`,
-    });
-  }
+function withoutFragments(objects: Manifest[], session: RenderSession): Manifest[] {
+  return objects.filter((object) => {
+    if (!isFragment(object)) return true;
+    const reason = `this incomplete ${object.kind} looks like a patch, and no kustomization uses it`;
+    session.setAside(object.origin.locate([]), 'unused-patch', reason);
+    return false;
+  });
 }
 
 /** @param mayBePatch the file lies among kustomizations, or is named like a patch. */
 export function manifestUnit(file: string, mayBePatch: boolean): Unit {
   const place = (): Place => ({ file, line: 1 });
-  return {
-    id: file,
-    type: 'manifest',
-    place,
-    async render(context, output) {
-      const fileSource = FileSource.local(context.tree, output);
-      addStream(fileSource.home(file), fileSource.require(file, place), context, output);
-      if (mayBePatch) dropFragments(output);
-    },
-  };
+  return defineUnit({ id: file, type: 'manifest', place }, async (session) => {
+    const { repository } = session;
+    const objects = session.read(repository.home(file), repository.require(file, place));
+    return mayBePatch ? withoutFragments(objects, session) : objects;
+  });
 }

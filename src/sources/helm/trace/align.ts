@@ -32,8 +32,8 @@ export function existingPart(value: Json, path: Path): Path {
 /** As much of a path in `from` as `to` has too, with `to`'s own list indices. */
 export function follow(from: Json, to: Json, path: Path): Path {
   const followed: (string | number)[] = [];
-  let ours = from;
-  let theirs = to;
+  let ours: Json | undefined = from;
+  let theirs: Json | undefined = to;
   for (const name of path) {
     const other = Array.isArray(ours) && Array.isArray(theirs) ? counterpart(ours, theirs, Number(name)) : name;
     if (other === undefined) break;

@@ -3,8 +3,8 @@ import { assign, at, type Json, type JsonObject, listAt, objectAt, type Path, st
 import { STAND_IN, UNSTEADY_CALL } from '../../../gotemplate/stand-ins.ts';
 import { type Manifest, typeOf } from '../../../kube/manifest.ts';
 import { CONTAINER_LISTS } from '../../../kube/pod.ts';
-import { BUILT_IN_WORKLOADS } from '../../../kube/workload.ts';
 import type { Blob } from '../../../tree/blob.ts';
+import { BUILT_IN_WORKLOADS } from '../../../workloads/templates.ts';
 import type { Chart } from '../chart.ts';
 import { templateOf } from '../templates.ts';
 import type { Evaluator } from './evaluator.ts';

@@ -1,6 +1,6 @@
 import { at, type Json, listAt, objectAt, type Path, stringAt } from '../../../base/json.ts';
 import type { Address } from '../../../base/origin.ts';
-import { BUILT_IN_WORKLOADS } from '../../../kube/workload.ts';
+import { BUILT_IN_WORKLOADS } from '../../../workloads/templates.ts';
 import { embeddedHome, readDocuments, type Sourced } from '../../../yaml/source.ts';
 import type { ManifestReader } from '../../manifests/reader.ts';
 import type { Layer } from '../layer.ts';

@@ -1,0 +1,23 @@
+import type { Pod } from '../../kube/pod.js';
+import type { PolicyViolation } from './policy-violation.js';
+/** One policy's try at a pod. */
+export interface Attempt {
+    policy: string;
+    /** The pod with the policy's defaults filled in. */
+    pod: Pod;
+    violations: PolicyViolation[];
+}
+/** The outcome of PSP or SCC admission: a winner, or the server's refusal. */
+export interface Decision {
+    /** Of the usable policies, in the order tried. */
+    attempts: Attempt[];
+    winner?: Attempt;
+    message?: string;
+    /** What is at fault when it is not the usable policies. */
+    obstacle?: PolicyViolation & {
+        policy?: string;
+    };
+}
+/** The server repeats a pod-level fault for every container; a person wants it once. */
+export declare function distinctViolations({ violations }: Attempt): PolicyViolation[];
+export declare function isSamePod(a: Pod, b: Pod): boolean;

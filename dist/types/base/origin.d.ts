@@ -1,0 +1,78 @@
+import type { Json, Path } from './json.js';
+/** A path from the repository root, with forward slashes, and a line counted from 1. */
+export interface Place {
+    file: string;
+    line: number;
+}
+export interface Note extends Place {
+    note: string;
+}
+/** The answer to "which line wrote this field?". */
+export interface Trace extends Place {
+    related: Note[];
+    /** The closest honest place: the field could not be followed to its line. */
+    approximate?: boolean;
+    /** The field is absent, and this is its nearest ancestor. */
+    missing?: boolean;
+    /** The field is written outside the repository, and this is the line that brings that file in. */
+    foreign?: boolean;
+    /** The line is part of a Secret, and must not be quoted. */
+    secret?: boolean;
+    /** For a text value whose lines are lines of the file: where its first one is. */
+    textLine?: number;
+}
+/** Sets a field, or removes it when there is no `value`. */
+export interface Change {
+    path: Path;
+    value?: Json;
+}
+/** A field of one document. A further step goes into the YAML held by the string that the last one reached. */
+export interface Step {
+    document: number;
+    path: Path;
+}
+export interface FieldEdit {
+    file: string;
+    steps: Step[];
+    value?: Json;
+}
+/** For files that are not YAML, such as templates: replaces `remove` whole lines, starting at `line`. */
+export interface LineEdit extends Place {
+    remove: number;
+    insert: string[];
+}
+export type Edit = FieldEdit | LineEdit;
+export interface Plan {
+    edits: Edit[];
+    /** What the user should know about this way of making the change. */
+    note?: string;
+}
+/** Ties a value to the source files that produced it. Origins nest: a release's values have one, and so on down. */
+export interface Origin {
+    locate(path: Path): Trace;
+    /** Ways to make all the changes in the source, best first; none if that cannot be done. Plans are unverified. */
+    rewrite(changes: Change[]): Plan[];
+}
+/** A path within some origin. */
+export interface Address {
+    origin: Origin;
+    path: Path;
+}
+export declare function locate({ origin, path }: Address, ...rest: Path): Trace;
+export declare function noteAt({ file, line }: Place, note: string): Note;
+/** Plans that make changes in several origins at once: everyone's best, then everyone's next. */
+export declare function rewriteAll(changes: (Address & Change)[]): Plan[];
+/** An origin whose every path leads to a path of another. */
+export declare class RoutedOrigin implements Origin {
+    readonly route: (path: Path) => Address;
+    constructor(route: (path: Path) => Address);
+    locate(path: Path): Trace;
+    rewrite(changes: Change[]): Plan[];
+}
+export declare function routed(route: (path: Path) => Address): RoutedOrigin;
+/** The origin of the value at `prefix`. */
+export declare function within(origin: Origin, ...prefix: Path): Origin;
+/** An origin that knows one place only, and cannot be edited. */
+export declare function pinned(trace: () => Trace): Origin;
+export declare function approximately(place: Place, related?: Note[]): Trace;
+export declare function byPlace(a: Place, b: Place): number;

@@ -1,0 +1,72 @@
+import type { JsonObject } from '../base/json.js';
+import type { Origin } from '../base/origin.js';
+import type { Level, PsaSettings } from '../cluster/levels.js';
+import type { Engine } from '../kube/rbac.js';
+export declare const CONFIG_FILE = ".podgate.yaml";
+export interface ClusterSettings {
+    cluster?: string;
+    engines?: Engine[];
+    level?: Level;
+    namespace?: string;
+    state?: string[];
+    admissionConfiguration?: string;
+    podSecurity?: {
+        defaults?: PsaSettings;
+        exemptions?: {
+            namespaces?: string[];
+            runtimeClasses?: string[];
+            usernames?: string[];
+        };
+    };
+    creator?: {
+        user?: string;
+        groups?: string[];
+    };
+    apiVersions?: string[];
+    next?: string;
+}
+export interface NamedCluster extends ClusterSettings {
+    name: string;
+    paths?: string[];
+}
+export interface ChartSettings {
+    path: string;
+    release?: string;
+    namespace?: string;
+    values?: string[];
+    set?: JsonObject;
+}
+export interface Waiver {
+    rule?: string;
+    workload?: string;
+    path?: string;
+    cluster?: string;
+    reason: string;
+    expires?: string;
+}
+export type FailOn = 'error' | 'warning' | 'never';
+export interface FileSettings extends ClusterSettings {
+    version?: 1;
+    clusters?: NamedCluster[];
+    charts?: ChartSettings[];
+    variants?: boolean;
+    workloads?: {
+        group: string;
+        kind: string;
+        template: string;
+        controller?: string;
+    }[];
+    exclude?: string[];
+    failOn?: FailOn;
+    unchecked?: 'error' | 'warning';
+    loosened?: 'error' | 'warning';
+    fixes?: boolean | number;
+    fetch?: {
+        hosts?: string[];
+    };
+    waivers?: Waiver[];
+}
+export interface Config {
+    settings: FileSettings;
+    origin: Origin;
+}

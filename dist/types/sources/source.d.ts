@@ -1,0 +1,50 @@
+import type { SetAsideCode } from '../base/reasons.js';
+import type { Config } from '../config/config.js';
+import type { Settings } from '../config/settings.js';
+import type { GroupKind, RegisteredKind } from '../kube/kinds.js';
+import type { Tree } from '../tree/tree.js';
+import type { Found, Unit } from './unit.js';
+/** One version of the repository, with the configuration that it holds. */
+export interface Revision {
+    tree: Tree;
+    config: Config;
+    isBase: boolean;
+}
+/** What is cheap, or likely to claim others, goes first. Kustomizations add their depth, as outer ones claim inner ones. */
+export declare const WAVES: {
+    manifests: number;
+    kustomizations: number;
+    chartsOfReleases: number;
+    charts: number;
+};
+/** A unit that stands alone, unless one of an earlier wave claims it. */
+export interface Candidate {
+    unit: Unit;
+    wave: number;
+}
+export interface Search {
+    revision: Revision;
+    settings: Settings;
+    /** The files that no earlier source has taken. */
+    files: readonly string[];
+}
+/** Why a file that a source takes is no unit of its own. */
+export interface FileUse {
+    code: 'part-of-unit' | SetAsideCode;
+    reason: string;
+}
+export interface Discovered {
+    candidates: Candidate[];
+    /** The files that later sources must leave alone. One that stands for a unit has no use. */
+    taken: Map<string, FileUse | undefined>;
+}
+/** Makes the unit for one kind of release. Loaded on first use: most repositories have no release at all. */
+export interface ReleaseKind extends GroupKind {
+    load(): Promise<(release: Found) => Unit>;
+}
+export interface Source {
+    discover?(search: Search): Discovered;
+    releases?: readonly ReleaseKind[];
+    /** The objects that its releases may refer to in this tree. */
+    references?(tree: Tree): readonly RegisteredKind[];
+}

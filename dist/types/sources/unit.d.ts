@@ -1,0 +1,93 @@
+import type { Place, Trace } from '../base/origin.js';
+import type { Fetcher } from '../host/fetcher.js';
+import type { Renderer } from '../host/renderer.js';
+import type { Manifest } from '../kube/manifest.js';
+import type { Tree } from '../tree/tree.js';
+import type { ManifestReader } from './manifests/reader.js';
+import type { Problem, SetAside } from './problem.js';
+/** What charts can see of the cluster. */
+export interface Capabilities {
+    /** Such as `1.34.0`. */
+    kubeVersion: string;
+    /** Beyond those that helm has built in. */
+    apiVersions: readonly string[];
+}
+/** An object of some other unit, with the namespace that it lands in. */
+export interface Found {
+    manifest: Manifest;
+    namespace: string;
+}
+/** Finds the objects that a release refers to, wherever in the repository they are deployed from. */
+export interface Catalog {
+    find(kind: string, namespace: string, name: string): Found | undefined;
+    all(kind: string): Found[];
+}
+export interface RenderContext {
+    tree: Tree;
+    renderer: Renderer;
+    fetcher: Fetcher;
+    reader: ManifestReader;
+    capabilities: Capabilities;
+    /** For objects and releases that name none. */
+    namespace: string;
+    /** The URLs of the repository's git remotes. */
+    remotes(): Promise<string[]>;
+    catalog: Catalog;
+    /** The unit that an object asks a controller to deploy, if it is a release. */
+    releaseOf(object: Found): Promise<Unit> | undefined;
+    /** A build that can only define Namespaces may be put off. */
+    mayDefer: boolean;
+}
+export interface UnusedValue {
+    /** The dotted path that the user wrote. */
+    key: string;
+    nearest: string | undefined;
+    trace: Trace;
+}
+/** What rendering one unit yields. It is frozen. */
+export interface RenderOutput {
+    readonly objects: readonly Manifest[];
+    readonly problems: readonly Problem[];
+    /** What stopped the render, if anything did. It is among the problems too. */
+    readonly failure?: Problem;
+    readonly setAside: readonly SetAside[];
+    readonly assumptions: readonly string[];
+    /** Values read from Secrets, which must not reach a report. */
+    readonly secrets: readonly string[];
+    /** Every repository file that was read. */
+    readonly inputs: ReadonlySet<string>;
+    /** The manifests, kustomizations and charts that this unit deploys, which therefore do not stand alone. */
+    readonly claims: ReadonlySet<string>;
+    /** The releases among its objects. */
+    readonly next: readonly Unit[];
+    /** Set when the build was put off: tells whether it may define a Namespace. */
+    readonly mayDefine?: (namespace: string) => boolean;
+    /** Worked out only for units that are judged. */
+    unusedValues(): UnusedValue[];
+}
+export type UnitType = 'manifest' | 'chart' | 'kustomization' | 'release' | 'generated';
+/** One thing that gets deployed. */
+export interface Unit {
+    id: string;
+    type: UnitType;
+    /** The line that stands for the whole unit. */
+    place(): Place;
+    /** For its objects that name none. */
+    namespace?: string;
+    /** Units of one family are alternatives, such as a chart's variants: none sees another's objects. */
+    family?: string;
+    /** A trial configuration: no other unit sees its objects. */
+    variant?: boolean;
+    /** The configuration names it, so it stands even if a release deploys the same chart. */
+    configured?: boolean;
+    /** The cluster that it goes to, where a repository deploys to several. A release has its parent's by default. */
+    site?: string;
+    /** What it asks for that is in none of its files, such as a release's spec. */
+    request?: string;
+    /** For a release: it waits for those that mostly yield further releases, as one of them may replace it. */
+    isLeaf?: boolean;
+    /** For a release: false while an object that it refers to may still come from another unit. */
+    isReady?(catalog: Catalog): boolean;
+    /** Never throws: what goes wrong is among the problems. */
+    render(context: RenderContext): Promise<RenderOutput>;
+}

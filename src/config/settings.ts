@@ -1,0 +1,85 @@
+// Decides what a command does: flags over the configuration over the defaults, as one frozen value.
+
+import { Blob } from '../tree/blob.ts';
+import { type Matcher, pathMatcher } from '../tree/globs.ts';
+import type { TemplateKind } from '../workloads/templates.ts';
+import type { FailOn, FileSettings, Waiver } from './config.ts';
+import type { Flags, GeneratorCommand } from './flags.ts';
+import type { ScanOptions } from './options.ts';
+import { type Target, targetsOf } from './targets.ts';
+
+/** A `--values` file. */
+export interface ValuesFile {
+  /** From the repository's root, or as typed if it is outside. */
+  path: string;
+  outside?: Blob;
+}
+
+/** What the paths among the options come to on this machine. */
+export interface Locations {
+  root: string;
+  cwd: string;
+  /** What is judged, from the root. Empty when only standard input is. */
+  paths: readonly string[];
+  values: readonly ValuesFile[];
+}
+
+export interface Settings extends Locations {
+  targets: readonly Target[];
+  /** No configured cluster was left out. */
+  hasAllTargets: boolean;
+  isExcluded: Matcher;
+  set: readonly string[];
+  stdin: Blob | undefined;
+  generators: readonly GeneratorCommand[];
+  variants: boolean;
+  workloads: readonly TemplateKind[];
+  waivers: readonly Waiver[];
+  failOn: FailOn;
+  unchecked: 'error' | 'warning';
+  loosened: 'error' | 'warning';
+  /** For how many refused workloads fixes are sought. */
+  fixes: number;
+  fetch: { enabled: boolean; hosts: readonly string[] };
+  timeoutSeconds: number | undefined;
+  shortcuts: boolean;
+  now: Date;
+  onProgress: ScanOptions['onProgress'];
+}
+
+const DEFAULT_FIXES = 100;
+
+/** @param policy the configuration that decides the gate: the base's, so that a change cannot excuse itself. */
+export function resolveSettings(
+  options: ScanOptions,
+  flags: Flags,
+  locations: Locations,
+  policy: FileSettings,
+  head: FileSettings,
+): Readonly<Settings> {
+  const fixes = (options.fixes ?? true) === true ? (policy.fixes ?? DEFAULT_FIXES) : options.fixes;
+  return Object.freeze({
+    ...locations,
+    targets: targetsOf(policy, flags),
+    hasAllTargets: !policy.clusters?.some(({ name }) => flags.clusters.includes(name)),
+    isExcluded: pathMatcher([...(policy.exclude ?? []), ...(options.exclude ?? [])]),
+    set: options.set ?? [],
+    stdin: options.stdin === undefined ? undefined : new Blob(Buffer.from(options.stdin)),
+    generators: flags.generators,
+    variants: options.variants ?? policy.variants ?? true,
+    // A kind that the change declares is judged at once: that can only find more.
+    workloads: [head, policy]
+      .flatMap(({ workloads = [] }) => workloads)
+      .map((kind) => ({ ...kind, template: kind.template.split('.').filter(Boolean) })),
+    waivers: policy.waivers ?? [],
+    failOn: flags.failOn ?? policy.failOn ?? 'error',
+    unchecked: flags.unchecked ?? policy.unchecked ?? 'error',
+    loosened: policy.loosened ?? 'warning',
+    fixes: fixes === true ? Infinity : Number(fixes),
+    fetch: { enabled: options.fetch === true, hosts: policy.fetch?.hosts ?? [] },
+    timeoutSeconds: options.timeoutSeconds,
+    shortcuts: options.shortcuts ?? true,
+    now: options.now ?? new Date(),
+    onProgress: options.onProgress,
+  });
+}

@@ -1,0 +1,27 @@
+import type { Verdict } from '../admission/chain.ts';
+import type { ClusterAdmission } from '../admission/cluster-admission.ts';
+import type { Path } from '../base/json.ts';
+import type { Address } from '../base/origin.ts';
+import type { RenderedUnit } from '../sources/rendered-unit.ts';
+import type { PodRequest, Workload } from '../workloads/pod-source.ts';
+
+/** One pod of one workload: what is asked of a cluster, and its answer. */
+export interface PodReview {
+  readonly workload: Workload;
+  readonly unit: RenderedUnit;
+  readonly request: PodRequest;
+  readonly verdict: Verdict;
+}
+
+/** What one cluster makes of one revision. */
+export interface ClusterReview {
+  readonly admission: ClusterAdmission;
+  /** The units that are judged. Others only lend their Namespaces and policies. */
+  readonly units: readonly RenderedUnit[];
+  readonly reviews: readonly PodReview[];
+}
+
+/** Where a path of the pod is written. */
+export function addressInPod({ request }: PodReview, path: Path): Address {
+  return request.origin.route(path);
+}

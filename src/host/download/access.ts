@@ -1,0 +1,23 @@
+// What the downloaders are asked for, and what they may do.
+
+export interface ChartReference {
+  /** An https:// or oci:// repository, or `@name` for one of the user's `helm repo` entries. */
+  repository: string;
+  name: string;
+  /** A version, a range, or an OCI digest. Absent means the newest. */
+  version?: string;
+}
+
+/** A branch, tag or commit, or the newest tag in a version range. Neither means the default branch. */
+export interface GitReference {
+  url: string;
+  ref?: string;
+  range?: string;
+}
+
+/** What a download may do. */
+export interface Access {
+  seconds: number | undefined;
+  /** Throws `InputError` for a URL that the policy forbids. */
+  check(url: string): { listed: boolean };
+}

@@ -1,0 +1,73 @@
+// Decides which units a revision may hold, and which kinds of object matter in it.
+
+import type { AdmissionPlugin } from '../admission/plugin.ts';
+import { PLUGINS } from '../admission/plugins.ts';
+import { tolerant } from '../base/errors.ts';
+import { canRun } from '../cluster/cluster.ts';
+import { NAMESPACE_KINDS, PSP_KINDS } from '../cluster/definitions.ts';
+import type { Settings } from '../config/settings.ts';
+import type { Target } from '../config/targets.ts';
+import { KindRegistry } from '../kube/kinds.ts';
+import { fluxSiteOf } from '../sources/flux/index.ts';
+import { DATA_FILE } from '../sources/manifests/index.ts';
+import type { Candidate, FileUse, Revision } from '../sources/source.ts';
+import { SOURCES, sourceKinds } from '../sources/sources.ts';
+import { nameOf } from '../tree/paths.ts';
+import type { Tree } from '../tree/tree.ts';
+import { PodSources } from '../workloads/pod-sources.ts';
+
+export interface Discovery {
+  revision: Revision;
+  podSources: PodSources;
+  kinds: KindRegistry;
+  candidates: readonly Candidate[];
+  /** Every YAML or JSON file, with its use if it is no unit of its own. */
+  files: ReadonlyMap<string, FileUse | undefined>;
+}
+
+function mayRun({ engine }: AdmissionPlugin, { platform, settings }: Target): boolean {
+  return !engine || (canRun(engine, platform) && (settings.engines?.includes(engine) ?? true));
+}
+
+function kindsThatMatter(tree: Tree, podSources: PodSources, targets: readonly Target[]): KindRegistry {
+  const plugins = PLUGINS.filter((plugin) => targets.some((target) => mayRun(plugin, target)));
+  // A PSP is a finding even where it cannot run.
+  const always = [...NAMESPACE_KINDS, ...PSP_KINDS];
+  return new KindRegistry([
+    ...always,
+    ...plugins.flatMap(({ kinds }) => kinds),
+    ...podSources.kinds,
+    ...sourceKinds(tree),
+  ]);
+}
+
+function isDataFile(tree: Tree, file: string): boolean {
+  if (!DATA_FILE.test(file) && nameOf(file) !== 'Kustomization') return false;
+  // A link that leaves the tree is a problem to report, not a file to pass over.
+  return tolerant(() => tree.typeOf(file) === 'file') ?? true;
+}
+
+function withSite(tree: Tree, candidate: Candidate): Candidate {
+  const site = fluxSiteOf(tree, candidate.unit.place().file);
+  return site ? { ...candidate, unit: { ...candidate.unit, site } } : candidate;
+}
+
+export function discover(revision: Revision, settings: Settings): Readonly<Discovery> {
+  const { tree } = revision;
+  const present = tree.files().filter((file) => isDataFile(tree, file));
+  const files = new Map<string, FileUse | undefined>();
+  const candidates = SOURCES.flatMap((source) => {
+    const found = source.discover?.({ revision, settings, files: present.filter((file) => !files.has(file)) });
+    for (const [file, use] of found?.taken ?? [])
+      files.set(file, settings.isExcluded(file) ? { code: 'excluded', reason: 'excluded' } : use);
+    return found?.candidates.map((candidate) => withSite(tree, candidate)) ?? [];
+  });
+  const podSources = new PodSources(settings.workloads);
+  return Object.freeze({
+    revision,
+    podSources,
+    kinds: kindsThatMatter(tree, podSources, settings.targets),
+    candidates,
+    files,
+  });
+}

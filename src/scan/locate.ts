@@ -1,0 +1,138 @@
+// Decides each finding's line, its fingerprint, and whether a waiver covers it.
+
+import { groupBy, lazy, uniqueBy } from '../base/collections.ts';
+import { messageOf } from '../base/errors.ts';
+import { type Address, approximately, locate, noteAt, type Place, type Trace } from '../base/origin.ts';
+import { identityOf, type PendingFinding } from '../findings/pending.ts';
+import { triggersOf } from '../findings/triggers.ts';
+import type { Waivers } from '../findings/waivers.ts';
+import type { Finding, Related, WorkloadName } from '../report/report.ts';
+import { sha256 } from '../tree/blob.ts';
+import { idOf, type Workload } from '../workloads/pod-source.ts';
+import type { ClusterScan } from './admit.ts';
+import type { Comparison } from './compare.ts';
+import { maskerOf } from './redact.ts';
+
+export interface LocatedFindings {
+  /** Each finding of the report, under the one that it was made from. */
+  findings: ReadonlyMap<PendingFinding, Finding>;
+  notes: readonly string[];
+}
+
+/** What a pull request did. */
+export interface ChangeContext {
+  scans: readonly ClusterScan[];
+  isChanged(place: Place): boolean;
+}
+
+class FindingLocator {
+  readonly crashes = new Set<string>();
+  private readonly occurrences = new Map<string, number>();
+
+  /** A tracer's fault must not cost the verdict, so the unit's own line stands in, and the report says so. */
+  private trace(address: Address, { review }: PendingFinding): Trace {
+    try {
+      return locate(address);
+    } catch (error) {
+      if (!review) throw error;
+      this.crashes.add(
+        `podgate failed while tracing ${review.unit.id}, so its lines are approximate: ${messageOf(error)}`,
+      );
+      return approximately(review.unit.place());
+    }
+  }
+
+  private fingerprintOf(pending: PendingFinding): string {
+    const { review } = pending;
+    // A hash of a name that holds a Secret's value would let that value be guessed.
+    const identity = identityOf(pending, review && maskerOf([review.unit])(review.workload.manifest.name));
+    const occurrence = this.occurrences.get(identity) ?? 0;
+    this.occurrences.set(identity, occurrence + 1);
+    return sha256(`${identity}\0${occurrence}`).slice(0, 32);
+  }
+
+  locate(pending: PendingFinding, status: Finding['status']): Finding {
+    const { rule, severity, unit, cluster, container, message, review, at } = pending;
+    const { file, line, approximate, missing, secret, related } = this.trace(at, pending);
+    const causes = pending.related.flatMap(({ address, note }) => {
+      const trace = this.trace(address, pending);
+      return [noteAt(trace, note), ...trace.related];
+    });
+    return {
+      rule,
+      severity,
+      status,
+      workload: review && workloadName(review.workload),
+      container,
+      unit,
+      cluster,
+      message,
+      file,
+      line,
+      approximate,
+      missing,
+      secret,
+      field: pending.violation && [...at.path],
+      related: uniqueBy([...causes, ...related], (one) => `${one.file}:${one.note}`).map((one) =>
+        noteAt(one, one.note),
+      ),
+      fixes: [],
+      fingerprint: this.fingerprintOf(pending),
+    };
+  }
+}
+
+export function workloadName({ manifest: { kind, name }, namespace }: Workload): WorkloadName {
+  return { kind, namespace, name };
+}
+
+/** Points a new finding at what the change did, when that is not the finding's own line. */
+function changeMarker({ scans, isChanged }: ChangeContext): (pending: PendingFinding, related: Related[]) => Related[] {
+  const admitted = lazy(() =>
+    groupBy(
+      scans.flatMap(({ reviews }) => reviews).filter(({ verdict }) => verdict.admitted),
+      ({ verdict, workload }) => `${verdict.context.cluster.name}\0${idOf(workload)}`,
+    ),
+  );
+  return ({ review, severity, cluster, unit }, related) => {
+    const marked = related.map((one): Related => (isChanged(one) ? { ...one, changed: true } : one));
+    const twins = review && severity === 'error' ? admitted().get(`${cluster}\0${idOf(review.workload)}`) : undefined;
+    const before = twins?.find((twin) => twin.unit.id === unit) ?? twins?.[0];
+    for (const { address, note } of before && review ? triggersOf(before, review) : []) {
+      const place = locate(address);
+      if (!marked.some(({ changed, file }) => changed && file === place.file))
+        marked.push({ ...noteAt(place, note), changed: true });
+    }
+    return marked;
+  };
+}
+
+/** @param upkeep gives the findings on the waivers themselves, once all others have been through them. */
+export function locateAll(
+  { findings, existing }: Comparison,
+  waivers: Waivers,
+  upkeep: () => PendingFinding[],
+  change?: ChangeContext,
+): Readonly<LocatedFindings> {
+  const locator = new FindingLocator();
+  const mark = change && changeMarker(change);
+  const located = new Map<PendingFinding, Finding>();
+  for (const pending of findings) {
+    const finding = locator.locate(pending, existing.has(pending) ? 'existing' : 'new');
+    const waiver = waivers.covering(pending, finding.file);
+    if (waiver)
+      located.set(pending, {
+        ...finding,
+        status: 'waived',
+        waiver: { reason: waiver.reason, expires: waiver.expires },
+      });
+    else
+      located.set(
+        pending,
+        mark && finding.status === 'new' ? { ...finding, related: mark(pending, finding.related) } : finding,
+      );
+  }
+  // A waiver that ran out, or lost its use, is not the doing of the change in hand.
+  for (const pending of upkeep()) located.set(pending, locator.locate(pending, change ? 'existing' : 'new'));
+  return Object.freeze({ findings: located, notes: [...locator.crashes] });
+}

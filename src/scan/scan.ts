@@ -1,0 +1,104 @@
+// Runs the stages in order: settings, discover, render, pods, admit, compare, locate, fix, redact, gate.
+
+import { isDeepStrictEqual } from 'node:util';
+import { Waivers } from '../findings/waivers.ts';
+import type { Audit, Report } from '../report/report.ts';
+import type { LineReader } from '../report/text/diagnostics.ts';
+import { admitAll, type ClusterScan } from './admit.ts';
+import { changedLines } from './changed-lines.ts';
+import { compare, uncheckedUnits } from './compare.ts';
+import { discover } from './discover.ts';
+import { gate } from './gate.ts';
+import { type LocatedFindings, locateAll } from './locate.ts';
+import { lineReader } from './quote.ts';
+import { redact } from './redact.ts';
+import { render } from './render.ts';
+import { reportBody } from './report.ts';
+import type { ScanInput } from './settings.ts';
+import { uncheckedOf } from './unchecked.ts';
+import { uneditedFindings } from './unedited-charts.ts';
+
+/** All that a scan learns before it is reported. Each command takes from it what it needs. */
+export interface Scan {
+  input: ScanInput;
+  /** One for each cluster. */
+  head: readonly ClusterScan[];
+  /** Empty without a base. */
+  base: readonly ClusterScan[];
+  located: LocatedFindings;
+  fixed: number;
+}
+
+/** What leaves a scan: the report, and the source lines that its forms may quote. */
+export interface ScanResult {
+  report: Report;
+  readLine: LineReader;
+}
+
+/** Up to the verdicts. No line is looked up yet. */
+export async function admitRevisions(
+  { head, base, settings, tools }: ScanInput,
+  targets = settings.targets,
+): Promise<Pick<Scan, 'head' | 'base'>> {
+  const discovery = discover(head, settings);
+  const baseDiscovery = base && discover(base, settings);
+  const hasSameCharts = isDeepStrictEqual(base?.config.settings.charts, head.config.settings.charts);
+  const scans: ClusterScan[][] = [];
+  for (const target of targets) {
+    const rendering = await render(discovery, target, settings, tools);
+    const reusable = base && hasSameCharts ? { rendering, changed: base.changed } : undefined;
+    const before = baseDiscovery ? [await render(baseDiscovery, target, settings, tools, reusable)] : [];
+    scans.push(admitAll([rendering, ...before], settings.shortcuts));
+  }
+  return { head: scans.flatMap((both) => both.slice(0, 1)), base: scans.flatMap((both) => both.slice(1)) };
+}
+
+/** From the verdicts to findings with their lines. */
+export async function withFindings(
+  input: ScanInput,
+  { head, base }: Pick<Scan, 'head' | 'base'>,
+): Promise<Readonly<Scan>> {
+  const { settings, tools } = input;
+  const { config, tree } = input.head;
+  const before = input.base && {
+    config: input.base.config,
+    scans: base,
+    unedited: await uneditedFindings(input.base.config, base, head, settings, tools),
+  };
+  const comparison = compare(head, config, before, settings.loosened);
+  const waivers = new Waivers(settings.waivers, settings.now);
+  const sawEverything = settings.paths.includes('.') && settings.hasAllTargets && uncheckedUnits(head).size === 0;
+  const change = input.base && { scans: base, isChanged: changedLines(input.base, tree) };
+  const located = locateAll(comparison, waivers, () => waivers.findings(config, sawEverything), change);
+  return Object.freeze({ input, head, base, located, fixed: comparison.fixed });
+}
+
+export async function runScan(input: ScanInput): Promise<Readonly<Scan>> {
+  return withFindings(input, await admitRevisions(input));
+}
+
+/** Looks for fixes, and lets the result leave. `more` joins the report before secrets are removed from it. */
+export async function resultOf(
+  scan: Scan,
+  more?: { audit: Audit; scans: readonly ClusterScan[] },
+): Promise<ScanResult> {
+  const { input, head, base } = scan;
+  const { settings } = input;
+  const { tree } = input.head;
+  const hasErrors = [...scan.located.findings.values()].some(
+    ({ status, severity }) => status === 'new' && severity === 'error',
+  );
+  const located =
+    settings.fixes > 0 && hasErrors
+      ? await (await import('./fix.ts')).withFixes(scan.located, tree, head, settings)
+      : scan.located;
+  const body = reportBody(head, settings.paths, {
+    base: input.base && { commit: input.base.sha, policyFrom: input.policy === input.base.config ? 'base' : 'head' },
+    findings: [...located.findings.values()],
+    unchecked: uncheckedOf(head, settings.unchecked, base, input.base?.changed),
+    notes: [...input.notes, ...located.notes],
+  });
+  const scans = [...head, ...base, ...(more?.scans ?? [])];
+  const redacted = redact(more ? { ...body, audit: more.audit } : body, scans);
+  return { report: gate(redacted, settings.failOn, scan.fixed), readLine: lineReader(tree, head) };
+}

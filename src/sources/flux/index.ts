@@ -1,0 +1,48 @@
+import { remember } from '../../base/collections.ts';
+import { CONFIG_KINDS, kindsOf } from '../../kube/kinds.ts';
+import { peekText, type Tree } from '../../tree/tree.ts';
+import type { Source } from '../source.ts';
+
+const SOURCE_KINDS = [
+  ...kindsOf('reference', 'source.toolkit.fluxcd.io', 'GitRepository', 'HelmRepository', 'OCIRepository', 'HelmChart'),
+  ...kindsOf('reference', 'source.extensions.fluxcd.io', 'ArtifactGenerator'),
+];
+
+const known = new WeakMap<Tree, boolean>();
+
+export function usesFlux(tree: Tree): boolean {
+  const namesFlux = (file: string): boolean =>
+    /\.ya?ml$/i.test(file) && /toolkit\.fluxcd\.io\/v|fluxcd\.controlplane\.io\/v/.test(peekText(tree, file));
+  return remember(known, tree, () => tree.files().some(namesFlux));
+}
+
+/** By Flux's convention, `clusters/NAME` holds what one cluster syncs. */
+export function fluxSiteOf(tree: Tree, file: string): string | undefined {
+  return usesFlux(tree) ? /(?:^|\/)clusters\/([^/]+)\//.exec(file)?.[1] : undefined;
+}
+
+export const fluxSource: Source = {
+  releases: [
+    {
+      group: 'kustomize.toolkit.fluxcd.io',
+      kind: 'Kustomization',
+      load: async () => (await import('./kustomization.ts')).fluxKustomizationUnit,
+    },
+    {
+      group: 'helm.toolkit.fluxcd.io',
+      kind: 'HelmRelease',
+      load: async () => (await import('./helm-release.ts')).helmReleaseUnit,
+    },
+    {
+      group: 'fluxcd.controlplane.io',
+      kind: 'FluxInstance',
+      load: async () => (await import('./instance.ts')).fluxInstanceUnit,
+    },
+    {
+      group: 'fluxcd.controlplane.io',
+      kind: 'ResourceSet',
+      load: async () => (await import('./resource-set.ts')).resourceSetUnit,
+    },
+  ],
+  references: (tree) => [...SOURCE_KINDS, ...(usesFlux(tree) ? CONFIG_KINDS : [])],
+};

@@ -1,0 +1,81 @@
+import { lazy } from '../../base/collections.ts';
+import { stringAt } from '../../base/json.ts';
+import type { Place } from '../../base/origin.ts';
+import { joinPath, relativePath } from '../../tree/paths.ts';
+import type { Tree } from '../../tree/tree.ts';
+import { defineUnit } from '../session.ts';
+import type { Unit } from '../unit.ts';
+import { type ValuesSource, valuesFromFile } from './values.ts';
+
+/** One way to deploy a chart of the repository. */
+export interface ChartRequest {
+  folder: string;
+  release?: string;
+  namespace?: string;
+  /** Values files in the repository, each with the line that names it, or values that are read already. */
+  files: ({ path: string; namedAt?: Place } | ValuesSource)[];
+  /** Applied after the files. */
+  values: ValuesSource[];
+  /** Tells it from the chart's other units. */
+  label?: string;
+  /** It was found beside the chart; nobody said that it is deployed. */
+  variant?: boolean;
+  /** Set when the configuration names it. */
+  namedAt?: Place;
+}
+
+// Helm's tracer is much code to load, and many repositories have no chart.
+const helmModules = lazy(() => Promise.all([import('./chart.ts'), import('./render.ts')]));
+
+/** The values files that a chart keeps for its own tests and environments. */
+export function variantFiles(tree: Tree, folder: string): string[] {
+  const own = tree.list(folder).filter((name) => /^values-.+\.ya?ml$/.test(name));
+  const tests = tree.list(joinPath(folder, 'ci')).filter((name) => /-values\.ya?ml$/.test(name));
+  return [...own, ...tests.map((name) => `ci/${name}`)].map((name) => joinPath(folder, name));
+}
+
+export function variantOf(folder: string, path: string): ChartRequest {
+  return { folder, files: [{ path }], values: [], label: relativePath(folder, path), variant: true };
+}
+
+export function chartUnit(request: ChartRequest): Unit {
+  const { folder, label, namespace, variant, namedAt } = request;
+  const place = (): Place => ({ file: joinPath(folder, 'Chart.yaml'), line: 1 });
+  const howToSet = (key: string): string =>
+    `give it with --set ${key}=VALUE, or in a values file under charts in .podgate.yaml`;
+  const unit = {
+    id: label ? `${folder} (${label})` : folder,
+    type: 'chart',
+    place,
+    namespace,
+    // Two configured releases of one chart may both be deployed; a chart and its variants are alternatives.
+    family: namedAt ? undefined : folder,
+    variant,
+    configured: namedAt !== undefined,
+  } as const;
+  return defineUnit(unit, async (session) => {
+    const [{ loadChart }, { renderRelease }] = await helmModules();
+    const fileSource = session.repository;
+    const chart = await loadChart(fileSource, folder, () => namedAt ?? place());
+    if (stringAt(chart.metadata.value, 'type') === 'library') {
+      session.setAside(place(), 'library-chart', 'a library chart renders nothing by itself');
+      return [];
+    }
+    const values = [
+      ...request.files.flatMap((file) =>
+        'path' in file ? valuesFromFile(fileSource, file.path, () => file.namedAt ?? place()) : file,
+      ),
+      ...request.values,
+    ];
+    // Helm refuses a release name that is too long or not lower case; a chart's own name may be either.
+    const name =
+      request.release ??
+      chart.name
+        .toLowerCase()
+        .replace(/[^a-z0-9]+/g, '-')
+        .slice(0, 53)
+        .replace(/^-|-$/g, '');
+    const release = { chart, name, namespace: namespace ?? session.context.namespace, values };
+    return (await renderRelease(release, session, howToSet)).manifests;
+  });
+}

@@ -1,0 +1,20 @@
+import type { InputError } from '../base/errors.ts';
+import type { Place } from '../base/origin.ts';
+import type { ProblemCode, SetAsideCode } from '../base/reasons.ts';
+
+/** Something that should have been judged and was not. */
+export interface Problem extends Place {
+  code: ProblemCode;
+  reason: string;
+}
+
+/** Something that is left out on purpose. */
+export interface SetAside extends Place {
+  code: SetAsideCode;
+  reason: string;
+}
+
+export function problemOf({ place, code, message }: InputError, fallback: () => Place): Problem {
+  const { file, line } = place ?? fallback();
+  return { file, line, code, reason: message };
+}

@@ -1,0 +1,71 @@
+import { groupBy, minBy } from '../../base/collections.ts';
+import type { KindRegistry } from '../../kube/kinds.ts';
+import { sha256 } from '../../tree/blob.ts';
+import type { Catalog, Found, RenderOutput } from '../unit.ts';
+
+/** A unit, as far as it decides who sees its objects. */
+export interface Supplier {
+  site: string | undefined;
+  variant: boolean;
+  top: Supplier;
+  namespace: string;
+  output: RenderOutput | undefined;
+}
+
+interface Entry extends Found {
+  owner: Supplier;
+}
+
+/** A catalog that remembers what one release found in it. */
+export interface Lookups extends Catalog {
+  /** Changes when an object that the release refers to does. */
+  digest(): string;
+  /** Asks for the same objects again. */
+  refresh(): void;
+}
+
+/** The sources, ConfigMaps and Secrets of the units rendered so far. */
+export class ObjectIndex {
+  private byName = new Map<string, Entry[]>();
+  private byKind = new Map<string, Entry[]>();
+
+  constructor(private readonly kinds: KindRegistry) {}
+
+  update(units: readonly Supplier[]): void {
+    const entries = units.flatMap((owner) =>
+      (owner.output?.objects ?? [])
+        .filter((object) => this.kinds.roleOf(object) === 'reference')
+        .map((manifest) => ({ manifest, owner, namespace: manifest.namespace ?? owner.namespace })),
+    );
+    this.byName = groupBy(entries, ({ manifest, namespace }) => `${manifest.kind}/${namespace}/${manifest.name}`);
+    this.byKind = groupBy(entries, ({ manifest }) => manifest.kind);
+  }
+
+  /** As seen by the releases that `asker` yields: its own objects first, and none of another cluster's. */
+  seenFrom(asker: Supplier): Lookups {
+    const isVisible = ({ owner }: Entry): boolean =>
+      (!owner.site || !asker.site || owner.site === asker.site) && (!owner.variant || owner.top === asker.top);
+    const distance = ({ owner }: Entry): number =>
+      owner === asker ? 0 : owner.top === asker.top ? 1 : owner.site === asker.site ? 2 : 3;
+    const answers = new Map<string, Entry | undefined>();
+    const lookUp = (key: string): Entry | undefined => {
+      const found = minBy((this.byName.get(key) ?? []).filter(isVisible), distance);
+      answers.set(key, found);
+      return found;
+    };
+    return {
+      find: (kind, namespace, name) => lookUp(`${kind}/${namespace}/${name}`),
+      refresh: () => {
+        for (const key of answers.keys()) lookUp(key);
+      },
+      digest: () => {
+        const contents = [...answers.keys()].sort().map((key) => {
+          const { spec, data, stringData } = answers.get(key)?.manifest.value ?? {};
+          return [key, spec, data, stringData];
+        });
+        return sha256(JSON.stringify(contents));
+      },
+      all: (kind) => (this.byKind.get(kind) ?? []).filter(isVisible).sort((a, b) => distance(a) - distance(b)),
+    };
+  }
+}

@@ -1,0 +1,56 @@
+import type { Place } from '../base/origin.ts';
+import type { Owner } from '../cluster/definitions.ts';
+import type { RenderOutput, Unit, UnitType } from './unit.ts';
+
+/** A unit with what it rendered to, and its place among the others. */
+export class RenderedUnit implements Owner {
+  constructor(
+    readonly definition: Unit,
+    /** Unique among the units of one cluster. */
+    readonly id: string,
+    /** For its objects that name none. */
+    readonly namespace: string,
+    readonly site: string | undefined,
+    readonly output: RenderOutput,
+    /** The unit that yields this release. */
+    readonly parent?: RenderedUnit,
+    /** What it asks for and what it found in the catalog, to tell a repeat of it from a namesake. */
+    readonly signature = '',
+  ) {
+    Object.freeze(this);
+  }
+
+  get type(): UnitType {
+    return this.definition.type;
+  }
+
+  get top(): RenderedUnit {
+    return this.parent?.top ?? this;
+  }
+
+  get root(): string {
+    return this.top.id;
+  }
+
+  get family(): string | undefined {
+    return this.top.definition.family;
+  }
+
+  get variant(): boolean {
+    return this.top.definition.variant === true;
+  }
+
+  /** From its root down to itself. */
+  get chain(): RenderedUnit[] {
+    return [...(this.parent?.chain ?? []), this];
+  }
+
+  place(): Place {
+    return this.definition.place();
+  }
+
+  with({ id = this.id, output = this.output }: { id?: string; output?: RenderOutput }): RenderedUnit {
+    const { definition, namespace, site, parent, signature } = this;
+    return new RenderedUnit(definition, id, namespace, site, Object.freeze(output), parent, signature);
+  }
+}

@@ -1,0 +1,116 @@
+import { InputError, messageOf } from '../base/errors.ts';
+import type { Place } from '../base/origin.ts';
+import type { SetAsideCode } from '../base/reasons.ts';
+import { admissionConfigErrors } from '../cluster/admission-config.ts';
+import type { Manifest } from '../kube/manifest.ts';
+import type { Blob } from '../tree/blob.ts';
+import { unbundle } from '../workloads/bundles.ts';
+import type { TextHome } from '../yaml/source.ts';
+import { FileSource } from './file-source.ts';
+import type { Contents } from './manifests/reader.ts';
+import { type Problem, problemOf, type SetAside } from './problem.ts';
+import type { RenderContext, RenderOutput, Unit, UnusedValue } from './unit.ts';
+
+/** One render of one unit: what it is given, and the record of what it reads, assumes and leaves out. */
+export class RenderSession {
+  /** The repository's files. What is read through this becomes the unit's inputs. */
+  readonly repository: FileSource;
+  private readonly record = { inputs: new Set<string>(), claims: new Set<string>() };
+  private readonly problems: Problem[] = [];
+  private readonly leftOut: SetAside[] = [];
+  private readonly assumptions: string[] = [];
+  private readonly secrets: string[] = [];
+  private readonly unusedValues: (() => UnusedValue[])[] = [];
+  private mayDefine: RenderOutput['mayDefine'];
+
+  constructor(
+    readonly context: RenderContext,
+    private readonly unit: Omit<Unit, 'render'>,
+  ) {
+    this.repository = FileSource.local(context.tree, this.record);
+  }
+
+  /** A session for a trial render, of which nothing is kept. */
+  trial(): RenderSession {
+    return new RenderSession(this.context, this.unit);
+  }
+
+  /** Part of the unit cannot be checked; the rest goes on. */
+  report(error: InputError): void {
+    this.problems.push(problemOf(error, this.unit.place));
+  }
+
+  setAside({ file, line }: Place, code: SetAsideCode, reason: string): void {
+    this.leftOut.push({ file, line, code, reason });
+  }
+
+  assume(text: string): void {
+    this.assumptions.push(text);
+  }
+
+  keepSecret(value: string): void {
+    this.secrets.push(value);
+  }
+
+  checkValuesLater(find: () => UnusedValue[]): void {
+    this.unusedValues.push(find);
+  }
+
+  defer(mayDefine: (namespace: string) => boolean): void {
+    this.mayDefine = mayDefine;
+  }
+
+  /** The objects of a stream of YAML or JSON. */
+  read(home: TextHome, blob: Blob): Manifest[] {
+    return this.take(this.context.reader.read(home, blob));
+  }
+
+  take({ manifests, problems, setAside }: Contents): Manifest[] {
+    for (const problem of problems) this.problems.push(problem);
+    for (const left of setAside) this.leftOut.push(left);
+    return manifests;
+  }
+
+  /** Whatever goes wrong in `produce` makes this unit unchecked, and no other. */
+  async run(produce: Producer): Promise<RenderOutput> {
+    const namespace = this.unit.namespace ?? this.context.namespace;
+    let objects: Manifest[] = [];
+    let failure: Problem | undefined;
+    try {
+      const assume = (text: string): void => this.assume(`${this.unit.id}: ${text}`);
+      objects = (await produce(this)).flatMap((object) => unbundle(object, namespace, assume));
+    } catch (error) {
+      failure = problemOf(asInputError(error), this.unit.place);
+      this.problems.push(failure);
+    }
+    for (const error of objects.flatMap(admissionConfigErrors)) this.report(error);
+    const releases = objects.flatMap(
+      (manifest) => this.context.releaseOf({ manifest, namespace: manifest.namespace ?? namespace }) ?? [],
+    );
+    const { unusedValues } = this;
+    return Object.freeze({
+      objects: Object.freeze(objects),
+      problems: Object.freeze(this.problems),
+      failure,
+      setAside: Object.freeze(this.leftOut),
+      assumptions: Object.freeze(this.assumptions),
+      secrets: Object.freeze(this.secrets),
+      ...this.record,
+      next: Object.freeze(releases.length > 0 ? await Promise.all(releases) : []),
+      mayDefine: this.mayDefine,
+      unusedValues: () => unusedValues.flatMap((find) => find()),
+    });
+  }
+}
+
+/** Gives a unit's objects. Throws `InputError` when the rest cannot be rendered. */
+export type Producer = (session: RenderSession) => Promise<Manifest[]>;
+
+function asInputError(error: unknown): InputError {
+  if (error instanceof InputError) return error;
+  return new InputError(`podgate could not read this: ${messageOf(error)}`, undefined, 'internal');
+}
+
+export function defineUnit(unit: Omit<Unit, 'render'>, produce: Producer): Unit {
+  return { ...unit, render: (context) => new RenderSession(context, unit).run(produce) };
+}
