@@ -4,5 +4,6 @@
   description: Fails a commit whose pods PSA, a PodSecurityPolicy or an OpenShift SCC would refuse.
   entry: podgate scan
   language: node
-  files: \.(ya?ml|json|tpl|tgz)$|(^|/)Kustomization$
+  # pre-commit leaves deleted files out of its list, and deleting a Namespace or a grant can refuse pods.
+  always_run: true
   pass_filenames: false

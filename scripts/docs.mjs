@@ -14,7 +14,7 @@ import { actionTable, configTable, flagTables, limitsTable, profilesTable } from
 
 const root = dirname(dirname(fileURLToPath(import.meta.url)));
 const RULES_PAGE = join(root, 'docs', 'rules.md');
-const MODULES = ['cli/commands', 'cluster/openshift', 'cluster/profiles', 'findings/rules', 'yaml/limits'];
+const MODULES = ['cli/commands', 'cluster/openshift', 'cluster/profiles', 'findings/rules', 'base/limits'];
 
 async function loadSource(scratch) {
   const outfile = join(scratch, 'source.mjs');

@@ -8,9 +8,7 @@ import { checkout, pod, pullRequest, runAction } from './support/runner.ts';
 const audit = (hub, files, inputs) => runAction(hub, { name: 'schedule', sha: commit(hub.origin, files) }, inputs);
 
 test('one issue is opened, updated, closed and reopened', async () => {
-  const hub = await startGitHub(repository(), {
-    fieldErrors: [{ call: /^POST \/issues$/, status: 502, applied: true }],
-  });
+  const hub = await startGitHub(repository(), { faults: [{ call: /^POST \/issues$/, status: 502, applied: true }] });
   expect((await audit(hub, { 'a.yaml': pod('a') })).exit).toBe(0);
   expect(hub.issues).toEqual([]);
 

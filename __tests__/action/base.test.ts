@@ -1,9 +1,9 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { commit, git, repository } from '../support/repo.ts';
+import { commit, folder, git, repository } from '../support/repo.ts';
 import { startGitHub } from './support/github.ts';
-import { checkout, pod, pullRequest, runAction } from './support/runner.ts';
+import { checkout, namespace, pod, pullRequest, runAction } from './support/runner.ts';
 
 const OLD = { 'old.yaml': pod('old', true) };
 const NEW = { 'new.yaml': pod('new', true) };
@@ -82,4 +82,35 @@ test("pull_request_target refuses the default branch's checkout", async () => {
   const run = await runAction(hub, target);
   expect(run).toMatchObject({ exit: 2, errors: [{ message: expect.stringContaining('is not pull request 7') }] });
   expect(annotated(await runAction(hub, target, {}, checkout(hub, event.head)))).toEqual(['new.yaml']);
+});
+
+test.each(['its first push', 'a later push'])(
+  'a branch is compared with where it left the default one, on %s',
+  async (which) => {
+    const hub = await startGitHub(repository(OLD));
+    const forkPoint = git(hub.origin, 'rev-parse', 'HEAD');
+    git(hub.origin, 'checkout', '-qb', 'topic');
+    const broken = commit(hub.origin, NEW);
+    const sha = commit(hub.origin, { 'README.md': 'later' });
+    const before = which === 'a later push' ? broken : '0'.repeat(40);
+    const payload = { before, ref: 'refs/heads/topic', repository: { default_branch: 'main' } };
+    const run = await runAction(hub, { name: 'push', sha, payload });
+    expect([run.report().base.commit, annotated(run)]).toEqual([forkPoint, ['new.yaml']]);
+  },
+);
+
+test('a sparse, partial clone without credentials is completed with the token', async () => {
+  const base = { 'cluster/ns.yaml': namespace('restricted'), 'apps/web.yaml': '# nothing yet\n' };
+  const { hub, event } = await pullRequest(base, { 'apps/web.yaml': pod('web') });
+  git(hub.origin, 'config', 'uploadpack.allowFilter', 'true');
+  const workspace = folder();
+  git(workspace, 'init', '-q');
+  git(workspace, 'remote', 'add', 'origin', `file://${hub.origin}`);
+  git(workspace, 'fetch', '-q', '--depth=1', '--filter=blob:none', 'origin', event.sha);
+  git(workspace, 'sparse-checkout', 'set', 'apps');
+  git(workspace, 'checkout', '-q', event.sha);
+  git(workspace, 'remote', 'set-url', 'origin', `${hub.url}/acme/shop`);
+  const { summary, workloads } = (await runAction(hub, event, {}, workspace)).report();
+  expect(summary).toMatchObject({ result: 'failed', unchecked: 0 });
+  expect(workloads[0].psa.level).toBe('restricted:latest');
 });

@@ -78,17 +78,17 @@ test.each([
   ['a 502 before the comment is made', [{ call: CREATE, status: 502 }]],
   ['a 502 after the comment is made', [{ call: CREATE, status: 502, applied: true }]],
   ['a timeout after the comment is made', [{ call: CREATE, hang: true, applied: true }]],
-])('%s: exactly one comment', async (_, fieldErrors) => {
-  const { hub, event } = await refusal({ fieldErrors });
+])('%s: exactly one comment', async (_, faults) => {
+  const { hub, event } = await refusal({ faults });
   expect(await runAction(hub, event, { 'api-timeout': '2' })).toMatchObject({ exit: 1, warnings: [] });
-  expect(fieldErrors.map(({ times }) => times)).toEqual(fieldErrors.map(() => 0));
+  expect(faults.map(({ times }) => times)).toEqual(faults.map(() => 0));
   expect(hub.comments).toHaveLength(1);
 });
 
 test('a list that breaks off is not taken for an empty one', async () => {
   const { hub, event } = await refusal();
   await runAction(hub, event);
-  hub.fieldErrors.push({ call: LIST, cut: true }, { call: /graphql/, status: 503 });
+  hub.faults.push({ call: LIST, cut: true }, { call: /graphql/, status: 503 });
   expect((await runAction(hub, event)).warnings).toEqual([]);
   expect(hub.comments).toHaveLength(1);
 });
@@ -98,18 +98,26 @@ test.each([
   [{ status: 422, message: 'Validation Failed' }, 1],
   [{ status: 403, message: 'Unable to create comment because issue is locked' }, 1],
   [{ status: 429, headers: { 'retry-after': '3600' } }, 1],
-])('%o is tried %i times, and a pass stays a pass', async (fieldError, tries) => {
+])('%o is tried %i times, and a pass stays a pass', async (fault, tries) => {
   const { hub, event } = await pullRequest(
     {},
     { 'web.yaml': pod('web') },
-    { fieldErrors: [{ ...fieldError, call: CREATE, times: 99 }] },
+    { faults: [{ ...fault, call: CREATE, times: 99 }] },
   );
   const run = await runAction(hub, event, { comment: 'always' });
   expect(run).toMatchObject({
     exit: 0,
-    warnings: [{ message: expect.stringContaining(`the comment: ${fieldError.status}`) }],
+    warnings: [{ message: expect.stringContaining(`the comment: ${fault.status}`) }],
   });
   expect(times(hub, CREATE)).toBe(tries);
+});
+
+test("a personal token's comment is still found when GraphQL answers a rate limit with status 200", async () => {
+  const { hub, event } = await refusal({ viewer: { login: 'release-bot', type: 'User' } });
+  await runAction(hub, event);
+  hub.faults.push({ call: /graphql/, headers: { 'retry-after': '0' }, body: { errors: [{ type: 'RATE_LIMITED' }] } });
+  await runAction(hub, event);
+  expect([hub.faults[0].times, hub.comments.length]).toEqual([0, 1]);
 });
 
 test('a rate limit waits as long as it asks, else a minute', () => {
@@ -121,11 +129,11 @@ test('a rate limit waits as long as it asks, else a minute', () => {
 });
 
 test('a check run carries every annotation once, on the head, through uncertain failures', async () => {
-  const fieldErrors = [/^POST \/check-runs/, /^PATCH \/check-runs/].flatMap((call) => [
+  const faults = [/^POST \/check-runs/, /^PATCH \/check-runs/].flatMap((call) => [
     { call, status: 500 },
     { call, status: 502, applied: true },
   ]);
-  const { hub, event } = await pullRequest({}, { 'a.yaml': refusedPods(120) }, { fieldErrors });
+  const { hub, event } = await pullRequest({}, { 'a.yaml': refusedPods(120) }, { faults });
   const run = await runAction(hub, event, { 'check-run': 'true', fixes: 'false' });
   expect(run).toMatchObject({ exit: 1, errors: [], warnings: [] });
   expect(hub.checkRuns).toMatchObject([{ head_sha: event.head, conclusion: 'failure' }]);

@@ -66,7 +66,7 @@ test('a fix is suggested on lines in the diff, and never twice', async () => {
   const base = { 'ns.yaml': namespace('privileged'), 'old.yaml': pod('old', true), 'web.yaml': pod('web') };
   const change = { 'ns.yaml': namespace('baseline'), 'web.yaml': pod('web', true) };
   const { hub, event } = await pullRequest(base, change, {
-    fieldErrors: [{ call: /reviews$/, status: 502, applied: true }],
+    faults: [{ call: /reviews$/, status: 502, applied: true }],
   });
   expect(await runAction(hub, event, { suggestions: 'true' })).toMatchObject({ exit: 1, warnings: [] });
   await runAction(hub, push(hub, { 'web.yaml': `# moved down\n${pod('web', true)}` }), { suggestions: 'true' });

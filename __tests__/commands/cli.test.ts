@@ -1,11 +1,11 @@
-import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { execFileSync, spawnSync } from 'node:child_process';
+import { existsSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Ajv } from 'ajv';
 import { expect, it } from 'vitest';
 import { chart, deployment, hostPid, namespace } from '../support/objects.ts';
 import { has } from '../support/programs.ts';
-import { folder, podgate, repository, write } from '../support/repo.ts';
+import { built, folder, podgate, repository, write } from '../support/repo.ts';
 
 const BROKEN = 'kind: Pod\nspec: [';
 
@@ -107,4 +107,22 @@ it('init writes a configuration that works, and overwrites nothing', async () =>
   expect((await podgate(cwd, ['scan'])).exit).toBe(0);
   expect((await podgate(cwd, ['init'])).stdout).toContain('Kept .podgate.yaml');
   expect(readFileSync(join(cwd, '.podgate.yaml'), 'utf8')).toBe(adopted);
+});
+
+it.skipIf(!existsSync('/dev/full'))('exits 2 in one line when its output cannot be written', () => {
+  const options = {
+    cwd: folder({ 'a.yaml': '' }),
+    stdio: ['ignore', openSync('/dev/full', 'w'), 'pipe'],
+    encoding: 'utf8',
+  };
+  expect(spawnSync(process.execPath, [built('cli.js'), 'scan'], options)).toMatchObject({
+    status: 2,
+    stderr: 'podgate: cannot write to standard output: ENOSPC\n',
+  });
+});
+
+it('says what is wrong with a quoted version', async () => {
+  expect((await podgate(folder({ '.podgate.yaml': 'version: "1"' }), ['scan'])).stderr).toContain(
+    'the number 1, without quotes',
+  );
 });

@@ -1,4 +1,4 @@
-import { readdirSync, writeFileSync } from 'node:fs';
+import { readdirSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
@@ -6,7 +6,21 @@ import { scan } from '../../src/commands/scan.ts';
 import { runScan } from '../../src/scan/scan.ts';
 import { openScan } from '../../src/scan/settings.ts';
 import { binding, chart, deployment, hostPid, namespace, psp, stream, useRole, verdicts } from '../support/objects.ts';
-import { folder, repository } from '../support/repo.ts';
+import { commit, folder, repository } from '../support/repo.ts';
+
+const PATCHED = `resources: [o.yaml]
+patches:
+  - target: { kind: (Deployment|Sweep) }
+    patch: '- { op: add, path: /spec/template/spec/hostIPC, value: true }'
+  - target: { kind: Namespace }
+    patch: '- { op: replace, path: /metadata/name, value: b }'
+`;
+
+const MOVES = {
+  nothing() {},
+  rename: (cwd) => renameSync(join(cwd, 'even/u0'), join(cwd, 'even/moved')),
+  link: (cwd) => symlinkSync('../odd/u1', join(cwd, 'even/linked')),
+};
 
 it('gives the same report with every shortcut as on the plain path', async () => {
   const where = fc.constantFrom('a', 'b');
@@ -19,6 +33,8 @@ it('gives the same report with every shortcut as on the plain path', async () =>
     .map(deployment);
   const object = fc.oneof(
     workload,
+    workload.map((text) => text.replace('apps/v1', 'example.com/v1').replace('Deployment', 'Sweep')),
+    fc.constant('apiVersion: ceph.rook.io/v1\nkind: CephCluster\nmetadata: { name: store }\n'),
     workload.map((text) => text.replace('kind: Deployment', '"\\x6bind": "\\x44eployment"')),
     fc
       .tuple(where, fc.constantFrom(undefined, undefined, 'privileged', 'restricted'))
@@ -27,16 +43,17 @@ it('gives the same report with every shortcut as on the plain path', async () =>
     where.chain((name) => fc.constantFrom(binding('r', name), binding('system:openshift:scc:privileged', name))),
     fc.constant('apiVersion: v1\nkind: ConfigMap\nmetadata: { name: c }\ndata:\n  note: |\n    kind: Pod\n'),
   );
-  const unit = fc.tuple(fc.constantFrom('manifest', 'manifest', 'overlay', 'overlay', 'chart'), object);
+  const unit = fc.tuple(fc.constantFrom('manifest', 'manifest', 'overlay', 'patched', 'chart'), object);
   const filesOf = (units) =>
     Object.assign(
-      {},
+      { '.podgate.yaml': 'workloads: [{ group: example.com, kind: Sweep, template: spec.template }]' },
       ...units.map(([type, text], index) => {
         const path = `${index % 2 ? 'odd' : 'even'}/u${index}`;
         if (type === 'chart') return chart(path, { template: text });
         return {
           [`${path}/o.yaml`]: text,
           ...(type === 'overlay' && { [`${path}/kustomization.yaml`]: 'resources: [o.yaml]' }),
+          ...(type === 'patched' && { [`${path}/kustomization.yaml`]: PATCHED }),
         };
       }),
     );
@@ -44,15 +61,23 @@ it('gives the same report with every shortcut as on the plain path', async () =>
   const scope = fc.record({
     clusters: fc.constantFrom(['kubernetes@1.24'], ['kubernetes@1.37'], ['openshift@4.16']),
     paths: fc.constantFrom(['.'], ['even']),
+    move: fc.constantFrom(...Object.keys(MOVES)),
   });
   await fc.assert(
-    fc.asyncProperty(fc.array(unit, { minLength: 3, maxLength: 6 }), object, scope, async (units, added, options) => {
-      const cwd = repository(filesOf(units), { 'even/new.yaml': added });
-      const common = { ...options, cwd, base: 'HEAD~1' };
-      const plain = await scan({ ...common, shortcuts: false, cache: false });
-      expect(await scan({ ...common, cache })).toEqual(plain);
-      expect(await scan({ ...common, cache })).toEqual(plain);
-    }),
+    fc.asyncProperty(
+      fc.array(unit, { minLength: 3, maxLength: 6 }),
+      object,
+      scope,
+      async (units, added, { move, ...options }) => {
+        const cwd = repository(filesOf(units));
+        MOVES[move](cwd);
+        commit(cwd, { 'even/new.yaml': added });
+        const common = { ...options, cwd, base: 'HEAD~1' };
+        const plain = await scan({ ...common, shortcuts: false, cache: false });
+        expect(await scan({ ...common, cache })).toEqual(plain);
+        expect(await scan({ ...common, cache })).toEqual(plain);
+      },
+    ),
     { seed: 11, numRuns: 25 },
   );
 }, 600_000);

@@ -1,10 +1,10 @@
 import { describe, expect, it } from 'vitest';
-import { scanResult } from '../../src/commands/scan.ts';
 import { RULES } from '../../src/findings/rules.ts';
 import { formatJson } from '../../src/report/json.ts';
 import { formatMarkdown } from '../../src/report/markdown/index.ts';
 import { formatSarif } from '../../src/report/sarif.ts';
 import { formatText } from '../../src/report/text.ts';
+import { scanResult } from '../../src/scan/scan.ts';
 import { chart, deployment, fluxKustomization, helmRelease, object, scanned, secret, yaml } from './support.ts';
 
 const VALUE = 'hunter2hunter2';

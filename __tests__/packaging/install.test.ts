@@ -111,15 +111,11 @@ describe.each(['node', 'node24'])('a bare clone, on %s', (node) => {
   });
 });
 
-it('has a pre-commit hook that runs the command', async () => {
-  const [{ entry, files }] = parse(readFileSync('.pre-commit-hooks.yaml', 'utf8'));
+it('has a pre-commit hook that runs the command, even for a commit that only deletes', async () => {
+  const [{ entry, always_run }] = parse(readFileSync('.pre-commit-hooks.yaml', 'utf8'));
   const [command, ...args] = entry.split(' ');
   const { bin } = JSON.parse(readFileSync('package.json', 'utf8'));
-  expect(['pod.yaml', 'chart/templates/_helpers.tpl', 'main.go'].map((file) => new RegExp(files).test(file))).toEqual([
-    true,
-    true,
-    false,
-  ]);
+  expect(always_run).toBe(true);
   expect(
     (await run(repository({ 'pod.yaml': POD }), process.execPath, [join(published(), bin[command]), ...args])).exit,
   ).toBe(1);

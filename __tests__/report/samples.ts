@@ -80,6 +80,7 @@ export function report({ summary = {}, ...fields } = {}) {
     units: [],
     skipped: [],
     notJudged: [],
+    ledger: { files: [], objects: [] },
     notes: [],
     ...fields,
   };

@@ -133,7 +133,8 @@ describe('what is scanned', () => {
       'prod/kustomization.yaml': 'namespace: ops\nresources: [../base]',
       ...chart('platform', { template: namespace('ops', 'privileged') }),
     });
-    expect(verdicts(await scan({ cwd: join(root, 'base') }))).toEqual(['prod web admitted']);
+    expect(verdicts(await scan({ cwd: join(root, 'base') }))).toEqual(['base web refused', 'prod web admitted']);
+    expect(verdicts(await scan({ cwd: root, paths: ['base/web.yaml'] }))).toEqual(['prod web admitted']);
   });
 
   it('takes paths with spaces, accents and Windows separators', async () => {

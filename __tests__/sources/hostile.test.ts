@@ -79,7 +79,7 @@ describe('limits', () => {
     expect(verdicts(await scanFiles({ 'all.yaml': stream(crd, hostPid()) }))).toEqual(['all.yaml web refused']);
   });
 
-  it('ends its children and removes its temporary files on Ctrl-C', async () => {
+  it.each(['SIGINT', 'SIGQUIT'])('ends its children and removes its temporary files on Ctrl-C (%s)', async (signal) => {
     const [cwd, temporary] = [folder(chart('interrupted', { template: ENDLESS })), folder()];
     const running = () => execFileSync('ps', ['-eo', 'args'], { encoding: 'utf8' }).includes('-- interrupted ./chart');
     const child = spawn(process.execPath, [built('cli.js'), 'scan'], {
@@ -87,8 +87,8 @@ describe('limits', () => {
       env: { ...process.env, TMPDIR: temporary },
     });
     await vi.waitUntil(running, { timeout: 60_000 });
-    child.kill('SIGINT');
-    expect((await once(child, 'exit'))[1]).toBe('SIGINT');
+    child.kill(signal);
+    expect((await once(child, 'exit'))[1]).toBe(signal);
     expect(readdirSync(temporary)).toEqual([]);
     await vi.waitUntil(() => !running(), { timeout: 30_000 });
   });

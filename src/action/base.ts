@@ -39,7 +39,10 @@ export async function findPosition(
 }
 
 /** Where the branch left its base. The base's tip would blame the branch for what it has not merged yet. */
-async function forkPoint(checkout: Checkout, { base, head }: PullRequest): Promise<string | undefined> {
+async function forkPoint(
+  checkout: Checkout,
+  { base, head }: Pick<PullRequest, 'base' | 'head'>,
+): Promise<string | undefined> {
   for (const depth of DEPTHS) {
     const found = await checkout.ask('merge-base', base, head);
     if (found || !(await checkout.fetch([base, head], depth))) return found;
@@ -52,7 +55,7 @@ function none(reason: string): Base {
 }
 
 async function eventBase(checkout: Checkout, workflow: Workflow, position: Position | undefined): Promise<Base> {
-  const { pullRequest, before, event, foreign } = workflow;
+  const { pullRequest, before, event, foreign, trunk } = workflow;
   const fetched = (commit: string | undefined): Base =>
     commit ? { commit } : none(`it could not be fetched (${checkout.failure || 'no common history'})`);
   if (!checkout.commit) return none('the folder is not a git checkout');
@@ -62,6 +65,11 @@ async function eventBase(checkout: Checkout, workflow: Workflow, position: Posit
     return fetched(
       await (position.mergedInto ? checkout.obtain(position.mergedInto) : forkPoint(checkout, pullRequest)),
     );
+  }
+  if (trunk) {
+    // The last push would excuse whatever an earlier push to this branch broke.
+    const tip = await checkout.obtain(`origin/${trunk}`);
+    return fetched(tip && (await forkPoint(checkout, { base: tip, head: checkout.commit })));
   }
   if (!before) return none(`a ${event} event names none`);
   return /^0+$/.test(before) ? none('this push creates the branch or tag') : fetched(await checkout.obtain(before));

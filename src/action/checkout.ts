@@ -1,5 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { setSecret } from '@actions/core';
+import { lazy } from '../base/collections.ts';
 import { messageOf } from '../base/errors.ts';
 import { userEnvironment } from '../host/environment.ts';
 import { git, nulSeparated, tryGit } from '../host/git.ts';
@@ -43,12 +44,15 @@ export class Checkout {
     return new Checkout(realpathSync(root ?? cwd), commit, remote);
   }
 
+  /** In a partial clone, any git command may have to fetch, and the checkout may have kept no credentials. */
+  readonly environment = lazy(() => withToken(this.remote));
+
   async ask(...args: string[]): Promise<string | undefined> {
-    return (await tryGit(this.root, args))?.trim();
+    return (await tryGit(this.root, args, { env: this.environment() }))?.trim();
   }
 
   async paths(...args: string[]): Promise<Set<string>> {
-    return new Set(nulSeparated((await git(this.root, args)).stdout));
+    return new Set(nulSeparated((await git(this.root, args, { env: this.environment() })).stdout));
   }
 
   resolve(ref: string): Promise<string | undefined> {
@@ -80,7 +84,7 @@ export class Checkout {
       ...refs,
     ];
     // The second try serves as a retry, and uses the checkout's own credentials in case the token may not read.
-    for (const env of [withToken(this.remote), userEnvironment()]) {
+    for (const env of [this.environment(), userEnvironment()]) {
       const { ok, stderr } = await git(this.root, args, { env, seconds: FETCH_SECONDS }).catch((error: unknown) => ({
         ok: false,
         stderr: messageOf(error),

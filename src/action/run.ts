@@ -1,12 +1,12 @@
 import { setOutput } from '@actions/core';
 import { messageOf, UsageError } from '../base/errors.ts';
 import { counted } from '../base/words.ts';
-import { auditResult } from '../commands/audit.ts';
-import { scanResult } from '../commands/scan.ts';
 import { ruleOf } from '../findings/rules.ts';
 import { formatFailure, formatMarkdown } from '../report/markdown/index.ts';
 import type { Result, Summary } from '../report/report.ts';
 import { formatText } from '../report/text.ts';
+import { auditResult } from '../scan/audit.ts';
+import { scanResult } from '../scan/scan.ts';
 import { annotationsOf, withinCaps } from './annotations.ts';
 import { findBase, findPosition } from './base.ts';
 import { Checkout } from './checkout.ts';
@@ -42,6 +42,7 @@ async function scanAndPublish(inputs: Inputs, workflow: Workflow, publisher: Pub
   const { report: found, readLine } = await (inputs.audit ? auditResult : scanResult)({
     ...inputs.scan,
     base: base.commit,
+    gitEnvironment: checkout.environment(),
   });
   const report = base.note ? { ...found, notes: [base.note, ...found.notes] } : found;
   log(formatText(report, { color: !process.env.NO_COLOR, readLine }));

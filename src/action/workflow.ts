@@ -21,6 +21,8 @@ export interface Workflow {
   pullRequest: PullRequest | undefined;
   /** For a push or a merge group: the commit that it builds on. */
   before: string | undefined;
+  /** For a push to any other branch: the default one. */
+  trunk: string | undefined;
 }
 
 export const eventName = (): string => context.eventName ?? '';
@@ -35,6 +37,9 @@ export function readWorkflow(scanned: string | undefined): Workflow {
   const { payload, serverUrl, sha, runId } = context;
   const own = process.env.GITHUB_REPOSITORY ?? '';
   const repository = scanned ?? own;
+  const defaultBranch: string | undefined = payload.repository?.default_branch;
+  const branch = /^refs\/heads\/(.+)/.exec(payload.ref ?? context.ref ?? '')?.[1];
+  const isSideBranch = eventName() === 'push' && branch !== undefined && branch !== defaultBranch;
   return {
     event: eventName(),
     repository,
@@ -44,5 +49,6 @@ export function readWorkflow(scanned: string | undefined): Workflow {
     sha,
     pullRequest: pullRequestOf(payload),
     before: eventName() === 'push' ? payload.before : payload.merge_group?.base_sha,
+    trunk: isSideBranch ? defaultBranch : undefined,
   };
 }

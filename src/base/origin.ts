@@ -124,3 +124,7 @@ export function approximately(place: Place, related: Note[] = []): Trace {
 export function byPlace(a: Place, b: Place): number {
   return compareText(a.file, b.file) || a.line - b.line;
 }
+
+export function placeOf({ file, line }: Place): Place {
+  return { file, line };
+}

@@ -3,5 +3,5 @@ export type RuleId =
   | `${'psa' | 'psp' | 'scc'}/${string}`
   | 'kube/invalid'
   | `policy/${'loosened' | 'conflict' | 'unusable'}`
-  | `hint/${'unused-value' | 'misplaced-field' | 'namespace-label' | 'non-root-conflict'}`
+  | `hint/${'unused-value' | 'misplaced-field' | 'namespace-label' | 'non-root-conflict' | 'unjudged-change' | 'unlisted-grant'}`
   | `waiver/${'expired' | 'unused'}`;

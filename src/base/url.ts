@@ -21,7 +21,10 @@ export function parseRemote(text: string): Remote | undefined {
 }
 
 export function withoutCredentials(text: string): string {
-  return text.replace(/(\b(?:https?|oci):\/\/)[^\s/]+@/g, '$1');
+  return text
+    .replace(/(\b(?:https?|oci):\/\/)[^\s/]+@/g, '$1')
+    .replace(/(:\/\/)[^\s/:]*:[^\s/]+@/g, '$1')
+    .replace(/([?&][\w-]*(?:token|key|password|secret|sig|signature)=)[^\s&"']+/gi, '$1***');
 }
 
 /** Whether two URLs name one git repository, whatever the transport. */

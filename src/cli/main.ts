@@ -70,15 +70,19 @@ function fail(error: unknown): number {
   return BAD_USAGE;
 }
 
-// A reader that stops early, such as head, is no failure.
+let isOutputLost = false;
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE') throw error;
+  // A reader that stops early, such as head, is no failure.
+  if (error.code === 'EPIPE') return;
+  isOutputLost = true;
+  process.exitCode = fail(new UsageError(`cannot write to standard output: ${error.code ?? error.message}`));
 });
+process.stderr.on('error', () => undefined);
 
 tuneForOneScan();
 
 void main(process.argv.slice(2))
   .catch(fail)
   .then((status) => {
-    process.exitCode = status;
+    if (!isOutputLost) process.exitCode = status;
   });

@@ -11,7 +11,7 @@ const names = [...Object.keys(PROFILES), 'openshift'];
 export const SOURCE_FLAGS: Flags = {
   cluster: {
     value: 'PROFILE@VERSION',
-    help: `or a configured name; repeatable. Default: the newest kubernetes.\n${names.slice(0, 7).join(', ')},\n${names.slice(7).join(', ')}`,
+    help: `or a configured name; repeatable. Default: what the repository makes evident,\nelse the newest kubernetes.\n${names.slice(0, 7).join(', ')},\n${names.slice(7).join(', ')}`,
   },
   engines: { value: 'psa,psp,scc', help: 'default: what that cluster runs' },
   level: {

@@ -1,10 +1,9 @@
-import { scanResult } from '../commands/scan.ts';
 import { oneOf } from '../config/flags.ts';
 import type { ScanOptions } from '../config/options.ts';
 import { EXIT_CODES } from '../report/groups.ts';
 import { jsonPieces } from '../report/json.ts';
 import { formatText } from '../report/text.ts';
-import type { ScanResult } from '../scan/scan.ts';
+import { type ScanResult, scanResult } from '../scan/scan.ts';
 import type { Command } from './command.ts';
 import type { Arguments } from './flags.ts';
 import { BASE_FLAGS, REPORT_FLAGS, SOURCE_FLAGS, scanOptionsOf } from './scan-flags.ts';
@@ -53,5 +52,5 @@ export const auditCommand: Command = {
     next: { value: 'VERSION', help: 'the version that the cluster moves to next' },
     ...REPORT_FLAGS,
   },
-  run: async (args) => runAndReport(args, (await import('../commands/audit.ts')).auditResult),
+  run: async (args) => runAndReport(args, (await import('../scan/audit.ts')).auditResult),
 };

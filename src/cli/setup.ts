@@ -1,6 +1,8 @@
+import { groupBy } from '../base/collections.ts';
 import { UsageError } from '../base/errors.ts';
 import { counted } from '../base/words.ts';
 import { oneOf } from '../config/flags.ts';
+import { SET_ASIDE } from '../report/coverage.ts';
 import { plain, table } from '../report/text/style.ts';
 import type { Command } from './command.ts';
 import type { Arguments } from './flags.ts';
@@ -15,7 +17,7 @@ function refusePaths({ positionals: [first] }: Arguments): void {
 
 export const listCommand: Command = {
   usage: '[PATH...]',
-  summary: 'Show each unit found, and why any file is skipped',
+  summary: 'Show each unit found, and what became of every file',
   flags: { ...SOURCE_FLAGS, format: { value: 'text|json', help: 'default: text' } },
   async run(args) {
     const format = oneOf('--format', args.one('format'), ['text', 'json']);
@@ -27,7 +29,18 @@ export const listCommand: Command = {
       status === 'checked' ? counted(workloads, 'workload') : `unchecked: ${reasonOf(id)}`,
     ]);
     const skipped = listing.skipped.map(({ file, reason }) => plain(`  ${file}: ${reason}`));
-    const text = [`Units (${units.length})`, ...table(units, '  '), '', `Skipped (${skipped.length})`, ...skipped, ''];
+    const { files, objects } = listing.ledger;
+    const unjudged = objects.map(({ kind, name, unit, code }) => [`${kind}/${name}`, unit, SET_ASIDE[code].why]);
+    const states = [...groupBy(files, ({ state }) => state)].map(
+      ([state, same]) => `${same.length} ${state.replace('-', ' ')}`,
+    );
+    const text = [
+      ...[`Units (${units.length})`, ...table(units, '  '), ''],
+      ...(unjudged.length > 0 ? [`Objects not judged (${unjudged.length})`, ...table(unjudged, '  '), ''] : []),
+      ...[`Skipped (${skipped.length})`, ...skipped, ''],
+      `${counted(files.length, 'file')}${states.length > 0 ? `: ${states.sort().join(', ')}` : ''}.`,
+      '',
+    ];
     print(format === 'json' ? `${JSON.stringify(listing, null, 2)}\n` : text.join('\n'));
     return 0;
   },

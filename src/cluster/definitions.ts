@@ -18,6 +18,8 @@ export interface Owner {
   site: string | undefined;
   family: string | undefined;
   variant: boolean;
+  /** For a plain manifest, which nothing else deploys: its file. */
+  file?: string;
 }
 
 /** Sees the cluster as a unit that defines nothing would. */

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { UsageError } from '../base/errors.ts';
 import type { ScanOptions } from '../config/options.ts';
 import { withChanges } from '../fixes/apply.ts';
-import { unifiedDiff } from '../fixes/diff.ts';
+import { unifiedDiff, withoutSensitiveLines } from '../fixes/diff.ts';
 import type { Offer } from '../fixes/edits.ts';
 import { type Proven, type Sandbox, tryEdits } from '../fixes/trial.ts';
 import { readBlob } from '../host/disk.ts';
@@ -70,7 +70,9 @@ export async function fix(options: FixOptions = {}): Promise<FixResult> {
       if (!options.dryRun) save(input.settings.root, edited);
       const files = [...edited].map(([file, { before, after }]) => ({
         file,
-        diff: unifiedDiff(file, before.text, [{ start: 0, end: before.text.length, text: after.text }]),
+        diff: withoutSensitiveLines(
+          unifiedDiff(file, before.text, [{ start: 0, end: before.text.length, text: after.text }]),
+        ),
       }));
       return {
         files: redact(files, head),

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { groupBy, unique } from '../base/collections.ts';
 import { counted } from '../base/words.ts';
-import { NEWEST_OPENSHIFT } from '../cluster/openshift.ts';
-import { LAST_WITH_PSP, NEWEST_KUBERNETES } from '../cluster/platform.ts';
+import { LAST_WITH_PSP, NEWEST_KUBERNETES, parsePlatform } from '../cluster/platform.ts';
 import { CONFIG_FILE } from '../config/config.ts';
+import { evidentPlatform } from '../config/evident-platform.ts';
 import type { ScanOptions } from '../config/options.ts';
 import { openRepository, type Repository } from '../host/repository.ts';
 import { writeIfAbsent } from '../host/write.ts';
@@ -26,16 +26,12 @@ export interface InitResult {
 }
 
 function guessCluster({ tree }: Repository): { cluster: string; why: string } {
-  const texts = tree
-    .files()
-    .filter((file) => /\.ya?ml$/.test(file) && !file.includes('templates/'))
-    .map((file) => peekText(tree, file));
-  const has = (pattern: RegExp): boolean => texts.some((text) => pattern.test(text));
-  if (has(/^apiVersion: *\S*\.openshift\.io\//m))
-    return { cluster: `openshift@4.${NEWEST_OPENSHIFT}`, why: 'The repository holds OpenShift objects.' };
-  if (tree.files().some((file) => /(?:^|\/)tal(?:os\/|config\.yaml$)/.test(file)))
-    return { cluster: `talos@1.${NEWEST_KUBERNETES}`, why: 'The repository holds Talos configuration.' };
-  if (has(/^kind: *PodSecurityPolicy\b/m))
+  const evident = evidentPlatform(tree, () => false);
+  if (evident)
+    return { cluster: parsePlatform(evident.cluster).label, why: `${scalar(evident.why).replace(/^"|"$/g, '')}.` };
+  const holdsPsp = (file: string): boolean =>
+    /\.ya?ml$/.test(file) && !file.includes('templates/') && /^kind: *PodSecurityPolicy\b/m.test(peekText(tree, file));
+  if (tree.files().some(holdsPsp))
     return { cluster: `kubernetes@1.${LAST_WITH_PSP}`, why: 'The repository holds a PodSecurityPolicy.' };
   return { cluster: `kubernetes@1.${NEWEST_KUBERNETES}`, why: 'Nothing in the repository names a platform.' };
 }

@@ -42,6 +42,8 @@ export function describeSchemaError({
     };
   }
   if (keyword === 'required') return { path, message: `${name} needs a ${params.missingProperty}` };
+  if (keyword === 'enum' && name === 'version' && typeof data !== 'number')
+    return { path, message: `version is ${found}; it must be the number 1, without quotes` };
   if (keyword === 'enum' && name === 'version')
     return { path, message: `version ${found} is not known; it may need a newer podgate` };
   if (keyword === 'enum')

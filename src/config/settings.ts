@@ -4,6 +4,7 @@ import { Blob } from '../tree/blob.ts';
 import { type Matcher, pathMatcher } from '../tree/globs.ts';
 import type { TemplateKind } from '../workloads/templates.ts';
 import type { FailOn, FileSettings, Waiver } from './config.ts';
+import type { EvidentPlatform } from './evident-platform.ts';
 import type { Flags, GeneratorCommand } from './flags.ts';
 import type { ScanOptions } from './options.ts';
 import { type Target, targetsOf } from './targets.ts';
@@ -15,13 +16,17 @@ export interface ValuesFile {
   outside?: Blob;
 }
 
-/** What the paths among the options come to on this machine. */
+/** What the options come to in this repository. */
 export interface Locations {
   root: string;
   cwd: string;
   /** What is judged, from the root. Empty when only standard input is. */
   paths: readonly string[];
+  /** The files among them, which are read whatever their extension. */
+  named: ReadonlySet<string>;
   values: readonly ValuesFile[];
+  /** What the repository makes evident, for want of a named cluster. */
+  evident: EvidentPlatform | undefined;
 }
 
 export interface Settings extends Locations {
@@ -49,6 +54,10 @@ export interface Settings extends Locations {
 
 const DEFAULT_FIXES = 100;
 
+export function exclusionsOf(options: ScanOptions, policy: FileSettings): Matcher {
+  return pathMatcher([...(policy.exclude ?? []), ...(options.exclude ?? [])]);
+}
+
 /** @param policy the configuration that decides the gate: the base's, so that a change cannot excuse itself. */
 export function resolveSettings(
   options: ScanOptions,
@@ -60,9 +69,9 @@ export function resolveSettings(
   const fixes = (options.fixes ?? true) === true ? (policy.fixes ?? DEFAULT_FIXES) : options.fixes;
   return Object.freeze({
     ...locations,
-    targets: targetsOf(policy, flags),
+    targets: targetsOf({ cluster: locations.evident?.cluster, ...policy }, flags),
     hasAllTargets: !policy.clusters?.some(({ name }) => flags.clusters.includes(name)),
-    isExcluded: pathMatcher([...(policy.exclude ?? []), ...(options.exclude ?? [])]),
+    isExcluded: exclusionsOf(options, policy),
     set: options.set ?? [],
     stdin: options.stdin === undefined ? undefined : new Blob(Buffer.from(options.stdin)),
     generators: flags.generators,

@@ -69,7 +69,11 @@ export async function whereaboutsOf(
     ...(waived ? ['A waiver keeps some of this from failing podgate scan. The cluster knows nothing of waivers.'] : []),
   ];
   const unwaived = findings.map((finding) => ({ ...finding, status: 'new' as const }));
-  const report = gate(reportBody(narrowedScans, [], { findings: unwaived, unchecked: [], notes: [] }), 'error', 0);
+  const report = gate(
+    reportBody(narrowedScans, { paths: [], evident: undefined }, { findings: unwaived, unchecked: [], notes: [] }),
+    'error',
+    0,
+  );
   const workloads = shown.map(({ review }) => ({
     id: idOf(review.workload),
     ...review.workload.manifest.origin.locate([]),

@@ -1,4 +1,6 @@
 import { valueHints, workloadHints } from './hints/hints.ts';
+import { labelledByScript } from './hints/labelled-by-script.ts';
+import { unlistedGrants } from './hints/unlisted-grant.ts';
 import type { PendingFinding } from './pending.ts';
 import { policyFindings } from './policies.ts';
 import type { ClusterReview } from './review.ts';
@@ -11,5 +13,7 @@ export function collectFindings(reviewed: ClusterReview): PendingFinding[] {
     ...reviews.flatMap((one) => [...verdictFindings(one), ...workloadHints(one)]),
     ...units.flatMap((unit) => valueHints(unit, admission.cluster.name)),
     ...policyFindings(reviewed),
+    ...unlistedGrants(reviewed),
+    ...labelledByScript(reviewed),
   ];
 }

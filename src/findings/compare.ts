@@ -1,6 +1,7 @@
 import { groupBy } from '../base/collections.ts';
 import { idOf } from '../workloads/pod-source.ts';
 import { identityInUnit, identityOf, type PendingFinding } from './pending.ts';
+import type { PodReview } from './review.ts';
 
 export interface Pairing {
   /** Of the head. */
@@ -9,22 +10,69 @@ export interface Pairing {
   gone: PendingFinding[];
 }
 
+/** The pods that each revision deploys. A workload that a unit has on both sides did not move. */
+export interface Deployments {
+  base: readonly PodReview[];
+  head: readonly PodReview[];
+}
+
+/** Kinds that are named anew for each run, since they cannot be updated. */
+const RUN_ONCE = ['Job', 'Pod'];
+
+function deploymentKey({ workload, unit, verdict }: PodReview): string {
+  return [verdict.context.cluster.name, unit.id, idOf(workload)].join('\0');
+}
+
+/** A name without the parts that are a version, a date or a hash. */
+function stemOf(name: string): string {
+  return name
+    .split(/[-.]/)
+    .filter((part) => !/\d|^[a-f]{6,}$|^[b-df-hj-np-tv-xz]{5,}$/.test(part))
+    .join('-');
+}
+
+function identityOfRun(finding: PendingFinding): string {
+  const { kind = '', name = '' } = finding.review?.workload.manifest ?? {};
+  if (!RUN_ONCE.includes(kind) || stemOf(name) === '') return identityInUnit(finding);
+  const container = finding.container && stemOf(finding.container);
+  return `${identityOf({ ...finding, container }, stemOf(name))}\0${finding.unit}`;
+}
+
 /** Pairs findings by occurrence: a moved file adds nothing, and a second overlay with the same fault adds one. */
-export function compareFindings(base: readonly PendingFinding[], head: readonly PendingFinding[]): Pairing {
+export function compareFindings(
+  base: readonly PendingFinding[],
+  head: readonly PendingFinding[],
+  deployments: Deployments,
+): Pairing {
   const existing = new Set<PendingFinding>();
   const matched = new Set<PendingFinding>();
-  // A unit's own findings are paired first, so that the new one is the one in the new unit.
-  for (const keyOf of [identityInUnit, identityOf]) {
+  const pair = (
+    olds: readonly PendingFinding[],
+    news: readonly PendingFinding[],
+    keyOf: (finding: PendingFinding) => string,
+  ): void => {
     const open: Map<string, PendingFinding[]> = groupBy(
-      base.filter((finding) => !matched.has(finding)),
+      olds.filter((finding) => !matched.has(finding)),
       keyOf,
     );
-    for (const finding of head) {
+    for (const finding of open.size > 0 ? news : []) {
       const twin = existing.has(finding) ? undefined : open.get(keyOf(finding))?.pop();
       if (!twin) continue;
       existing.add(finding);
       matched.add(twin);
     }
+  };
+  pair(base, head, identityInUnit);
+  if (matched.size < base.length && existing.size < head.length) {
+    // Only what is gone from one place and new in another can have moved, or been renamed.
+    const absentFrom = (reviews: readonly PodReview[]): ((finding: PendingFinding) => boolean) => {
+      const keys = new Set(reviews.map(deploymentKey));
+      return ({ review }) => !review || !keys.has(deploymentKey(review));
+    };
+    const left = base.filter(absentFrom(deployments.head));
+    const arrived = head.filter(absentFrom(deployments.base));
+    pair(left, arrived, (finding) => identityOf(finding));
+    pair(left, arrived, identityOfRun);
   }
   return { existing, gone: base.filter((finding) => !matched.has(finding)) };
 }

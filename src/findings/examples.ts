@@ -74,6 +74,10 @@ function chartWithValue(key: string): Scene {
   return { files };
 }
 
+function listing(...resources: string[]): Scene {
+  return { files: { 'kustomization.yaml': { resources }, 'grant.yaml': binding(sccRoleName('anyuid')) } };
+}
+
 const twoTeams = (level: string): Scene => ({
   files: { 'team-a.yaml': enforcing('baseline'), 'team-b.yaml': enforcing(level) },
 });
@@ -121,6 +125,14 @@ export const OTHER_EXAMPLES = {
   'hint/non-root-conflict': {
     failing: inContainer({ runAsNonRoot: true, runAsUser: 0 }),
     passing: inContainer({ runAsNonRoot: true, runAsUser: 1000 }),
+  },
+  'hint/unjudged-change': {
+    base: {},
+    ...around({ files: { 'site.yaml': { hostNetwork: true } } }, { files: { 'site.yaml': { replicas: 2 } } }),
+  },
+  'hint/unlisted-grant': {
+    ...EXAMPLE_CLUSTERS.scc,
+    ...around(listing('app.yaml'), listing('app.yaml', 'grant.yaml'), inContainer({ runAsUser: 0 })),
   },
   'waiver/expired': around(waiving('2020-06-30'), waiving('2099-06-30'), ON_HOST_NETWORK),
   'waiver/unused': { ...around(waiving('2099-06-30'), waiving('2099-06-30')), passing: ON_HOST_NETWORK },

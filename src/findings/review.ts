@@ -3,6 +3,7 @@ import type { ClusterAdmission } from '../admission/cluster-admission.ts';
 import type { Path } from '../base/json.ts';
 import type { Address } from '../base/origin.ts';
 import type { RenderedUnit } from '../sources/rendered-unit.ts';
+import type { Tree } from '../tree/tree.ts';
 import type { PodRequest, Workload } from '../workloads/pod-source.ts';
 
 /** One pod of one workload: what is asked of a cluster, and its answer. */
@@ -15,6 +16,7 @@ export interface PodReview {
 
 /** What one cluster makes of one revision. */
 export interface ClusterReview {
+  readonly tree: Tree;
   readonly admission: ClusterAdmission;
   /** The units that are judged. Others only lend their Namespaces and policies. */
   readonly units: readonly RenderedUnit[];

@@ -66,6 +66,17 @@ const OTHER_RULES: Rule[] = [
     'Run as another user, or set runAsNonRoot to false for that container.',
   ),
   rule(
+    'hint/unjudged-change',
+    'A changed line that sets a pod security field should reach a pod that is judged.',
+    'Tell podgate how the file is deployed, or exclude it.',
+    'Only with a base.',
+  ),
+  rule(
+    'hint/unlisted-grant',
+    'A grant that a pod needs should be deployed with it.',
+    "Add the grant's file to the kustomization's resources.",
+  ),
+  rule(
     'waiver/expired',
     'A waiver applies up to its expiry date.',
     'Fix the finding and remove the waiver, or renew it.',

@@ -16,7 +16,8 @@ const DECISIVE_FIELDS: Partial<Record<DefinitionType, Path>> = {
   namespace: ['metadata', 'labels'],
 };
 
-function supportsOf({ verdict: { context, results } }: PodReview): Definition[] {
+/** The objects that a verdict rests on. */
+export function supportsOf({ verdict: { context, results } }: PodReview): Definition[] {
   const { view, engine, usable, definition } = context;
   const policy = engine && results[engine]?.policy;
   const binding = policy ? usable.get(policy)?.binding : undefined;

@@ -1,11 +1,10 @@
 import { structuredPatch } from 'diff';
+import { isPlainlySafe, mayHoldSecret } from '../base/secrets.ts';
 import { afterLine, applySplices, lineStartOf, type Splice, shiftSplices } from '../yaml/splice.ts';
 import { countLines } from '../yaml/split.ts';
 import type { Replacement } from './fix.ts';
 
 const CONTEXT = 2;
-/** A diff goes into comments and logs, so it shows no neighbouring line that may hold a credential. */
-const SENSITIVE = /passw|secret|token|credential|key["']?\s*[:=]\s*\S{12}|^.?---|.{300}/i;
 
 interface Hunk {
   oldStart: number;
@@ -35,14 +34,16 @@ function range(start: number, count: number): string {
 }
 
 export function unifiedDiff(file: string, text: string, splices: readonly Splice[]): string {
-  const wide = hunksOf(text, splices, CONTEXT);
-  const isSafe = wide.every(({ lines }) => !lines.some((line) => line.startsWith(' ') && SENSITIVE.test(line)));
-  const body = (isSafe ? wide : hunksOf(text, splices, 0)).flatMap(
-    ({ oldStart, oldLines, newStart, newLines, lines }) => [
-      `@@ -${range(oldStart, oldLines)} +${range(newStart, newLines)} @@`,
-      ...lines,
-    ],
-  );
+  // A diff goes into comments and logs, so it shows only neighbouring lines that plainly hold no credential.
+  const isSafe = ({ lines }: Hunk): boolean =>
+    lines.every((line) => !line.startsWith(' ') || isPlainlySafe(line.slice(1)));
+  let context = CONTEXT;
+  let hunks = hunksOf(text, splices, context);
+  while (!hunks.every(isSafe)) hunks = hunksOf(text, splices, --context);
+  const body = hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
+    `@@ -${range(oldStart, oldLines)} +${range(newStart, newLines)} @@`,
+    ...lines,
+  ]);
   return [`--- a/${file}`, `+++ b/${file}`, ...body, ''].join('\n');
 }
 
@@ -55,7 +56,17 @@ export function replacementsOf(file: string, text: string, splices: readonly Spl
   }));
 }
 
-/** A changed line that is a whole document could carry a Secret along with the workload. */
+function isSensitive(line: string): boolean {
+  return /^[-+](?!--|\+\+)/.test(line) && (line.length > 2000 || mayHoldSecret(line.slice(1)));
+}
+
+/** A changed line in flow style can carry a credential along with the field. */
 export function isQuotable(diff: string): boolean {
-  return !/^[-+](?!--|\+\+).*(?:\bSecret\b|.{2000})/m.test(diff);
+  return !diff.split('\n').some(isSensitive);
+}
+
+export function withoutSensitiveLines(diff: string): string {
+  const shown = (line: string): string =>
+    isSensitive(line) ? `${line[0]} (not shown: this line may hold a credential)` : line;
+  return diff.split('\n').map(shown).join('\n');
 }

@@ -1,29 +1,20 @@
 import { INVALID } from '../admission/chain.ts';
-import { assign, objectAt } from '../base/json.ts';
 import { LEVELS, PSA_PREFIX, strictness } from '../cluster/levels.ts';
-import { labelPath } from '../cluster/namespace.ts';
 import type { PendingFinding } from '../findings/pending.ts';
 import type { PodReview } from '../findings/review.ts';
+import { underLevel, type WhatIf } from '../findings/what-if.ts';
 import type { Offer } from './edits.ts';
 import type { Fix } from './fix.ts';
 import { bindingGrants, wideningGrant } from './policy-grants.ts';
 import type { Sandbox } from './trial.ts';
-import type { WhatIf } from './what-if.ts';
 
 const ENFORCE = `${PSA_PREFIX}enforce`;
 
 /** The strictest enforce label that admits the pod. */
 function labelGrant(review: PodReview, whatIf: WhatIf): Fix[] {
-  const { definition, psa, request } = review.verdict.context;
-  const current = definition?.manifest.value ?? {
-    apiVersion: 'v1',
-    kind: 'Namespace',
-    metadata: { name: request.namespace },
-  };
+  const { psa, request } = review.verdict.context;
   const looser = LEVELS.slice(0, strictness(psa.enforce.level)).reverse();
-  const level = looser.find(
-    (one) => whatIf.applying([objectAt(assign(current, labelPath(ENFORCE), one))], review).admitted,
-  );
+  const level = looser.find((one) => underLevel(whatIf, review, one).admitted);
   const note =
     level === 'privileged'
       ? 'That switches PSA off for every pod there, so prefer a namespace of its own.'

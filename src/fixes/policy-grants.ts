@@ -12,6 +12,7 @@ import { sccRoleName } from '../cluster/openshift.ts';
 import type { PolicyDefinition } from '../cluster/view.ts';
 import type { PendingFinding } from '../findings/pending.ts';
 import type { PodReview } from '../findings/review.ts';
+import type { WhatIf } from '../findings/what-if.ts';
 import { type PolicyEngine, serviceAccountIdentity } from '../kube/rbac.ts';
 import { idOf } from '../workloads/pod-source.ts';
 import { toYaml } from '../yaml/write.ts';
@@ -19,7 +20,6 @@ import { showChanges } from './edits.ts';
 import type { Fix } from './fix.ts';
 import { changed, requestWith } from './proposals.ts';
 import { type Sandbox, tryEdits } from './trial.ts';
-import type { WhatIf } from './what-if.ts';
 
 const MOST_NEIGHBOURS = 200;
 

@@ -49,7 +49,7 @@ export async function tryEdits(
   const { before, after } = outcome;
   if (before.map(keyOf).sort().join('\n') !== after.map(keyOf).sort().join('\n')) return undefined;
   const findings = after.flatMap(findingsOn);
-  const { existing, gone } = compareFindings(before.flatMap(findingsOn), findings);
+  const { existing, gone } = compareFindings(before.flatMap(findingsOn), findings, { base: before, head: after });
   // A pod that PSP or SCC refused never reached PSA, whose warnings were there all along.
   const unreached = new Set(before.filter(({ verdict }) => !verdict.results.psa).map(keyOf));
   const isRevealed = ({ rule, severity, review }: PendingFinding): boolean =>

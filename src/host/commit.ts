@@ -1,8 +1,12 @@
-import { InputError, UsageError } from '../base/errors.ts';
-import { LIMITS, mebibytes } from '../base/limits.ts';
-import { Blob } from '../tree/blob.ts';
-import { type Entry, fileEntry, type Tree } from '../tree/tree.ts';
+// Decides what the base holds: its commit, and nothing of the working copy but the files that are the same in both.
+
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { tolerant, UsageError } from '../base/errors.ts';
+import { folderOf, joinPath, nameOf } from '../tree/paths.ts';
+import { type Entry, Tree } from '../tree/tree.ts';
 import { mustGit, nulSeparated, tryGit } from './git.ts';
+import { absentSubmodule, entriesFromGit, type Listed, listCommit, type PromisorAccess, SUBMODULE } from './objects.ts';
 import type { Repository } from './repository.ts';
 
 export interface Commit {
@@ -12,60 +16,74 @@ export interface Commit {
   changed: ReadonlySet<string>;
 }
 
-const ABSENT = '000000';
-const LINK = '120000';
-export const SUBMODULE = '160000';
+/** What `helm dependency build` downloads. A chart uses an untracked one only if it is the version that it asks for. */
+const DEPENDENCY_ARCHIVE = /(?:^|\/)charts\/[^/]+\.tgz$/;
 
-/** The content of each object that is within the size limit. */
-export async function readObjects(root: string, ids: string[]): Promise<Map<string, Buffer>> {
-  const objects = new Map<string, Buffer>();
-  if (ids.length === 0) return objects;
-  const sizes = await mustGit(root, ['cat-file', '--batch-check'], { input: `${ids.join('\n')}\n` });
-  const small = sizes
-    .toString()
-    .split('\n')
-    .map((line) => line.split(' '))
-    .filter(([, , size]) => Number(size) <= LIMITS.fileBytes);
-  const output = await mustGit(root, ['cat-file', '--batch'], { input: small.map(([id]) => `${id}\n`).join('') });
-  let position = 0;
-  for (const [id = '', , size] of small) {
-    const start = output.indexOf('\n', position) + 1;
-    objects.set(id, output.subarray(start, start + Number(size)));
-    position = start + Number(size) + 1;
+async function resolveCommit(folder: string, ref: string): Promise<string | undefined> {
+  return (await tryGit(folder, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`]))?.trim();
+}
+
+/**
+ * The commit's files in the repository or submodule at `prefix`. One that is as in the working copy shares its entry, and
+ * so is read and parsed once.
+ */
+async function entriesAt(
+  repository: Repository,
+  prefix: string,
+  sha: string,
+  access: PromisorAccess,
+): Promise<[string, Entry][]> {
+  const { root, tree, unwatched } = repository;
+  const folder = join(root, prefix);
+  const [listing, differing] = await Promise.all([
+    listCommit(folder, sha),
+    mustGit(
+      folder,
+      ['diff', '--raw', '-z', '--no-abbrev', '--no-renames', '--no-ext-diff', '--ignore-submodules', sha, '--'],
+      {
+        env: access,
+      },
+    ).then((output) => new Set(nulSeparated(output).filter((_, index) => index % 2 === 1))),
+  ]);
+  const entries: [string, Entry][] = [];
+  const unshared: Listed[] = [];
+  for (const file of listing) {
+    const path = joinPath(prefix, file.path);
+    const own = differing.has(file.path) || unwatched.has(path) ? undefined : tree.entry(path);
+    if (file.mode === SUBMODULE) {
+      const isThere = existsSync(join(root, path, '.git')) && (await resolveCommit(join(root, path), file.id));
+      const isSame = own?.type === 'unavailable' && own.id === file.id;
+      if (!isThere) entries.push([path, isSame ? own : absentSubmodule({ ...file, path })]);
+      else for (const entry of await entriesAt(repository, path, file.id, access)) entries.push(entry);
+    } else if (own) entries.push([path, own]);
+    else unshared.push(file);
   }
-  return objects;
+  return [...entries, ...(await entriesFromGit(folder, sha, unshared, access, { prefix }))];
 }
 
-export function objectEntry(path: string, mode: string, content: Buffer | undefined): Entry {
-  if (content) return mode === LINK ? { type: 'link', target: content.toString() } : fileEntry(new Blob(content));
-  const read = (): Blob => {
-    throw new InputError(`${path} is over the file size limit of ${mebibytes(LIMITS.fileBytes)}`);
-  };
-  return { type: 'file', read };
+function untrackedArchives({ tree }: Repository, tracked: ReadonlyMap<string, Entry>): [string, Entry][] {
+  const folders = [...tracked.keys()]
+    .filter((path) => nameOf(path) === 'Chart.yaml')
+    .map((path) => joinPath(folderOf(path), 'charts'));
+  const paths = folders.flatMap((folder) =>
+    (tolerant(() => tree.list(folder)) ?? []).map((name) => joinPath(folder, name)),
+  );
+  return paths.flatMap((path): [string, Entry][] => {
+    const entry = DEPENDENCY_ARCHIVE.test(path) && !tree.isTracked(path) && !tracked.has(path) && tree.entry(path);
+    return entry ? [[path, entry]] : [];
+  });
 }
 
-/** A commit as the working copy plus its differences, so that unchanged files are read and parsed once. */
-export async function openCommit({ root, tree, isGit }: Repository, ref: string): Promise<Commit> {
+export async function openCommit(repository: Repository, ref: string, access: PromisorAccess): Promise<Commit> {
+  const { root, tree: head, isGit } = repository;
   if (!isGit) throw new UsageError(`--base needs a git repository, and ${root} is not one`);
-  const sha = (await tryGit(root, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`]))?.trim();
+  const sha = await resolveCommit(root, ref);
   if (!sha)
     throw new UsageError(`--base: "${ref}" is not a commit in this repository; in a shallow clone, fetch it first`);
-  const [raw, untracked] = await Promise.all([
-    mustGit(root, ['diff', '--raw', '-z', '--no-abbrev', '--no-renames', '--no-ext-diff', sha, '--']),
-    mustGit(root, ['ls-files', '-z', '--others', '--exclude-standard']),
-  ]);
-  const fields = nulSeparated(raw);
-  const differences = fields.flatMap((field, index) => {
-    const [mode = '', , id = ''] = field.slice(1).split(' ');
-    return index % 2 === 0 && mode !== SUBMODULE ? [{ mode, id, path: fields[index + 1] ?? '' }] : [];
-  });
-  const objects = await readObjects(
-    root,
-    differences.filter(({ mode }) => mode !== ABSENT).map(({ id }) => id),
+  const tracked = new Map(await entriesAt(repository, '.', sha, access));
+  const tree = Tree.ofEntries(new Map([...tracked, ...untrackedArchives(repository, tracked)]), (path) =>
+    tracked.has(path),
   );
-  const changes = new Map<string, Entry | null>(nulSeparated(untracked).map((path) => [path, null]));
-  for (const { mode, id, path } of differences) {
-    changes.set(path, mode === ABSENT ? null : objectEntry(path, mode, objects.get(id)));
-  }
-  return { sha, tree: tree.overlay(changes), changed: new Set(changes.keys()) };
+  const changed = [...head.files(), ...tracked.keys()].filter((path) => head.entry(path) !== tree.entry(path));
+  return { sha, tree, changed: new Set(changed) };
 }

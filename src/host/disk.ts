@@ -10,7 +10,11 @@ import { type Entry, type FolderReader, Tree } from '../tree/tree.ts';
 
 function unreadable(name: string, error: unknown): InputError {
   const code = error instanceof Error && 'code' in error ? error.code : 'unknown error';
-  return new InputError(`${name} cannot be read (${code === 'ENOENT' ? 'no such file' : code})`);
+  return new InputError(
+    `${name} cannot be read (${code === 'ENOENT' ? 'no such file' : code})`,
+    undefined,
+    code === 'ENOENT' ? 'invalid' : 'runner',
+  );
 }
 
 /** Reads a file from disk within the size limit. `name` is how errors call it. */
@@ -26,7 +30,12 @@ export function readBlob(absolute: string, name: string): Blob {
 function entryOf(root: string, folder: string, item: Dirent): Entry | undefined {
   if (item.isDirectory()) return { type: 'folder' };
   const absolute = (): string => join(root, folder, item.name);
-  if (item.isFile()) return { type: 'file', read: lazy(() => readBlob(absolute(), joinPath(folder, item.name))) };
+  if (item.isFile())
+    return {
+      type: 'file',
+      read: lazy(() => readBlob(absolute(), joinPath(folder, item.name))),
+      isExecutable: () => (statSync(absolute()).mode & 0o100) !== 0,
+    };
   if (!item.isSymbolicLink()) return undefined;
   const target = readlinkSync(absolute());
   return {
@@ -68,10 +77,11 @@ function listUnignored(reader: FolderReader, folder: string, above: [string, Ign
 }
 
 /** The tree at `root` on disk. `listing` comes from git where there is a repository. */
-export function diskTree(root: string, listing?: readonly string[]): Tree {
+export function diskTree(root: string, listing?: readonly string[], isTracked?: Tree['isTracked']): Tree {
   const reader = diskReader(root);
   return new Tree(
     reader,
     lazy(() => listing ?? listUnignored(reader, '.', []).sort()),
+    isTracked,
   );
 }

@@ -96,7 +96,7 @@ export function run(program: string, args: readonly string[], options: RunOption
       clearTimeout(deadline);
       clearInterval(watch);
       release();
-      if (failure) reject(new InputError(failure));
+      if (failure) reject(new InputError(failure, undefined, 'runner'));
       else resolve({ ok: code === 0, stdout: Buffer.concat(output), stderr });
     });
   });

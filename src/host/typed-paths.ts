@@ -1,8 +1,9 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { UsageError } from '../base/errors.ts';
+import { tolerant, UsageError } from '../base/errors.ts';
 import type { Blob } from '../tree/blob.ts';
 import { leavesRoot, pathFromRoot } from '../tree/paths.ts';
+import type { Tree } from '../tree/tree.ts';
 import { readBlob } from './disk.ts';
 
 export interface Folders {
@@ -23,11 +24,12 @@ export function typedPath({ root, cwd }: Folders, typed: string): string | undef
 }
 
 /** A PATH argument, from the repository root. */
-export function scannedPath(folders: Folders, typed: string): string {
+export function scannedPath(folders: Folders, tree: Tree, typed: string): string {
   const path = typedPath(folders, typed);
   if (path === undefined)
     throw new UsageError(`${typed} is outside ${folders.root}; run podgate from its own repository or folder`);
-  if (!existsSync(resolve(folders.root, path))) throw new UsageError(`${typed} does not exist`);
+  const exists = tolerant(() => tree.typeOf(path) !== undefined) ?? true;
+  if (!exists) throw new UsageError(`${typed} does not exist`);
   return path;
 }
 

@@ -7,12 +7,14 @@ import {
   renameSync,
   rmSync,
   statSync,
+  symlinkSync,
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { InputError } from '../base/errors.ts';
+import { InputError, tolerant } from '../base/errors.ts';
 import type { Blob } from '../tree/blob.ts';
 import { leavesRoot, normalizePath } from '../tree/paths.ts';
+import type { Tree } from '../tree/tree.ts';
 
 /** Replaces a file whole or not at all, keeping its permissions and any link to it. */
 export function writeAtomically(path: string, content: Buffer | string): void {
@@ -49,4 +51,18 @@ export function writeIfAbsent(path: string, text: string): boolean {
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(path, text, { flag: 'wx' });
   return true;
+}
+
+/** Copies a tree's files as a checkout would, with their links and run bits. What cannot be read is left out. */
+export function writeTree(folder: string, tree: Tree): void {
+  for (const path of tree.files()) {
+    const entry = tree.entry(path);
+    const target = join(folder, path);
+    const blob = entry?.type === 'file' ? tolerant(entry.read) : undefined;
+    if (leavesRoot(normalizePath(path)) || !entry) continue;
+    mkdirSync(dirname(target), { recursive: true });
+    if (entry.type === 'link') symlinkSync(entry.target, target);
+    else if (entry.type === 'file' && blob)
+      writeFileSync(target, blob.bytes, { mode: entry.isExecutable?.() ? 0o755 : 0o644 });
+  }
 }

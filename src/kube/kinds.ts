@@ -1,7 +1,8 @@
 // Decides which kinds matter to a scan. Sources, pod sources and admission plugins register theirs; every filter and
 // shortcut derives from the result.
 
-import { unique } from '../base/collections.ts';
+import { groupBy, unique } from '../base/collections.ts';
+import type { Json } from '../base/json.ts';
 import { escapeRegExp } from '../base/words.ts';
 import { typeOf } from './manifest.ts';
 
@@ -20,6 +21,8 @@ export type KindRole =
   | 'namespace'
   /** A policy, a grant or a setting that admission reads. */
   | 'policy'
+  /** It may hold a script that a hint looks at. */
+  | 'script'
   /** It asks a controller to deploy something. */
   | 'release'
   /** A release may refer to it by name. */
@@ -27,6 +30,8 @@ export type KindRole =
 
 export interface RegisteredKind extends GroupKind {
   role: KindRole;
+  /** Only objects whose text holds a match matter, such as the one ConfigMap that an operator reads. */
+  containing?: RegExp;
 }
 
 export function kindsOf(role: KindRole, groups: string | string[], ...names: string[]): RegisteredKind[] {
@@ -37,22 +42,36 @@ export const CONFIG_KINDS = kindsOf('reference', '', 'ConfigMap', 'Secret');
 
 export class KindRegistry {
   private readonly byType: Map<string, RegisteredKind>;
-  private readonly known: Set<string>;
+  private readonly byName: Map<string, RegisteredKind[]>;
 
   /** Of two entries for one kind, the later counts. */
   constructor(readonly all: readonly RegisteredKind[]) {
     this.byType = new Map(all.map((entry) => [typeOf(entry), entry]));
-    this.known = new Set(all.map(({ kind }) => kind));
+    this.byName = groupBy(all, ({ kind }) => kind);
   }
 
   /** Equal for registries that hold the same. */
   get key(): string {
-    return JSON.stringify([...this.byType.values()]);
+    return this.all.map((one) => `${typeOf(one)} ${one.role} ${one.containing}`).join();
   }
 
-  /** Whether any group has a kind of this name. */
+  /** Whether every object of this kind matters, in some group. */
   has(kind: string): boolean {
-    return this.known.has(kind);
+    return this.byName.get(kind)?.some(({ containing }) => !containing) ?? false;
+  }
+
+  /** Whether an object of this kind, written so, matters. */
+  mayMatter(kind: string, text: string): boolean {
+    return this.byName.get(kind)?.some(({ containing }) => containing?.test(text) ?? true) ?? false;
+  }
+
+  matters(kind: string, value: Json): boolean {
+    return this.has(kind) || (this.byName.has(kind) && this.mayMatter(kind, JSON.stringify(value)));
+  }
+
+  /** Those that matter only with a certain text in them. */
+  get markers(): RegExp[] {
+    return this.all.flatMap(({ containing }) => containing ?? []);
   }
 
   roleOf(type: GroupKind): KindRole | undefined {
@@ -60,16 +79,20 @@ export class KindRegistry {
   }
 
   private withRole(test: (role: KindRole) => boolean): RegisteredKind[] {
-    return [...this.byType.values()].filter(({ role }) => test(role));
+    return this.all.filter((one) => test(this.roleOf(one) ?? one.role));
   }
 
   /** A regular expression's source for the names of the kinds whose role passes the test. */
   pattern(test: (role: KindRole) => boolean = () => true): string {
-    const names = unique(this.withRole(test).map(({ kind }) => escapeRegExp(kind)));
+    const names = unique(this.withRole(test).flatMap(({ kind, containing }) => (containing ? [] : escapeRegExp(kind))));
     return `(?:${names.join('|') || '(?!)'})`;
   }
 
   groups(test: (role: KindRole) => boolean): Set<string> {
     return new Set(this.withRole(test).map(({ group }) => group));
   }
+}
+
+export function makesPods(role: KindRole | undefined): boolean {
+  return role === 'workload' || role === 'counted';
 }

@@ -10,6 +10,8 @@ export interface Manifest {
   name: string;
   /** As written. The unit decides where an object that names none goes. */
   namespace: string | undefined;
+  /** Only `helm test` creates it. Its source says so: anywhere else a hook's annotation means nothing. */
+  isTest?: boolean;
 }
 
 export function groupOf(apiVersion: string): string {

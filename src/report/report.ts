@@ -1,12 +1,13 @@
 import type { PolicyResult, PsaResult } from '../admission/results.ts';
 import type { Severity } from '../admission/violation.ts';
 import type { Note, Place } from '../base/origin.ts';
+import type { ProblemCode, SetAsideCode } from '../base/reasons.ts';
 import type { Level } from '../cluster/levels.ts';
 import type { Fix, Replacement } from '../fixes/fix.ts';
 
 // schemas/report.schema.json describes the same shape. Fields are only ever added.
 
-export type { Fix, Level, PolicyResult, PsaResult, Replacement, Severity };
+export type { Fix, Level, PolicyResult, ProblemCode, PsaResult, Replacement, SetAsideCode, Severity };
 export type Result = 'passed' | 'failed' | 'unchecked';
 
 export interface WorkloadName {
@@ -58,9 +59,10 @@ export interface Finding extends Place {
 export interface Unchecked extends Place {
   reason: string;
   unit: string;
-  /** `existing`: unchecked at the base too, and untouched. Only new errors give exit 2. */
+  /** `existing`: unchecked at the base too, with the same input and no tighter policy. Only new errors give exit 2. */
   status: 'new' | 'existing';
   severity: 'error' | 'warning';
+  code: ProblemCode;
 }
 
 export interface ClusterReport {
@@ -69,6 +71,8 @@ export interface ClusterReport {
   /** Such as `openshift@4.16`. */
   profile: string;
   engines: string[];
+  /** Why this platform was taken, when nothing named one. */
+  evidence?: string;
   assumptions: string[];
 }
 
@@ -106,6 +110,10 @@ export interface NamespaceAudit {
   strictest: Level;
   /** How many workloads keep it from the next stricter level than `strictest`, and the first few. */
   blockedBy: { count: number; workloads: string[] };
+  /** How many of its workloads are refused today. */
+  refused: number;
+  /** What may run there and was not judged, and the first few. With any, `strictest` is no stricter than `enforced`. */
+  unseen: { count: number; items: string[] };
 }
 
 export interface WaiverAudit extends Place {
@@ -134,6 +142,31 @@ export interface Audit {
   upgrades: UpgradeAudit[];
 }
 
+export interface LedgerFile {
+  file: string;
+  /** `judged`: it is where a judged workload's unit starts. `read`: a unit that was rendered reads it. */
+  state: 'judged' | 'read' | 'unchecked' | 'set-aside';
+  /** Why it is unchecked or set aside. */
+  code?: ProblemCode | SetAsideCode;
+  /** One unit that reads it. */
+  unit?: string;
+}
+
+/** An object that could make pods, and is not among the judged workloads. */
+export interface LedgerObject {
+  kind: string;
+  name: string;
+  unit: string;
+  state: 'set-aside';
+  code: SetAsideCode;
+}
+
+/** What became of everything in scope. */
+export interface Ledger {
+  files: LedgerFile[];
+  objects: LedgerObject[];
+}
+
 export interface Report {
   version: 1;
   summary: Summary;
@@ -146,9 +179,10 @@ export interface Report {
   unchecked: Unchecked[];
   units: UnitReport[];
   /** Files and objects left out on purpose. */
-  skipped: (Place & { reason: string })[];
+  skipped: (Place & { reason: string; code: SetAsideCode })[];
   /** Custom resources that are known to create pods which cannot be seen offline. */
   notJudged: { kind: string; count: number }[];
+  ledger: Ledger;
   /** What readers should know about the run as a whole. */
   notes: string[];
   audit?: Audit;

@@ -1,4 +1,5 @@
 import { counted, listed } from '../base/words.ts';
+import { notJudgedParts } from './coverage.ts';
 import { clusterMatrix, groupFindings } from './groups.ts';
 import type { Report } from './report.ts';
 import { auditLines } from './text/audit.ts';
@@ -75,7 +76,9 @@ function contextLines({ clusters, notes, notJudged, skipped, findings }: Report)
   ].map((text) => plain(`note: ${text}`));
 }
 
-function closingLine({ summary, clusters, findings, base }: Report, style: Style): string {
+function closingLine(report: Report, style: Style): string {
+  const { summary, clusters, findings, base } = report;
+  const unjudged = notJudgedParts(report).join(', ');
   const { result, workloads, refused, units, existing, waived, fixed, unchecked } = summary;
   const verdict = {
     passed: style.green('Passed'),
@@ -100,13 +103,16 @@ function closingLine({ summary, clusters, findings, base }: Report, style: Style
       .map(([count, word]) => count > 0 && counted(count, word)),
     ...Object.entries({ existing, waived, fixed, unchecked }).map(([word, count]) => count > 0 && `${count} ${word}`),
   ].filter(Boolean);
-  return `${style.bold(verdict)}: ${plain(scanned)}${counts.length > 0 ? `; ${counts.join(', ')}` : ''}.`;
+  return `${style.bold(verdict)}: ${plain(scanned)}${counts.length > 0 ? `; ${counts.join(', ')}` : ''}.${unjudged && ` Not judged: ${unjudged}.`}`;
 }
 
 /** For a terminal or a log. */
 export function formatText(report: Report, { color, readLine = () => undefined }: TextOptions = {}): string {
   const style = styleOf(color);
   return [
+    ...report.clusters.flatMap(({ name, evidence }) =>
+      evidence ? [plain(`Judging for ${name}, since ${evidence}; --cluster names another.`), ''] : [],
+    ),
     ...diagnostics(report, readLine, style),
     ...uncheckedLines(report, style),
     ...matrixLines(report),

@@ -60,6 +60,7 @@ export function admitAll(renderings: readonly Rendering[], shortcuts: boolean): 
     const reviews = Object.freeze(reviewPods(podsOf(rendering.units, rendering.discovery.podSources), admission));
     return Object.freeze({
       ...rendering,
+      tree: rendering.context.tree,
       admission,
       reviews,
       assumptions: unique([...assumptions, ...assumptionsOf(rendering, cluster, reviews)]),

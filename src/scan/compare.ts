@@ -40,7 +40,10 @@ export function compare(
 ): Readonly<Comparison> {
   const findings = head.flatMap(collectFindings);
   if (!before) return Object.freeze({ findings, existing: new Set<PendingFinding>(), fixed: 0 });
-  const pairing = compareFindings(before.scans.flatMap(collectFindings), findings);
+  const pairing = compareFindings(before.scans.flatMap(collectFindings), findings, {
+    base: before.scans.flatMap(({ reviews }) => reviews),
+    head: head.flatMap(({ reviews }) => reviews),
+  });
   const hidden = hiddenErrors(before.config.settings, config.settings, before.unedited, findings);
   const loosened = [
     ...loosenedConfig(before.config, config),

@@ -7,12 +7,12 @@ import { canRun } from '../cluster/cluster.ts';
 import { NAMESPACE_KINDS, PSP_KINDS } from '../cluster/definitions.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Target } from '../config/targets.ts';
+import { SCRIPT_KINDS } from '../findings/hints/labelled-by-script.ts';
 import { KindRegistry } from '../kube/kinds.ts';
 import { fluxSiteOf } from '../sources/flux/index.ts';
-import { DATA_FILE } from '../sources/manifests/index.ts';
 import type { Candidate, FileUse, Revision } from '../sources/source.ts';
 import { SOURCES, sourceKinds } from '../sources/sources.ts';
-import { nameOf } from '../tree/paths.ts';
+import { isDataFile } from '../tree/paths.ts';
 import type { Tree } from '../tree/tree.ts';
 import { PodSources } from '../workloads/pod-sources.ts';
 
@@ -32,7 +32,7 @@ function mayRun({ engine }: AdmissionPlugin, { platform, settings }: Target): bo
 function kindsThatMatter(tree: Tree, podSources: PodSources, targets: readonly Target[]): KindRegistry {
   const plugins = PLUGINS.filter((plugin) => targets.some((target) => mayRun(plugin, target)));
   // A PSP is a finding even where it cannot run.
-  const always = [...NAMESPACE_KINDS, ...PSP_KINDS];
+  const always = [...NAMESPACE_KINDS, ...PSP_KINDS, ...SCRIPT_KINDS];
   return new KindRegistry([
     ...always,
     ...plugins.flatMap(({ kinds }) => kinds),
@@ -41,10 +41,11 @@ function kindsThatMatter(tree: Tree, podSources: PodSources, targets: readonly T
   ]);
 }
 
-function isDataFile(tree: Tree, file: string): boolean {
-  if (!DATA_FILE.test(file) && nameOf(file) !== 'Kustomization') return false;
+function mayHoldObjects(tree: Tree, file: string, named: ReadonlySet<string>): boolean {
+  const entry = tree.entry(file);
+  if (entry?.type === 'unavailable' && entry.error.code === 'submodule') return true;
   // A link that leaves the tree is a problem to report, not a file to pass over.
-  return tolerant(() => tree.typeOf(file) === 'file') ?? true;
+  return (isDataFile(file) || named.has(file)) && (tolerant(() => tree.typeOf(file) === 'file') ?? true);
 }
 
 function withSite(tree: Tree, candidate: Candidate): Candidate {
@@ -54,7 +55,7 @@ function withSite(tree: Tree, candidate: Candidate): Candidate {
 
 export function discover(revision: Revision, settings: Settings): Readonly<Discovery> {
   const { tree } = revision;
-  const present = tree.files().filter((file) => isDataFile(tree, file));
+  const present = tree.files().filter((file) => mayHoldObjects(tree, file, settings.named));
   const files = new Map<string, FileUse | undefined>();
   const candidates = SOURCES.flatMap((source) => {
     const found = source.discover?.({ revision, settings, files: present.filter((file) => !files.has(file)) });

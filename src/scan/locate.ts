@@ -107,17 +107,24 @@ function changeMarker({ scans, isChanged }: ChangeContext): (pending: PendingFin
   };
 }
 
-/** @param upkeep gives the findings on the waivers themselves, once all others have been through them. */
+/** Findings that depend on the others. */
+export interface LateFindings {
+  /** Those that would only repeat a line that is reported already. */
+  hints(located: Iterable<Finding>): PendingFinding[];
+  /** Those on the waivers themselves, once all others have been through them. */
+  upkeep(): PendingFinding[];
+}
+
 export function locateAll(
   { findings, existing }: Comparison,
   waivers: Waivers,
-  upkeep: () => PendingFinding[],
+  late: LateFindings,
   change?: ChangeContext,
 ): Readonly<LocatedFindings> {
   const locator = new FindingLocator();
   const mark = change && changeMarker(change);
   const located = new Map<PendingFinding, Finding>();
-  for (const pending of findings) {
+  const add = (pending: PendingFinding): void => {
     const finding = locator.locate(pending, existing.has(pending) ? 'existing' : 'new');
     const waiver = waivers.covering(pending, finding.file);
     if (waiver)
@@ -131,8 +138,10 @@ export function locateAll(
         pending,
         mark && finding.status === 'new' ? { ...finding, related: mark(pending, finding.related) } : finding,
       );
-  }
+  };
+  for (const pending of findings) add(pending);
+  for (const pending of late.hints(located.values())) add(pending);
   // A waiver that ran out, or lost its use, is not the doing of the change in hand.
-  for (const pending of upkeep()) located.set(pending, locator.locate(pending, change ? 'existing' : 'new'));
+  for (const pending of late.upkeep()) located.set(pending, locator.locate(pending, change ? 'existing' : 'new'));
   return Object.freeze({ findings: located, notes: [...locator.crashes] });
 }

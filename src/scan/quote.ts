@@ -1,4 +1,5 @@
 import { remember } from '../base/collections.ts';
+import { mayHoldSecret } from '../base/secrets.ts';
 import type { LineReader } from '../report/text/diagnostics.ts';
 import { peekText, type Tree } from '../tree/tree.ts';
 import type { ClusterScan } from './admit.ts';
@@ -12,6 +13,6 @@ export function lineReader(tree: Tree, scans: readonly ClusterScan[]): LineReade
   return ({ file, line }) => {
     const text = remember(files, file, () => peekText(tree, file).split(/\r?\n/))[line - 1];
     // A line that long is a whole document, and may hold a Secret beside the workload.
-    return text?.trim() && text.length <= MOST_QUOTED && !/\bSecret\b/.test(text) ? redact(text, scans) : undefined;
+    return text?.trim() && text.length <= MOST_QUOTED && !mayHoldSecret(text) ? redact(text, scans) : undefined;
   };
 }

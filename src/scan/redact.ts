@@ -35,10 +35,25 @@ const NEVER_MASKED = new Set([
 
 const unmasked: Masker = (text) => text;
 
+/** A value as templates and messages commonly print it. */
+function spellings(secret: string): string[] {
+  if (HARMLESS.test(secret)) return [];
+  const lines = secret.split('\n').map((line) => line.trim());
+  const forms = [
+    secret.toLowerCase(),
+    secret.toUpperCase(),
+    Buffer.from(secret).toString('base64'),
+    JSON.stringify(secret).slice(1, -1),
+  ];
+  return [secret, ...forms, ...lines];
+}
+
 export function maskerOf(units: readonly RenderedUnit[]): Masker {
   // Masking part of the release's own name would only tell that a Secret holds it.
-  const secrets = units.flatMap(({ id, output }) =>
-    output.secrets.filter((one) => !HARMLESS.test(one) && !id.includes(one)),
+  const secrets = units.flatMap(({ id, chain }) =>
+    chain
+      .flatMap(({ output }) => output.secrets.flatMap(spellings))
+      .filter((one) => !HARMLESS.test(one) && !id.includes(one)),
   );
   if (secrets.length === 0) return unmasked;
   // Longest first, so that a value which holds another is masked whole.
@@ -53,7 +68,9 @@ function writesSecret({ manifest = '', replacements = [] }: Fix, mask: Masker): 
 
 /** A copy of any result. An entry that names its unit loses that unit's secrets, and all else loses every unit's. */
 export function redact<T>(result: T, scans: readonly Pick<Rendering, 'all'>[]): T {
-  const holders = scans.flatMap(({ all }) => all.filter(({ output }) => output.secrets.length > 0));
+  const holders = scans.flatMap(({ all }) =>
+    all.filter(({ chain }) => chain.some(({ output }) => output.secrets.length > 0)),
+  );
   if (holders.length === 0) return result;
   const maskers = new Map([...groupBy(holders, ({ id }) => id)].map(([id, units]) => [id, maskerOf(units)]));
   const copy = (value: unknown, outer: Masker): unknown => {

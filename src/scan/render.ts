@@ -111,13 +111,15 @@ export async function render(
   const own = (shortcuts ? neededCandidates(discovery, paths) : discovery.candidates).filter(
     ({ unit, wave }) => wave !== WAVES.charts || target.receives(unit.place().file),
   );
+  // An ignored file is no change, and is not at the base either.
+  const isShared = (file: string): boolean => context.tree.entry(file) === reusable?.rendering.context.tree.entry(file);
   const canReuse = shortcuts && reusable?.rendering.context.reader === context.reader;
   const queue = new RenderQueue(context, {
     isExcluded: excludesUnit(settings),
     onRendered: onProgress && ((done, total) => onProgress({ stage: 'rendering', done, total })),
   });
   const { units, claimed } = await queue.run(
-    canReuse ? reusingUntouched(own, reusable.rendering.all, reusable.changed) : own,
+    canReuse ? reusingUntouched(own, reusable.rendering.all, reusable.changed, isShared) : own,
   );
   const received = units.filter(({ top }) => target.receives(top.place().file));
   const all = Object.freeze(await withDeferredBuilt(withDefaultsExcused(received), context));

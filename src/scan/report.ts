@@ -2,10 +2,12 @@
 
 import { compareText, groupBy, uniqueBy } from '../base/collections.ts';
 import { byPlace } from '../base/origin.ts';
+import type { Settings } from '../config/settings.ts';
 import type { PodReview } from '../findings/review.ts';
 import type { Finding, Report, UnitReport, WorkloadReport } from '../report/report.ts';
 import type { Workload } from '../workloads/pod-source.ts';
 import type { ClusterScan } from './admit.ts';
+import { ledgerOf } from './ledger.ts';
 import { workloadName } from './locate.ts';
 
 const STATUS_ORDER = { new: 0, existing: 1, waived: 2 };
@@ -69,10 +71,10 @@ function skippedOf(head: readonly ClusterScan[], paths: readonly string[]): Repo
   const own = head.flatMap(({ units }) => units.flatMap(({ output }) => output.setAside));
   const components = [...((paths.includes('.') && head[0]?.discovery.files) || [])].flatMap(([file, use]) =>
     use?.code === 'unused-component' && !head.some(({ claimed }) => claimed.has(file))
-      ? { file, line: 1, reason: use.reason }
+      ? { file, line: 1, reason: use.reason, code: use.code }
       : [],
   );
-  const entries = [...own, ...components].map(({ file, line, reason }) => ({ file, line, reason }));
+  const entries = [...own, ...components].map(({ file, line, reason, code }) => ({ file, line, reason, code }));
   return uniqueBy(entries, (one) => JSON.stringify(one)).sort(byPlace);
 }
 
@@ -80,7 +82,7 @@ export type ReportBody = Omit<Report, 'version' | 'summary'>;
 
 export function reportBody(
   head: readonly ClusterScan[],
-  paths: readonly string[],
+  { paths, evident }: Pick<Settings, 'paths' | 'evident'>,
   { base, findings, unchecked, notes }: Pick<Report, 'base' | 'findings' | 'unchecked' | 'notes'>,
 ): ReportBody {
   return {
@@ -88,6 +90,7 @@ export function reportBody(
       name: cluster.name,
       profile: cluster.platform.label,
       engines: [...cluster.engines],
+      evidence: evident?.why,
       assumptions: [...assumptions],
     })),
     base,
@@ -97,6 +100,7 @@ export function reportBody(
     units: unitReports(head),
     skipped: skippedOf(head, paths),
     notJudged: notJudgedOf(head),
+    ledger: ledgerOf(head, paths),
     notes,
   };
 }

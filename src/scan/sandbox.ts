@@ -62,7 +62,7 @@ class ClusterSandbox {
     if (touched.length !== documents?.length) return undefined;
     const read = async (own: Parsed[]): Promise<RenderedUnit> => {
       const part = defineUnit(root.definition, async (session) => session.take(reader.contents(fileHome(file), own)));
-      return root.with({ output: await part.render(context) });
+      return root.with({ output: { ...(await part.render(context)), unlistedBy: root.unlistedBy } });
     };
     const edited = touched.flatMap(({ chunk }) => {
       const inside = splices.filter(({ start }) => start >= chunk.offset && start <= chunk.offset + chunk.text.length);

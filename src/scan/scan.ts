@@ -1,21 +1,23 @@
 // Runs the stages in order: settings, discover, render, pods, admit, compare, locate, fix, redact, gate.
 
 import { isDeepStrictEqual } from 'node:util';
+import type { ScanOptions } from '../config/options.ts';
 import { Waivers } from '../findings/waivers.ts';
-import type { Audit, Report } from '../report/report.ts';
+import type { Audit, Report, Unchecked } from '../report/report.ts';
 import type { LineReader } from '../report/text/diagnostics.ts';
 import { admitAll, type ClusterScan } from './admit.ts';
+import { unjudgedChangeFindings } from './changed-files.ts';
 import { changedLines } from './changed-lines.ts';
 import { compare, uncheckedUnits } from './compare.ts';
 import { discover } from './discover.ts';
 import { gate } from './gate.ts';
-import { type LocatedFindings, locateAll } from './locate.ts';
+import { type LateFindings, type LocatedFindings, locateAll } from './locate.ts';
 import { lineReader } from './quote.ts';
 import { redact } from './redact.ts';
 import { render } from './render.ts';
 import { reportBody } from './report.ts';
-import type { ScanInput } from './settings.ts';
-import { uncheckedOf } from './unchecked.ts';
+import { openScan, type ScanInput } from './settings.ts';
+import { baseFailureNotes, uncheckedOf } from './unchecked.ts';
 import { uneditedFindings } from './unedited-charts.ts';
 
 /** All that a scan learns before it is reported. Each command takes from it what it needs. */
@@ -26,6 +28,7 @@ export interface Scan {
   /** Empty without a base. */
   base: readonly ClusterScan[];
   located: LocatedFindings;
+  unchecked: Unchecked[];
   fixed: number;
 }
 
@@ -69,8 +72,16 @@ export async function withFindings(
   const waivers = new Waivers(settings.waivers, settings.now);
   const sawEverything = settings.paths.includes('.') && settings.hasAllTargets && uncheckedUnits(head).size === 0;
   const change = input.base && { scans: base, isChanged: changedLines(input.base, tree) };
-  const located = locateAll(comparison, waivers, () => waivers.findings(config, sawEverything), change);
-  return Object.freeze({ input, head, base, located, fixed: comparison.fixed });
+  const unchecked = uncheckedOf(head, settings.unchecked, base);
+  const late: LateFindings = {
+    hints: (found) =>
+      input.base && change
+        ? unjudgedChangeFindings(input.base, head, settings, change.isChanged, found, unchecked)
+        : [],
+    upkeep: () => waivers.findings(config, sawEverything),
+  };
+  const located = locateAll(comparison, waivers, late, change);
+  return Object.freeze({ input, head, base, located, unchecked, fixed: comparison.fixed });
 }
 
 export async function runScan(input: ScanInput): Promise<Readonly<Scan>> {
@@ -92,13 +103,18 @@ export async function resultOf(
     settings.fixes > 0 && hasErrors
       ? await (await import('./fix.ts')).withFixes(scan.located, tree, head, settings)
       : scan.located;
-  const body = reportBody(head, settings.paths, {
+  const findings = [...located.findings.values()];
+  const body = reportBody(head, settings, {
     base: input.base && { commit: input.base.sha, policyFrom: input.policy === input.base.config ? 'base' : 'head' },
-    findings: [...located.findings.values()],
-    unchecked: uncheckedOf(head, settings.unchecked, base, input.base?.changed),
-    notes: [...input.notes, ...located.notes],
+    findings,
+    unchecked: scan.unchecked,
+    notes: [...input.notes, ...located.notes, ...baseFailureNotes(base, findings)],
   });
   const scans = [...head, ...base, ...(more?.scans ?? [])];
   const redacted = redact(more ? { ...body, audit: more.audit } : body, scans);
   return { report: gate(redacted, settings.failOn, scan.fixed), readLine: lineReader(tree, head) };
+}
+
+export async function scanResult(options: ScanOptions): Promise<ScanResult> {
+  return resultOf(await runScan(await openScan(options)));
 }

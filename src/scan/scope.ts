@@ -1,6 +1,7 @@
 // Decides what PATH asks for, and what can be left unrendered because of it.
 
 import { remember } from '../base/collections.ts';
+import { makesPods } from '../kube/kinds.ts';
 import type { RenderedUnit } from '../sources/rendered-unit.ts';
 import type { Candidate } from '../sources/source.ts';
 import { folderOf, isUnder } from '../tree/paths.ts';
@@ -20,13 +21,17 @@ export function neededCandidates(
   paths: readonly string[],
 ): readonly Candidate[] {
   if (paths.includes('.')) return candidates;
-  const lent = kinds.pattern((role) => role !== 'workload' && role !== 'counted');
+  const lent = kinds.pattern((role) => !makesPods(role));
   // A kind that matters to other units, one that a template computes, or a dependency that may hold either.
   const mayLend = new RegExp(`kind["']?\\s*:?\\s*["']?(?:${lent}|\\w*List\\b|\\{\\{)|^dependencies:`, 'm');
   const needed = new Map<string, boolean>();
   const isNeeded = (folder: string): boolean =>
     paths.some((path) => isUnder(folder, path) || isUnder(path, folder)) ||
-    tree.files().some((file) => isUnder(file, folder) && mayLend.test(peekText(tree, file))) ||
+    tree
+      .files()
+      .some(
+        (file) => isUnder(file, folder) && [mayLend, ...kinds.markers].some((one) => one.test(peekText(tree, file))),
+      ) ||
     tree.list(`${folder}/charts`).length > 0;
   return candidates.filter(({ unit }) => {
     const folder = folderOf(unit.place().file);

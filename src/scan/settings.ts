@@ -2,11 +2,13 @@
 
 import { asUsage, UsageError } from '../base/errors.ts';
 import type { Config } from '../config/config.ts';
+import { evidentPlatform } from '../config/evident-platform.ts';
 import { parseFlags } from '../config/flags.ts';
 import type { ScanOptions } from '../config/options.ts';
-import { resolveSettings, type Settings, type ValuesFile } from '../config/settings.ts';
+import { exclusionsOf, resolveSettings, type Settings, type ValuesFile } from '../config/settings.ts';
 import { Cache, defaultCacheFolder } from '../host/cache.ts';
 import { type Commit, openCommit } from '../host/commit.ts';
+import { userEnvironment } from '../host/environment.ts';
 import { Fetcher } from '../host/fetcher.ts';
 import { Renderer } from '../host/renderer.ts';
 import { openRepository } from '../host/repository.ts';
@@ -17,6 +19,7 @@ import type { Revision } from '../sources/source.ts';
 import { normalizePath } from '../tree/paths.ts';
 import type { Tree } from '../tree/tree.ts';
 import { baseConfigOf, configOf } from './config-file.ts';
+import { expandPaths, withNamedFiles } from './named-paths.ts';
 
 /** The programs and downloads of one command. They remember, so that identical work is done once. */
 export interface Tools {
@@ -50,25 +53,36 @@ export async function openScan(options: ScanOptions): Promise<Readonly<ScanInput
   const flags = parseFlags(options);
   for (const text of options.set ?? []) asUsage(() => valuesFromSet(text));
   const cwd = workingFolder(options.cwd);
-  const repository = await openRepository(cwd);
+  const access = options.gitEnvironment ?? userEnvironment();
+  const repository = await openRepository(cwd, options.gitEnvironment || options.fetch ? access : undefined);
   const { root, tree, isGit, remotes } = repository;
   const folders = { root, cwd };
   const config = await configOf(folders, tree, options.config, true);
-  const commit = options.base === undefined ? undefined : await openCommit(repository, options.base);
+  const commit = options.base === undefined ? undefined : await openCommit(repository, options.base, access);
   const atBase = commit && (await baseConfigOf(folders, commit.tree, options.config));
   const policy = (flags.policyFrom === 'base' && atBase?.config) || config;
   const typed = options.paths?.length ? options.paths : options.stdin === undefined ? ['.'] : [];
-  const paths = typed.map((path) => scannedPath(folders, path));
+  const namedPaths = expandPaths(
+    tree,
+    typed.map((path) => scannedPath(folders, tree, path)),
+  );
+  const { paths, named } = namedPaths;
   const values = (options.values ?? []).map((file) => valuesFile(folders, tree, file));
-  const settings = resolveSettings(options, flags, { ...folders, paths, values }, policy.settings, config.settings);
+  // Outside a repository, piped manifests have nothing to do with whatever lies in the working folder.
+  const scanned = paths.length === 0 && !isGit ? tree.listing([]) : withNamedFiles(tree, namedPaths);
+  const namesCluster =
+    flags.clusters.length > 0 || policy.settings.cluster !== undefined || policy.settings.clusters !== undefined;
+  const policyTree = commit && policy !== config ? commit.tree : scanned;
+  const evident = namesCluster ? undefined : evidentPlatform(policyTree, exclusionsOf(options, policy.settings));
+  const locations = { ...folders, paths, named, values, evident };
+  const settings = resolveSettings(options, flags, locations, policy.settings, config.settings);
   const cache = options.cache === false ? undefined : Cache.open(options.cache ?? defaultCacheFolder(), root);
   const seconds = settings.timeoutSeconds;
-  // Outside a repository, piped manifests have nothing to do with whatever lies in the working folder.
-  const scanned = paths.length === 0 && !isGit ? tree.listing([]) : tree;
   return Object.freeze({
     settings,
     head: { tree: scanned, config, isBase: false },
-    base: commit && atBase && { ...commit, config: atBase.config, isBase: true },
+    base: commit &&
+      atBase && { ...commit, tree: withNamedFiles(commit.tree, namedPaths), config: atBase.config, isBase: true },
     policy,
     tools: {
       renderer: new Renderer(cache, seconds),

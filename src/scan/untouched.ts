@@ -25,10 +25,11 @@ export function reusingUntouched(
   candidates: readonly Candidate[],
   head: readonly RenderedUnit[],
   changed: ReadonlySet<string>,
+  isShared: (file: string) => boolean,
 ): Candidate[] {
   const folders = new Set([...changed].flatMap(ancestorsOf));
   const isTouched = (file: string): boolean =>
-    folders.has(folderOf(file)) || ancestorsOf(file).some((link) => changed.has(link));
+    !isShared(file) || folders.has(folderOf(file)) || ancestorsOf(file).some((link) => changed.has(link));
   const untouched = head.filter(
     (one) => one.id === one.definition.id && isSelfContained(one) && ![...one.output.inputs].some(isTouched),
   );

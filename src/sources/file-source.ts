@@ -3,6 +3,7 @@ import { blamed, InputError } from '../base/errors.ts';
 import type { Place, Trace } from '../base/origin.ts';
 import type { Blob } from '../tree/blob.ts';
 import type { Tree } from '../tree/tree.ts';
+import { requireContent } from '../tree/unreadable.ts';
 import type { Dialect } from '../yaml/scalars.ts';
 import {
   documentOrigin,
@@ -56,12 +57,18 @@ export class FileSource {
   require(path: string, namedAt: () => Place): Blob {
     const blob = blamed(namedAt, () => this.read(path));
     if (!blob) throw new InputError(`${path} does not exist`, namedAt());
+    blamed(namedAt, () => requireContent(path, blob));
     return blob;
   }
 
   /** Records that the unit deploys this file. */
   claim(path: string): void {
     this.record?.claims.add(path).add(this.tree.realPath(path));
+  }
+
+  /** Takes a claim back: the unit turned out not to stand for this file. */
+  disclaim(path: string): void {
+    this.record?.claims.delete(path);
   }
 
   /** A file of settings. It is parsed once, however many units, clusters and commits read it. */

@@ -1,6 +1,7 @@
 import type { InputError } from '../base/errors.ts';
 import type { Place } from '../base/origin.ts';
 import type { ProblemCode, SetAsideCode } from '../base/reasons.ts';
+import { withoutCredentials } from '../base/url.ts';
 
 /** Something that should have been judged and was not. */
 export interface Problem extends Place {
@@ -12,9 +13,13 @@ export interface Problem extends Place {
 export interface SetAside extends Place {
   code: SetAsideCode;
   reason: string;
+  /** For a release: where it deploys. */
+  namespace?: string;
+  /** Absent when it is a whole file or unit. */
+  object?: { kind: string; name: string };
 }
 
 export function problemOf({ place, code, message }: InputError, fallback: () => Place): Problem {
   const { file, line } = place ?? fallback();
-  return { file, line, code, reason: message };
+  return { file, line, code, reason: withoutCredentials(message) };
 }

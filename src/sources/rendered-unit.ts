@@ -1,3 +1,4 @@
+import type { Json } from '../base/json.ts';
 import type { Place } from '../base/origin.ts';
 import type { Owner } from '../cluster/definitions.ts';
 import type { RenderOutput, Unit, UnitType } from './unit.ts';
@@ -14,8 +15,8 @@ export class RenderedUnit implements Owner {
     readonly output: RenderOutput,
     /** The unit that yields this release. */
     readonly parent?: RenderedUnit,
-    /** What it asks for and what it found in the catalog, to tell a repeat of it from a namesake. */
-    readonly signature = '',
+    /** For a release: the content of the objects that it refers to. */
+    readonly references: Json[] = [],
   ) {
     Object.freeze(this);
   }
@@ -26,6 +27,10 @@ export class RenderedUnit implements Owner {
 
   get top(): RenderedUnit {
     return this.parent?.top ?? this;
+  }
+
+  get file(): string | undefined {
+    return this.type === 'manifest' ? this.definition.id : undefined;
   }
 
   get root(): string {
@@ -40,6 +45,11 @@ export class RenderedUnit implements Owner {
     return this.top.definition.variant === true;
   }
 
+  /** The kustomization that a release deploys this file's folder through, and that does not list the file. */
+  get unlistedBy(): string | undefined {
+    return this.top.output.unlistedBy;
+  }
+
   /** From its root down to itself. */
   get chain(): RenderedUnit[] {
     return [...(this.parent?.chain ?? []), this];
@@ -50,7 +60,7 @@ export class RenderedUnit implements Owner {
   }
 
   with({ id = this.id, output = this.output }: { id?: string; output?: RenderOutput }): RenderedUnit {
-    const { definition, namespace, site, parent, signature } = this;
-    return new RenderedUnit(definition, id, namespace, site, Object.freeze(output), parent, signature);
+    const { definition, namespace, site, parent, references } = this;
+    return new RenderedUnit(definition, id, namespace, site, Object.freeze(output), parent, references);
   }
 }

@@ -1,7 +1,8 @@
 import { InputError, messageOf } from '../base/errors.ts';
-import type { Place } from '../base/origin.ts';
+import { type Place, placeOf } from '../base/origin.ts';
 import type { SetAsideCode } from '../base/reasons.ts';
 import { admissionConfigErrors } from '../cluster/admission-config.ts';
+import { makesPods } from '../kube/kinds.ts';
 import type { Manifest } from '../kube/manifest.ts';
 import type { Blob } from '../tree/blob.ts';
 import { unbundle } from '../workloads/bundles.ts';
@@ -42,6 +43,22 @@ export class RenderSession {
 
   setAside({ file, line }: Place, code: SetAsideCode, reason: string): void {
     this.leftOut.push({ file, line, code, reason });
+  }
+
+  /** Every object that a source drops goes through here. Only a plain file's own line is looked up. */
+  leaveOut(object: Manifest, code: SetAsideCode, reason: string): void {
+    const place = placeOf(this.unit.type === 'manifest' ? object.origin.locate([]) : this.unit.place());
+    this.leftOut.push({ ...place, code, reason, object: { kind: object.kind, name: object.name } });
+  }
+
+  /** The objects that their deployer creates. `whyNot` says why it never creates one. */
+  created(objects: Manifest[], whyNot: (object: Manifest) => string | undefined): Manifest[] {
+    return objects.filter((object) => {
+      const reason = whyNot(object);
+      if (reason && makesPods(this.context.reader.kinds.roleOf(object)))
+        this.leaveOut(object, 'never-created', `${object.kind} ${object.name}: ${reason}`);
+      return reason === undefined;
+    });
   }
 
   assume(text: string): void {
@@ -108,7 +125,12 @@ export type Producer = (session: RenderSession) => Promise<Manifest[]>;
 
 function asInputError(error: unknown): InputError {
   if (error instanceof InputError) return error;
-  return new InputError(`podgate could not read this: ${messageOf(error)}`, undefined, 'internal');
+  const isOfSystem = error instanceof Error && 'syscall' in error;
+  return new InputError(
+    `podgate could not read this: ${messageOf(error)}`,
+    undefined,
+    isOfSystem ? 'runner' : 'internal',
+  );
 }
 
 export function defineUnit(unit: Omit<Unit, 'render'>, produce: Producer): Unit {

@@ -15,7 +15,7 @@ export interface Revision {
 }
 
 /** What is cheap, or likely to claim others, goes first. Kustomizations add their depth, as outer ones claim inner ones. */
-export const WAVES = { manifests: 0, kustomizations: 1, chartsOfReleases: 1000, charts: 1001 };
+export const WAVES = { manifests: 0, kustomizations: 1, chartsOfReleases: 1000, charts: 1001, bases: 1002 };
 
 /** A unit that stands alone, unless one of an earlier wave claims it. */
 export interface Candidate {
@@ -32,7 +32,7 @@ export interface Search {
 
 /** Why a file that a source takes is no unit of its own. */
 export interface FileUse {
-  code: 'part-of-unit' | SetAsideCode;
+  code: 'part-of-unit' | 'alias' | SetAsideCode;
   reason: string;
 }
 

@@ -1,5 +1,6 @@
 // The seam between a way to deploy and the rest of a scan: a unit, what it is given, and what it gives back.
 
+import type { Json } from '../base/json.ts';
 import type { Place, Trace } from '../base/origin.ts';
 import type { Fetcher } from '../host/fetcher.ts';
 import type { Renderer } from '../host/renderer.ts';
@@ -70,6 +71,8 @@ export interface RenderOutput {
   readonly next: readonly Unit[];
   /** Set when the build was put off: tells whether it may define a Namespace. */
   readonly mayDefine?: (namespace: string) => boolean;
+  /** For a plain manifest: see `RenderedUnit.unlistedBy`. */
+  readonly unlistedBy?: string;
   /** Worked out only for units that are judged. */
   unusedValues(): UnusedValue[];
 }
@@ -88,12 +91,14 @@ export interface Unit {
   family?: string;
   /** A trial configuration: no other unit sees its objects. */
   variant?: boolean;
-  /** The configuration names it, so it stands even if a release deploys the same chart. */
+  /** The user names it, so it stands even if another unit deploys the same files. */
   configured?: boolean;
+  /** The user gave its very file as a PATH. */
+  isNamed?: boolean;
   /** The cluster that it goes to, where a repository deploys to several. A release has its parent's by default. */
   site?: string;
   /** What it asks for that is in none of its files, such as a release's spec. */
-  request?: string;
+  request?: Json;
   /** For a release: it waits for those that mostly yield further releases, as one of them may replace it. */
   isLeaf?: boolean;
   /** For a release: false while an object that it refers to may still come from another unit. */

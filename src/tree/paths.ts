@@ -38,3 +38,7 @@ export function ancestorsOf(path: string): string[] {
   for (let end = path.lastIndexOf('/'); end > 0; end = path.lastIndexOf('/', end - 1)) folders.push(path.slice(0, end));
   return [...folders, '.'];
 }
+
+export function isDataFile(path: string): boolean {
+  return /\.(?:ya?ml|json)$/i.test(path) || nameOf(path) === 'Kustomization';
+}

@@ -4,7 +4,12 @@ import { LIMITS } from '../base/limits.ts';
 import type { Blob } from './blob.ts';
 import { ancestorsOf, folderOf, joinPath, leavesRoot, nameOf } from './paths.ts';
 
-export type Entry = { type: 'file'; read(): Blob } | { type: 'folder' } | { type: 'link'; target: string };
+export type Entry =
+  | { type: 'file'; read(): Blob; isExecutable?(): boolean }
+  | { type: 'folder' }
+  | { type: 'link'; target: string }
+  /** A submodule or file that git knows by `id`, and whose content is not on this machine. */
+  | { type: 'unavailable'; id: string; error: InputError };
 
 /** The entries of one folder by name. It is only asked for folders reached without a link. */
 export type FolderReader = (folder: string) => ReadonlyMap<string, Entry>;
@@ -25,18 +30,26 @@ export class Tree {
   private readonly folders = new Map<string, ReadonlyMap<string, Entry>>();
   private readonly resolved = new Map<string, Resolved | undefined>();
 
-  /** @param files what discovery looks at. Other files, such as ignored ones, can still be read by name. */
+  /**
+   * @param files what discovery looks at. Other files, such as ignored ones, can still be read by name.
+   * @param isTracked false for a file that is in no commit, such as an archive that a build step downloaded.
+   */
   constructor(
     private readonly reader: FolderReader,
     readonly files: () => readonly string[],
+    readonly isTracked: (path: string) => boolean = () => true,
   ) {}
 
   static of(files: Iterable<[string, Blob]>): Tree {
-    const empty = new Tree(
+    return Tree.ofEntries(new Map([...files].map(([path, blob]) => [path, fileEntry(blob)])));
+  }
+
+  static ofEntries(entries: ReadonlyMap<string, Entry>, isTracked?: Tree['isTracked']): Tree {
+    return new Tree(
       () => new Map(),
       () => [],
-    );
-    return empty.overlay(new Map([...files].map(([path, blob]) => [path, fileEntry(blob)])));
+      isTracked,
+    ).overlay(entries);
   }
 
   /** The same tree, in which discovery looks at other files. */
@@ -44,6 +57,7 @@ export class Tree {
     return new Tree(
       (folder) => this.entries(folder),
       () => files,
+      this.isTracked,
     );
   }
 
@@ -69,6 +83,7 @@ export class Tree {
     return new Tree(
       reader,
       lazy(() => [...this.files().filter((path) => !changes.has(path)), ...added].sort()),
+      this.isTracked,
     );
   }
 
@@ -77,7 +92,7 @@ export class Tree {
   }
 
   /** The entry itself, with no link followed. */
-  private entry(path: string): Entry | undefined {
+  entry(path: string): Entry | undefined {
     const folder = folderOf(path);
     if (folder !== '.' && this.entry(folder)?.type !== 'folder') return undefined;
     return this.entries(folder).get(nameOf(path));
@@ -95,6 +110,7 @@ export class Tree {
       const entry: Entry | undefined = here.entry.type === 'folder' ? this.entries(folder).get(name) : undefined;
       if (!entry) return undefined;
       here = { path: folder === '.' ? name : `${folder}/${name}`, entry };
+      if (entry.type === 'unavailable') throw entry.error;
       if (entry.type !== 'link') continue;
       const target = leavesRoot(entry.target) && !entry.target.startsWith('..') ? '..' : joinPath(folder, entry.target);
       if (leavesRoot(target)) throw new InputError(`${here.path} is a symbolic link that leaves the repository`);
@@ -112,7 +128,7 @@ export class Tree {
 
   typeOf(path: string): 'file' | 'folder' | undefined {
     const type = this.follow(path)?.entry.type;
-    return type === 'link' ? undefined : type;
+    return type === 'file' || type === 'folder' ? type : undefined;
   }
 
   read(path: string): Blob | undefined {

@@ -2,6 +2,7 @@ import { remember } from '../base/collections.ts';
 import { InputError } from '../base/errors.ts';
 import { at, type Json, type Path } from '../base/json.ts';
 import { type Address, type Change, locate, type Origin, type Plan, type Trace } from '../base/origin.ts';
+import { withoutCredentials } from '../base/url.ts';
 import { type Mark, type Marked, parseDocument, parseMarked, YamlError } from './parse.ts';
 import { FIRST_CONTENT } from './peek.ts';
 import type { Dialect } from './scalars.ts';
@@ -33,7 +34,7 @@ export function foreignHome(name: string, entry: () => Trace): TextHome {
   return {
     trace(line) {
       const { file, line: entryLine, related } = entry();
-      const note = { file, line: entryLine, note: `written in ${name}, line ${line}` };
+      const note = { file, line: entryLine, note: `written in ${withoutCredentials(name)}, line ${line}` };
       return { file, line: entryLine, related: [note, ...related], foreign: true };
     },
     rewrite: () => [],

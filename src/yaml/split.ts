@@ -54,7 +54,11 @@ export function splitDocuments(stream: string): Chunk[] {
   const chunks: Chunk[] = [];
   let line = 1;
   let counted = 0;
-  const add = (offset: number, text: string): void => {
+  const add = (start: number, written: string): void => {
+    // Files that were saved on Windows and then joined each keep their byte order mark.
+    const skipped = /^(?:[ \t]*(?:#.*)?\r?\n)?\ufeff/.exec(written.slice(0, 200))?.[0].length ?? 0;
+    const offset = start + skipped;
+    const text = written.slice(skipped);
     line += countLines(stream.slice(counted, offset));
     counted = offset;
     const end = text.includes('\n...') ? /\n\.\.\.(?=\s|$)/.exec(text) : null;

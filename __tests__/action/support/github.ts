@@ -66,7 +66,7 @@ export async function startGitHub(origin, state = {}) {
     origin,
     viewer: BOT,
     writable: ['pull-requests', 'issues', 'checks'],
-    ...{ comments: [], issues: [], checkRuns: [], reviewComments: [], calls: [], rejected: [], fieldErrors: [] },
+    ...{ comments: [], issues: [], checkRuns: [], reviewComments: [], calls: [], rejected: [], faults: [] },
     ...state,
   };
   git(origin, 'config', 'uploadpack.allowAnySHA1InWant', 'true');
@@ -75,13 +75,13 @@ export async function startGitHub(origin, state = {}) {
     if (!url.pathname.startsWith('/api/')) return serveGit(hub, request, response, url, input);
     const call = `${request.method} ${url.pathname.replace('/api/v3/repos/acme/shop', '')}`;
     hub.calls.push(call);
-    const fieldError = hub.fieldErrors.find(({ call: pattern, times = 1 }) => times > 0 && pattern.test(call));
-    if (fieldError) fieldError.times = (fieldError.times ?? 1) - 1;
-    const real = !fieldError || fieldError.applied ? answer(hub, call, request, url, input) : undefined;
-    if (fieldError?.hang) return;
-    const { status = 200, headers, body = { message: fieldError?.message ?? 'Server Error' } } = fieldError ?? real;
+    const fault = hub.faults.find(({ call: pattern, times = 1 }) => times > 0 && pattern.test(call));
+    if (fault) fault.times = (fault.times ?? 1) - 1;
+    const real = !fault || fault.applied ? answer(hub, call, request, url, input) : undefined;
+    if (fault?.hang) return;
+    const { status = 200, headers, body = { message: fault?.message ?? 'Server Error' } } = fault ?? real;
     response.writeHead(status, { 'content-type': 'application/json', ...headers });
-    if (fieldError?.cut) response.write('[', () => response.destroy());
+    if (fault?.cut) response.write('[', () => response.destroy());
     else response.end(JSON.stringify(body));
   });
   await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));

@@ -76,3 +76,4 @@ export declare function within(origin: Origin, ...prefix: Path): Origin;
 export declare function pinned(trace: () => Trace): Origin;
 export declare function approximately(place: Place, related?: Note[]): Trace;
 export declare function byPlace(a: Place, b: Place): number;
+export declare function placeOf({ file, line }: Place): Place;

@@ -36,6 +36,8 @@ export interface ScanOptions {
     next?: string;
     /** False takes the plain path: every document is parsed, every unit rendered, every pod judged. */
     shortcuts?: boolean;
+    /** The environment in which git fetches what a partial clone lacks, such as one that holds a token. */
+    gitEnvironment?: Record<string, string | undefined>;
     /** Decides which waivers have expired. */
     now?: Date;
     onProgress?: (progress: Progress) => void;

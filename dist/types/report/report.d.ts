@@ -1,9 +1,10 @@
 import type { PolicyResult, PsaResult } from '../admission/results.js';
 import type { Severity } from '../admission/violation.js';
 import type { Note, Place } from '../base/origin.js';
+import type { ProblemCode, SetAsideCode } from '../base/reasons.js';
 import type { Level } from '../cluster/levels.js';
 import type { Fix, Replacement } from '../fixes/fix.js';
-export type { Fix, Level, PolicyResult, PsaResult, Replacement, Severity };
+export type { Fix, Level, PolicyResult, ProblemCode, PsaResult, Replacement, SetAsideCode, Severity };
 export type Result = 'passed' | 'failed' | 'unchecked';
 export interface WorkloadName {
     kind: string;
@@ -53,9 +54,10 @@ export interface Finding extends Place {
 export interface Unchecked extends Place {
     reason: string;
     unit: string;
-    /** `existing`: unchecked at the base too, and untouched. Only new errors give exit 2. */
+    /** `existing`: unchecked at the base too, with the same input and no tighter policy. Only new errors give exit 2. */
     status: 'new' | 'existing';
     severity: 'error' | 'warning';
+    code: ProblemCode;
 }
 export interface ClusterReport {
     /** What workloads and findings carry as `cluster`: the configured name, else the same as `profile`. */
@@ -63,6 +65,8 @@ export interface ClusterReport {
     /** Such as `openshift@4.16`. */
     profile: string;
     engines: string[];
+    /** Why this platform was taken, when nothing named one. */
+    evidence?: string;
     assumptions: string[];
 }
 export interface UnitReport {
@@ -100,6 +104,13 @@ export interface NamespaceAudit {
         count: number;
         workloads: string[];
     };
+    /** How many of its workloads are refused today. */
+    refused: number;
+    /** What may run there and was not judged, and the first few. With any, `strictest` is no stricter than `enforced`. */
+    unseen: {
+        count: number;
+        items: string[];
+    };
 }
 export interface WaiverAudit extends Place {
     rule: string;
@@ -130,6 +141,28 @@ export interface Audit {
     waivers: WaiverAudit[];
     upgrades: UpgradeAudit[];
 }
+export interface LedgerFile {
+    file: string;
+    /** `judged`: it is where a judged workload's unit starts. `read`: a unit that was rendered reads it. */
+    state: 'judged' | 'read' | 'unchecked' | 'set-aside';
+    /** Why it is unchecked or set aside. */
+    code?: ProblemCode | SetAsideCode;
+    /** One unit that reads it. */
+    unit?: string;
+}
+/** An object that could make pods, and is not among the judged workloads. */
+export interface LedgerObject {
+    kind: string;
+    name: string;
+    unit: string;
+    state: 'set-aside';
+    code: SetAsideCode;
+}
+/** What became of everything in scope. */
+export interface Ledger {
+    files: LedgerFile[];
+    objects: LedgerObject[];
+}
 export interface Report {
     version: 1;
     summary: Summary;
@@ -147,12 +180,14 @@ export interface Report {
     /** Files and objects left out on purpose. */
     skipped: (Place & {
         reason: string;
+        code: SetAsideCode;
     })[];
     /** Custom resources that are known to create pods which cannot be seen offline. */
     notJudged: {
         kind: string;
         count: number;
     }[];
+    ledger: Ledger;
     /** What readers should know about the run as a whole. */
     notes: string[];
     audit?: Audit;

@@ -6,7 +6,7 @@ import { classify, type Failure } from './failure.ts';
 const MOST_TRIES = 4;
 const FIRST_PAUSE_SECONDS = 0.25;
 /** What a whole run may lose to failed requests and the pauses after them. */
-const PATIENCE_SECONDS = 120;
+const RETRY_BUDGET_SECONDS = 120;
 const WORKFLOW_BOT = 'github-actions[bot]';
 
 type Octokit = ReturnType<typeof getOctokit>;
@@ -22,7 +22,7 @@ export class GitHub {
   readonly rest: Octokit['rest'];
   readonly paginate: Octokit['paginate'];
   private readonly octokit: Octokit;
-  private patience = PATIENCE_SECONDS;
+  private retryBudget = RETRY_BUDGET_SECONDS;
 
   constructor(token: string, repository: string, timeoutSeconds: number) {
     const [owner = '', repo = ''] = repository.split('/');
@@ -55,7 +55,7 @@ export class GitHub {
         return await send();
       } catch (error) {
         const failure = classify(error);
-        this.patience -= (Date.now() - started) / 1000;
+        this.retryBudget -= (Date.now() - started) / 1000;
         if (!(await this.pause(failure, tries))) throw error;
         const done = failure.kind === 'uncertain' ? await find() : undefined;
         if (done !== undefined) return done;
@@ -66,8 +66,8 @@ export class GitHub {
   /** False if it is time to give up. */
   private async pause({ kind, seconds = 0 }: Failure, tries: number): Promise<boolean> {
     const wait = Math.max(seconds, FIRST_PAUSE_SECONDS * 3 ** (tries - 1));
-    if (kind === 'permission' || kind === 'refusal' || tries >= MOST_TRIES || wait > this.patience) return false;
-    this.patience -= wait;
+    if (kind === 'permission' || kind === 'refusal' || tries >= MOST_TRIES || wait > this.retryBudget) return false;
+    this.retryBudget -= wait;
     await sleep(wait * 1000);
     return true;
   }
@@ -76,10 +76,14 @@ export class GitHub {
   readonly login = lazy(async (): Promise<string> => {
     try {
       const query = '{ viewer { login } }';
-      const { data } = await this.retried(() =>
-        this.octokit.request({ method: 'POST', url: context.graphqlUrl, query }),
-      );
-      return data.data?.viewer?.login ?? WORKFLOW_BOT;
+      return await this.retried(async () => {
+        const response = await this.octokit.request({ method: 'POST', url: context.graphqlUrl, query });
+        const errors: { type?: string }[] = response.data.errors ?? [];
+        // GraphQL answers a rate limit with status 200.
+        if (errors.some(({ type }) => type?.startsWith('RATE_LIMIT')))
+          throw Object.assign(new Error('API rate limit exceeded'), { status: 429, response });
+        return response.data.data?.viewer?.login ?? WORKFLOW_BOT;
+      });
     } catch (error) {
       // A guess during an outage could miss a personal token's comment, and double it.
       if (['uncertain', 'rate-limit'].includes(classify(error).kind)) throw error;

@@ -5,6 +5,8 @@ export interface Loosening {
   /** What follows "this change ". */
   what: string;
   at: Address;
+  /** The one namespace that it concerns, if it concerns only one. */
+  namespace?: string;
   unit?: string;
   cluster?: string;
 }

@@ -23,11 +23,20 @@ import { widenedFields } from './widening.ts';
 
 function at(definition: Definition, path: Path, what: string): Loosening[] {
   const address = addressOf(definition, path);
-  return address ? [{ what, at: address, unit: definition.owner?.id }] : [];
+  return address
+    ? [
+        {
+          what,
+          at: address,
+          unit: definition.owner?.id,
+          namespace: definition.type === 'namespace' ? definition.manifest.name : definition.namespace,
+        },
+      ]
+    : [];
 }
 
 /** What the same unit saw under that name at the base. A copy of an unchanged definition is its own twin. */
-function twinOf<D extends Definition>(definition: D, { admission: { state } }: ClusterReview): D | undefined {
+export function twinOf<D extends Definition>(definition: D, { admission: { state } }: ClusterReview): D | undefined {
   const all: Definition[] = state.named(definition.type, definition.key);
   const isSame = (other: Definition): boolean => JSON.stringify(other.content) === JSON.stringify(definition.content);
   const seen = state
@@ -37,7 +46,7 @@ function twinOf<D extends Definition>(definition: D, { admission: { state } }: C
 }
 
 /** How the namespace's enforcement drops from `before` to `after`, and the label that does it. */
-function weakening(
+export function weakening(
   name: string,
   { admission: { cluster } }: ClusterReview,
   before?: Definition<'namespace'>,

@@ -3,13 +3,13 @@ import { InputError } from '../../base/errors.ts';
 import { LIMITS } from '../../base/limits.ts';
 import { Tree } from '../../tree/tree.ts';
 import { withTemporaryFolder } from '../cleanup.ts';
-import { objectEntry, readObjects, SUBMODULE } from '../commit.ts';
 import { fetchEnvironment } from '../environment.ts';
-import { type GitOptions, mustGit, nulSeparated } from '../git.ts';
+import { type GitOptions, mustGit } from '../git.ts';
+import { listCommit, objectEntry, readObjects, SUBMODULE } from '../objects.ts';
 import type { Access, GitReference } from './access.ts';
 
 /** A file's path, git mode, and size; -1 for one that was too large to keep. */
-type Listed = [path: string, mode: string, size: number];
+type Packed = [path: string, mode: string, size: number];
 
 /** A redirect could lead beyond the list, and git cannot be asked where to. */
 const FOR_LISTED_HOSTS = {
@@ -37,15 +37,12 @@ function packCommit({ url, ref, range }: GitReference, access: Access): Promise<
     await mustGit(cwd, ['init', '--quiet', '--bare', '--template='], options);
     const wanted = range ? await newestTag(cwd, url, range, options) : (ref ?? 'HEAD');
     await mustGit(cwd, ['fetch', '--quiet', '--depth=1', '--no-tags', '--', url, wanted], options);
-    const files = nulSeparated(await mustGit(cwd, ['ls-tree', '-r', '-z', 'FETCH_HEAD'], options))
-      .map((line) => /^(\d+) \w+ (\w+)\t(.*)$/s.exec(line) ?? [])
-      .map(([, mode = '', id = '', path = '']) => ({ mode, id, path }))
-      .filter(({ mode }) => mode !== SUBMODULE);
+    const files = (await listCommit(cwd, 'FETCH_HEAD', options)).filter(({ mode }) => mode !== SUBMODULE);
     const objects = await readObjects(
       cwd,
       files.map(({ id }) => id),
     );
-    const listing = files.map(({ path, mode, id }): Listed => [path, mode, objects.get(id)?.length ?? -1]);
+    const listing = files.map(({ path, mode, id }): Packed => [path, mode, objects.get(id)?.length ?? -1]);
     return Buffer.concat([
       Buffer.from(`${JSON.stringify(listing)}\n`),
       ...files.flatMap(({ id }) => objects.get(id) ?? []),
@@ -64,11 +61,11 @@ export function downloadCommit(reference: GitReference, access: Access): Promise
 
 export function readPackedCommit(packed: Buffer): Tree {
   let position = packed.indexOf('\n') + 1;
-  const listing: Listed[] = JSON.parse(packed.toString('utf8', 0, position));
+  const listing: Packed[] = JSON.parse(packed.toString('utf8', 0, position));
   const entries = listing.map(([path, mode, size]) => {
     const content = size < 0 ? undefined : packed.subarray(position, position + size);
     position += content?.length ?? 0;
     return [path, objectEntry(path, mode, content)] as const;
   });
-  return Tree.of([]).overlay(new Map(entries));
+  return Tree.ofEntries(new Map(entries));
 }

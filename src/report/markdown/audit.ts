@@ -23,7 +23,13 @@ function namespaceSection(namespaces: NamespaceAudit[]): Section {
       const passes =
         [`❌&nbsp;${strictest}`, strictest, `⬆️&nbsp;**${strictest}**`][Math.sign(slack(namespace)) + 1] ?? '';
       const where = severalClusters ? `${code(name)} on ${code(cluster)}` : code(name);
-      return row([where, String(workloads), enforced, passes, codeList(named) + more]);
+      return row([
+        where,
+        String(workloads),
+        enforced,
+        passes,
+        codeList(named) + more || prose(namespace.unseen.items[0] ?? ''),
+      ]);
     });
   const tighter = namespaces.filter((namespace) => slack(namespace) > 0).length;
   return {

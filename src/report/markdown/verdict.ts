@@ -1,8 +1,9 @@
 import { unique } from '../../base/collections.ts';
 import { counted, listed, plural } from '../../base/words.ts';
+import { notJudgedParts } from '../coverage.ts';
 import { clusterMatrix, workloadId } from '../groups.ts';
 import type { Finding, Report } from '../report.ts';
-import { code } from './escape.ts';
+import { code, sentence } from './escape.ts';
 import type { MarkdownOptions } from './options.ts';
 
 export const isLoosening = ({ rule }: Finding): boolean => rule === 'policy/loosened';
@@ -77,8 +78,10 @@ function scope(report: Report, { commit }: MarkdownOptions): string {
   const commits = `${commit ? ` at ${short(commit)}` : ''}${base ? `, compared with ${short(base.commit)}` : ''}`;
   if (summary.workloads === 0)
     return `No workload was found in ${counted(summary.units, 'unit')}${commits}, so no pod was judged.`;
+  const unjudged = notJudgedParts(report).join(', ');
+  const evidence = clusters[0]?.evidence ? ` That platform is assumed, since ${sentence(clusters[0].evidence)}` : '';
   const targets = listed(clusters.map(({ name }) => code(name)));
-  return `Judged ${counted(judged, 'workload')} in ${counted(summary.units, 'unit')} for ${targets}${commits}.`;
+  return `Judged ${counted(judged, 'workload')} in ${counted(summary.units, 'unit')} for ${targets}${commits}.${evidence}${unjudged && ` Not judged: ${unjudged}.`}`;
 }
 
 export function title(icon: string, text: string, label: string | undefined): string {

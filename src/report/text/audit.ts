@@ -3,7 +3,9 @@ import { workloadId } from '../groups.ts';
 import type { Audit, NamespaceAudit, UpgradeAudit } from '../report.ts';
 import { plain, type Style, table } from './style.ts';
 
-function heldBack({ blockedBy: { count, workloads } }: NamespaceAudit): string {
+function heldBack({ blockedBy: { count, workloads }, unseen }: NamespaceAudit): string {
+  if (count === 0 && unseen.count > 0)
+    return `${unseen.items[0]}${unseen.count > 1 ? `, and ${unseen.count - 1} more` : ''}`;
   const names = workloads.slice(0, 2).map((id) => id.replace(/\/[^/]*\//, '/'));
   return count > names.length ? `${names.join(', ')} and ${count - names.length} more` : names.join(', ');
 }

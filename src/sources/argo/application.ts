@@ -5,6 +5,7 @@ import { routed, within } from '../../base/origin.ts';
 import { type Manifest, toManifest, typeOf } from '../../kube/manifest.ts';
 import { openGitSource } from '../gitops/git-source.ts';
 import { naming, ownLine, releaseUnit } from '../gitops/release.ts';
+import { isTest } from '../helm/hooks.ts';
 import type { Found, Unit } from '../unit.ts';
 import type { AppSource } from './helm.ts';
 import { gitReferenceOf, renderSource } from './source.ts';
@@ -71,7 +72,7 @@ export function applicationUnit(found: Found): Unit {
             : one;
         objects = uniqueBy([...objects, ...manifests].reverse(), identity).reverse();
       }
-      return objects;
+      return session.created(objects, (one) => (isTest(one.value) ? 'Argo CD never creates a Helm test' : undefined));
     },
   );
 }

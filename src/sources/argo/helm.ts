@@ -9,7 +9,6 @@ import { folderOf, joinPath, nameOf } from '../../tree/paths.ts';
 import { embeddedHome, foreignHome, type Sourced } from '../../yaml/source.ts';
 import type { Folder } from '../gitops/git-source.ts';
 import type { Chart } from '../helm/chart.ts';
-import { isTest } from '../helm/hooks.ts';
 import { capabilitiesWith } from '../helm/release.ts';
 import { renderRelease } from '../helm/render.ts';
 import { type ValuesSource, valuesFromFile, valuesFromSet, valuesFromText } from '../helm/values.ts';
@@ -135,7 +134,5 @@ export async function renderHelmSource(source: AppSource, chart: Chart, session:
     capabilities: capabilitiesWith(session.context.capabilities, helm),
   };
   const howToSet = (key: string): string => `set ${key} under the Application's helm.valuesObject`;
-  const { manifests } = await renderRelease(release, session, howToSet);
-  // Argo CD has nothing like `helm test`, and never creates those objects.
-  return manifests.filter(({ value }) => !isTest(value));
+  return (await renderRelease(release, session, howToSet)).manifests;
 }

@@ -110,11 +110,11 @@ function hasSettings(settings: Json | undefined): boolean {
 export async function renderSource(given: AppSource, session: RenderSession): Promise<Manifest[]> {
   const url = stringAt(given.value, 'repoURL') ?? '';
   const name = stringAt(given.value, 'chart');
+  await referencedValues(given, session);
   if (name || url.startsWith('oci://')) {
     const address = url.replace(/^oci:\/\//, '');
     const repository = name ? (/^https?:/.test(url) ? url : `oci://${address}`) : `oci://${folderOf(address)}`;
     const reference = { repository, name: name ?? nameOf(address), version: textOf(at(given.value, 'targetRevision')) };
-    await referencedValues(given, session);
     const version = (): Trace => given.origin.locate(['targetRevision']);
     await needed(given.neededAt(version), session.context.fetcher.chart(reference));
     return renderHelmSource(given, await fetchChart(session.context.fetcher, reference, version), session);
@@ -138,9 +138,13 @@ export async function renderSource(given: AppSource, session: RenderSession): Pr
   if (tool === 'helm') return renderHelmSource(source, await loadChart(fileSource, folder, entry), session);
   if (tool === 'kustomize') return renderKustomize(source, place, entry, session);
   if (tool === 'directory') return renderDirectory(source, place, entry, session);
-  for (const file of fileSource.tree.walk(folder)) fileSource.claim(joinPath(folder, file));
+  for (const file of fileSource.tree.walk(folder)) {
+    fileSource.dependOn(joinPath(folder, file));
+    fileSource.claim(joinPath(folder, file));
+  }
   throw new InputError(
     `${folder} needs an Argo CD plugin, and none is run; scan its output with --generator, and exclude this`,
     source.origin.locate(['plugin']),
+    'unsupported',
   );
 }

@@ -129,12 +129,12 @@ export function helmReleaseUnit(found: Found): Unit {
       const field = at(manifest.value, 'spec', 'valuesFrom') ? 'valuesFrom' : 'values';
       const valuesLine = ownLine(release, lineOf(release, 'spec', field));
       const refuse = (reason: string | undefined): void => {
-        if (reason) throw new InputError(reason, valuesLine());
+        if (reason) throw new InputError(reason, valuesLine(), 'unknown-value');
       };
       refuse(unknownField(manifest));
       const { text, manifests } = await template(wanted, session);
-      const final = (await postRendered(release, { blob: text, manifests }, session)).filter(({ value }) =>
-        isCreated(value, release),
+      const final = session.created(await postRendered(release, { blob: text, manifests }, session), ({ value }) =>
+        isCreated(value, release) ? undefined : 'the release does not run this hook',
       );
       for (const object of final) refuse(unknownField(object));
       if (await switchesSecurity(wanted, manifests, session))

@@ -17,6 +17,8 @@ export function resourceSetUnit(found: Found): Unit {
     if (!held) return [];
     throw new InputError(
       `ResourceSet ${name} makes a ${held}, and its templates are not run; scan its output with --generator, and exclude this`,
+      undefined,
+      'unsupported',
     );
   });
 }

@@ -123,7 +123,11 @@ export class Substitution {
       const reason = isHelmRelease(object) ? undefined : unknownField(object, isUnknown);
       if (reason === undefined) return true;
       session.report(
-        new InputError(reason, ownLine(release, lineOf(release, 'spec', 'postBuild', 'substituteFrom'))()),
+        new InputError(
+          reason,
+          ownLine(release, lineOf(release, 'spec', 'postBuild', 'substituteFrom'))(),
+          'unknown-value',
+        ),
       );
       return false;
     });

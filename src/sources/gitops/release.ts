@@ -58,7 +58,7 @@ export function releaseUnit(
       id: `${kind}/${found.namespace}/${name}`,
       type: 'release',
       place,
-      request: JSON.stringify(value.spec ?? null),
+      request: value.spec ?? null,
       isReady: isReady && ((catalog) => isReady({ ...found, catalog })),
     },
     (session) => produce({ ...found, catalog: session.context.catalog }, session),

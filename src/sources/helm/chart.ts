@@ -3,10 +3,12 @@ import { lazy, remember } from '../../base/collections.ts';
 import { blamed, InputError } from '../../base/errors.ts';
 import { at, isObject, type Json, listAt, stringAt, stringsAt } from '../../base/json.ts';
 import { type Place, type Trace, within } from '../../base/origin.ts';
+import { isInRange } from '../../gotemplate/functions/versions.ts';
 import type { Fetcher } from '../../host/fetcher.ts';
 import { Blob } from '../../tree/blob.ts';
 import { joinPath } from '../../tree/paths.ts';
-import type { Sourced, TextHome } from '../../yaml/source.ts';
+import { requireContent } from '../../tree/unreadable.ts';
+import { readFirstDocument, type Sourced, type TextHome } from '../../yaml/source.ts';
 import { FileSource } from '../file-source.ts';
 
 export interface Dependency extends Sourced {
@@ -87,6 +89,25 @@ export function dependencyEntry(parent: Pick<Chart, 'dependencies' | 'metadata'>
   return declared ? declared.origin.locate(['version']) : parent.metadata.origin.locate(['name']);
 }
 
+/** Undefined without a lock, and for one that Chart.yaml has moved away from, which would hide the upgrade. */
+export function lockedVersion(chart: Chart, dependency: Dependency): string | undefined {
+  const file = ['Chart.lock', 'requirements.lock'].find((name) => chart.files.has(name));
+  if (!file) return undefined;
+  const lock = readFirstDocument(chart.home(file), chart.files.get(file)?.text ?? '').value;
+  return listAt(lock, 'dependencies')
+    .flatMap((entry) => (stringAt(entry, 'name') === dependency.name && textOf(at(entry, 'version'))) || [])
+    .find((version) => isInRange(version, dependency.version ?? '*'));
+}
+
+/** Whether `helm dependency build` would download this very chart. One that is built from the repository may be stale. */
+function isAskedFor(parent: Chart, { name, version = '' }: Chart): boolean {
+  const declared = parent.dependencies.filter((dependency) => dependency.name === name);
+  const fits = (dependency: Dependency): boolean =>
+    !dependency.repository?.startsWith('file://') &&
+    isInRange(version, lockedVersion(parent, dependency) ?? dependency.version ?? '*');
+  return declared.length === 0 || declared.some(fits);
+}
+
 async function loadVendored(parent: Chart, name: string, depth: number): Promise<Chart[]> {
   const { fileSource } = parent;
   const path = joinPath(parent.folder, 'charts', name);
@@ -97,18 +118,33 @@ async function loadVendored(parent: Chart, name: string, depth: number): Promise
   }
   let chart: Chart | undefined;
   const entry = (): Trace => dependencyEntry(parent, chart?.name ?? '');
-  chart = await loadArchive(fileSource.require(path, parentLine), path, entry, depth);
+  if (fileSource.tree.isTracked(path))
+    chart = await loadArchive(fileSource.require(path, parentLine), path, entry, depth);
+  else {
+    // `helm dependency build` left it here, perhaps for another commit.
+    const archive = fileSource.tree.read(path);
+    chart = archive && (await loadArchive(archive, path, entry, depth));
+    if (!chart || !isAskedFor(parent, chart)) return [];
+    fileSource.dependOn(path);
+  }
   return [chart];
 }
 
+/** What helm gives no meaning. Unless a template reads files, editing one of these changes nothing. */
+const COMPANION =
+  /^(?:(?:ci|tests?|unittests?|examples?|docs?)\/|values[-.].+\.ya?ml$|[^/]*\.md(?:\.gotmpl)?$|LICENSE|OWNERS)/;
+
 function readFiles(fileSource: FileSource, folder: string, isIgnored: (path: string) => boolean): Map<string, Blob> {
-  const paths = fileSource.tree.walk(folder, (path) => path === 'charts/' || isIgnored(path));
-  return new Map(
-    paths.flatMap((path) => {
-      const blob = fileSource.read(joinPath(folder, path));
-      return blob ? [[path, blob] as const] : [];
-    }),
-  );
+  const { tree } = fileSource;
+  const files = new Map<string, Blob>();
+  for (const path of tree.walk(folder, (one) => one === 'charts/' || isIgnored(one))) {
+    const blob = (COMPANION.test(path) ? tree : fileSource).read(joinPath(folder, path));
+    if (blob && /^(?:templates\/|values\.yaml$)/.test(path)) requireContent(joinPath(folder, path), blob);
+    if (blob) files.set(path, blob);
+  }
+  const readsFiles = [...files].some(([path, blob]) => !COMPANION.test(path) && blob.bytes.includes('.Files'));
+  for (const path of readsFiles ? files.keys() : []) fileSource.dependOn(joinPath(folder, path));
+  return files;
 }
 
 /** Reads a chart and those under its `charts/`. `namedAt` is blamed when there is no chart in that folder. */
@@ -158,4 +194,22 @@ export async function loadChart(
     chart.subcharts.push(...(await loadVendored(chart, name, depth + 1)));
   }
   return chart;
+}
+
+/** Records the charts of the repository that a chart depends on, so that they count as inputs even if another is missing. */
+export async function readLocalDependencies(
+  { dependencies, fileSource, folder, subcharts }: Chart,
+  depth = 1,
+): Promise<void> {
+  const local = dependencies.map(async ({ repository, origin }) => {
+    if (!repository?.startsWith('file://')) return;
+    const chart = await loadChart(
+      fileSource,
+      joinPath(folder, repository.slice('file://'.length)),
+      () => origin.locate([]),
+      depth,
+    );
+    await readLocalDependencies(chart, depth + 1);
+  });
+  await Promise.allSettled([...local, ...subcharts.map((one) => readLocalDependencies(one, depth + 1))]);
 }

@@ -1,10 +1,9 @@
 import { InputError } from '../../base/errors.ts';
-import { at, type Json, type JsonObject, listAt, mergeDeep, objectAt, stringAt } from '../../base/json.ts';
+import { at, type Json, type JsonObject, mergeDeep, objectAt } from '../../base/json.ts';
 import type { Trace } from '../../base/origin.ts';
 import type { Fetcher } from '../../host/fetcher.ts';
 import { joinPath } from '../../tree/paths.ts';
-import { readFirstDocument } from '../../yaml/source.ts';
-import { type Chart, type Dependency, fetchChart, loadChart, textOf } from './chart.ts';
+import { type Chart, type Dependency, fetchChart, loadChart, lockedVersion } from './chart.ts';
 import { isUseOf } from './templates.ts';
 
 /** What a dependency's conditions and tags decide, or undefined if they decide nothing and it is on. */
@@ -22,14 +21,6 @@ function isSurelyOff(dependency: Dependency, values: Json, tags: JsonObject): bo
   return isSwitchedOn({ ...dependency, conditions: first }, values, first.length ? {} : tags) === false;
 }
 
-function lockedVersion(chart: Chart, dependency: Dependency): string | undefined {
-  const file = ['Chart.lock', 'requirements.lock'].find((name) => chart.files.has(name));
-  if (!file) return undefined;
-  const lock = readFirstDocument(chart.home(file), chart.files.get(file)?.text ?? '').value;
-  const locked = listAt(lock, 'dependencies').find((entry) => stringAt(entry, 'name') === dependency.name);
-  return textOf(at(locked, 'version'));
-}
-
 async function obtain(chart: Chart, dependency: Dependency, fetcher: Fetcher, depth: number): Promise<Chart> {
   const { name, repository, origin } = dependency;
   const entry = (): Trace => origin.locate(['version']);
@@ -43,10 +34,12 @@ async function obtain(chart: Chart, dependency: Dependency, fetcher: Fetcher, de
       depth,
     );
   }
-  const locked = lockedVersion(chart, dependency);
-  // A lock that Chart.yaml has moved away from would hide the upgrade.
-  const holds = locked && (await import('semver/functions/satisfies.js')).default(locked, dependency.version ?? '*');
-  return fetchChart(fetcher, { repository, name, version: holds ? locked : dependency.version }, entry, depth);
+  return fetchChart(
+    fetcher,
+    { repository, name, version: lockedVersion(chart, dependency) ?? dependency.version },
+    entry,
+    depth,
+  );
 }
 
 /**

@@ -1,5 +1,5 @@
 import { lazy, remember, unique } from '../../base/collections.ts';
-import { ancestorsOf, folderOf, isUnder, joinPath, nameOf } from '../../tree/paths.ts';
+import { ancestorsOf, folderOf, isDataFile, isUnder, joinPath, nameOf } from '../../tree/paths.ts';
 import { peekText, type Tree } from '../../tree/tree.ts';
 import { type Discovered, type Source, WAVES } from '../source.ts';
 import { chartRequests } from './requests.ts';
@@ -30,7 +30,7 @@ function chartOwnership(
     ancestorsOf(file).findLast((folder) => {
       if (!charts.has(folder)) return false;
       const inside = folder === '.' ? file : file.slice(folder.length + 1);
-      return CHART_PARTS.test(inside) || readsFiles(folder, inside.replace(/\/.*/, '/'));
+      return CHART_PARTS.test(inside) || !isDataFile(file) || readsFiles(folder, inside.replace(/\/.*/, '/'));
     });
 }
 

@@ -1,9 +1,12 @@
+import { tolerant } from '../../base/errors.ts';
 import type { Json } from '../../base/json.ts';
 import type { Origin } from '../../base/origin.ts';
+import { secretsIn } from '../../base/secrets.ts';
 import type { Manifest } from '../../kube/manifest.ts';
 import type { Blob } from '../../tree/blob.ts';
 import type { Chunk } from '../../yaml/split.ts';
 import type { RenderSession } from '../session.ts';
+import { readLocalDependencies } from './chart.ts';
 import { resolveDependencies } from './dependencies.ts';
 import { helmFailure } from './failure.ts';
 import type { Release } from './release.ts';
@@ -33,10 +36,20 @@ export async function renderRelease(
   session: RenderSession,
   howToSet: (key: string) => string,
 ): Promise<RenderedRelease> {
-  const chart = await resolveDependencies(wanted.chart, mergeValues(wanted.values), session.context.fetcher);
+  const given = mergeValues(wanted.values);
+  const chart = await resolveDependencies(wanted.chart, given, session.context.fetcher).catch(
+    async (error: unknown) => {
+      await readLocalDependencies(wanted.chart);
+      throw error;
+    },
+  );
   const release: Release = { capabilities: session.context.capabilities, ...wanted, chart };
   const rendered = await session.context.renderer.render(helmJob(release));
-  if (rendered.error !== undefined) throw helmFailure(release, rendered.error, howToSet);
+  if (rendered.error !== undefined) {
+    // A template or a schema may quote the value that it refuses.
+    for (const secret of secretsIn([tolerant(() => chart.defaults.value) ?? null, given])) session.keepSecret(secret);
+    throw helmFailure(release, rendered.error, howToSet);
+  }
   const tracer = new ReleaseTracer(release);
   const text = rendered.output;
   const sources = new Map<Json, string>();
@@ -46,6 +59,6 @@ export async function renderRelease(
     return tracer.originOf(source, value);
   };
   session.checkValuesLater(() => tracer.unusedValues());
-  const manifests = session.context.reader.rendered('helm', text, originOf);
+  const manifests = session.take(session.context.reader.rendered('helm', text, originOf));
   return { text, manifests: tracer.steadied(manifests.map((one) => [sources.get(one.value) ?? '', one])) };
 }

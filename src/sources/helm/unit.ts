@@ -5,6 +5,7 @@ import { joinPath, relativePath } from '../../tree/paths.ts';
 import type { Tree } from '../../tree/tree.ts';
 import { defineUnit } from '../session.ts';
 import type { Unit } from '../unit.ts';
+import { isTest } from './hooks.ts';
 import { type ValuesSource, valuesFromFile } from './values.ts';
 
 /** One way to deploy a chart of the repository. */
@@ -52,21 +53,26 @@ export function chartUnit(request: ChartRequest): Unit {
     family: namedAt ? undefined : folder,
     variant,
     configured: namedAt !== undefined,
+    request: {
+      release: request.release ?? null,
+      values: [...request.files, ...request.values].map((one) => ('path' in one ? one.path : one.value)),
+    },
   } as const;
   return defineUnit(unit, async (session) => {
     const [{ loadChart }, { renderRelease }] = await helmModules();
     const fileSource = session.repository;
-    const chart = await loadChart(fileSource, folder, () => namedAt ?? place());
-    if (stringAt(chart.metadata.value, 'type') === 'library') {
-      session.setAside(place(), 'library-chart', 'a library chart renders nothing by itself');
-      return [];
-    }
+    // Read first, so that they count as inputs whatever else fails.
     const values = [
       ...request.files.flatMap((file) =>
         'path' in file ? valuesFromFile(fileSource, file.path, () => file.namedAt ?? place()) : file,
       ),
       ...request.values,
     ];
+    const chart = await loadChart(fileSource, folder, () => namedAt ?? place());
+    if (stringAt(chart.metadata.value, 'type') === 'library') {
+      session.setAside(place(), 'library-chart', 'a library chart renders nothing by itself');
+      return [];
+    }
     // Helm refuses a release name that is too long or not lower case; a chart's own name may be either.
     const name =
       request.release ??
@@ -76,6 +82,7 @@ export function chartUnit(request: ChartRequest): Unit {
         .slice(0, 53)
         .replace(/^-|-$/g, '');
     const release = { chart, name, namespace: namespace ?? session.context.namespace, values };
-    return (await renderRelease(release, session, howToSet)).manifests;
+    const { manifests } = await renderRelease(release, session, howToSet);
+    return manifests.map((object) => (isTest(object.value) ? { ...object, isTest: true } : object));
   });
 }

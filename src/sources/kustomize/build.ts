@@ -49,6 +49,7 @@ export class Build {
   /** Some layer reads a file above its own folder, which kustomize allows only on request. */
   readsAbove = false;
   private readonly prefixes = new Map<FileSource, string>();
+  private readonly loading = new Set<string>();
   private readonly loaded = new Map<string, Layer>();
 
   constructor(private readonly session: RenderSession) {}
@@ -61,9 +62,15 @@ export class Build {
     );
   }
 
+  /** After a failure: whether the fault lies in this kustomization or in one that it uses. */
+  isLoading({ fileSource, folder }: Kustomization): boolean {
+    return this.loading.has(this.staged(fileSource, folder));
+  }
+
   async load(kustomization: Kustomization, above: string[] = []): Promise<Layer> {
     const { fileSource, folder, origin, given } = kustomization;
     const here = this.staged(fileSource, folder);
+    this.loading.add(here);
     const layer: Layer = { ...kustomization, resources: [], components: [], configs: [], files: new Map() };
     let { spec } = kustomization;
     for (const reference of referencesOf(spec)) {
@@ -93,6 +100,7 @@ export class Build {
     for (const name of KUSTOMIZATION_NAMES) this.files.delete(joinPath(here, name));
     this.files.set(joinPath(here, 'kustomization.yaml'), untouched ?? new Blob(JSON.stringify(spec)));
     this.layers.push(layer);
+    this.loading.delete(here);
     return layer;
   }
 
@@ -203,6 +211,7 @@ export class Build {
         throw new InputError(
           `${kind} is a Kustomize plugin, and none is run; scan its output with --generator`,
           entry(),
+          'unsupported',
         );
       for (const reference of referencesOfBuiltin(value)) {
         const at = (): Trace => origin.locate(reference.path);

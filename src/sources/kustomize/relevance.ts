@@ -35,7 +35,9 @@ export function inertObjects(build: Build, reader: ManifestReader): Manifest[] |
     if (problems.length > 0 || manifests.some((one) => !isInert(reader.kinds.roleOf(one)))) return undefined;
     objects.push(...manifests);
   }
-  return [...build.files.values()].some(({ text }) => MAY_MATTER.test(text) || mayHideWords(text))
+  return [...build.files.values()].some(
+    ({ text }) => [MAY_MATTER, ...reader.kinds.markers].some((one) => one.test(text)) || mayHideWords(text),
+  )
     ? undefined
     : objects;
 }

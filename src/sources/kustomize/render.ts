@@ -1,15 +1,15 @@
 import { InputError } from '../../base/errors.ts';
 import type { Json } from '../../base/json.ts';
 import type { Address, Origin } from '../../base/origin.ts';
-import { shortened } from '../../base/words.ts';
 import type { Program } from '../../host/renderer.ts';
 import type { Manifest } from '../../kube/manifest.ts';
 import type { Blob } from '../../tree/blob.ts';
 import type { RenderSession } from '../session.ts';
 import { Build } from './build.ts';
+import { causeOf, secretsOf } from './failure.ts';
 import type { Kustomization, Layer } from './layer.ts';
 import { KustomizeTracer } from './trace/tracer.ts';
-import { recordUnread } from './unread.ts';
+import { disclaimBases, recordUnread } from './unread.ts';
 
 const KUSTOMIZE = { program: { name: 'kustomize', versionArgs: ['version'] }, verb: 'build' };
 const KUBECTL = { program: { name: 'kubectl', versionArgs: ['version', '--client'] }, verb: 'kustomize' };
@@ -27,22 +27,6 @@ function chooseProgram({ context: { renderer } }: RenderSession): { program: Pro
   return found;
 }
 
-/** The innermost cause, which kustomize wraps in one line for every layer above it. */
-function causeOf(stderr: string): string {
-  const lines = stderr.split('\n').filter((line) => !line.startsWith('# Warning'));
-  const message = lines
-    .join(' ')
-    .replace(/\s+/g, ' ')
-    .replace(/\bt\d+\//g, '')
-    .replace(/^error: /i, '');
-  const innermost = message.replace(
-    /^.*(?:recursed accumulation of path|accumulating resources from) '([^']*)': /,
-    'in $1: ',
-  );
-  // Some errors quote the whole object, which may be a Secret.
-  return shortened(innermost.replace(/(?:map\[|\{\\?"|`).*/, '…').trim(), 400);
-}
-
 export async function gather(
   kustomization: Kustomization,
   session: RenderSession,
@@ -51,7 +35,7 @@ export async function gather(
   try {
     return { build, root: await build.load(kustomization) };
   } catch (error) {
-    recordUnread(kustomization);
+    disclaimBases([...build.layers, ...recordUnread(kustomization).filter((one) => !build.isLoading(one))]);
     throw error;
   }
 }
@@ -66,7 +50,11 @@ export async function runBuild(
   const flags = build.readsAbove ? ['--load-restrictor=LoadRestrictionsNone'] : [];
   const args = [verb, ...flags, `./${build.staged(root.fileSource, root.folder)}`];
   const rendered = await session.context.renderer.render({ program, args, files: build.files });
-  if (rendered.error !== undefined) throw new InputError(`kustomize build failed: ${causeOf(rendered.error)}`);
+  if (rendered.error !== undefined) {
+    for (const secret of secretsOf(build)) session.keepSecret(secret);
+    disclaimBases(build.layers.filter((layer) => layer !== root));
+    throw new InputError(`kustomize build failed: ${causeOf(rendered.error)}`);
+  }
   const tracer = new KustomizeTracer(
     root,
     session.context.reader.withConfig(),
@@ -75,8 +63,8 @@ export async function runBuild(
   return { text: rendered.output, originOf: (document) => tracer.originOf(document) };
 }
 
-export function builtManifests({ text, originOf }: Built, { context: { reader } }: RenderSession): Manifest[] {
-  return reader.rendered('kustomize', text, originOf);
+export function builtManifests({ text, originOf }: Built, session: RenderSession): Manifest[] {
+  return session.take(session.context.reader.rendered('kustomize', text, originOf));
 }
 
 export async function renderKustomization(

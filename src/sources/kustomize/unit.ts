@@ -6,9 +6,9 @@ import { readKustomization } from './layer.ts';
 import { inertObjects } from './relevance.ts';
 import { builtManifests, gather, runBuild } from './render.ts';
 
-export function kustomizationUnit(file: string): Unit {
+export function kustomizationUnit(file: string, traits: Pick<Unit, 'configured' | 'namespace'> = {}): Unit {
   return defineUnit(
-    { id: folderOf(file), type: 'kustomization', place: () => ({ file, line: 1 }) },
+    { ...traits, id: folderOf(file), type: 'kustomization', place: () => ({ file, line: 1 }) },
     async (session) => {
       const { reader, mayDefer } = session.context;
       const kustomization = readKustomization(session.repository, folderOf(file));

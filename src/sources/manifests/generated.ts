@@ -1,13 +1,13 @@
 import { resolve } from 'node:path';
 import { lazy } from '../../base/collections.ts';
-import { InputError, tolerant } from '../../base/errors.ts';
+import { InputError } from '../../base/errors.ts';
 import { shortened } from '../../base/words.ts';
 import type { GeneratorCommand } from '../../config/flags.ts';
 import type { Settings } from '../../config/settings.ts';
 import { withTemporaryFolder } from '../../host/cleanup.ts';
 import { userEnvironment } from '../../host/environment.ts';
 import { run } from '../../host/run.ts';
-import { writeFiles } from '../../host/write.ts';
+import { writeTree } from '../../host/write.ts';
 import { Blob } from '../../tree/blob.ts';
 import { pathFromRoot } from '../../tree/paths.ts';
 import { fileHome } from '../../yaml/source.ts';
@@ -38,11 +38,7 @@ function generate(
 ): Promise<Blob> {
   if (!isBase) return runGenerator(generator, cwd, timeoutSeconds);
   return withTemporaryFolder((folder) => {
-    const files = tree.files().flatMap((path): [string, Blob][] => {
-      const blob = tolerant(() => tree.read(path));
-      return blob ? [[path, blob]] : [];
-    });
-    writeFiles(folder, files);
+    writeTree(folder, tree);
     return runGenerator(generator, resolve(folder, pathFromRoot(root, cwd)), timeoutSeconds);
   });
 }

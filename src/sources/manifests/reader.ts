@@ -1,7 +1,7 @@
 import { remember } from '../../base/collections.ts';
 import { InputError } from '../../base/errors.ts';
 import { at, isObject, type Json, listAt, stringAt } from '../../base/json.ts';
-import { type Note, noteAt, type Origin, type Place, type Trace, within } from '../../base/origin.ts';
+import { type Note, noteAt, type Origin, type Place, placeOf, type Trace, within } from '../../base/origin.ts';
 import { CONFIG_KINDS, KindRegistry } from '../../kube/kinds.ts';
 import { type Manifest, toManifest } from '../../kube/manifest.ts';
 import type { Blob } from '../../tree/blob.ts';
@@ -11,6 +11,7 @@ import type { Dialect } from '../../yaml/scalars.ts';
 import { documentOrigin, type TextHome } from '../../yaml/source.ts';
 import { type Chunk, countLines, splitDocuments } from '../../yaml/split.ts';
 import type { Problem, SetAside } from '../problem.ts';
+import { mayBeUntyped, untypedReason } from './untyped.ts';
 
 /** A document that may matter, parsed or broken. */
 export type Parsed = { chunk: Chunk; value: Json; error?: undefined } | { chunk: Chunk; error: YamlError };
@@ -25,6 +26,8 @@ export interface Contents {
 const HAS_PLACEHOLDER = /^[ \t]*(?:- )?(?:[\w./-]+:[ \t]+)?\{[{%]/m;
 
 function syntaxReason({ text }: Chunk, { message }: YamlError): string {
+  // The parser's complaint may quote the text.
+  if (peekKind(text) === 'Secret') return 'invalid YAML in a Secret';
   const hint = HAS_PLACEHOLDER.test(text) && !message.endsWith('?') ? '; is this a template?' : '';
   return `invalid YAML: ${message}${hint}`;
 }
@@ -78,11 +81,18 @@ export class ManifestReader {
 
   private mayMatter(text: string): boolean {
     const kind = peekKind(text);
+    if (!this.kinds.has(kind ?? '') && mayBeUntyped(text, kind)) return true;
     if (kind === undefined || kind.endsWith('List'))
-      return this.mention.test(text) || mayHideWords(text) || text.includes('\0');
+      return (
+        this.mention.test(text) ||
+        this.kinds.markers.some((marker) => marker.test(text)) ||
+        mayHideWords(text) ||
+        text.includes('\0')
+      );
     // Only Knative's Service makes pods, and every chart has one of the other kind.
     return (
-      this.kinds.has(kind) && !(kind === 'Service' && /^apiVersion: v1\s*$/m.test(text) && !text.includes('knative'))
+      this.kinds.mayMatter(kind, text) &&
+      !(kind === 'Service' && /^apiVersion: v1\s*$/m.test(text) && !text.includes('knative'))
     );
   }
 
@@ -93,8 +103,11 @@ export class ManifestReader {
     const kind = peekKind(text);
     const group = /^apiVersion:[ \t]*["']?([\w.-]+)\//m.exec(text)?.[1];
     if (kind === 'Service' || (group && !this.groups.has(group))) return false;
-    if (kind !== undefined && !kind.endsWith('List')) return this.kinds.has(kind);
-    return this.declaration.test(text) && !/^(?:#.*\n|\s)*- (?:hosts|name):/.test(text.slice(0, 2000));
+    if (kind !== undefined && !kind.endsWith('List')) return this.kinds.mayMatter(kind, text);
+    const mayBeWorkload = /^apiVersion:/m.test(text) && /^ +containers:/m.test(text);
+    return (
+      (mayBeWorkload || this.declaration.test(text)) && !/^(?:#.*\n|\s)*- (?:hosts|name):/.test(text.slice(0, 2000))
+    );
   }
 
   parse(chunk: Chunk, dialect: Dialect = 'kubectl'): Parsed[] {
@@ -117,7 +130,7 @@ export class ManifestReader {
   objects(value: Json, origin: Origin): Manifest[] {
     const kind = stringAt(value, 'kind');
     if (!kind?.endsWith('List') || !Array.isArray(at(value, 'items'))) {
-      const manifest = kind && this.kinds.has(kind) && toManifest(value, origin);
+      const manifest = kind && this.kinds.matters(kind, value) && toManifest(value, origin);
       return manifest ? [manifest] : [];
     }
     const implied = { apiVersion: at(value, 'apiVersion') ?? null, kind: kind.slice(0, -'List'.length) };
@@ -129,20 +142,28 @@ export class ManifestReader {
   }
 
   /** Why no client would accept a document that plainly means to be an object. */
-  private malformed(value: Json): string | undefined {
+  private malformed(value: Json): Omit<Problem, keyof Place> | undefined {
     // A chart's values may have a `kind` and even `metadata`, but neither a `spec` nor a name.
     const meant = (item: Json): boolean =>
-      this.kinds.has(stringAt(item, 'kind') ?? '') &&
+      this.kinds.matters(stringAt(item, 'kind') ?? '', item) &&
       isObject(at(item, 'metadata')) &&
       (at(item, 'spec') !== undefined || at(item, 'metadata', 'name') !== undefined);
-    if (Array.isArray(value) && value.some(meant)) return 'a list of objects must be wrapped in `kind: List`';
-    if (meant(value) && !stringAt(value, 'apiVersion')) return `this ${stringAt(value, 'kind')} has no apiVersion`;
-    return undefined;
+    if (Array.isArray(value) && value.some(meant))
+      return { code: 'invalid', reason: 'a list of objects must be wrapped in `kind: List`' };
+    if (meant(value) && !stringAt(value, 'apiVersion'))
+      return { code: 'untyped', reason: `this ${stringAt(value, 'kind')} has no apiVersion` };
+    const items = stringAt(value, 'kind') === 'List' ? listAt(value, 'items') : [value];
+    return items.map((item) => untypedReason(item, this.kinds)).find(Boolean);
+  }
+
+  private collect(value: Json, origin: Origin, into: Contents): void {
+    const problem = this.malformed(value);
+    if (problem) into.problems.push({ ...placeOf(origin.locate([])), ...problem });
+    for (const manifest of this.objects(value, origin)) into.manifests.push(manifest);
   }
 
   contents(home: TextHome, documents: Parsed[], dialect: Dialect = 'kubectl'): Contents {
     const contents: Contents = { manifests: [], problems: [], setAside: [] };
-    const placeOf = ({ file, line }: Place): Place => ({ file, line });
     for (const document of documents) {
       const { chunk } = document;
       if (document.error) {
@@ -154,9 +175,7 @@ export class ManifestReader {
         continue;
       }
       const origin = documentOrigin(namingTemplate(home, chunk), chunk, dialect);
-      const reason = this.malformed(document.value);
-      if (reason) contents.problems.push({ ...placeOf(origin.locate([])), code: 'invalid', reason });
-      for (const manifest of this.objects(document.value, origin)) contents.manifests.push(manifest);
+      this.collect(document.value, origin, contents);
       if (chunk.lost && this.declaration.test(chunk.lost)) {
         const lost = 'clients silently drop what follows `...`; separate documents with `---`';
         contents.setAside.push({
@@ -174,10 +193,12 @@ export class ManifestReader {
   }
 
   /** The objects that a renderer printed. Their origins come from its tracer. */
-  rendered(program: string, blob: Blob, originOf: (value: Json, chunk: Chunk) => Origin): Manifest[] {
-    return this.documents(blob).flatMap((document) => {
+  rendered(program: string, blob: Blob, originOf: (value: Json, chunk: Chunk) => Origin): Contents {
+    const contents: Contents = { manifests: [], problems: [], setAside: [] };
+    for (const document of this.documents(blob)) {
       if (document.error) throw new InputError(`${program} printed invalid YAML: ${document.error.message}`);
-      return this.objects(document.value, originOf(document.value, document.chunk));
-    });
+      this.collect(document.value, originOf(document.value, document.chunk), contents);
+    }
+    return contents;
   }
 }

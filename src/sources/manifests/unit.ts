@@ -1,7 +1,11 @@
+import { InputError } from '../../base/errors.ts';
 import { at, listAt } from '../../base/json.ts';
 import type { Place } from '../../base/origin.ts';
 import type { Manifest } from '../../kube/manifest.ts';
+import { isDataFile } from '../../tree/paths.ts';
 import { BUILT_IN_WORKLOADS } from '../../workloads/templates.ts';
+import { readDocuments } from '../../yaml/source.ts';
+import { unknownField } from '../gitops/unknown-values.ts';
 import { defineUnit, type RenderSession } from '../session.ts';
 import type { Unit } from '../unit.ts';
 
@@ -21,22 +25,40 @@ function isFragment({ value, kind }: Manifest): boolean {
   );
 }
 
-/** Sets aside what can only be a patch, though no kustomization uses it. */
-function withoutFragments(objects: Manifest[], session: RenderSession): Manifest[] {
-  return objects.filter((object) => {
-    if (!isFragment(object)) return true;
-    const reason = `this incomplete ${object.kind} looks like a patch, and no kustomization uses it`;
-    session.setAside(object.origin.locate([]), 'unused-patch', reason);
-    return false;
-  });
+export interface FileTraits {
+  /** It lies among kustomizations, or is named like a patch. */
+  mayBePatch?: boolean;
+  isAssertion?: boolean;
+  isNamed?: boolean;
 }
 
-/** @param mayBePatch the file lies among kustomizations, or is named like a patch. */
-export function manifestUnit(file: string, mayBePatch: boolean): Unit {
+function isDeployable(object: Manifest, { mayBePatch }: FileTraits, session: RenderSession): boolean {
+  const { kind, value } = object;
+  const sealed = at(value, 'sops') ? unknownField(object) : undefined;
+  if (sealed) session.report(new InputError(sealed, object.origin.locate([]), 'encrypted'));
+  else if (at(value, 'status') && !at(value, 'spec') && isFragment(object))
+    session.leaveOut(object, 'test-assertion', `this ${kind} has a status and no spec, as a test's assertion does`);
+  else if (mayBePatch && isFragment(object))
+    session.leaveOut(
+      object,
+      'unused-patch',
+      `this incomplete ${kind} looks like a patch, and no kustomization uses it`,
+    );
+  else return true;
+  return false;
+}
+
+export function manifestUnit(file: string, traits: FileTraits = {}): Unit {
   const place = (): Place => ({ file, line: 1 });
-  return defineUnit({ id: file, type: 'manifest', place }, async (session) => {
+  return defineUnit({ id: file, type: 'manifest', place, isNamed: traits.isNamed }, async (session) => {
     const { repository } = session;
-    const objects = session.read(repository.home(file), repository.require(file, place));
-    return mayBePatch ? withoutFragments(objects, session) : objects;
+    const blob = repository.require(file, place);
+    if (traits.isAssertion) {
+      session.setAside(place(), 'test-assertion', 'a kuttl or Chainsaw assertion, which nobody applies');
+      return [];
+    }
+    // Only the user's naming it made this a manifest, so it must at least be YAML.
+    if (!isDataFile(file)) readDocuments(repository.home(file), blob.text);
+    return session.read(repository.home(file), blob).filter((object) => isDeployable(object, traits, session));
   });
 }

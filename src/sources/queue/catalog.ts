@@ -1,6 +1,6 @@
 import { groupBy, minBy } from '../../base/collections.ts';
+import type { Json } from '../../base/json.ts';
 import type { KindRegistry } from '../../kube/kinds.ts';
-import { sha256 } from '../../tree/blob.ts';
 import type { Catalog, Found, RenderOutput } from '../unit.ts';
 
 /** A unit, as far as it decides who sees its objects. */
@@ -18,8 +18,8 @@ interface Entry extends Found {
 
 /** A catalog that remembers what one release found in it. */
 export interface Lookups extends Catalog {
-  /** Changes when an object that the release refers to does. */
-  digest(): string;
+  /** The content of each object that was asked for; null for one that is absent. */
+  found(): Json[];
   /** Asks for the same objects again. */
   refresh(): void;
 }
@@ -58,13 +58,11 @@ export class ObjectIndex {
       refresh: () => {
         for (const key of answers.keys()) lookUp(key);
       },
-      digest: () => {
-        const contents = [...answers.keys()].sort().map((key) => {
-          const { spec, data, stringData } = answers.get(key)?.manifest.value ?? {};
-          return [key, spec, data, stringData];
-        });
-        return sha256(JSON.stringify(contents));
-      },
+      found: () =>
+        [...answers.keys()].sort().map((key) => {
+          const { spec = null, data = null, stringData = null } = answers.get(key)?.manifest.value ?? {};
+          return spec || data || stringData ? { spec, data, stringData } : null;
+        }),
       all: (kind) => (this.byKind.get(kind) ?? []).filter(isVisible).sort((a, b) => distance(a) - distance(b)),
     };
   }

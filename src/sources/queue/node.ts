@@ -1,3 +1,4 @@
+import type { Json } from '../../base/json.ts';
 import type { RenderOutput, Unit } from '../unit.ts';
 
 /** A unit in the queue. Only the queue sees these; what leaves it is a `RenderedUnit`. */
@@ -5,8 +6,8 @@ export class QueueNode {
   readonly site: string | undefined;
   /** Undefined until it is rendered. */
   output: RenderOutput | undefined;
-  /** For a release: changes when an object that it found in the catalog does. */
-  references = '';
+  /** For a release: what it found in the catalog. */
+  references: Json[] = [];
   readonly children: QueueNode[] = [];
 
   constructor(
@@ -25,8 +26,9 @@ export class QueueNode {
     return this.top.unit.variant === true;
   }
 
+  /** Tells a repeat of a release from a namesake. */
   get signature(): string {
-    return (this.unit.request ?? '') + this.references;
+    return JSON.stringify([this.unit.request, this.references]);
   }
 
   get claims(): ReadonlySet<string> {

@@ -1,6 +1,7 @@
 // Decides which units are rendered, and when. A unit can yield releases, and a release can claim files that looked like
 // units, so what stands alone is known only when the queue is empty.
 
+import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
 import { remember } from '../../base/collections.ts';
 import { LIMITS } from '../../base/limits.ts';
@@ -11,6 +12,7 @@ import { type Lookups, ObjectIndex } from './catalog.ts';
 import { type LiveUnits, liveUnits } from './claims.ts';
 import { uniqueIds } from './names.ts';
 import { QueueNode } from './node.ts';
+import { unlistedManifests } from './unlisted.ts';
 
 export interface QueueOptions {
   isExcluded(unit: Unit): boolean;
@@ -95,7 +97,7 @@ export class RenderQueue {
     return live.flatMap((node) => {
       const catalog = this.catalogs.get(node);
       catalog?.refresh();
-      if (!catalog || !node.parent || node.references === catalog.digest()) return [];
+      if (!catalog || !node.parent || isDeepStrictEqual(node.references, catalog.found())) return [];
       const fresh = this.nodeOf(node.unit, node.parent);
       node.parent.children[node.parent.children.indexOf(node)] = fresh;
       return [fresh];
@@ -106,7 +108,7 @@ export class RenderQueue {
     const render = async (node: QueueNode): Promise<void> => {
       const catalog = this.catalogs.get(node);
       const output = await node.unit.render(catalog ? { ...this.context, catalog } : this.context);
-      node.references = catalog?.digest() ?? '';
+      node.references = catalog?.found() ?? [];
       node.output = output.next.length > 0 ? this.enqueueReleases(node, output) : output;
       this.options.onRendered?.(++this.done, total);
     };
@@ -122,10 +124,16 @@ export class RenderQueue {
     const setAside = [...output.setAside];
     const { chain } = parent;
     for (const unit of output.next) {
-      if (chain.some((above) => above.unit.id === unit.id && above.unit.request === unit.request)) continue;
+      if (chain.some((above) => above.unit.id === unit.id && isDeepStrictEqual(above.unit.request, unit.request)))
+        continue;
       const overLimit = (reason: string): number => problems.push({ ...unit.place(), code: 'invalid', reason });
       if (this.options.isExcluded(unit))
-        setAside.push({ ...unit.place(), code: 'excluded', reason: `${unit.id} is excluded` });
+        setAside.push({
+          ...unit.place(),
+          code: 'excluded',
+          reason: `${unit.id} is excluded`,
+          namespace: unit.namespace,
+        });
       else if (chain.length > LIMITS.releaseDepth) overLimit(`releases nest over the limit of ${LIMITS.releaseDepth}`);
       else if (++this.releases <= LIMITS.releases) parent.children.push(this.nodeOf(unit, parent));
       else {
@@ -140,12 +148,22 @@ export class RenderQueue {
 function resultOf({ live, claimed }: LiveUnits): QueueResult {
   const ids = uniqueIds(live);
   const idOf = (node: QueueNode): string => ids.get(node) ?? node.unit.id;
+  const unlisted = unlistedManifests(live);
   const finished = new Map<QueueNode, RenderedUnit>();
   const finish = (node: QueueNode): RenderedUnit =>
     remember(finished, node, () => {
-      const { unit, namespace, site, output, parent, signature } = node;
+      const { unit, namespace, site, output, parent, references } = node;
       if (!output) throw new Error(`${unit.id} left the queue without a render`);
-      return new RenderedUnit(unit, idOf(node), namespace, site, output, parent && finish(parent), signature);
+      const unlistedBy = unlisted.get(node);
+      return new RenderedUnit(
+        unit,
+        idOf(node),
+        namespace,
+        site,
+        unlistedBy ? Object.freeze({ ...output, unlistedBy }) : output,
+        parent && finish(parent),
+        references,
+      );
     });
   return { units: live.map(finish), claimed: new Map([...claimed].map(([file, node]) => [file, idOf(node)])) };
 }

@@ -1,0 +1,31 @@
+// Decides where a change lets in less than the base did. It is a loosening, read from head to base.
+
+import { loosenedState, twinOf, weakening } from './loosened/state.ts';
+import type { ClusterReview } from './review.ts';
+
+export interface Tightening {
+  everywhere: boolean;
+  namespaces: ReadonlySet<string>;
+  /** Those of them that the base defined, and that something was therefore meant to run in. */
+  established: ReadonlySet<string>;
+}
+
+export function tighteningOf(base: ClusterReview, head: ClusterReview): Tightening {
+  const reversed = loosenedState(head, { ...base, reviews: [] });
+  // Read in reverse, a Namespace that the head adds is one that is removed.
+  const added = head.admission.state
+    .all('namespace')
+    .filter(
+      (definition) =>
+        !definition.owner?.variant &&
+        !twinOf(definition, base) &&
+        weakening(definition.manifest.name, head, definition),
+    )
+    .map(({ manifest }) => manifest.name);
+  const established = new Set(reversed.flatMap(({ namespace }) => namespace ?? []));
+  return {
+    everywhere: reversed.some(({ namespace }) => namespace === undefined),
+    namespaces: new Set([...established, ...added]),
+    established,
+  };
+}
