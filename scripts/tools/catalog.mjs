@@ -53,6 +53,9 @@ export const FOR_CI = [
   { conda: 'actionlint=1.7.12', links: { actionlint: 'actionlint' } },
   { conda: 'flux=2.8.8', links: { flux: 'flux' } },
   { conda: 'cue=0.16.1', links: { cue: 'cue' } },
+  { conda: 'helmfile=1.5.2', links: { helmfile: 'helmfile' } },
+  { conda: 'openshift-cli=4.20.2', links: { oc: 'oc' } },
+  { conda: 'skopeo=1.22.0', links: { skopeo: 'skopeo' } },
   { conda: 'nodejs=24', links: { node24: 'node' } },
   ...[PSA_SERVER, PSP_SERVER].flatMap(controlPlane),
 ];

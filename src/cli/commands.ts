@@ -1,8 +1,10 @@
 import type { Command } from './command.ts';
 import { explainCommand } from './explain.ts';
 import { fixCommand } from './fix.ts';
+import { initCommand } from './init.ts';
+import { listCommand } from './list.ts';
 import { auditCommand, scanCommand } from './scan.ts';
-import { initCommand, listCommand, snapshotCommand } from './setup.ts';
+import { snapshotCommand } from './snapshot.ts';
 
 export const COMMANDS: Record<string, Command> = {
   scan: scanCommand,

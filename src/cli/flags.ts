@@ -60,3 +60,7 @@ export function describeFlags(flags: Flags): string[] {
   const width = Math.max(...entries.map(([usage]) => usage.length)) + 2;
   return entries.map(([usage, help]) => usage.padEnd(width) + help.replaceAll('\n', `\n${' '.repeat(width)}`));
 }
+
+export function refusePaths({ positionals: [first] }: Arguments): void {
+  if (first !== undefined) throw new UsageError(`unexpected argument "${first}"`);
+}

@@ -26,6 +26,7 @@ export const SOURCE_FLAGS: Flags = {
   generator: { value: 'NAME=COMMAND', help: 'also judge what a shell command prints; repeatable' },
   config: { value: 'FILE', help: 'default: .podgate.yaml' },
   fetch: { help: 'allow downloads of remote charts and bases; without it, no network use' },
+  images: { help: "allow reading images' configurations from their registries, to tell whether a pod will start" },
   timeout: { value: 'SECONDS', help: 'for one render or download. Default: 60 and 120' },
   'cache-dir': { value: 'FOLDER', help: 'outside the repository. Default: ~/.cache/podgate' },
   'no-cache': { help: 'render everything again' },
@@ -41,6 +42,7 @@ export const REPORT_FLAGS: Flags = {
 
 export const BASE_FLAGS: Flags = {
   base: { value: 'REF', help: 'compare with this commit; only what is new fails' },
+  'changed-only': { help: 'with --base, judge only what the change can affect' },
   'policy-from': { value: 'base|head', help: 'whose gate settings apply with --base. Default: base' },
 };
 
@@ -66,6 +68,8 @@ export async function scanOptionsOf(args: Arguments, positionals = args.position
     policyFrom: args.one('policy-from'),
     config: args.one('config'),
     fetch: args.has('fetch'),
+    images: args.has('images'),
+    changedOnly: args.has('changed-only'),
     failOn: args.one('fail-on'),
     unchecked: args.one('unchecked'),
     exclude: args.all('exclude'),

@@ -13,6 +13,8 @@ export interface ClusterSettings {
   level?: Level;
   namespace?: string;
   state?: string[];
+  running?: string[];
+  addons?: Record<string, JsonObject>;
   admissionConfiguration?: string;
   podSecurity?: {
     defaults?: PsaSettings;
@@ -34,6 +36,7 @@ export interface ChartSettings {
   namespace?: string;
   values?: string[];
   set?: JsonObject;
+  clusters?: string[];
 }
 
 export interface Waiver {
@@ -41,6 +44,7 @@ export interface Waiver {
   workload?: string;
   path?: string;
   cluster?: string;
+  switch?: string;
   reason: string;
   expires?: string;
 }
@@ -52,7 +56,17 @@ export interface FileSettings extends ClusterSettings {
   clusters?: NamedCluster[];
   charts?: ChartSettings[];
   variants?: boolean;
-  workloads?: { group: string; kind: string; template: string; controller?: string }[];
+  features?: 'ignore' | 'warning' | 'error';
+  workloads?: { group: string; kind: string; template: string | string[]; controller?: string }[];
+  dockerfiles?: { image: string; path: string; target?: string; args?: Record<string, string> }[];
+  mirrors?: string[];
+  argoClusters?: {
+    name: string;
+    server?: string;
+    labels?: Record<string, string>;
+    annotations?: Record<string, string>;
+  }[];
+  helmfile?: { environments?: string[] };
   exclude?: string[];
   failOn?: FailOn;
   unchecked?: 'error' | 'warning';

@@ -17,6 +17,10 @@ export interface ScanOptions {
   policyFrom?: string;
   config?: string;
   fetch?: boolean;
+  /** Allows reading images' configurations from their registries. */
+  images?: boolean;
+  /** With a base: judge only what the change can affect. */
+  changedOnly?: boolean;
   /** `error`, `warning` or `never`. */
   failOn?: string;
   /** `error`, or `warning` to keep what could not be checked from giving exit 2. */

@@ -2,7 +2,6 @@
 
 import { Blob } from '../tree/blob.ts';
 import { type Matcher, pathMatcher } from '../tree/globs.ts';
-import type { TemplateKind } from '../workloads/templates.ts';
 import type { FailOn, FileSettings, Waiver } from './config.ts';
 import type { EvidentPlatform } from './evident-platform.ts';
 import type { Flags, GeneratorCommand } from './flags.ts';
@@ -38,7 +37,8 @@ export interface Settings extends Locations {
   stdin: Blob | undefined;
   generators: readonly GeneratorCommand[];
   variants: boolean;
-  workloads: readonly TemplateKind[];
+  features: NonNullable<FileSettings['features']>;
+  workloads: NonNullable<FileSettings['workloads']>;
   waivers: readonly Waiver[];
   failOn: FailOn;
   unchecked: 'error' | 'warning';
@@ -46,6 +46,8 @@ export interface Settings extends Locations {
   /** For how many refused workloads fixes are sought. */
   fixes: number;
   fetch: { enabled: boolean; hosts: readonly string[] };
+  images: boolean;
+  changedOnly: boolean;
   timeoutSeconds: number | undefined;
   shortcuts: boolean;
   now: Date;
@@ -76,16 +78,18 @@ export function resolveSettings(
     stdin: options.stdin === undefined ? undefined : new Blob(Buffer.from(options.stdin)),
     generators: flags.generators,
     variants: options.variants ?? policy.variants ?? true,
+    features:
+      options.variants === false ? 'ignore' : (policy.features ?? (policy.variants === false ? 'ignore' : 'warning')),
     // A kind that the change declares is judged at once: that can only find more.
-    workloads: [head, policy]
-      .flatMap(({ workloads = [] }) => workloads)
-      .map((kind) => ({ ...kind, template: kind.template.split('.').filter(Boolean) })),
+    workloads: [head, policy].flatMap(({ workloads = [] }) => workloads),
     waivers: policy.waivers ?? [],
     failOn: flags.failOn ?? policy.failOn ?? 'error',
     unchecked: flags.unchecked ?? policy.unchecked ?? 'error',
     loosened: policy.loosened ?? 'warning',
     fixes: fixes === true ? Infinity : Number(fixes),
     fetch: { enabled: options.fetch === true, hosts: policy.fetch?.hosts ?? [] },
+    images: options.images === true,
+    changedOnly: options.changedOnly === true,
     timeoutSeconds: options.timeoutSeconds,
     shortcuts: options.shortcuts ?? true,
     now: options.now ?? new Date(),
