@@ -24,12 +24,16 @@ inputs:
     description: Helm values as `KEY=VALUE`, one a line.
   base:
     description: Commit, branch or tag to compare with, or `none`. Default is the base of the pull request, merge group or push.
+  changed-only:
+    description: "`true` judges only what the change can affect, with the same verdict. Without a base it does nothing."
   policy-from:
     description: Which commit the gate's settings are read from, `base` (the default) or `head`.
   config:
     description: Configuration file. Default is `.podgate.yaml`.
   fetch:
     description: "`true` allows downloads of remote charts and bases."
+  images:
+    description: "`true` allows reading images' configurations from their registries, to tell whether a pod will start."
   fail-on:
     description: What fails the job, `error` (the default), `warning` or `never`.
   unchecked:

@@ -20,3 +20,5 @@ jobs:
         with:
           persist-credentials: false
       - uses: podgate/podgate@v0
+        with:
+          changed-only: true

@@ -30,4 +30,5 @@ jobs:
           restore-keys: podgate-${{ runner.os }}-
       - uses: podgate/podgate@v0
         with:
+          changed-only: true
           suggestions: true

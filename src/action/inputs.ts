@@ -106,6 +106,8 @@ export function readInputs(eventName: string): Inputs {
       ...subject,
       policyFrom: text('policy-from'),
       fetch: flag('fetch'),
+      images: flag('images'),
+      changedOnly: flag('changed-only'),
       failOn: text('fail-on'),
       unchecked: text('unchecked'),
       variants: flag('variants'),
