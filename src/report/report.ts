@@ -3,6 +3,7 @@ import type { Severity } from '../admission/violation.ts';
 import type { Note, Place } from '../base/origin.ts';
 import type { ProblemCode, SetAsideCode } from '../base/reasons.ts';
 import type { Level } from '../cluster/levels.ts';
+import type { FailOn } from '../config/config.ts';
 import type { Fix, Replacement } from '../fixes/fix.ts';
 
 // schemas/report.schema.json describes the same shape. Fields are only ever added.
@@ -41,6 +42,17 @@ export interface Finding extends Place {
   cluster: string;
   /** Says which container, what was found and what is allowed. It does not name the workload. */
   message: string;
+  /** The two halves of an engine's message: what the pod does, and what the policy allows. */
+  found?: string;
+  allowed?: string;
+  /** The setting that the container lacks, such as `runAsNonRoot: true`. */
+  lacks?: string;
+  /** The host port that hostNetwork makes of this containerPort. */
+  impliedHostPort?: string;
+  /** It comes from a default warn or audit level, in a namespace labelled privileged. People see it only counted. */
+  muted?: boolean;
+  /** With a base: the change touches this line. */
+  changed?: boolean;
   /** The field could not be traced, and this is the closest honest line. */
   approximate?: boolean;
   /** The field's path in the rendered object. */
@@ -82,10 +94,14 @@ export interface UnitReport {
   file: string;
   workloads: number;
   status: 'checked' | 'unchecked';
+  /** A chart with one of its `ci/*-values.yaml` or `values-*.yaml`. */
+  variant?: boolean;
 }
 
 export interface Summary {
   result: Result;
+  /** The least severity that fails the gate. */
+  failOn: FailOn;
   units: number;
   /** Once for each unit and cluster. */
   workloads: number;

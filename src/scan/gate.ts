@@ -16,6 +16,7 @@ export function gate(body: ReportBody, failOn: FailOn, fixed: number): Report {
   const isIncomplete = unchecked.some(({ status, severity }) => status === 'new' && severity === 'error');
   const summary: Summary = {
     result: isIncomplete ? 'unchecked' : fails ? 'failed' : 'passed',
+    failOn,
     units: units.length,
     workloads: workloads.length,
     refused: workloads.filter(({ admitted }) => !admitted).length,

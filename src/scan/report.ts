@@ -47,7 +47,8 @@ function unitReports(head: readonly ClusterScan[]): UnitReport[] {
       const status = output.problems.length > 0 ? 'unchecked' : 'checked';
       const holdsNothing = output.objects.every(({ kind }) => ['Service', 'ConfigMap', 'Secret'].includes(kind));
       if (type === 'manifest' && status === 'checked' && holdsNothing) return [];
-      return [{ id, type, file: unit.place().file, workloads: workloads.get(unit)?.length ?? 0, status }];
+      const variant = unit.variant || undefined;
+      return [{ id, type, file: unit.place().file, workloads: workloads.get(unit)?.length ?? 0, status, variant }];
     });
   });
   return uniqueBy(
