@@ -123,3 +123,32 @@ it('makes exactly the changes asked for, in any style', () => {
     { seed: 7, numRuns: 2000 },
   );
 });
+
+it('keeps every text of several lines as it was, whatever is added or removed around it', () => {
+  const text = fc
+    .tuple(
+      fc.constantFrom('|', '|+', '|-', '>+', '>'),
+      fc.constantFrom('', '  ', '\n', '\n\n', '\n\n\n', '\n        \n'),
+    )
+    .map(([header, tail]) => `${header}\n      line${tail}`);
+  const rest = fc.constantFrom(
+    '',
+    '\n  b: 1\n',
+    '\n  b: 1\n\n\n  c: 2\n',
+    '\n  b: 1\n        # deep\nz: 1\n',
+    '\nz: 1',
+  );
+  const change = fc.constantFrom([['m', 'new'], 1], [['m', 'b']], [['m', 'new'], ['kept\n\n']], [['top'], 'a\nb\n']);
+  fc.assert(
+    fc.property(text, rest, change, (scalar, after, [path, value]) => {
+      const before = `m:\n  a:\n    - ${scalar}${after}`;
+      expect(parseDocument(edit(before, [path, value]))).toEqual(changed(parseDocument(before), [{ path, value }]));
+    }),
+    { seed: 3, numRuns: 600 },
+  );
+});
+
+it.each(['l:\n  - 0\n', 'l: [0]\n', 'l: []\n', 'k: 1\n'])('appends several items to the list of %j', (text) => {
+  const { l } = parseDocument(edit(text, [['l', LIST_END], { a: 1 }], [['l', LIST_END], { a: 2 }]));
+  expect(l.slice(-2)).toEqual([{ a: 1 }, { a: 2 }]);
+});

@@ -2,7 +2,7 @@ import type { YAMLMap, YAMLSeq } from 'yaml';
 import { type Document, isAlias, isMap, isScalar, isSeq, type Pair, type ParsedNode, parseDocument } from 'yaml';
 import { groupBy, remember, uniqueBy } from '../base/collections.ts';
 import { InputError } from '../base/errors.ts';
-import { type Json, mergeDeep, nest, type Path } from '../base/json.ts';
+import { assign, type Json, LIST_END, mergeDeep, nest, type Path } from '../base/json.ts';
 import { LIMITS } from '../base/limits.ts';
 import type { FieldEdit, Step } from '../base/origin.ts';
 import { afterLine, applySplices, columnOf, lineEndOf, lineStartOf, type Splice, shiftSplices } from './splice.ts';
@@ -23,6 +23,13 @@ interface Located {
 
 function refuse(reason: string): never {
   throw new InputError(`cannot edit ${reason}`);
+}
+
+/** The `|` or `>` text that an entry ends with. The white space at its end may be part of its value. */
+function closingText(entry: Entry | ParsedNode | null | undefined): ParsedNode | undefined {
+  if (!entry || 'key' in entry) return entry ? closingText(entry.value) : undefined;
+  if (isMap(entry) || isSeq(entry)) return closingText(entry.items.at(-1));
+  return isScalar(entry) && entry.type?.startsWith('BLOCK_') ? entry : undefined;
 }
 
 /** Turns field edits into splices of one document's text, so that every other byte stays. */
@@ -87,15 +94,19 @@ class DocumentEditor {
 
   /** The one value that makes all the edits, where nothing exists yet. */
   private combine(edits: Omit<Located, 'owner'>[]): Json {
-    const parts = edits.flatMap(({ path, edit }) => (edit.value === undefined ? [] : [nest(path, edit.value)]));
-    return parts.reduce<Json>(mergeDeep, null);
+    return edits.reduce<Json>((whole, { path, edit: { value } }) => {
+      if (value === undefined) return whole;
+      return path.includes(LIST_END) ? assign(whole, path, value) : mergeDeep(whole, nest(path, value));
+    }, null);
   }
 
   private editCollection(owner: Collection, edits: Located[]): Splice[] {
     const splices: Splice[] = [];
     const removed = new Set<Entry | ParsedNode>();
     const added: Json[] = [];
-    for (const [key, own] of groupBy(edits, ({ path }) => path[0])) {
+    // Each addition to a list is an item of its own.
+    for (const own of groupBy(edits, (one) => (one.path[0] === LIST_END ? one : one.path[0])).values()) {
+      const [key] = own[0].path;
       const entry = this.entry(owner, key);
       const value = this.combine(own.map(({ path, edit }) => ({ path: path.slice(1), edit })));
       const inner = own.filter(({ edit }) => edit.steps.length > 1);
@@ -114,7 +125,20 @@ class DocumentEditor {
     if ('key' in entry)
       return entry.value && this.source(entry.value) ? this.endOf(entry.value) : this.afterColon(entry);
     const last = (isMap(entry) || isSeq(entry)) && !entry.flow ? entry.items.at(-1) : undefined;
-    return last ? this.endOf(last) : entry.range[0] + this.source(entry).trimEnd().length;
+    if (last) return this.endOf(last);
+    const written = this.source(entry);
+    return entry.range[0] + (closingText(entry) ? written.replace(/\r?\n$/, '') : written.trimEnd()).length;
+  }
+
+  /** The end of a removed entry's lines. Blank lines and comments that would join a text above it go too. */
+  private afterRemoved(entry: Entry | ParsedNode, above: Entry | ParsedNode | undefined, column: number): number {
+    const end = afterLine(this.text, this.endOf(entry));
+    const text = above && closingText(above);
+    if (!text) return end;
+    const blank = /^[|>]\d?\+/.test(this.source(text)) ? '|[ \\t]*\\r?\\n' : '';
+    const joining = new RegExp(`(?:(?:[ \\t]*\\r?\\n)* {${column + 1},}#.*\\r?\\n${blank})*`, 'y');
+    joining.lastIndex = end;
+    return end + (joining.exec(this.text)?.[0].length ?? 0);
   }
 
   private afterColon(entry: Entry): number {
@@ -180,12 +204,19 @@ class DocumentEditor {
     const kept = items[firstKept];
     const splices: Splice[] = items.flatMap((entry, index) => {
       if (!removed.has(entry) || (sharesLine && index < firstKept)) return [];
-      return [
-        { start: lineStartOf(this.text, startOf(entry)), end: afterLine(this.text, this.endOf(entry)), text: '' },
-      ];
+      const above = items.findLast((other, position) => position < index && !removed.has(other));
+      const end = this.afterRemoved(entry, above, column);
+      return [{ start: lineStartOf(this.text, startOf(entry)), end, text: '' }];
     });
     if (sharesLine && kept && firstKept > 0) splices.push({ start: owner.range[0], end: startOf(kept), text: '' });
-    return lines.length ? [...splices, this.linesAt(afterLine(this.text, this.endOf(owner)), lines)] : splices;
+    if (lines.length === 0) return splices;
+    const last = items.at(-1);
+    // A text that ends the file without a line break would gain one.
+    if (last && 'key' in last && !removed.has(last) && closingText(last) && this.endOf(last) === this.text.length) {
+      const text = [...lines, ' '.repeat(column)].join(this.eol).trimStart();
+      return [...splices, { start: startOf(last), end: startOf(last), text }];
+    }
+    return [...splices, this.linesAt(afterLine(this.text, this.endOf(owner)), lines)];
   }
 
   private editFlow(owner: Collection, removed: Set<Entry | ParsedNode>, added: Json[]): Splice[] {

@@ -2,23 +2,36 @@ import { stringify } from 'yaml';
 import type { Json } from '../base/json.ts';
 
 // YAML 1.1, so that strings such as "yes" are quoted for Kubernetes' clients.
-const OPTIONS = { version: '1.1', lineWidth: 0, aliasDuplicateObjects: false, directives: false } as const;
+const OPTIONS = {
+  version: '1.1',
+  lineWidth: 0,
+  aliasDuplicateObjects: false,
+  directives: false,
+  doubleQuotedAsJSON: true,
+} as const;
 
 export function toYaml(value: Json): string {
   return stringify(value, OPTIONS);
 }
 
 export function toBlock(value: Json, indent: number): string[] {
-  return toYaml(value)
+  // A `|+` text would take in the blank lines that follow it in the file.
+  const blockQuote = !/(?:\\n|[ "])\\n"|\\n +"/.test(JSON.stringify(value));
+  return stringify(value, {
+    ...OPTIONS,
+    blockQuote,
+    defaultStringType: blockQuote ? 'PLAIN' : 'QUOTE_DOUBLE',
+    defaultKeyType: 'PLAIN',
+  })
     .trimEnd()
     .split('\n')
-    .map((line) => ' '.repeat(indent) + line);
+    .map((line) => line && ' '.repeat(indent) + line);
 }
 
 /** One line of flow style. `quote` keeps the quoting of a string that is being replaced. */
 export function toInline(value: Json, { quote, json }: { quote?: string; json?: boolean } = {}): string {
   if (json && typeof value === 'object') return JSON.stringify(value, null, 1).replace(/\n */g, ' ');
-  if (json || quote === '"') return JSON.stringify(value);
+  if (json || quote === '"' || JSON.stringify(value).includes('\\n')) return JSON.stringify(value);
   const defaultStringType = quote ? 'QUOTE_SINGLE' : 'PLAIN';
   return stringify(value, {
     ...OPTIONS,
