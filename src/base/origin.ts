@@ -1,5 +1,5 @@
-import { compareText, groupBy } from './collections.ts';
-import type { Json, Path } from './json.ts';
+import { compareText, groupBy, unique } from './collections.ts';
+import { type Json, LIST_END, type Path } from './json.ts';
 
 /** A path from the repository root, with forward slashes, and a line counted from 1. */
 export interface Place {
@@ -52,10 +52,57 @@ export interface LineEdit extends Place {
 
 export type Edit = FieldEdit | LineEdit;
 
+/** The ways to make a change, in the order that a maintainer prefers them. */
+export const WAYS = ['undo', 'switch', 'value', 'print', 'literal', 'patch'] as const;
+export type Way = (typeof WAYS)[number];
+
+/** One thing that edits do, for a fix's title: `set`, `runAsNonRoot`, to `true`, in `podSecurityContext`. */
+export interface Effect {
+  verb: 'set' | 'remove' | 'print';
+  name: string;
+  value?: Json;
+  block?: string;
+}
+
 export interface Plan {
   edits: Edit[];
   /** What the user should know about this way of making the change. */
   note?: string;
+  /** The least preferred of those that it takes. Without one, it edits a `value` or appends a `patch`. */
+  way?: Way;
+  /** What the edits do, where that is not just the changes that were asked for. */
+  effects?: Effect[];
+  /** What the user must do in place of the edits, since the setting is in no file that can be edited. */
+  manual?: string;
+  /** It changes more of the pod than was asked for. */
+  goesFurther?: boolean;
+  /** It edits a chart's own files, which reach every user of the chart. */
+  editsChart?: boolean;
+}
+
+export function wayOf({ way, edits }: Plan): Way {
+  const appends = edits.some((edit) => 'steps' in edit && edit.steps.at(-1)?.path.at(-1) === LIST_END);
+  return way ?? (appends ? 'patch' : edits.some((edit) => 'insert' in edit) ? 'literal' : 'value');
+}
+
+export function worstWay(ways: readonly Way[]): Way | undefined {
+  return WAYS.findLast((way) => ways.includes(way));
+}
+
+/** One plan that does what several do. */
+export function joinPlans(plans: readonly Plan[]): Plan {
+  if (plans.length === 1 && plans[0]) return plans[0];
+  const sentences = (texts: (string | undefined)[]): string | undefined =>
+    unique(texts.filter(Boolean)).join(' ') || undefined;
+  return {
+    edits: plans.flatMap(({ edits }) => edits),
+    note: sentences(plans.map(({ note }) => note)),
+    way: worstWay(plans.map(wayOf)),
+    effects: plans.every(({ effects }) => effects) ? plans.flatMap(({ effects = [] }) => effects) : undefined,
+    manual: plans.find(({ manual }) => manual)?.manual,
+    goesFurther: plans.some(({ goesFurther }) => goesFurther),
+    editsChart: plans.some(({ editsChart }) => editsChart),
+  };
 }
 
 /** Ties a value to the source files that produced it. Origins nest: a release's values have one, and so on down. */
@@ -84,10 +131,9 @@ export function rewriteAll(changes: (Address & Change)[]): Plan[] {
   const options = [...groupBy(changes, (change) => change.origin)].map(([origin, own]) => origin.rewrite(own));
   if (options.some((plans) => plans.length === 0)) return [];
   const count = Math.max(0, ...options.map((plans) => plans.length));
-  return Array.from({ length: count }, (_, rank) => {
-    const picked = options.flatMap((plans) => plans[rank] ?? plans.slice(-1));
-    return { edits: picked.flatMap((plan) => plan.edits), note: picked.find((plan) => plan.note)?.note };
-  });
+  return Array.from({ length: count }, (_, rank) =>
+    joinPlans(options.flatMap((plans) => plans[rank] ?? plans.slice(-1))),
+  );
 }
 
 /** An origin whose every path leads to a path of another. */
