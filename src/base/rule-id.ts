@@ -2,6 +2,7 @@
 export type RuleId =
   | `${'psa' | 'psp' | 'scc'}/${string}`
   | 'kube/invalid'
+  | 'kubelet/runAsNonRoot'
   | `policy/${'loosened' | 'conflict' | 'unusable'}`
   | `hint/${'unused-value' | 'misplaced-field' | 'namespace-label' | 'non-root-conflict' | 'unjudged-change' | 'unlisted-grant'}`
   | `waiver/${'expired' | 'unused'}`;
