@@ -11,6 +11,7 @@ import { sha256 } from '../tree/blob.ts';
 import { idOf, type Workload } from '../workloads/pod-source.ts';
 import type { ClusterScan } from './admit.ts';
 import type { Comparison } from './compare.ts';
+import { messageParts } from './message-parts.ts';
 import { maskerOf } from './redact.ts';
 
 export interface LocatedFindings {
@@ -67,6 +68,7 @@ class FindingLocator {
       unit,
       cluster,
       message,
+      ...messageParts(pending),
       file,
       line,
       approximate,
@@ -136,7 +138,9 @@ export function locateAll(
     else
       located.set(
         pending,
-        mark && finding.status === 'new' ? { ...finding, related: mark(pending, finding.related) } : finding,
+        mark && finding.status === 'new'
+          ? { ...finding, changed: change.isChanged(finding), related: mark(pending, finding.related) }
+          : finding,
       );
   };
   for (const pending of findings) add(pending);
