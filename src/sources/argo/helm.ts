@@ -110,7 +110,7 @@ function parameters(source: AppSource, { fileSource, folder }: Folder): ValuesSo
 function inlineValues({ value, origin }: AppSource): ValuesSource[] {
   const object = at(value, 'helm', 'valuesObject');
   const text = stringAt(value, 'helm', 'values');
-  if (isObject(object)) return [{ value: object, origin: within(origin, 'helm', 'valuesObject') }];
+  if (isObject(object)) return [{ value: object, origin: within(origin, 'helm', 'valuesObject'), dropsNulls: true }];
   return text === undefined ? [] : valuesFromText(embeddedHome({ origin, path: ['helm', 'values'] }), new Blob(text));
 }
 
@@ -123,7 +123,7 @@ export async function renderHelmSource(source: AppSource, chart: Chart, session:
   // With no values of its own, a fix for a chart from elsewhere still needs a place to go.
   const fallback =
     given.length === 0 && !chart.fileSource.isLocal
-      ? [{ value: {}, origin: within(source.origin, 'helm', 'valuesObject') }]
+      ? [{ value: {}, origin: within(source.origin, 'helm', 'valuesObject'), dropsNulls: true }]
       : [];
   const release = {
     chart,

@@ -67,7 +67,7 @@ export function chartUnit(request: ChartRequest): Unit {
         'path' in file ? valuesFromFile(fileSource, file.path, () => file.namedAt ?? place()) : file,
       ),
       ...request.values,
-    ];
+    ].map((source) => (variant ? { ...source, isTrial: true } : source));
     const chart = await loadChart(fileSource, folder, () => namedAt ?? place());
     if (stringAt(chart.metadata.value, 'type') === 'library') {
       session.setAside(place(), 'library-chart', 'a library chart renders nothing by itself');

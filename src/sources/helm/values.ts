@@ -17,6 +17,10 @@ export interface ValuesSource {
    * argument it is passed in a file.
    */
   set?: { argument?: string; path: Path };
+  /** It belongs to a variant, which only tries the chart out. A fix goes there only if it set the bad value. */
+  isTrial?: boolean;
+  /** A null written here may never reach helm, so no fix writes one. */
+  dropsNulls?: boolean;
 }
 
 /** One source for each document, as helm merges them in order. */
