@@ -83,6 +83,9 @@ export class Interpreter implements Runtime {
     return this.member(owner, name);
   }
 
+  /** Told what decides each `if`, `with` and `range`. */
+  protected branching(_node: Branch, _condition: Value): void {}
+
   private list(nodes: Node[], frame: Frame): Jump {
     for (const node of nodes) {
       spend();
@@ -111,6 +114,7 @@ export class Interpreter implements Runtime {
     const { guard: outer, variables } = frame;
     const declared = variables.length;
     const value = node.type === 'range' ? this.commands(node.pipeline, frame) : this.pipeline(node.pipeline, frame);
+    this.branching(node, value);
     const rounds = node.type === 'range' ? roundsOf(value) : undefined;
     const entered = rounds ? rounds.length > 0 : isTruthy(value);
     const guard: Guard = { causes: causesOf(value), unsure: value.data === OPAQUE, outer };
