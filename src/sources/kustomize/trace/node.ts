@@ -14,8 +14,8 @@ export interface Node {
   via?: Address;
   /** Its value could not be worked out, only who set it. */
   unknown?: boolean;
-  /** For each key that is gone: the patch that removed it, and where it had been written. */
-  removed?: Map<string, { by: Address; from: Address }>;
+  /** For each key that is gone: the patch that removed it, and what it held. */
+  removed?: Map<string, { by: Address; gone: Node }>;
 }
 
 export function below({ origin, path }: Address, ...rest: Path): Address {
@@ -80,7 +80,7 @@ export function replacing(old: Node | undefined, next: Node): Node {
 }
 
 function noteRemoval(parent: Node, key: string, gone: Node | undefined, by: Address): void {
-  if (gone) parent.removed = new Map(parent.removed).set(key, { by, from: gone.at });
+  if (gone) parent.removed = new Map(parent.removed).set(key, { by, gone });
 }
 
 /** Takes a key out of a map, and records who did. */

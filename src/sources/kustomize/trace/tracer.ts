@@ -1,4 +1,4 @@
-import { groupBy, lazy, minBy } from '../../../base/collections.ts';
+import { groupBy, lazy, minBy, unique } from '../../../base/collections.ts';
 import { tolerant } from '../../../base/errors.ts';
 import { at, isObject, type Json, type Path, startsWith, stringAt } from '../../../base/json.ts';
 import {
@@ -14,7 +14,7 @@ import {
 import type { ManifestReader } from '../../manifests/reader.ts';
 import type { Layer } from '../layer.ts';
 import { patchPlans } from '../patch-plan.ts';
-import { below, childOf, MERGE_KEYS, type Node, textAt } from './node.ts';
+import { below, childOf, MERGE_KEYS, type Node, nodeAt, textAt } from './node.ts';
 import { replay } from './replay.ts';
 import { kindOf, type Resource } from './resource.ts';
 
@@ -73,11 +73,37 @@ function asSetByPath(node: Node): Node | undefined {
   return { ...path, at: merged ?? path.at };
 }
 
+function removedBy(by: Address, gone: Node, note: string): Trace {
+  return { ...locate(by), missing: true, related: [noteAt(locate(gone.at), note)] };
+}
+
+/** What a container takes from the pod's securityContext, unless it has its own. */
+const INHERITED = /^(?:runAs\w+|seccompProfile|seLinuxOptions|appArmorProfile|windowsOptions)$/;
+
+/** For a field that a container lacks: the patch that took the pod's away. */
+function inheritedRemoval(root: Node, document: Json, path: Path): Trace | undefined {
+  const start = path.lastIndexOf('securityContext');
+  const isInherited = typeof path[start - 1] === 'number' && INHERITED.test(`${path[start + 1]}`);
+  if (!isInherited || at(document, ...path) !== undefined) return undefined;
+  const { node, rest } = match(root, document, [...path.slice(0, start - 2), ...path.slice(start)]);
+  const removal = node.removed?.get(`${rest[0]}`);
+  const gone = nodeAt(removal?.gone, ...rest.slice(1));
+  return removal && gone && removedBy(removal.by, gone, 'the container inherited this, and the patch removes it');
+}
+
+function traceIn(root: Node, document: Json, path: Path): Trace {
+  const own = match(root, document, path);
+  const removal = own.node.removed?.get(`${own.rest[0]}`);
+  // A patch that removes a container's whole securityContext is not to blame for what that never held.
+  const wasOwn = nodeAt(removal?.gone, ...own.rest.slice(1)) !== undefined;
+  return (
+    (wasOwn ? undefined : inheritedRemoval(root, document, path)) ??
+    (removal ? removedBy(removal.by, removal.gone, 'the patch removes this') : traceOf(own))
+  );
+}
+
 function traceOf({ node: found, base, rest, agrees }: Match): Trace {
   const node = (rest.length === 0 && asSetByPath(found)) || found;
-  const removal = node.removed?.get(`${rest[0]}`);
-  if (removal)
-    return { ...locate(removal.by), missing: true, related: [noteAt(locate(removal.from), 'the patch removes this')] };
   const trace = locate(node.at, ...rest);
   // A map's later writers only add to it; a scalar's earlier ones are overruled.
   const earlier = typeof node.data === 'object' && node.data !== null ? undefined : node.others[0];
@@ -100,22 +126,24 @@ function sourceChanges({ node, rest }: Match, { value }: Change): (Address & Cha
 
 /** Finds the line behind a field of kustomize's output by replaying the layers. It runs no program. */
 export class KustomizeTracer {
-  private readonly byKind: () => Map<string, Resource[]>;
+  private readonly byName: () => Map<string, Resource[]>;
 
   constructor(
     private readonly root: Layer,
     reader: ManifestReader,
     private readonly patches: Address,
   ) {
-    this.byKind = lazy(() => groupBy(tolerant(() => replay(root, reader)) ?? [], kindOf));
+    this.byName = lazy(() =>
+      groupBy(tolerant(() => replay(root, reader)) ?? [], (one) => `${kindOf(one)}/${one.names.at(-1)}`),
+    );
   }
 
   private resourceOf(document: Json): Resource | undefined {
     const name = stringAt(document, 'metadata', 'name') ?? '';
     const namespace = stringAt(document, 'metadata', 'namespace') ?? 'default';
     // A generator's hash follows the name that the replay knows.
-    const candidates = (this.byKind().get(stringAt(document, 'kind') ?? '') ?? []).filter(
-      ({ names }) => name === names.at(-1) || name.replace(/-\w{10}$/, '') === names.at(-1),
+    const candidates = unique([name, name.replace(/-\w{10}$/, '')]).flatMap(
+      (one) => this.byName().get(`${stringAt(document, 'kind')}/${one}`) ?? [],
     );
     return minBy(
       candidates,
@@ -134,9 +162,7 @@ export class KustomizeTracer {
     return {
       locate: (path) => {
         const { root } = resource() ?? {};
-        return root
-          ? traceOf(match(root, document, path))
-          : { ...this.root.origin.locate(['resources']), approximate: true };
+        return root ? traceIn(root, document, path) : { ...this.root.origin.locate(['resources']), approximate: true };
       },
       rewrite: (changes) => [
         ...inSource(changes),
