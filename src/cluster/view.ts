@@ -1,6 +1,7 @@
 import { compareText, remember, unique, uniqueBy } from '../base/collections.ts';
 import { type Identity, type Permission, type PolicyEngine, type Role, subjectsOf } from '../kube/rbac.ts';
 import { type Definition, type DefinitionType, keyOf, type Owner, PRECEDENCE, roleNamespaceOf } from './definitions.ts';
+import { mayShareCluster } from './sites.ts';
 
 /** Why an identity may use a policy. */
 export interface Grant {
@@ -45,9 +46,10 @@ export class View {
     const own = this.owner;
     if (!owner) return PRECEDENCE.indexOf(definedIn);
     if (owner.id === own.id) return PRECEDENCE.length + 2;
+    if (!mayShareCluster(owner.site, own.site)) return undefined;
+    if (owner.root === own.root) return PRECEDENCE.length + 1;
     const isAlternative = owner.variant || (owner.family !== undefined && owner.family === own.family);
-    if (isAlternative || (owner.site && own.site && owner.site !== own.site)) return undefined;
-    return PRECEDENCE.length + (owner.root === own.root ? 1 : 0);
+    return isAlternative ? undefined : PRECEDENCE.length;
   }
 
   /** The closest definitions of one object, without repeats. More than one is a conflict. */

@@ -1,15 +1,15 @@
 // Turns a revision's units into objects, for one cluster. Identical renders run once, whichever revision or cluster asks.
 
-import { remember, unique } from '../base/collections.ts';
+import { remember } from '../base/collections.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Target } from '../config/targets.ts';
 import { ManifestReader } from '../sources/manifests/reader.ts';
-import type { SetAside } from '../sources/problem.ts';
 import { RenderQueue } from '../sources/queue/queue.ts';
 import type { RenderedUnit } from '../sources/rendered-unit.ts';
 import { WAVES } from '../sources/source.ts';
 import { releaseOf } from '../sources/sources.ts';
 import type { Catalog, RenderContext, Unit } from '../sources/unit.ts';
+import { withDefaultsExcused } from './bare-defaults.ts';
 import type { Discovery } from './discover.ts';
 import { isInScope, neededCandidates } from './scope.ts';
 import type { Tools } from './settings.ts';
@@ -32,7 +32,7 @@ export interface Reusable {
   changed: ReadonlySet<string>;
 }
 
-const NO_CATALOG: Catalog = { find: () => undefined, all: () => [] };
+const NO_CATALOG: Catalog = { find: () => undefined, matching: () => [], all: () => [] };
 
 function contextOf(
   { revision, kinds }: Discovery,
@@ -43,6 +43,7 @@ function contextOf(
   const { renderer, fetcher, readers, remotes } = tools;
   return {
     tree: revision.tree,
+    config: revision.config,
     renderer,
     fetcher,
     remotes,
@@ -62,29 +63,10 @@ export function excludesUnit({ isExcluded }: Pick<Settings, 'isExcluded'>): (uni
   return (unit) => isExcluded(unit.id) || isExcluded(unit.place().file);
 }
 
-/** Defaults that cannot render are deployed nowhere; if a variant supplies what they lack, the chart has been checked. */
-function withDefaultsExcused(units: RenderedUnit[]): RenderedUnit[] {
-  const proven = new Set(
-    units.filter((one) => one.variant && !one.parent && !one.output.failure).map(({ family }) => family),
-  );
-  return units.map((unit) => {
-    const { output } = unit;
-    if (output.failure?.code !== 'missing-value' || unit.variant || !proven.has(unit.family)) return unit;
-    const excused = output.problems.map(
-      (problem): SetAside => ({
-        ...problem,
-        code: 'incomplete-defaults',
-        reason: `only its variants are judged: ${problem.reason}`,
-      }),
-    );
-    return unit.with({ output: { ...output, problems: [], setAside: [...output.setAside, ...excused] } });
-  });
-}
-
 /** Builds the kustomizations that were put off, where one may define a namespace that a workload lands in. */
 async function withDeferredBuilt(units: RenderedUnit[], context: RenderContext): Promise<RenderedUnit[]> {
   if (!units.some(({ output }) => output.mayDefine)) return units;
-  const inhabited = unique(
+  const inhabited = new Set(
     units.flatMap(({ output, namespace }) =>
       output.objects.flatMap((one) =>
         context.reader.kinds.roleOf(one) === 'workload' ? (one.namespace ?? namespace) : [],
@@ -93,9 +75,7 @@ async function withDeferredBuilt(units: RenderedUnit[], context: RenderContext):
   );
   const build = async (unit: RenderedUnit): Promise<RenderedUnit> =>
     unit.with({ output: await unit.definition.render({ ...context, mayDefer: false }) });
-  return Promise.all(
-    units.map((unit) => (unit.output.mayDefine && inhabited.some(unit.output.mayDefine) ? build(unit) : unit)),
-  );
+  return Promise.all(units.map((unit) => (unit.output.mayDefine?.(inhabited) ? build(unit) : unit)));
 }
 
 export async function render(

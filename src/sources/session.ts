@@ -10,7 +10,7 @@ import type { TextHome } from '../yaml/source.ts';
 import { FileSource } from './file-source.ts';
 import type { Contents } from './manifests/reader.ts';
 import { type Problem, problemOf, type SetAside } from './problem.ts';
-import type { RenderContext, RenderOutput, Unit, UnusedValue } from './unit.ts';
+import type { Destination, RenderContext, RenderOutput, Unit, UnusedValue } from './unit.ts';
 
 /** One render of one unit: what it is given, and the record of what it reads, assumes and leaves out. */
 export class RenderSession {
@@ -23,6 +23,7 @@ export class RenderSession {
   private readonly secrets: string[] = [];
   private readonly unusedValues: (() => UnusedValue[])[] = [];
   private mayDefine: RenderOutput['mayDefine'];
+  private destination: Destination | undefined;
 
   constructor(
     readonly context: RenderContext,
@@ -73,7 +74,12 @@ export class RenderSession {
     this.unusedValues.push(find);
   }
 
-  defer(mayDefine: (namespace: string) => boolean): void {
+  /** Without this, a release lands where the unit that yields it does. */
+  deployTo(destination: Destination | undefined): void {
+    this.destination = destination;
+  }
+
+  defer(mayDefine: RenderOutput['mayDefine']): void {
     this.mayDefine = mayDefine;
   }
 
@@ -114,6 +120,7 @@ export class RenderSession {
       secrets: Object.freeze(this.secrets),
       ...this.record,
       next: Object.freeze(releases.length > 0 ? await Promise.all(releases) : []),
+      destination: this.destination,
       mayDefine: this.mayDefine,
       unusedValues: () => unusedValues.flatMap((find) => find()),
     });

@@ -2,6 +2,7 @@
 
 import type { Json } from '../base/json.ts';
 import type { Place, Trace } from '../base/origin.ts';
+import type { Config } from '../config/config.ts';
 import type { Fetcher } from '../host/fetcher.ts';
 import type { Renderer } from '../host/renderer.ts';
 import type { Manifest } from '../kube/manifest.ts';
@@ -13,8 +14,10 @@ import type { Problem, SetAside } from './problem.ts';
 export interface Capabilities {
   /** Such as `1.34.0`. */
   kubeVersion: string;
-  /** Beyond those that helm has built in. */
+  /** The group versions that it serves, and their kinds. */
   apiVersions: readonly string[];
+  /** The deployer only runs `helm template`, which adds the versions that helm has built in and never upgrades. */
+  onlyTemplates?: boolean;
 }
 
 /** An object of some other unit, with the namespace that it lands in. */
@@ -26,11 +29,23 @@ export interface Found {
 /** Finds the objects that a release refers to, wherever in the repository they are deployed from. */
 export interface Catalog {
   find(kind: string, namespace: string, name: string): Found | undefined;
+  /** Those that pass the test, the closest first and one of each name. */
+  matching(kind: string, test: (object: Found) => boolean): Found[];
+  /** The same, for a search of which the release uses only a part. It must then `find` that. */
   all(kind: string): Found[];
+}
+
+/** A cluster other than the one that a release's controller runs on. */
+export interface Destination {
+  site: string;
+  /** For the release's id. */
+  name?: string;
 }
 
 export interface RenderContext {
   tree: Tree;
+  /** The revision's own configuration. */
+  config: Config;
   renderer: Renderer;
   fetcher: Fetcher;
   reader: ManifestReader;
@@ -69,8 +84,9 @@ export interface RenderOutput {
   readonly claims: ReadonlySet<string>;
   /** The releases among its objects. */
   readonly next: readonly Unit[];
-  /** Set when the build was put off: tells whether it may define a Namespace. */
-  readonly mayDefine?: (namespace: string) => boolean;
+  readonly destination?: Destination;
+  /** Set when the build was put off: tells whether it may define one of these Namespaces. */
+  readonly mayDefine?: (namespaces: ReadonlySet<string>) => boolean;
   /** For a plain manifest: see `RenderedUnit.unlistedBy`. */
   readonly unlistedBy?: string;
   /** Worked out only for units that are judged. */

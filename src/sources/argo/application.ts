@@ -2,6 +2,7 @@ import { uniqueBy } from '../../base/collections.ts';
 import { InputError } from '../../base/errors.ts';
 import { at, isObject, listAt, type Path, stringAt, stringsAt } from '../../base/json.ts';
 import { routed, within } from '../../base/origin.ts';
+import { remoteSite } from '../../cluster/sites.ts';
 import { type Manifest, toManifest, typeOf } from '../../kube/manifest.ts';
 import { openGitSource } from '../gitops/git-source.ts';
 import { naming, ownLine, releaseUnit } from '../gitops/release.ts';
@@ -39,9 +40,10 @@ export function applicationUnit(found: Found): Unit {
     found,
     {
       namespace: destination,
-      site: destinationCluster(found.manifest),
     },
     async (release, session) => {
+      const cluster = destinationCluster(release.manifest);
+      session.deployTo(cluster ? { site: remoteSite(cluster), name: cluster } : undefined);
       const namespace = destination ?? session.context.namespace;
       let objects = managedNamespace(release.manifest, namespace);
       const referenced: AppSource['referenced'] = (ref, path, entry) => {

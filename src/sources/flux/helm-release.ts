@@ -16,6 +16,7 @@ import { builtManifests, gather, runBuild } from '../kustomize/render.ts';
 import { withoutDocuments } from '../manifests/filter.ts';
 import type { RenderSession } from '../session.ts';
 import type { Found, Unit } from '../unit.ts';
+import { fluxDestination } from './destination.ts';
 import { chartOf, chartSourceOf } from './helm-source.ts';
 import { mapStrings, releaseValues, valuesSources } from './helm-values.ts';
 import { patchOverrides, withCommonMetadata } from './overrides.ts';
@@ -107,12 +108,12 @@ export function helmReleaseUnit(found: Found): Unit {
     found,
     {
       namespace,
-      site: stringAt(manifest.value, 'spec', 'kubeConfig', 'secretRef', 'name'),
       isLeaf: true,
       isReady: (release) =>
         [chartSourceOf(release), ...valuesSources(release)].every((ref) => findRef(release.catalog, ref)),
     },
     async (release, session) => {
+      session.deployTo(fluxDestination(release));
       const { chart, values } = await chartOf(release, session).catch((error: unknown) => {
         if (!(error instanceof InputError)) throw error;
         // Reading the values records their files, so that a change to one counts as a change to this release.

@@ -14,6 +14,7 @@ import {
 } from '../kustomize/layer.ts';
 import { gather, runBuild } from '../kustomize/render.ts';
 import type { Found, Unit } from '../unit.ts';
+import { fluxDestination } from './destination.ts';
 import { patchOverrides, withCommonMetadata } from './overrides.ts';
 import { findRef, openFluxSource, readRef } from './sources.ts';
 import { Substitution, substitutionSources } from './substitution.ts';
@@ -76,13 +77,13 @@ export function fluxKustomizationUnit(found: Found): Unit {
   return releaseUnit(
     found,
     {
-      site: stringAt(manifest.value, 'spec', 'kubeConfig', 'secretRef', 'name'),
       isReady: (release) =>
         [source, ...substitutionSources(release)].every(
           (ref) => findRef(release.catalog, ref) ?? (ref.kind === 'GitRepository' && ref.name === 'flux-system'),
         ),
     },
     async (release, session) => {
+      session.deployTo(fluxDestination(release));
       const entry = lineOf(release, 'spec', 'path');
       const path = sourcePath(stringAt(manifest.value, 'spec', 'path'));
       const place = await needed(

@@ -38,7 +38,7 @@ export function needed<T>(line: () => Trace, source: Promise<T>): Promise<T> {
   });
 }
 
-interface ReleaseTraits extends Pick<Unit, 'namespace' | 'site' | 'isLeaf'> {
+interface ReleaseTraits extends Pick<Unit, 'namespace' | 'isLeaf'> {
   isReady?(release: ReleaseObject): boolean;
 }
 

@@ -19,7 +19,9 @@ export function kustomizationUnit(file: string, traits: Pick<Unit, 'configured' 
       const counted = inert.filter((object) => reader.kinds.roleOf(object) === 'counted');
       if (counted.length < inert.length) {
         const texts = [...gathered.build.files.values()].map(({ text }) => text);
-        session.defer((namespace) => texts.some((text) => text.includes(namespace)));
+        session.defer((namespaces) =>
+          texts.some((text) => text.match(/[a-z0-9]+(?:-+[a-z0-9]+)*/g)?.some((word) => namespaces.has(word))),
+        );
       }
       return counted;
     },

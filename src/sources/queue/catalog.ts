@@ -1,5 +1,6 @@
-import { groupBy, minBy } from '../../base/collections.ts';
+import { remember, uniqueBy } from '../../base/collections.ts';
 import type { Json } from '../../base/json.ts';
+import { mayShareCluster } from '../../cluster/sites.ts';
 import type { KindRegistry } from '../../kube/kinds.ts';
 import type { Catalog, Found, RenderOutput } from '../unit.ts';
 
@@ -18,52 +19,79 @@ interface Entry extends Found {
 
 /** A catalog that remembers what one release found in it. */
 export interface Lookups extends Catalog {
-  /** The content of each object that was asked for; null for one that is absent. */
+  /** The content that each object which was asked for has now; null for one that is absent. */
   found(): Json[];
-  /** Asks for the same objects again. */
-  refresh(): void;
 }
 
-/** The sources, ConfigMaps and Secrets of the units rendered so far. */
+function fullName({ manifest, namespace }: Found): string {
+  return `${manifest.kind}/${namespace}/${manifest.name}`;
+}
+
+function contentOf(entry: Entry | undefined): Json {
+  const { spec = null, data = null, stringData = null } = entry?.manifest.value ?? {};
+  return spec || data || stringData ? { spec, data, stringData } : null;
+}
+
+/** The sources, ConfigMaps and Secrets of the units rendered so far. Each is filed under its kind and its full name. */
 export class ObjectIndex {
-  private byName = new Map<string, Entry[]>();
-  private byKind = new Map<string, Entry[]>();
+  private byKey = new Map<string, Entry[]>();
+  private byTop = new Map<Supplier, Map<string, Entry[]>>();
+  private bySite = new Map<string, Entry[]>();
 
   constructor(private readonly kinds: KindRegistry) {}
 
   update(units: readonly Supplier[]): void {
-    const entries = units.flatMap((owner) =>
-      (owner.output?.objects ?? [])
-        .filter((object) => this.kinds.roleOf(object) === 'reference')
-        .map((manifest) => ({ manifest, owner, namespace: manifest.namespace ?? owner.namespace })),
+    this.byKey = new Map();
+    this.byTop = new Map();
+    this.bySite = new Map();
+    for (const owner of units) {
+      for (const manifest of owner.output?.objects ?? []) {
+        if (this.kinds.roleOf(manifest) !== 'reference') continue;
+        const entry = { manifest, owner, namespace: manifest.namespace ?? owner.namespace };
+        const indexes = [remember(this.byTop, owner.top, () => new Map()), ...(owner.variant ? [] : [this.byKey])];
+        for (const index of indexes)
+          for (const key of [manifest.kind, fullName(entry)]) remember(index, key, () => []).push(entry);
+      }
+    }
+  }
+
+  /** Those of the asker's own root, the closest first. */
+  private near(asker: Supplier, key: string): Entry[] {
+    const isOwn = ({ owner }: Entry): number => Number(owner.output === asker.output);
+    return (this.byTop.get(asker.top)?.get(key) ?? [])
+      .filter(({ owner }) => mayShareCluster(owner.site, asker.site))
+      .sort((a, b) => isOwn(b) - isOwn(a));
+  }
+
+  private far({ site }: Supplier, key: string): Entry[] {
+    return remember(this.bySite, `${site}\0${key}`, () =>
+      (this.byKey.get(key) ?? [])
+        .filter(({ owner }) => mayShareCluster(owner.site, site))
+        .sort((a, b) => Number(b.owner.site === site) - Number(a.owner.site === site)),
     );
-    this.byName = groupBy(entries, ({ manifest, namespace }) => `${manifest.kind}/${namespace}/${manifest.name}`);
-    this.byKind = groupBy(entries, ({ manifest }) => manifest.kind);
   }
 
   /** As seen by the releases that `asker` yields: its own objects first, and none of another cluster's. */
   seenFrom(asker: Supplier): Lookups {
-    const isVisible = ({ owner }: Entry): boolean =>
-      (!owner.site || !asker.site || owner.site === asker.site) && (!owner.variant || owner.top === asker.top);
-    const distance = ({ owner }: Entry): number =>
-      owner === asker ? 0 : owner.top === asker.top ? 1 : owner.site === asker.site ? 2 : 3;
-    const answers = new Map<string, Entry | undefined>();
-    const lookUp = (key: string): Entry | undefined => {
-      const found = minBy((this.byName.get(key) ?? []).filter(isVisible), distance);
-      answers.set(key, found);
-      return found;
-    };
+    const lookUp = (key: string): Entry | undefined => this.near(asker, key)[0] ?? this.far(asker, key)[0];
+    const all = (kind: string): Entry[] => [...this.near(asker, kind), ...this.far(asker, kind)];
+    const keys = new Set<string>();
+    const searches: (() => Entry[])[] = [];
     return {
-      find: (kind, namespace, name) => lookUp(`${kind}/${namespace}/${name}`),
-      refresh: () => {
-        for (const key of answers.keys()) lookUp(key);
+      find(kind, namespace, name) {
+        keys.add(`${kind}/${namespace}/${name}`);
+        return lookUp(`${kind}/${namespace}/${name}`);
       },
-      found: () =>
-        [...answers.keys()].sort().map((key) => {
-          const { spec = null, data = null, stringData = null } = answers.get(key)?.manifest.value ?? {};
-          return spec || data || stringData ? { spec, data, stringData } : null;
-        }),
-      all: (kind) => (this.byKind.get(kind) ?? []).filter(isVisible).sort((a, b) => distance(a) - distance(b)),
+      matching(kind, test) {
+        const search = (): Entry[] => uniqueBy(all(kind).filter(test), fullName);
+        searches.push(search);
+        return search();
+      },
+      all,
+      found: () => [
+        ...[...keys].sort().map((key) => contentOf(lookUp(key))),
+        ...searches.flatMap((search) => search().map((one) => [one.manifest.value.metadata ?? null, contentOf(one)])),
+      ],
     };
   }
 }

@@ -1,5 +1,5 @@
 import { groupBy, uniqueBy } from '../../base/collections.ts';
-import type { QueueNode } from './node.ts';
+import { type QueueNode, withDescendants } from './node.ts';
 
 export interface LiveUnits {
   /** The units whose objects count, rendered or not. */
@@ -15,30 +15,46 @@ function anchorOf(root: QueueNode): string {
 /** A chart's own units all claim its Chart.yaml, which says nothing about each other. */
 function claimsOf(root: QueueNode): [string, QueueNode][] {
   const anchor = anchorOf(root);
-  return root.subtree.flatMap((one) =>
+  return (root.children.length > 0 ? withDescendants([root]) : [root]).flatMap((one) =>
     [...one.claims].flatMap((file): [string, QueueNode][] => (one === root && file === anchor ? [] : [[file, one]])),
   );
 }
 
 /** A release that deploys a changed copy of itself is replaced by it, provided that the copy covers the same files. */
-function isReplaced(release: QueueNode): boolean {
-  if (!release.parent) return false;
-  const covers = ({ claims }: QueueNode): boolean => [...release.claims].every((file) => claims.has(file));
-  return release.subtree.some(
-    (one) => one !== release && one.unit.id === release.unit.id && one.site === release.site && covers(one),
+function replacedAmong(nodes: readonly QueueNode[]): Set<QueueNode['children']> {
+  const replaces = (copy: QueueNode, release: QueueNode): boolean =>
+    release !== copy &&
+    release.parent !== undefined &&
+    release.unit.id === copy.unit.id &&
+    release.site === copy.site &&
+    [...release.claims].every((file) => copy.claims.has(file));
+  // Its repeats share its children, and go with it.
+  return new Set(
+    nodes.flatMap((copy) => copy.chain.filter((one) => replaces(copy, one)).map(({ children }) => children)),
   );
+}
+
+/** Those of a root's releases that lead to its own file. */
+function deployingAgain(root: QueueNode): QueueNode[] {
+  const anchor = anchorOf(root);
+  const known = new Map<QueueNode['children'], boolean>();
+  const leadsBack = ({ claims, children }: QueueNode): boolean => {
+    if (!known.has(children)) known.set(children, false).set(children, children.some(leadsBack));
+    return claims.has(anchor) || known.get(children) === true;
+  };
+  return root.children.filter(leadsBack);
 }
 
 /** A root that one of its own releases deploys again, as Flux's bootstrap does, lives on only through that release. */
 function survivors(root: QueueNode): QueueNode[] {
   if (root.children.length === 0) return [root];
-  const through = root.unit.configured
-    ? []
-    : root.children.filter((child) => child.subtree.some(({ claims }) => claims.has(anchorOf(root))));
-  const all = through.length > 0 ? through.flatMap((child) => child.subtree) : root.subtree;
+  const through = root.unit.configured ? [] : deployingAgain(root);
+  const all = withDescendants(through.length > 0 ? through : [root]);
+  const replaced = replacedAmong(all);
+  // A release that still waits may yet turn out to differ from its namesake.
   return uniqueBy(
-    all.filter((one) => !isReplaced(one)),
-    (one) => (one.parent ? `${one.site}\0${one.unit.id}\0${one.signature}` : one),
+    all.filter(({ children }) => !replaced.has(children)),
+    (one) => (one.parent && one.output ? one.signature : one),
   );
 }
 

@@ -3,7 +3,9 @@ import type { QueueNode } from './node.ts';
 
 /** Releases of one name are told apart by their cluster, then by the unit that yields them, then by number. */
 export function uniqueIds(live: readonly QueueNode[]): Map<QueueNode, string> {
-  const ids = new Map(live.map((one) => [one, one.parent && one.site ? `${one.unit.id} (${one.site})` : one.unit.id]));
+  const ids = new Map(
+    live.map((one) => [one, one.parent && one.siteName ? `${one.unit.id} (${one.siteName})` : one.unit.id]),
+  );
   const idOf = (node: QueueNode): string => ids.get(node) ?? node.unit.id;
   const suffixes = [
     (node: QueueNode): string => (node.parent ? idOf(node.top) : node.unit.type),

@@ -1,25 +1,36 @@
 import type { Json } from '../../base/json.ts';
+import { HUB } from '../../cluster/sites.ts';
 import type { RenderOutput, Unit } from '../unit.ts';
+
+const NO_CLAIMS: ReadonlySet<string> = new Set();
 
 /** A unit in the queue. Only the queue sees these; what leaves it is a `RenderedUnit`. */
 export class QueueNode {
-  readonly site: string | undefined;
+  readonly top: QueueNode;
   /** Undefined until it is rendered. */
   output: RenderOutput | undefined;
   /** For a release: what it found in the catalog. */
   references: Json[] = [];
-  readonly children: QueueNode[] = [];
+  /** A repeat of a release shares the first one's list. */
+  children: QueueNode[] = [];
+  private knownSignature: string | undefined;
 
   constructor(
     readonly unit: Unit,
     readonly namespace: string,
     readonly parent?: QueueNode,
   ) {
-    this.site = unit.site ?? parent?.site;
+    this.top = parent?.top ?? this;
   }
 
-  get top(): QueueNode {
-    return this.parent?.top ?? this;
+  get site(): string | undefined {
+    const { output, unit, parent } = this;
+    return output?.destination?.site ?? unit.site ?? parent?.site ?? (output?.next.length ? HUB : undefined);
+  }
+
+  get siteName(): string | undefined {
+    const destination = this.output?.destination;
+    return destination ? destination.name : (this.unit.site ?? this.parent?.siteName);
   }
 
   get variant(): boolean {
@@ -28,20 +39,32 @@ export class QueueNode {
 
   /** Tells a repeat of a release from a namesake. */
   get signature(): string {
-    return JSON.stringify([this.unit.request, this.references]);
+    const compute = (): string => JSON.stringify([this.site, this.unit.id, this.unit.request, this.references]);
+    if (this.output) this.knownSignature ??= compute();
+    return this.knownSignature ?? compute();
   }
 
   get claims(): ReadonlySet<string> {
-    return this.output?.claims ?? new Set();
+    return this.output?.claims ?? NO_CLAIMS;
   }
 
   /** From its root down to itself. */
   get chain(): QueueNode[] {
     return [...(this.parent?.chain ?? []), this];
   }
+}
 
-  /** Itself, and all that it deploys through releases. */
-  get subtree(): QueueNode[] {
-    return this.children.length === 0 ? [this] : [this, ...this.children.flatMap((child) => child.subtree)];
-  }
+/** The nodes, and all that they deploy through releases, each once. */
+export function withDescendants(nodes: readonly QueueNode[]): QueueNode[] {
+  const found = new Set<QueueNode>();
+  const lists = new Set<readonly QueueNode[]>();
+  const visit = (list: readonly QueueNode[]): void => {
+    lists.add(list);
+    for (const node of list) {
+      found.add(node);
+      if (node.children.length > 0 && !lists.has(node.children)) visit(node.children);
+    }
+  };
+  visit(nodes);
+  return [...found];
 }

@@ -34,6 +34,8 @@ export class RenderQueue {
   private readonly index: ObjectIndex;
   private readonly roots: QueueNode[] = [];
   private readonly catalogs = new Map<QueueNode, Lookups>();
+  /** For each root, its releases that yield others, by signature. */
+  private readonly firsts = new Map<QueueNode, Map<string, QueueNode>>();
   private releases = 0;
   private done = 0;
 
@@ -94,28 +96,40 @@ export class RenderQueue {
   private replaceStale(live: QueueNode[]): QueueNode[] {
     if (this.catalogs.size === 0) return [];
     this.index.update([...live, ...this.background]);
-    return live.flatMap((node) => {
-      const catalog = this.catalogs.get(node);
-      catalog?.refresh();
-      if (!catalog || !node.parent || isDeepStrictEqual(node.references, catalog.found())) return [];
-      const fresh = this.nodeOf(node.unit, node.parent);
-      node.parent.children[node.parent.children.indexOf(node)] = fresh;
-      return [fresh];
-    });
+    const isStale = (node: QueueNode): boolean =>
+      !isDeepStrictEqual(node.references, this.catalogs.get(node)?.found() ?? []);
+    const fresh: QueueNode[] = [];
+    for (const list of new Set(live.flatMap(({ parent }) => (parent ? [parent.children] : [])))) {
+      for (const [index, node] of list.entries()) {
+        if (!node.output || !isStale(node)) continue;
+        list[index] = this.nodeOf(node.unit, node.parent);
+        fresh.push(list[index]);
+      }
+    }
+    return fresh;
   }
 
   private async renderAll(batch: QueueNode[], total: number): Promise<void> {
     const render = async (node: QueueNode): Promise<void> => {
       const catalog = this.catalogs.get(node);
-      const output = await node.unit.render(catalog ? { ...this.context, catalog } : this.context);
+      node.output = await node.unit.render(catalog ? { ...this.context, catalog } : this.context);
       node.references = catalog?.found() ?? [];
-      node.output = output.next.length > 0 ? this.enqueueReleases(node, output) : output;
       this.options.onRendered?.(++this.done, total);
     };
     const limit = pLimit(IN_FLIGHT);
     // A plain manifest waits for no program, so queueing it would only cost time.
     for (const node of batch) if (node.unit.type === 'manifest') await render(node);
     await Promise.all(batch.filter(({ output }) => !output).map((node) => limit(render, node)));
+    for (const node of batch) if (node.output?.next.length) this.follow(node, node.output);
+  }
+
+  /** Two ways may lead to one release. What it yields is followed once, or the work would double at each level. */
+  private follow(node: QueueNode, output: RenderOutput): void {
+    const isCopy = node.parent?.chain.some(({ unit }) => unit.id === node.unit.id) ?? true;
+    const firsts = remember(this.firsts, node.top, () => new Map());
+    const first = isCopy ? node : remember(firsts, node.signature, () => node);
+    node.output = first === node ? this.enqueueReleases(node, output) : first.output;
+    node.children = first.children;
   }
 
   /** Returns the parent's output, with an entry for each release that will not be rendered. */
