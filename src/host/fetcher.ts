@@ -2,6 +2,7 @@ import pLimit from 'p-limit';
 import { remember } from '../base/collections.ts';
 import { InputError } from '../base/errors.ts';
 import { parseRemote, withoutCredentials } from '../base/url.ts';
+import type { ImageReference } from '../images/reference.ts';
 import { Blob } from '../tree/blob.ts';
 import type { Tree } from '../tree/tree.ts';
 import type { Cache } from './cache.ts';
@@ -54,6 +55,13 @@ export class Fetcher {
     const pinned = url.split('/').some((segment) => PINNED.test(segment));
     return this.once(withoutCredentials(url), url, pinned, async () =>
       (await import('./download/file.ts')).downloadFile(url, this.access),
+    );
+  }
+
+  /** The user that an image runs as. Only `--images` leads here, and it needs no `--fetch`. */
+  imageUser(image: ImageReference): Promise<string> {
+    return this.limit(async () =>
+      (await import('./download/image.ts')).downloadImageUser(image, this.access, this.cache),
     );
   }
 
