@@ -1,3 +1,5 @@
+// Decides the configuration and the workflows that a repository starts with.
+
 import { join } from 'node:path';
 import { groupBy, unique } from '../base/collections.ts';
 import { counted } from '../base/words.ts';
@@ -14,9 +16,16 @@ import type { RenderedUnit } from '../sources/rendered-unit.ts';
 import { folderOf } from '../tree/paths.ts';
 import { peekText } from '../tree/tree.ts';
 import { toInline } from '../yaml/write.ts';
+import { auditWorkflow, pullRequestWorkflow } from './init-workflows.ts';
 
 const WORKFLOW_FILE = '.github/workflows/podgate.yml';
+const AUDIT_FILE = '.github/workflows/podgate-audit.yml';
 const MOST_LISTED = 20;
+
+export interface InitOptions extends ScanOptions {
+  /** Also write a workflow for a weekly audit. */
+  audit?: boolean;
+}
 
 export interface InitResult {
   written: string[];
@@ -43,18 +52,21 @@ function scalar(text: string): string {
 
 function uncheckedSection({ unchecked }: Report, units: RenderedUnit[]): string[] {
   const byId = new Map(units.map((unit) => [unit.id, unit]));
-  const patterns = unchecked.map(({ unit: id, file, reason }) => {
-    const unit = byId.get(id);
-    return {
-      reason,
-      pattern:
-        unit?.type === 'release'
-          ? unit.definition.id
-          : unit && unit.type !== 'manifest' && folderOf(unit.place().file) !== '.'
-            ? folderOf(unit.place().file)
-            : file,
-    };
-  });
+  // The workflows allow downloads, so what lacks only those needs nothing here.
+  const patterns = unchecked
+    .filter(({ code }) => code !== 'needs-fetch')
+    .map(({ unit: id, file, reason }) => {
+      const unit = byId.get(id);
+      return {
+        reason,
+        pattern:
+          unit?.type === 'release'
+            ? unit.definition.id
+            : unit && unit.type !== 'manifest' && folderOf(unit.place().file) !== '.'
+              ? folderOf(unit.place().file)
+              : file,
+      };
+    });
   const groups = [...groupBy(patterns, ({ pattern }) => pattern)];
   const entries = groups
     .slice(0, MOST_LISTED)
@@ -108,25 +120,8 @@ function configText(
   ].join('\n');
 }
 
-function workflowText(needsFetch: boolean): string {
-  return `name: podgate
-on:
-  pull_request:
-  merge_group:
-permissions:
-  contents: read
-  pull-requests: write
-jobs:
-  podgate:
-    runs-on: ubuntu-latest
-    steps:
-      - uses: actions/checkout@v7
-      - uses: podgate/podgate@v0
-${needsFetch ? '        with:\n          fetch: true # the repository uses remote charts or bases\n' : ''}`;
-}
-
-/** Writes a commented configuration and a workflow that fit the repository. It overwrites nothing. */
-export async function init(options: ScanOptions = {}): Promise<InitResult> {
+/** Writes a commented configuration and workflows that fit the repository. It overwrites nothing. */
+export async function init({ audit, ...options }: InitOptions = {}): Promise<InitResult> {
   const repository = await openRepository(options.cwd ?? process.cwd());
   const { root } = repository;
   const [given] = options.clusters ?? [];
@@ -142,11 +137,11 @@ export async function init(options: ScanOptions = {}): Promise<InitResult> {
   );
   const { report } = await resultOf(scan);
   const units = scan.head.flatMap((one) => one.units);
+  const needsFetch = units.some(({ output }) => output.problems.some(({ code }) => code === 'needs-fetch'));
   const files = {
     [CONFIG_FILE]: configText(cluster, why, report, units, options.level),
-    [WORKFLOW_FILE]: workflowText(
-      units.some(({ output }) => output.problems.some(({ code }) => code === 'needs-fetch')),
-    ),
+    [WORKFLOW_FILE]: pullRequestWorkflow(needsFetch),
+    ...(audit && { [AUDIT_FILE]: auditWorkflow(needsFetch) }),
   };
   const result: InitResult = { written: [], kept: [], report };
   for (const [file, text] of Object.entries(files))
