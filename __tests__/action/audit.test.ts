@@ -13,9 +13,11 @@ test('one issue is opened, updated, closed and reopened', async () => {
   expect(hub.issues).toEqual([]);
 
   expect(await audit(hub, { 'a.yaml': pod('a', true) })).toMatchObject({ exit: 1, warnings: [] });
-  expect(hub.issues).toMatchObject([{ state: 'open', title: 'podgate audit: 1 workload would be refused' }]);
+  expect(hub.issues).toMatchObject([
+    { state: 'open', title: 'podgate audit: 1 thing to fix; 1 workload would be refused' },
+  ]);
   const [issue] = hub.issues;
-  expect(issue.body).toContain('| `shop` | 1 | baseline | ❌&nbsp;privileged |');
+  expect(issue.body).toContain('| `shop` | baseline | **1**&nbsp;of&nbsp;1 | – | ❌ Fix `Pod/a` |');
   hub.issues.push({ ...issue, number: 500, user: { login: 'visitor', type: 'User' } });
 
   await audit(hub, { 'a.yaml': null, 'moved.yaml': `# moved\n${pod('a', true)}` });
@@ -70,7 +72,7 @@ test('an audit of a pull request leaves the issue alone', async () => {
   const { hub, event } = await pullRequest({}, { 'a.yaml': pod('a', true) });
   await runAction(hub, event, { audit: 'true' });
   expect(hub.issues).toEqual([]);
-  expect(hub.comments[0].body).toContain('### Namespaces');
+  expect(hub.comments[0].body).toContain('| Namespace | Level |');
 });
 
 test.each([

@@ -19,7 +19,7 @@ test.each([true, false])("the base is the merge's first parent (credentials pers
   const run = await runAction(hub, event, {}, checkout(hub, event.sha, { persist }));
   expect(run.report().base.commit).toBe(git(hub.origin, 'rev-parse', 'main'));
   expect(annotated(run)).toEqual(['new.yaml']);
-  expect(hub.comments[0].body).toContain('**1 new error** · 2 existing · 0 fixed');
+  expect(hub.comments[0].body).toMatch(/1 thing to fix;.*From before this change: 2 things to fix/s);
 });
 
 test("annotations and links use the head's lines", async () => {

@@ -37,10 +37,24 @@ test('each configuration has its own comment, and a run that cannot scan replace
   await runAction(hub, event, { level: 'restricted', 'comment-key': 'prod' });
   await runAction(hub, event, { level: 'strict', 'comment-key': 'prod' });
   expect(hub.comments.map(({ body }) => /## ❌ (.*)/.exec(body)[1])).toEqual([
-    'podgate: 1 workload would be refused',
-    'podgate: 1 workload would be refused',
+    'podgate: 1 thing to fix; 1 workload would be refused',
+    'podgate: 1 thing to fix; 1 workload would be refused',
     'podgate (`prod`): nothing was checked',
   ]);
+});
+
+test("an earlier release's comment is updated, whether or not images and changed-only are set", async () => {
+  const { hub, event } = await refusal();
+  hub.comments = [
+    {
+      id: 1,
+      user: BOT,
+      issue: 7,
+      body: '<!-- podgate:comment:34e28a9413014927 -->\n\n## ❌ podgate: 1 workload would be refused',
+    },
+  ];
+  await runAction(hub, event, { images: 'false', 'changed-only': 'true' });
+  expect(hub.comments).toMatchObject([{ id: 1, body: expect.stringContaining('1 thing to fix') }]);
 });
 
 test('thousands of findings fit the comment and the summary', async () => {

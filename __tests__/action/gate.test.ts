@@ -19,7 +19,7 @@ test('a refused pod gets an annotation, a comment, a summary, outputs and exit 1
   expect(run.log).toContain('web.yaml:7');
   expect(hub.comments).toHaveLength(1);
   for (const page of [hub.comments[0].body, run.summary]) {
-    expect(page).toContain('❌ podgate: 1 workload would be refused');
+    expect(page).toContain('❌ podgate: 1 thing to fix; 1 workload would be refused');
     expect(page).toContain(`[web.yaml:7](${hub.url}/acme/shop/blob/${event.head}/web.yaml#L7)`);
   }
   expect(git(workspace, 'status', '--porcelain')).toBe('');
@@ -59,7 +59,7 @@ test('a checkout in a subfolder, several clusters, and report files', async () =
   ]);
   const out = join(workspace, 'source/k8s/out');
   expect(run.outputs['report-file']).toBe(join(out, 'a.md'));
-  expect(readFileSync(join(out, 'a.md'), 'utf8')).toContain('### By cluster');
+  expect(readFileSync(join(out, 'a.md'), 'utf8')).toContain('1 workload by cluster');
   expect(JSON.parse(readFileSync(join(out, 'a.sarif'), 'utf8')).runs[0].results).toHaveLength(2);
 });
 

@@ -9,6 +9,8 @@ export function finding(fields = {}) {
     unit: 'charts/agent',
     cluster: 'kubernetes@1.34',
     message: 'container "agent" uses hostPort 53; baseline allows none',
+    found: 'container "agent" uses hostPort 53',
+    allowed: 'baseline allows none',
     file: 'envs/prod.yaml',
     line: 2,
     related: [],
@@ -61,6 +63,7 @@ export function report({ summary = {}, ...fields } = {}) {
     version: 1,
     summary: {
       result: blocked ? 'unchecked' : errors > 0 ? 'failed' : 'passed',
+      failOn: 'error',
       units: 2,
       workloads: workloads.length,
       refused: workloads.filter(({ admitted }) => !admitted).length,
@@ -85,3 +88,26 @@ export function report({ summary = {}, ...fields } = {}) {
     ...fields,
   };
 }
+
+export const locate = ({ file, line }) => ({
+  url: `https://git.example/blob/${encodeURIComponent(file)}#L${line}`,
+  line,
+});
+export const times = (text, part) => text.split(part).length - 1;
+
+/** The lines of a page that show without a click. */
+export function unfolded(markdown) {
+  let depth = 0;
+  const shows = (line) => {
+    const before = depth;
+    depth += Number(/^ *<details>/.test(line)) - Number(/^ *<\/details>$/.test(line));
+    return before === 0;
+  };
+  return markdown.split('\n').filter(shows).join('\n');
+}
+
+/** At 120 characters to a row, without the targets of links. */
+export const rowsOf = (markdown) =>
+  unfolded(markdown)
+    .split('\n')
+    .reduce((rows, line) => rows + Math.ceil(line.replace(/\]\([^)]*\)/g, ']').trim().length / 120), 0);

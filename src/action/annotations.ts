@@ -1,8 +1,21 @@
-import { groupBy, unique } from '../base/collections.ts';
+// Decides the annotations: one for each diagnostic, and one on a changed line that breaks untouched files.
+
+import { groupBy } from '../base/collections.ts';
 import type { Place } from '../base/origin.ts';
 import { counted, listed } from '../base/words.ts';
-import { type FindingGroup, groupFindings, relatedPlaces } from '../report/groups.ts';
-import type { Finding, Report, Severity, Unchecked } from '../report/report.ts';
+import type { Fix } from '../fixes/fix.ts';
+import { adviceFor } from '../report/advice.ts';
+import {
+  allFindings,
+  type Diagnostic,
+  diagnose,
+  isLoosening,
+  newFindings,
+  relatedPlaces,
+  rulesOf,
+} from '../report/diagnose.ts';
+import { reachFinder } from '../report/reach.ts';
+import type { Report, Severity, Unchecked } from '../report/report.ts';
 import type { Lines } from './lines.ts';
 import type { Annotation } from './log.ts';
 
@@ -14,7 +27,6 @@ const MOST_NAMED = 10;
 const LEVELS: Severity[] = ['error', 'warning', 'notice'];
 
 export type PlacedAnnotation = Annotation & Place;
-type RemedyOf = (rule: string) => string | undefined;
 
 function onHead(place: Place, lines: Lines): Place {
   return { file: place.file, line: lines.onHead(place).line };
@@ -24,44 +36,48 @@ function cite(place: Place, lines: Lines): string {
   return `${place.file}:${lines.locate(place).line}`;
 }
 
-function adviceFor({ fixes, rule }: Finding, remedyOf: RemedyOf): string | undefined {
-  const edit = fixes.find(({ kind, verified }) => kind === 'edit' && verified);
-  return edit ? `Verified fix${edit.changesBehaviour ? ' (changes behaviour)' : ''}: ${edit.summary}` : remedyOf(rule);
+function adviceLines(diagnostic: Diagnostic, report: Report): (string | undefined)[] {
+  const { fixes, remedy } = adviceFor(diagnostic, report);
+  const line = ({ verified, changesBehaviour, summary }: Fix): string =>
+    `${verified ? 'Verified' : 'Possible'} fix${changesBehaviour ? ' (changes behaviour)' : ''}: ${summary}`;
+  return [...fixes.map(line), remedy];
 }
 
-function findingAnnotation(group: FindingGroup, report: Report, lines: Lines, remedyOf: RemedyOf): PlacedAnnotation {
-  const { first, workloads, clusters } = group;
-  const units = group.units.filter((unit) => unit !== first.file);
+function findingAnnotation(diagnostic: Diagnostic, report: Report, lines: Lines): PlacedAnnotation {
+  const { first } = diagnostic;
+  const { workloads, clusters, variants, units } = reachFinder(report)(diagnostic.findings);
+  const renders = [...units.filter((unit) => unit !== first.file), ...variants];
   const message = [
-    first.message,
-    adviceFor(first, remedyOf),
+    diagnostic.message,
+    ...adviceLines(diagnostic, report),
     workloads.length > 1 && `Workloads: ${listed(workloads, MOST_NAMED)}`,
-    units.length > 0 && `Rendered from: ${listed(units, MOST_NAMED)}`,
-    report.clusters.length > 1 && `Clusters: ${listed(clusters, MOST_NAMED)}`,
+    renders.length > 0 && `Rendered from: ${listed(renders)}`,
+    clusters.length > 0 && `Clusters: ${listed(clusters, MOST_NAMED)}`,
     first.approximate && 'The field could not be traced; this is the closest line.',
-    ...relatedPlaces(group)
+    ...relatedPlaces(diagnostic)
       .slice(0, MOST_NAMED)
       .map((place) => `${place.changed ? 'Changed at' : 'See'} ${cite(place, lines)}: ${place.note}`),
   ];
-  const title = workloads.length > 0 ? `${first.rule}: ${listed(workloads, 1)}` : first.rule;
+  const title = [rulesOf(allFindings(diagnostic)).join(', '), listed(workloads, 1)].filter(Boolean).join(': ');
   return { ...onHead(first, lines), level: first.severity, title, message: message.filter(Boolean).join('\n') };
 }
 
 /** A finding in an untouched file is outside the diff, so the changed line that causes it gets a pointer to it. */
-function causeAnnotations(groups: FindingGroup[], lines: Lines): PlacedAnnotation[] {
+function causeAnnotations(groups: Diagnostic[], report: Report, lines: Lines): PlacedAnnotation[] {
+  const reachOf = reachFinder(report);
   const effects = groups
     .filter(({ first }) => !lines.changed.has(first.file))
     .flatMap((group) => relatedPlaces(group).flatMap((cause) => (cause.changed ? { cause, group } : [])));
   return [...groupBy(effects, ({ cause }) => `${cause.file}:${cause.line}`).values()].map((same) => {
     const level = LEVELS.find((one) => same.some(({ group }) => group.first.severity === one)) ?? 'notice';
     const worst = same.map(({ group }) => group).filter(({ first }) => first.severity === level);
-    const workloads = unique(worst.flatMap((group) => group.workloads));
+    const workloads = reachOf(worst.flatMap(allFindings)).workloads;
     const subject = workloads.length > 0 ? counted(workloads.length, 'workload') : counted(worst.length, 'line');
     const details = worst
       .slice(0, MOST_NAMED)
       .map(
-        ({ first, workloads: own }) =>
-          `${cite(first, lines)}: ${[listed(own), first.message].filter(Boolean).join(': ')}`,
+        ({ first, message, findings }) =>
+          `${cite(first, lines)}: ${[listed(reachOf(findings).workloads), message].filter(Boolean).join(': ')}`,
       );
     const more = worst.length > MOST_NAMED ? [`and ${worst.length - MOST_NAMED} more`] : [];
     return {
@@ -78,20 +94,17 @@ function uncheckedAnnotation(entry: Unchecked, lines: Lines): PlacedAnnotation {
 }
 
 /** Everything new, most important first. */
-export function annotationsOf(report: Report, lines: Lines, remedyOf: RemedyOf): PlacedAnnotation[] {
-  const rank = ({ first }: FindingGroup): number =>
-    first.rule === 'policy/loosened' ? 0 : lines.changed.has(first.file) ? 1 : 2;
-  const groups = groupFindings(report.findings.filter(({ status }) => status === 'new')).sort(
-    (a, b) => rank(a) - rank(b),
-  );
+export function annotationsOf(report: Report, lines: Lines): PlacedAnnotation[] {
+  const rank = ({ first }: Diagnostic): number => (isLoosening(first) ? 0 : lines.changed.has(first.file) ? 1 : 2);
+  const groups = diagnose(newFindings(report).shown).sort((a, b) => rank(a) - rank(b));
   const unchecked = report.unchecked
     .filter(({ status }) => status === 'new')
     .map((one) => uncheckedAnnotation(one, lines));
-  const causes = causeAnnotations(groups, lines);
+  const causes = causeAnnotations(groups, report, lines);
   return [
     ...unchecked.slice(0, MOST_LEADING),
     ...causes.slice(0, MOST_LEADING),
-    ...groups.map((group) => findingAnnotation(group, report, lines, remedyOf)),
+    ...groups.map((group) => findingAnnotation(group, report, lines)),
     ...causes.slice(MOST_LEADING),
     ...unchecked.slice(MOST_LEADING),
   ].sort((a, b) => LEVELS.indexOf(a.level) - LEVELS.indexOf(b.level));

@@ -1,5 +1,6 @@
 import { unique } from '../base/collections.ts';
 import { shortened } from '../base/words.ts';
+import { isLoosening, newFindings } from '../report/diagnose.ts';
 import { formatMarkdown, headline, type MarkdownOptions } from '../report/markdown/index.ts';
 import type { Report } from '../report/report.ts';
 import type { PlacedAnnotation } from './annotations.ts';
@@ -25,11 +26,9 @@ export interface Publication {
   head: string | undefined;
 }
 
-function hasNews({ summary, findings, unchecked }: Report): boolean {
-  const notable = findings.some(
-    ({ status, severity, rule }) => status === 'new' && (severity !== 'notice' || rule === 'policy/loosened'),
-  );
-  return summary.result !== 'passed' || notable || unchecked.some(({ status }) => status === 'new');
+function hasNews(report: Report): boolean {
+  const notable = newFindings(report).shown.some((one) => one.severity !== 'notice' || isLoosening(one));
+  return report.summary.result !== 'passed' || notable || report.unchecked.some(({ status }) => status === 'new');
 }
 
 /** Everything that goes through the API. Nothing here throws: a failure becomes a warning, and the verdict stands. */

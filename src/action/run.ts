@@ -1,7 +1,6 @@
 import { setOutput } from '@actions/core';
 import { messageOf, UsageError } from '../base/errors.ts';
 import { counted } from '../base/words.ts';
-import { ruleOf } from '../findings/rules.ts';
 import { formatFailure, formatMarkdown } from '../report/markdown/index.ts';
 import type { Result, Summary } from '../report/report.ts';
 import { formatText } from '../report/text.ts';
@@ -49,13 +48,13 @@ async function scanAndPublish(inputs: Inputs, workflow: Workflow, publisher: Pub
 
   const head = (position && (await checkout.obtain(position.head))) ?? checkout.commit;
   const lines = await traceLines(report, checkout, head, workflow);
-  const page = { locate: lines.locate, label: inputs.label, commit: head };
-  setOutputs(report.summary, writeReports({ report, readLine }, inputs, checkout.root));
-  writeSummary(formatMarkdown(report, { ...page, limit: SUMMARY_BYTES }));
-
-  const annotations = annotationsOf(report, lines, (rule) => ruleOf(rule)?.remedy);
   const fullReport = { label: 'the job summary', url: workflow.runUrl };
-  await publisher.outcome({ report, lines, annotations, head, page: { ...page, fullReport } });
+  const page = { locate: lines.locate, label: inputs.label, commit: head, fullReport };
+  setOutputs(report.summary, writeReports({ report, readLine }, inputs, checkout.root));
+  writeSummary(formatMarkdown(report, { ...page, limit: SUMMARY_BYTES, long: true }));
+
+  const annotations = annotationsOf(report, lines);
+  await publisher.outcome({ report, lines, annotations, head, page });
   // The runner would look for another repository's files in the workflow's own.
   const placed = workflow.foreign
     ? annotations.map(({ file, line, ...rest }) => ({ ...rest, message: `${file}:${line}: ${rest.message}` }))

@@ -58,3 +58,12 @@ export function notJudgedParts({ ledger }: Pick<Report, 'ledger'>): string[] {
     return mayRun && count > 0 ? counted(count, one, many) : [];
   });
 }
+
+/** Whether `--changed-only` left something out, so that the report's counts cover only what the change can affect. */
+export function isChangedOnly({ ledger }: Pick<Report, 'ledger'>): boolean {
+  return ledger.files.some(({ code }) => code === 'unchanged');
+}
+
+export function mutedSentence(count: number): string {
+  return `Muted: ${counted(count, 'finding')} of a default warn or audit level, in namespaces labelled privileged.`;
+}

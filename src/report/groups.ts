@@ -1,37 +1,15 @@
-import { groupBy, unique, uniqueBy } from '../base/collections.ts';
-import type { Finding, Related, Report, Result, WorkloadName } from './report.ts';
+// Names workloads and their deployments, and sets them against the clusters.
 
-/** The findings that one source line causes in any number of workloads, units and clusters. */
-export interface FindingGroup {
-  first: Finding;
-  findings: Finding[];
-  workloads: string[];
-  units: string[];
-  clusters: string[];
-}
+import { groupBy } from '../base/collections.ts';
+import type { Finding, Report, Result, WorkloadName } from './report.ts';
 
 export function workloadId({ kind, namespace, name }: WorkloadName): string {
   return `${kind}/${namespace}/${name}`;
 }
 
-/** One group for each diagnostic or annotation, in the order of the findings. */
-export function groupFindings(findings: readonly Finding[]): FindingGroup[] {
-  const keyOf = ({ file, line, rule, severity, status, message }: Finding): string =>
-    [file, line, rule, severity, status, message].join('\0');
-  return [...groupBy(findings, keyOf).values()].map((members) => ({
-    first: members[0],
-    findings: members,
-    workloads: unique(members.flatMap(({ workload }) => (workload ? [workloadId(workload)] : []))),
-    units: unique(members.map(({ unit }) => unit)),
-    clusters: unique(members.map(({ cluster }) => cluster)),
-  }));
-}
-
-/** The lines that the change touched come first: they are the ones under review. */
-export function relatedPlaces({ findings }: FindingGroup): Related[] {
-  const all = findings.flatMap(({ related }) => related);
-  const ordered = [...all.filter(({ changed }) => changed), ...all];
-  return uniqueBy(ordered, ({ file, line }) => `${file}:${line}`);
+/** One workload, as one unit renders it for one cluster. */
+export function deploymentKey({ workload, unit, cluster }: Pick<Finding, 'workload' | 'unit' | 'cluster'>): string {
+  return `${workload ? workloadId(workload) : ''}\0${unit}\0${cluster}`;
 }
 
 /** A row of the workload-by-cluster table: `undefined` where the workload is not deployed. */
@@ -52,3 +30,9 @@ export function clusterMatrix({ workloads, clusters }: Report): MatrixRow[] {
 }
 
 export const EXIT_CODES: Record<Result, number> = { passed: 0, failed: 1, unchecked: 2 };
+
+/** A test that each text passes once, so that a form says each thing once. */
+export function firstTime(): (text: string) => boolean {
+  const told = new Set<string>();
+  return (text) => !told.has(text) && !!told.add(text);
+}

@@ -1,10 +1,14 @@
+// The report as text: diagnostics first, and the verdict last, where a terminal leaves it in sight.
+
 import { counted, listed } from '../base/words.ts';
-import { notJudgedParts } from './coverage.ts';
-import { clusterMatrix, groupFindings } from './groups.ts';
+import { isChangedOnly, mutedSentence, notJudgedParts } from './coverage.ts';
+import { type Diagnostic, diagnose, mustBeFixed, newFindings } from './diagnose.ts';
+import { clusterMatrix } from './groups.ts';
 import type { Report } from './report.ts';
 import { auditLines } from './text/audit.ts';
-import { diagnostics, heading, type LineReader } from './text/diagnostics.ts';
+import { diagnosticLines, heading, type LineReader } from './text/diagnostics.ts';
 import { plain, type Style, styleOf, table } from './text/style.ts';
+import { topEditLines } from './text/top-edits.ts';
 
 export interface TextOptions {
   color?: boolean;
@@ -12,21 +16,35 @@ export interface TextOptions {
   readLine?: LineReader;
 }
 
+/** Past this many lines of diagnostics, the first have left the screen. */
+const LONG = 60;
+const FEW_OLD = 3;
 const FEW_ROWS = 12;
 const MOST_ROWS = 40;
 
-export function uncheckedLines({ unchecked }: Report, style: Style): string[] {
-  const lines = unchecked.map((entry) => {
-    const isOld = entry.status === 'existing';
-    const unit =
-      entry.reason.includes(entry.unit.replace(/^.*\//, '')) || entry.file.startsWith(entry.unit)
-        ? ''
-        : ` ${style.dim(plain(`[${entry.unit}]`))}`;
-    return (
-      heading(entry, isOld ? 'notice' : entry.severity, isOld ? 'still unchecked' : 'unchecked', entry.reason, style) +
-      unit
-    );
-  });
+export function uncheckedLines({ unchecked }: Pick<Report, 'unchecked'>, style: Style): string[] {
+  const old = unchecked.filter(({ status }) => status === 'existing').length;
+  const isCounted = old > FEW_OLD;
+  const lines = unchecked
+    .filter(({ status }) => status === 'new' || !isCounted)
+    .map((entry) => {
+      const isOld = entry.status === 'existing';
+      const unit =
+        entry.reason.includes(entry.unit.replace(/^.*\//, '')) || entry.file.startsWith(entry.unit)
+          ? ''
+          : ` ${style.dim(plain(`[${entry.unit}]`))}`;
+      return (
+        heading(
+          entry,
+          isOld ? 'notice' : entry.severity,
+          isOld ? 'still unchecked' : 'unchecked',
+          entry.reason,
+          style,
+        ) + unit
+      );
+    });
+  if (isCounted)
+    lines.push(`${style.cyan('still unchecked:')} ${old} inputs, as before this change; podgate list names them.`);
   const blocks = unchecked.some(({ status, severity }) => status === 'new' && severity === 'error');
   const advice = blocks
     ? [style.dim('To go on without these, list them under exclude in .podgate.yaml, or set unchecked: warning.')]
@@ -57,7 +75,7 @@ function matrixLines(report: Report): string[] {
   ];
 }
 
-function contextLines({ clusters, notes, notJudged, skipped, findings }: Report): string[] {
+function contextLines({ clusters, notes, notJudged, skipped, findings }: Report, muted: number): string[] {
   const assumptions = clusters.flatMap(({ name, assumptions: own }) =>
     own.map((text) => (clusters.length > 1 ? `${name}: ${text}` : text)),
   );
@@ -68,6 +86,7 @@ function contextLines({ clusters, notes, notJudged, skipped, findings }: Report)
   return [
     ...notes,
     ...assumptions,
+    ...(muted > 0 ? [mutedSentence(muted)] : []),
     ...(unseen ? [`Not judged, since their operators make the pods: ${unseen}.`] : []),
     ...(skipped.length > 0 ? [`Left out on purpose: ${counted(skipped.length, 'item')}; podgate list says why.`] : []),
     ...(findings.some(({ fixes }) => fixes.some(({ verified }) => verified))
@@ -76,8 +95,8 @@ function contextLines({ clusters, notes, notJudged, skipped, findings }: Report)
   ].map((text) => plain(`note: ${text}`));
 }
 
-function closingLine(report: Report, style: Style): string {
-  const { summary, clusters, findings, base } = report;
+function closingLine(report: Report, shown: readonly Diagnostic[], style: Style): string {
+  const { summary, clusters, base } = report;
   const unjudged = notJudgedParts(report).join(', ');
   const { result, workloads, refused, units, existing, waived, fixed, unchecked } = summary;
   const verdict = {
@@ -85,12 +104,14 @@ function closingLine(report: Report, style: Style): string {
     failed: style.red('Failed'),
     unchecked: style.red('Not fully checked'),
   }[result];
-  const where = `${counted(units, 'unit')}, on ${listed(clusters.map(({ name }) => name))}`;
+  const names = listed(clusters.map(({ name }) => name));
+  const where = `${counted(units, 'unit')}${isChangedOnly(report) ? ' that the change can affect' : ''}, on ${names}`;
   const scanned =
     workloads === 0
-      ? `no workloads found in ${where}`
+      ? isChangedOnly(report)
+        ? `the change affects no workload, on ${names}`
+        : `no workloads found in ${where}`
       : `${refused} of ${counted(workloads, 'workload')} refused in ${where}`;
-  const shown = groupFindings(findings.filter(({ status }) => status === 'new'));
   const counts = [
     ...(['error', 'warning', 'notice'] as const)
       .map(
@@ -109,16 +130,22 @@ function closingLine(report: Report, style: Style): string {
 /** For a terminal or a log. */
 export function formatText(report: Report, { color, readLine = () => undefined }: TextOptions = {}): string {
   const style = styleOf(color);
+  const { shown, muted } = newFindings(report);
+  const found = diagnose(shown);
+  const lines = diagnosticLines(found, report, readLine, style);
+  const pressing = shown.filter((one) => mustBeFixed(one, report));
+  const isLong = lines.length > LONG && found.length > 2;
   return [
     ...report.clusters.flatMap(({ name, evidence }) =>
       evidence ? [plain(`Judging for ${name}, since ${evidence}; --cluster names another.`), ''] : [],
     ),
-    ...diagnostics(report, readLine, style),
+    ...lines,
     ...uncheckedLines(report, style),
     ...matrixLines(report),
-    ...(report.audit ? auditLines(report.audit, report.clusters.length > 1, style) : []),
-    ...contextLines(report).map(style.dim),
-    closingLine(report, style),
+    ...auditLines(report, style),
+    ...contextLines(report, muted.length).map(style.dim),
+    ...(isLong ? ['', ...topEditLines(pressing.length > 0 ? pressing : shown, report, style)] : []),
+    closingLine(report, found, style),
     '',
   ].join('\n');
 }

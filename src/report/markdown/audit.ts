@@ -1,42 +1,68 @@
-import { counted } from '../../base/words.ts';
+// Writes what an audit adds to a page: namespaces, upgrades, waivers, and what changed since the last one.
+
+import { groupBy, unique } from '../../base/collections.ts';
+import { counted, shortened } from '../../base/words.ts';
 import { workloadId } from '../groups.ts';
-import type { Audit, Level, NamespaceAudit, UpgradeAudit, WaiverAudit } from '../report.ts';
-import { code, prose, row, sentence, tableHead } from './escape.ts';
-import { codeList } from './findings.ts';
-import type { Section } from './layout.ts';
-import { type AuditChanges, type MarkdownOptions, placeLink, type TrackedItem } from './options.ts';
+import { describeStep, type NamespaceRow, namespaceRows } from '../namespaces.ts';
+import type { Audit, Report, UpgradeAudit, WaiverAudit } from '../report.ts';
+import { code, codeList, html, prose, row, sentence, tableHead } from './escape.ts';
+import { counting, type Section } from './layout.ts';
+import { type AuditChanges, firstOf, type MarkdownOptions, placeLink, type TrackedItem } from './options.ts';
 
-const LEVELS: Level[] = ['privileged', 'baseline', 'restricted'];
+const OPEN_NAMESPACES = 9;
+/** So many namespaces with refusals keep a row of their own in a long table. */
+const OPEN_REFUSING = 3;
+const MOST_UNSEEN = 60;
+const MARKS: Partial<Record<NamespaceRow['step'], string>> = { fix: '❌ ', tighten: '⬆️ ' };
 
-/** Positive when the namespace could be tightened, negative when its workloads do not pass. */
-const slack = ({ enforced, strictest }: NamespaceAudit): number => LEVELS.indexOf(strictest) - LEVELS.indexOf(enforced);
-
-function namespaceSection(namespaces: NamespaceAudit[]): Section {
-  const severalClusters = namespaces.some(({ cluster }) => cluster !== namespaces[0]?.cluster);
-  const urgency = (namespace: NamespaceAudit): number => [0, 2, 1][Math.sign(slack(namespace)) + 1] ?? 0;
-  const items = namespaces
-    .toSorted((a, b) => urgency(a) - urgency(b))
-    .map((namespace) => {
-      const { name, cluster, workloads, enforced, strictest, blockedBy } = namespace;
-      const named = blockedBy.workloads.slice(0, 2);
-      const more = blockedBy.count > named.length ? ` and ${blockedBy.count - named.length} more` : '';
-      const passes =
-        [`❌&nbsp;${strictest}`, strictest, `⬆️&nbsp;**${strictest}**`][Math.sign(slack(namespace)) + 1] ?? '';
-      const where = severalClusters ? `${code(name)} on ${code(cluster)}` : code(name);
-      return row([
-        where,
-        String(workloads),
-        enforced,
-        passes,
-        codeList(named) + more || prose(namespace.unseen.items[0] ?? ''),
-      ]);
-    });
-  const tighter = namespaces.filter((namespace) => slack(namespace) > 0).length;
+/** Namespaces that stand alike, as one row. */
+function summaryRow(same: [NamespaceRow, ...NamespaceRow[]]): NamespaceRow {
+  const [first] = same;
+  const sum = (count: (one: NamespaceRow) => number): number => same.reduce((total, one) => total + count(one), 0);
+  const named = sum(({ next }) => (next.name === undefined ? 0 : 1 + (next.more ?? 0)));
+  const items = unique(same.flatMap(({ unseen }) => unseen.items));
   return {
-    heading: `### Namespaces${tighter > 0 ? `\n\n⬆️ ${counted(tighter, 'namespace')} could enforce a stricter level today.` : ''}`,
-    lead: tableHead(['Namespace', 'Workloads', 'Enforces', 'Would pass', 'Kept from the next level by']),
-    items,
+    ...first,
+    workloads: sum(({ workloads }) => workloads),
+    refused: sum(({ refused }) => refused),
+    // What may go to any namespace is in every row's list.
+    unseen: { items, count: same.reduce((most, { unseen }) => Math.max(most, unseen.count), items.length) },
+    next: { ...first.next, more: Math.max(0, named - 1) },
   };
+}
+
+/** A table that is too long for the screen shows with like namespaces in one row, and is whole in a fold. */
+export function namespaceSections(report: Report, options: MarkdownOptions): Section[] {
+  const write = (same: [NamespaceRow, ...NamespaceRow[]]): string => {
+    const one = summaryRow(same);
+    const { cluster, enforced, refused, workloads, unseen, step } = one;
+    const names = codeList(
+      same.map(({ name }) => name),
+      1,
+    );
+    return row([
+      report.clusters.length > 1 ? `${names} on ${code(cluster)}` : names,
+      enforced,
+      `${refused > 0 ? `**${refused}**` : 0}&nbsp;of&nbsp;${workloads}`,
+      unseen.count > 0
+        ? prose(shortened(unseen.items[0] ?? '', MOST_UNSEEN)) +
+          (unseen.count > 1 ? `, and ${unseen.count - 1} more` : '')
+        : '–',
+      (MARKS[step] ?? '') + describeStep(one, code),
+    ]);
+  };
+  const all = namespaceRows(report);
+  const lead = tableHead(['Namespace', 'Level', 'Refused', 'Unseen', 'Next step']);
+  // The issue is where an audit is read, so its table is not cut to a few rows.
+  const whole = { ...firstOf(all, { ...options, fullReport: undefined }, (one) => write([one])), lead };
+  if (all.length <= OPEN_NAMESPACES)
+    return [{ ...whole, label: counting('namespace'), open: OPEN_NAMESPACES, main: true }];
+  const worst = new Set(all.slice(0, OPEN_REFUSING).filter(({ step }) => step === 'fix'));
+  const alike = groupBy(all, (one) => (worst.has(one) ? one : [one.cluster, one.enforced, one.next.words].join('\0')));
+  return [
+    { items: [...alike.values()].map(write), lead, label: counting('row'), open: OPEN_NAMESPACES, main: true },
+    { ...whole, label: (count) => `Each of the ${count} namespaces` },
+  ];
 }
 
 function expiry({ daysLeft, expires }: WaiverAudit): string {
@@ -46,7 +72,9 @@ function expiry({ daysLeft, expires }: WaiverAudit): string {
 
 function waiverSection(waivers: WaiverAudit[], options: MarkdownOptions): Section {
   return {
-    heading: '### Waivers near expiry',
+    heading: '**Waivers near expiry**',
+    label: counting('waiver near expiry', 'waivers near expiry'),
+    open: 3,
     lead: tableHead(['Expires', 'Rule', 'Workload', 'Reason', 'Line']),
     items: waivers.map((waiver) =>
       row([
@@ -68,20 +96,23 @@ function upgradeSection({ cluster, next, refused, unchecked }: UpgradeAudit, opt
     ...unchecked.map((one) => `- ${placeLink(one, options)} could not be checked: ${sentence(one.reason)}`),
   ];
   return {
-    heading: `### Upgrading ${code(cluster)} to ${code(next)}`,
+    heading: `**Upgrading ${code(cluster)} to ${code(next)}**`,
+    label: (count, isAll) => `${isAll ? 'What' : `${count} more that`} the upgrade to ${html(next, 30)} would break`,
+    open: 3,
     items: items.length > 0 ? items : ['Nothing that is admitted today would be refused.'],
   };
 }
 
-export function auditSections({ namespaces, waivers, upgrades }: Audit, options: MarkdownOptions): Section[] {
-  return [
-    ...upgrades.map((upgrade) => upgradeSection(upgrade, options)),
-    waiverSection(waivers, options),
-    namespaceSection(namespaces),
-  ];
+export function auditSections({ waivers, upgrades }: Audit, options: MarkdownOptions): Section[] {
+  return [...upgrades.map((upgrade) => upgradeSection(upgrade, options)), waiverSection(waivers, options)];
 }
 
-export function changeSections({ added, resolved, totals }: AuditChanges, options: MarkdownOptions): Section[] {
+/** @param open how many of the new and of the resolved items may show. */
+export function changeSections(
+  { added, resolved, totals }: AuditChanges,
+  options: MarkdownOptions,
+  open: number,
+): Section[] {
   const item = ({ label, place }: TrackedItem): string =>
     `${prose(label)}${place ? `, ${placeLink(place, options)}` : ''}`;
   const tally = totals
@@ -90,11 +121,12 @@ export function changeSections({ added, resolved, totals }: AuditChanges, option
       ? 'nothing changed.'
       : `${added.length} new, ${resolved.length} resolved.`;
   const list = (name: string, mark: string, items: TrackedItem[]): Section => ({
-    ...(items.length > 5 ? { fold: `${items.length} ${name}` } : {}),
+    label: counting(`${name} item`),
+    open,
     items: items.map((one) => `- ${mark} ${item(one)}`),
   });
   return [
-    { items: [`**Since the last audit:** ${tally}`] },
+    { items: [`**Since the last audit:** ${tally}`], label: () => 'Since the last audit', open: 1 },
     list('new', '**New:**', added),
     list(
       'resolved',

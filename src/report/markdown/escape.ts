@@ -1,4 +1,4 @@
-import { shortened } from '../../base/words.ts';
+import { listed, shortened } from '../../base/words.ts';
 
 // Names, paths and messages come from the scanned repository. They reach Markdown through this file only.
 
@@ -74,4 +74,16 @@ export function row(cells: readonly string[]): string {
 
 export function tableHead(cells: readonly string[]): string {
   return `${row(cells)}\n${row(cells.map(() => '---'))}`;
+}
+
+/** For the label of a fold, where Markdown is not read. */
+export function html(text: string, most: number): string {
+  const entities = (part: string): string => part.replace(/[&<>`|]/g, (character) => ENTITIES[character] ?? '');
+  return oneLine(text, most).replace(/\S+/g, (one) =>
+    ACTIVE_WORD.test(one) ? `<code>${entities(one)}</code>` : entities(one),
+  );
+}
+
+export function codeList(names: readonly string[], most?: number): string {
+  return listed(names.map(code), most);
 }

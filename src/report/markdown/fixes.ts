@@ -1,63 +1,75 @@
-import { groupBy, unique, uniqueBy } from '../../base/collections.ts';
+// Writes a fix or a grant: in full behind a fold, or as a short diff in the open.
+
 import { counted, shortened } from '../../base/words.ts';
-import type { Finding, Fix } from '../report.ts';
-import { fenced, sentence } from './escape.ts';
-import { folded, paragraphs } from './layout.ts';
+import type { Fix } from '../report.ts';
+import { fenced, html, sentence } from './escape.ts';
+import { lines, paragraphs } from './layout.ts';
 
 const MOST_LINES = 80;
 const MOST_COLUMNS = 240;
-const MOST_SUMMARIES = 4;
+const MOST_LABEL = 140;
+const MOST_NOTE = 400;
 
 export const BEHAVIOUR_WARNING = '⚠️ **Changes behaviour:** it takes away something that the program may rely on.';
 export const PROOF =
   'A verified fix was applied to a copy and judged again. That proves admission, not that the program still works.';
 
+/** @param cut the page has a limit, which one listing must not use up. */
 function listing(language: string, text: string, cut: boolean): string {
   if (!cut) return fenced(language, text);
-  const lines = text.replace(/\n$/, '').split('\n');
-  const shown = lines.slice(0, MOST_LINES).map((line) => shortened(line, MOST_COLUMNS));
-  const hidden = lines.length - shown.length;
+  const all = text.replace(/\n$/, '').split('\n');
+  const shown = all.slice(0, MOST_LINES).map((line) => shortened(line, MOST_COLUMNS));
+  const hidden = all.length - shown.length;
   return paragraphs([fenced(language, shown.join('\n')), hidden > 0 && `_${counted(hidden, 'more line')} not shown._`]);
 }
 
-function sentences(texts: (string | undefined)[]): string {
-  const distinct = unique(texts.flatMap((text) => text || []));
-  return [...distinct.slice(0, MOST_SUMMARIES).map(sentence), ...(distinct.length > MOST_SUMMARIES ? ['…'] : [])].join(
-    ' ',
-  );
+/** A patch with one line of heading to a hunk, and none where the hunk is all there is and its file is known. */
+function brief(diff: string, knownFile: string): string {
+  const hunks = diff
+    .replace(/^\\ .*\n?/gm, '')
+    .split(/^--- .*\n\+\+\+ b\//m)
+    .slice(1)
+    .flatMap((patch) => {
+      const [file = '', ...bodies] = patch.split(/\n@@ -/);
+      return bodies.map((body) => ({ file, line: Number.parseInt(body, 10), text: body.replace(/^.*\n|\n$/g, '') }));
+    });
+  const [only] = hunks;
+  if (hunks.length === 1 && only?.file === knownFile) return only.text;
+  return hunks.map(({ file, line, text }) => `@@ ${file}:${line} @@\n${text}`).join('\n') || diff;
 }
 
-function editBlock(same: [Fix, ...Fix[]], shownDiffs: Set<string>, cut: boolean): string {
-  const { diff, manifest, verified } = same[0];
-  const repeated = diff !== undefined && shownDiffs.has(diff);
-  if (diff) shownDiffs.add(diff);
-  const lines = [
-    `**${verified ? 'Verified fix' : 'Possible fix, not verified'}:** ${sentences(same.map(({ summary }) => summary))}`,
-    same.some(({ changesBehaviour }) => changesBehaviour) && BEHAVIOUR_WARNING,
-    sentences(same.map(({ note }) => note)),
-  ];
-  return paragraphs([
-    lines.filter(Boolean).join('<br>\n'),
-    diff && (repeated ? '_The diff is the same as above._' : listing('diff', diff, cut)),
-    manifest && listing('yaml', manifest, cut),
-  ]);
+function titleOf({ verified, changesBehaviour }: Fix): string {
+  return `<b>${verified ? 'Verified fix' : 'Possible fix, not verified'}${changesBehaviour ? '</b>, changes behaviour:' : ':</b>'}`;
 }
 
-function grantBlock({ summary, note, verified, diff, manifest }: Fix, cut: boolean): string {
-  const change = paragraphs([diff && listing('diff', diff, cut), manifest && listing('yaml', manifest, cut)]);
-  return paragraphs([
-    `**To admit it unchanged${verified ? '' : ' (not verified)'}:** ${sentences([summary, note])}`,
-    change && folded('The grant', change),
-  ]);
+export function fixLabel(fix: Fix): string {
+  return `${titleOf(fix)} ${html(fix.summary, MOST_LABEL)}`;
 }
 
-/** Edits, then advice, then grants. Findings share their workload's edit, so each diff is shown once a page. */
-export function fixBlocks(findings: readonly Finding[], shownDiffs: Set<string>, cut: boolean): string[] {
-  const all = findings.flatMap(({ fixes }) => fixes);
-  const ofKind = (wanted: Fix['kind']): Fix[] => all.filter(({ kind }) => kind === wanted);
-  const edits = groupBy([...ofKind('edit'), ...ofKind('advice')], ({ diff, summary }) => diff ?? summary);
-  return [
-    ...[...edits.values()].map((same) => editBlock(same, shownDiffs, cut)),
-    ...uniqueBy(ofKind('grant'), ({ summary }) => summary).map((grant) => grantBlock(grant, cut)),
-  ];
+function listings({ diff, manifest }: Fix, cut: boolean): string {
+  return paragraphs([diff && listing('diff', diff, cut), manifest && listing('yaml', manifest, cut)]);
+}
+
+/** @param isLabelled the fold's label has said what the fix is. */
+export function fixBlock(fix: Fix, cut: boolean, isLabelled: boolean): string {
+  const title = isLabelled
+    ? fix.summary.length > MOST_LABEL && sentence(fix.summary)
+    : `${titleOf(fix)} ${sentence(fix.summary)}`;
+  return paragraphs([lines([title, fix.note && sentence(fix.note)]), listings(fix, cut)]);
+}
+
+/** A diff that shows needs no summary. */
+export function openFix(fix: Fix, knownFile: string): { title: string; listing: string } {
+  const { summary, note, diff, manifest } = fix;
+  const words = [!diff && summary, note].flatMap((text) => (text ? sentence(shortened(text, MOST_NOTE)) : []));
+  return {
+    title: [titleOf(fix), ...words].join(' '),
+    listing: paragraphs([diff && fenced('diff', brief(diff, knownFile)), manifest && fenced('yaml', manifest)]),
+  };
+}
+
+export function grantBlock(grant: Fix, whom: string, cut: boolean): string {
+  const { summary, note, verified } = grant;
+  const title = `**For ${whom}**${verified ? '' : ' (not verified)'}: ${sentence(summary)}`;
+  return paragraphs([note ? `${title} ${sentence(note)}` : title, listings(grant, cut)]);
 }

@@ -1,84 +1,119 @@
-import type { Report, Unchecked } from '../report.ts';
-import { auditSections, changeSections } from './audit.ts';
-import { assumptionSection, matrixSection, quietSections } from './background.ts';
-import { fenced, link, sentence } from './escape.ts';
-import { findingItems } from './findings.ts';
-import { PROOF } from './fixes.ts';
-import { fit, paragraphs, type Section } from './layout.ts';
-import { type AuditChanges, type MarkdownOptions, placeLink, whereTheRestIs } from './options.ts';
-import { refusalSections } from './refusals.ts';
-import { isLoosening, isRefusal, title, verdict } from './verdict.ts';
+// Decides a page's order and size. One screen answers: can I merge, what did this change break, and what do I edit?
+
+import { counted, plural } from '../../base/words.ts';
+import { rootCauses } from '../causes.ts';
+import { diagnose } from '../diagnose.ts';
+import type { Report } from '../report.ts';
+import { auditSections, changeSections, namespaceSections } from './audit.ts';
+import {
+  assumptionSection,
+  briefSection,
+  countedSections,
+  grantSection,
+  matrixSection,
+  reasonSection,
+} from './background.ts';
+import { EntryWriter, statement } from './entries.ts';
+import { fenced, sentence } from './escape.ts';
+import { counting, fit, folded, LEAST_ROWS, paragraphs, type Section, visibleRows } from './layout.ts';
+import { type AuditChanges, firstOf, type MarkdownOptions, placeLink, whereTheRestIs } from './options.ts';
+import { smallPrint } from './small-print.ts';
+import { uncheckedSections } from './unchecked.ts';
+import { type Triage, title, triage, verdict } from './verdict.ts';
 
 export type { AuditChanges, MarkdownOptions, TrackedItem } from './options.ts';
 export { headline } from './verdict.ts';
 
+/** How many rows show without a click. Forty come to about 1,000 pixels. */
+const ROWS = { green: 8, other: 40 };
+const OPEN_ITEMS = 5;
+/** Of a job summary's bytes; the rest is for what a comment only counts. */
+const SCREEN_SHARE = 3 / 4;
 const MOST_FAILURE = 4000;
 
-function looseningSection({ findings }: Report, options: MarkdownOptions): Section {
-  const loosened = findings.filter((finding) => finding.status === 'new' && isLoosening(finding));
-  return {
-    lead: '> [!WARNING]\n> **This change loosens policy.** Check that it is meant to.',
-    items: findingItems(loosened, options).map((item) => item.replace(/^/gm, '> ')),
-  };
-}
-
-function uncheckedSection({ unchecked }: Report, options: MarkdownOptions): Section {
-  const item = (entry: Unchecked): string =>
-    `- ${placeLink(entry, options)}${entry.status === 'existing' ? ' (as before this change)' : ''}: ${sentence(entry.reason)}`;
-  return {
-    heading: '### Not checked\n\nPods from these inputs were not judged, and may be refused.',
-    items: unchecked.toSorted((a, b) => Number(b.status === 'new') - Number(a.status === 'new')).map(item),
-  };
-}
-
-function otherErrorSection({ findings }: Report, options: MarkdownOptions): Section {
-  const errors = findings.filter(
-    (one) => one.status === 'new' && one.severity === 'error' && !isRefusal(one) && !isLoosening(one),
-  );
-  return {
-    heading: findings.some(isRefusal) ? '### Other errors' : '### Errors',
-    items: findingItems(errors, options),
-  };
-}
-
-function footer({ findings }: Report, { fullReport }: MarkdownOptions): string {
-  const showsProof = findings.some((finding) => isRefusal(finding) && finding.fixes.some(({ verified }) => verified));
-  return [showsProof && PROOF, fullReport && `More in ${link(fullReport.label, fullReport.url)}.`]
-    .filter(Boolean)
-    .join(' ');
+/** What asks something of the reader, most pressing first. */
+function newsSections(report: Report, { toFix, loosened, warnings }: Triage, options: MarkdownOptions): Section[] {
+  const { audit, unchecked, notes } = report;
+  const writer = new EntryWriter(report, options, toFix.length > 1 || warnings.length > 1);
+  return [
+    {
+      ...firstOf(toFix, options, (cause) => writer.write(cause)),
+      label: counting('thing to fix', 'things to fix'),
+      open: Infinity,
+      spaced: true,
+      main: true,
+    },
+    {
+      ...firstOf(diagnose(loosened), options, (one) => `⚠️ **${placeLink(one.first, options)}**: ${statement(one)}`),
+      label: counting('change that loosens policy', 'changes that loosen policy'),
+      open: OPEN_ITEMS,
+      spaced: true,
+    },
+    ...uncheckedSections(
+      unchecked.filter(({ status }) => status === 'new'),
+      options,
+    ),
+    ...(audit ? auditSections(audit, options) : []),
+    {
+      ...firstOf(warnings, options, (cause) => writer.write(cause, '⚠️ ')),
+      label: (count) => `${counted(count, 'warning')}, which ${plural(count, 'does', 'do')} not fail the check`,
+      // Beside something to fix, a warning in the open would be taken for one more.
+      open: toFix.length > 0 || audit ? 0 : 'all',
+      spaced: true,
+    },
+    { ...firstOf(notes, options, (note) => `> ${sentence(note)}`), label: counting('note'), open: 2, spaced: true },
+  ];
 }
 
 /** The report as GitHub-flavoured Markdown: a comment, a job summary or an audit's issue. */
-export function formatMarkdown(report: Report, options: MarkdownOptions = {}): string {
-  const top = verdict(report, options);
-  const bottom = footer(report, options);
-  const refusals = refusalSections(report, options);
-  const unchecked = uncheckedSection(report, options);
-  // A long list of unchecked inputs must not push the refusals out of sight, or out of the page.
-  const findings = unchecked.items.length > 5 ? [...refusals, unchecked] : [unchecked, ...refusals];
-  const sections = [
-    looseningSection(report, options),
-    { items: report.notes.map((note) => `> ${sentence(note)}`), spaced: true },
-    ...(options.changes ? changeSections(options.changes, options) : []),
-    ...findings,
-    otherErrorSection(report, options),
-    matrixSection(report),
-    ...(report.audit ? auditSections(report.audit, options) : []),
-    // Keeps the folds below from reading as part of the last workload.
-    { items: ['---'] },
-    ...quietSections(report, options),
-    assumptionSection(report, options),
+export function formatMarkdown(report: Report, given: MarkdownOptions = {}): string {
+  const { summary, audit, base } = report;
+  const options = given.long ? { ...given, fullReport: undefined } : given;
+  const sorted = triage(report);
+  const top = verdict(report, sorted, options);
+  const isGreen = summary.result === 'passed' && sorted.toFix.length === 0 && !audit;
+  const room = (isGreen ? ROWS.green : ROWS.other) - visibleRows(top);
+  const bottom = smallPrint(report, sorted, given, room - LEAST_ROWS);
+  // With no base, the page is about the whole repository. A pull request's leaves the rest to the job summary.
+  const whole = (): Section[] => countedSections(report, options);
+  const hasMatrix = !base || sorted.toFix.length > 0;
+  const page = {
+    news: [
+      ...namespaceSections(report, options),
+      ...(options.changes ? changeSections(options.changes, options, 0) : []),
+      ...newsSections(report, sorted, options),
+    ],
+    smallPrint: given.long ? smallPrint(report, sorted, options, room - LEAST_ROWS) : bottom,
+    folds: [
+      briefSection(sorted.notices, counting('notice'), report, options),
+      grantSection(sorted.toFix, report, options),
+      reasonSection([...sorted.toFix, ...sorted.warnings], report, options),
+      ...(hasMatrix ? [matrixSection(report, options)] : []),
+      ...(base ? [] : whole()),
+      assumptionSection(report, options),
+    ],
+  };
+  const rows = room - visibleRows(bottom);
+  const bytes = (options.limit ?? Infinity) - Buffer.byteLength(`${top}\n\n${bottom}\n\n\n\n\n`);
+  const screen = fit(page, { rows, bytes: given.long ? bytes * SCREEN_SHARE : bytes, rest: whereTheRestIs(options) });
+  if (!given.long) return `${paragraphs([top, screen])}\n`;
+  const folds = [
+    ...(base ? whole() : []),
+    ...(hasMatrix ? [] : [matrixSection(report, options)]),
+    briefSection(rootCauses(sorted.muted, report), () => 'What is muted', report, options),
   ];
-  const limit = (options.limit ?? Infinity) - Buffer.byteLength(`${top}\n\n${bottom}\n`);
-  return `${paragraphs([top, fit(sections, { limit, rest: whereTheRestIs(options) }), bottom])}\n`;
+  return `${paragraphs([top, screen, fit({ folds }, { rows: Infinity, bytes: bytes - Buffer.byteLength(screen) })])}\n`;
 }
 
 /** What changed between two audits, alone. */
 export function formatChanges(changes: AuditChanges, options: MarkdownOptions): string {
-  return fit(changeSections(changes, options), { limit: options.limit ?? Infinity, rest: whereTheRestIs(options) });
+  const budget = { rows: ROWS.other, bytes: options.limit ?? Infinity, rest: whereTheRestIs(options) };
+  return fit({ news: changeSections(changes, options, OPEN_ITEMS) }, budget);
 }
 
 /** Stands in for the report when there is none. */
 export function formatFailure(message: string, label?: string): string {
-  return `${title('❌', 'nothing was checked', label)}\n\n${fenced('text', message.slice(0, MOST_FAILURE))}\n`;
+  const text = message.slice(0, MOST_FAILURE);
+  const listing = fenced('text', text);
+  return `${title('❌', 'nothing was checked', label)}\n\n${visibleRows(listing) < ROWS.other - 2 ? listing : folded('Why', listing)}\n`;
 }

@@ -1,93 +1,119 @@
-import { unique } from '../../base/collections.ts';
-import { counted, listed, plural } from '../../base/words.ts';
-import { notJudgedParts } from '../coverage.ts';
-import { clusterMatrix, workloadId } from '../groups.ts';
+// Decides the line of verdict, counted in things to fix.
+
+import { groupBy, unique } from '../../base/collections.ts';
+import { counted, shortened } from '../../base/words.ts';
+import { type RootCause, rootCauses } from '../causes.ts';
+import { isChangedOnly } from '../coverage.ts';
+import { isLoosening, mustBeFixed, newFindings } from '../diagnose.ts';
+import { workloadId } from '../groups.ts';
+import { reachFinder } from '../reach.ts';
 import type { Finding, Report } from '../report.ts';
-import { code, sentence } from './escape.ts';
+import { code, prose } from './escape.ts';
+import { paragraphs } from './layout.ts';
 import type { MarkdownOptions } from './options.ts';
 
-export const isLoosening = ({ rule }: Finding): boolean => rule === 'policy/loosened';
+const MOST_NAME = 30;
+const MOST_LABEL = 40;
+const MOST_EVIDENCE = 150;
 
-/** A new reason for the cluster to refuse a workload. */
-export function isRefusal(finding: Finding): boolean {
-  return finding.status === 'new' && finding.severity === 'error' && !!finding.workload && !isLoosening(finding);
+/** A report's new findings, sorted by what they ask of the reader. */
+export interface Triage {
+  toFix: RootCause[];
+  loosened: Finding[];
+  warnings: RootCause[];
+  notices: RootCause[];
+  muted: Finding[];
 }
+
+export function triage(report: Report): Triage {
+  const { shown, muted } = newFindings(report);
+  const sorted = groupBy(shown, (one) =>
+    isLoosening(one) ? 'loosened' : mustBeFixed(one, report) ? 'error' : one.severity,
+  );
+  const causes = (key: Finding['severity']): RootCause[] => rootCauses(sorted.get(key) ?? [], report);
+  return {
+    toFix: causes('error'),
+    loosened: sorted.get('loosened') ?? [],
+    warnings: causes('warning'),
+    notices: causes('notice'),
+    muted,
+  };
+}
+
+export const things = (count: number): string => `${counted(count, 'thing')} to fix`;
 
 /** What is wrong, worst first. */
-function troubles({ findings, unchecked, summary, audit }: Report): string[] {
-  const fresh = findings.filter(({ status }) => status === 'new');
-  const refused = unique(fresh.filter(isRefusal).flatMap(({ workload }) => (workload ? workloadId(workload) : [])));
-  const others = fresh.filter((one) => one.severity === 'error' && !isRefusal(one) && !isLoosening(one));
-  const unseen = unchecked.filter(({ status }) => status === 'new');
-  const later = unique((audit?.upgrades ?? []).flatMap((upgrade) => upgrade.refused.map(workloadId)));
-  const waivers = audit?.waivers.length ?? 0;
-  const unseenLater = (audit?.upgrades ?? []).flatMap((upgrade) => upgrade.unchecked).length;
-  const found = [
-    refused.length > 0 && `${counted(refused.length, 'workload')} would be refused`,
-    refused.length === 0 && others.length > 0 && counted(others.length, 'error'),
-    unseen.length > 0 && `${counted(unseen.length, 'input')} could not be checked`,
-    fresh.some(isLoosening) && 'policy is loosened',
-    later.length > 0 && `${counted(later.length, 'workload')} would be refused after the upgrade`,
-    unseenLater > 0 && `${counted(unseenLater, 'input')} could not be checked for the upgrade`,
-    waivers > 0 && `${counted(waivers, 'waiver')} near or past expiry`,
-  ].filter((part) => part !== false);
-  const failsOnWarnings = summary.result === 'failed' && summary.errors === 0 && !fresh.some(isLoosening);
-  return failsOnWarnings
-    ? [`${counted(summary.warnings, 'warning')} ${plural(summary.warnings, 'fails', 'fail')} the check`, ...found]
-    : found;
+function troubles(report: Report, { toFix, loosened }: Triage): string[] {
+  const { unchecked, summary, audit } = report;
+  const reachOf = reachFinder(report);
+  const hit = (isKubelet: boolean): number =>
+    unique(
+      toFix.flatMap(
+        ({ findings }) =>
+          reachOf(
+            findings.filter(({ severity, rule }) => severity === 'error' && rule.startsWith('kubelet/') === isKubelet),
+          ).workloads,
+      ),
+    ).length;
+  const { upgrades = [], waivers = [] } = audit ?? {};
+  const counts: [count: number, noun: string, what: string][] = [
+    [hit(false), 'workload', 'would be refused'],
+    [hit(true), 'workload', 'would not start'],
+    [unchecked.filter(({ status }) => status === 'new').length, 'input', 'could not be checked'],
+    [
+      unique(upgrades.flatMap(({ refused }) => refused.map(workloadId))).length,
+      'workload',
+      'would be refused after the upgrade',
+    ],
+    [upgrades.flatMap((upgrade) => upgrade.unchecked).length, 'input', 'could not be checked for the upgrade'],
+    [waivers.length, 'waiver', 'near or past expiry'],
+  ];
+  return [
+    ...(toFix.length > 0
+      ? [things(toFix.length) + (summary.failOn === 'never' ? ' (set not to fail the check)' : '')]
+      : []),
+    ...counts.flatMap(([count, noun, what]) => (count > 0 ? `${counted(count, noun)} ${what}` : [])),
+    ...(loosened.length > 0 ? ['policy is loosened'] : []),
+  ];
 }
 
-function allClear({ summary, base, unchecked }: Report): string {
-  if (summary.workloads === 0) return 'no workloads found';
-  if (summary.refused > 0) return base ? 'no new refusals' : 'every refusal is waived';
+function allClear(report: Report): string {
+  const { summary, base, unchecked } = report;
+  if (summary.workloads === 0) return isChangedOnly(report) ? 'this change affects no workload' : 'no workloads found';
+  if (base) return 'no new refusals';
+  if (summary.refused > 0) return summary.waived > 0 ? 'every refusal is waived' : 'nothing to fix';
   return unchecked.length > 0 ? 'every checked workload would be admitted' : 'every workload would be admitted';
 }
 
 /** The verdict in a few words, free of repository text. */
-export function headline(report: Report): string {
-  return troubles(report).join('; ') || allClear(report);
+export function headline(report: Report, sorted = triage(report)): string {
+  const warnings = sorted.warnings.length > 0 ? `; ${counted(sorted.warnings.length, 'warning')}` : '';
+  return troubles(report, sorted).join('; ') || allClear(report) + warnings;
 }
 
-function icon(report: Report): string {
+function icon(report: Report, sorted: Triage): string {
   if (report.summary.result !== 'passed') return '❌';
-  if (troubles(report).length > 0) return '⚠️';
-  return report.summary.workloads === 0 ? 'ℹ️' : '✅';
-}
-
-function counts(report: Report): string {
-  const { summary, base } = report;
-  const fresh = base ? 'new ' : '';
-  const excused = summary.result === 'passed' && summary.errors > 0;
-  return [
-    `**${counted(summary.errors, `${fresh}error`)}**${excused ? ' (set not to fail the check)' : ''}`,
-    summary.warnings > 0 && counted(summary.warnings, `${fresh}warning`),
-    base && `${summary.existing} existing`,
-    base && `${summary.fixed} fixed`,
-    summary.waived > 0 && `${summary.waived} waived`,
-    report.unchecked.length > 0 && `${report.unchecked.length} unchecked`,
-  ]
-    .filter(Boolean)
-    .join(' · ');
-}
-
-function scope(report: Report, { commit }: MarkdownOptions): string {
-  const { summary, clusters, base } = report;
-  // The summary counts a workload once for each cluster.
-  const judged = clusters.length > 1 ? clusterMatrix(report).length : summary.workloads;
-  const short = (sha: string): string => code(sha.slice(0, 7));
-  const commits = `${commit ? ` at ${short(commit)}` : ''}${base ? `, compared with ${short(base.commit)}` : ''}`;
-  if (summary.workloads === 0)
-    return `No workload was found in ${counted(summary.units, 'unit')}${commits}, so no pod was judged.`;
-  const unjudged = notJudgedParts(report).join(', ');
-  const evidence = clusters[0]?.evidence ? ` That platform is assumed, since ${sentence(clusters[0].evidence)}` : '';
-  const targets = listed(clusters.map(({ name }) => code(name)));
-  return `Judged ${counted(judged, 'workload')} in ${counted(summary.units, 'unit')} for ${targets}${commits}.${evidence}${unjudged && ` Not judged: ${unjudged}.`}`;
+  if (troubles(report, sorted).length > 0) return '⚠️';
+  return report.summary.workloads === 0 && !isChangedOnly(report) ? 'ℹ️' : '✅';
 }
 
 export function title(icon: string, text: string, label: string | undefined): string {
-  return `## ${icon} podgate${label ? ` (${code(label)})` : ''}: ${text}`;
+  return `### ${icon} podgate${label ? ` (${code(shortened(label, MOST_LABEL))})` : ''}: ${text}`;
 }
 
-export function verdict(report: Report, options: MarkdownOptions): string {
-  return `${title(icon(report), headline(report), options.label)}\n\n${counts(report)}<br>\n${scope(report, options)}`;
+export const clusterName = (name: string): string => code(shortened(name, MOST_NAME));
+
+/** The title, and below it the platform if that was only inferred: all else rests on it. */
+export function verdict(report: Report, sorted: Triage, { label }: MarkdownOptions): string {
+  const { name = '', evidence } = report.clusters[0] ?? {};
+  // Escapes can make a text several times as long.
+  const why =
+    evidence &&
+    [1, 1 / 8]
+      .map((share) => prose(shortened(evidence, MOST_EVIDENCE * share)))
+      .find((text) => text.length <= MOST_EVIDENCE);
+  return paragraphs([
+    title(icon(report, sorted), headline(report, sorted), label),
+    why && `Judged as ${clusterName(name)}, since ${why}. Set \`cluster\` to name another.`,
+  ]);
 }

@@ -1,14 +1,10 @@
+// What an audit adds to the text form.
+
 import { counted, listed } from '../../base/words.ts';
 import { workloadId } from '../groups.ts';
-import type { Audit, NamespaceAudit, UpgradeAudit } from '../report.ts';
+import { describeStep, namespaceRows } from '../namespaces.ts';
+import type { Report, UpgradeAudit } from '../report.ts';
 import { plain, type Style, table } from './style.ts';
-
-function heldBack({ blockedBy: { count, workloads }, unseen }: NamespaceAudit): string {
-  if (count === 0 && unseen.count > 0)
-    return `${unseen.items[0]}${unseen.count > 1 ? `, and ${unseen.count - 1} more` : ''}`;
-  const names = workloads.slice(0, 2).map((id) => id.replace(/\/[^/]*\//, '/'));
-  return count > names.length ? `${names.join(', ')} and ${count - names.length} more` : names.join(', ');
-}
 
 function upgradeLines({ cluster, next, refused, unchecked }: UpgradeAudit, style: Style): string[] {
   const outcome =
@@ -24,13 +20,14 @@ function upgradeLines({ cluster, next, refused, unchecked }: UpgradeAudit, style
   ];
 }
 
-export function auditLines({ namespaces, waivers, upgrades }: Audit, showsClusters: boolean, style: Style): string[] {
-  const rows = namespaces.map((one) => [
-    showsClusters ? `${one.name} (${one.cluster})` : one.name,
-    `${one.workloads}`,
+export function auditLines(report: Report, style: Style): string[] {
+  const { waivers = [], upgrades = [] } = report.audit ?? {};
+  const rows = namespaceRows(report).map((one) => [
+    report.clusters.length > 1 ? `${one.name} (${one.cluster})` : one.name,
     one.enforced,
-    one.strictest,
-    heldBack(one),
+    `${one.refused} of ${one.workloads}`,
+    `${one.unseen.count}`,
+    describeStep(one) + (one.step === 'see' ? `: ${one.unseen.items[0]}` : ''),
   ]);
   const expiring = waivers.map(({ file, line, rule, workload, expires, daysLeft }) => [
     `${file}:${line}`,
@@ -41,7 +38,7 @@ export function auditLines({ namespaces, waivers, upgrades }: Audit, showsCluste
     ...(rows.length > 0
       ? [
           style.bold('Namespaces'),
-          ...table([['namespace', 'workloads', 'enforces', 'would pass', 'held back by'], ...rows], '  '),
+          ...table([['namespace', 'level', 'refused', 'unseen', 'next step'], ...rows], '  '),
           '',
         ]
       : []),

@@ -1,7 +1,10 @@
-import { remember } from '../../base/collections.ts';
+// Writes diagnostics as a compiler does: place, message and rules, then the source line, its context and its fix.
+
 import type { Place } from '../../base/origin.ts';
-import { listed } from '../../base/words.ts';
-import { type FindingGroup, groupFindings, relatedPlaces } from '../groups.ts';
+import { adviceFor, fixKey } from '../advice.ts';
+import { allFindings, type Diagnostic, diagnose, relatedPlaces, rulesOf } from '../diagnose.ts';
+import { firstTime } from '../groups.ts';
+import { describeReach, reachFinder } from '../reach.ts';
 import type { Fix, Report, Severity } from '../report.ts';
 import { diffLines, plain, type Style } from './style.ts';
 
@@ -20,17 +23,6 @@ export function heading(
   return `${style.bold(plain(`${file}:${line}:`))} ${paint(`${label}:`)} ${plain(message)}`;
 }
 
-function subject({ first, workloads, units, clusters }: FindingGroup, showsClusters: boolean): string {
-  const where = units.filter((unit) => !['', '.', first.file].includes(unit));
-  return [
-    listed(workloads),
-    where.length > 0 && `in ${listed(where)}`,
-    showsClusters && first.cluster && `on ${listed(clusters)}`,
-  ]
-    .filter(Boolean)
-    .join(' ');
-}
-
 export function fixLines(fix: Fix, style: Style): string[] {
   const marks = [fix.verified && 'verified', fix.changesBehaviour && 'changes behaviour'].filter(Boolean).join(', ');
   const label = `${{ edit: 'fix', grant: 'or grant', advice: 'advice' }[fix.kind]}${marks ? ` (${marks})` : ''}:`;
@@ -42,39 +34,51 @@ export function fixLines(fix: Fix, style: Style): string[] {
   return [`  ${style.green(label)} ${plain(fix.summary)}`, ...body.filter(Boolean).map((line) => `    ${line}`)];
 }
 
-function fixKey({ kind, summary, diff, manifest }: Fix): string {
-  return diff ?? `${kind}\0${summary}\0${manifest}`;
-}
-
-/** Compiler-style diagnostics for the new findings, one for each source line and cause. */
-export function diagnostics(report: Report, readLine: LineReader, style: Style): string[] {
-  const groups = groupFindings(report.findings.filter(({ status }) => status === 'new'));
-  // A fix that several findings share is shown once, under the last of them. A group shows its first workload's.
-  const lastUse = new Map(groups.flatMap((group) => group.first.fixes.map((fix) => [fixKey(fix), group] as const)));
-  const shownNotes = new Map<string, FindingGroup>();
-  return groups.flatMap((group) => {
-    const { first } = group;
+/** Compiler-style lines for some diagnostics. */
+export function diagnosticLines(
+  all: readonly Diagnostic[],
+  report: Report,
+  readLine: LineReader,
+  style: Style,
+): string[] {
+  const reachOf = reachFinder(report);
+  const advised = all.map((diagnostic) => {
+    const { fixes, grants, caveat, remedy } = adviceFor(diagnostic, report);
+    return { diagnostic, fixes: [...fixes, ...grants], caveat, remedy };
+  });
+  // A fix that several diagnostics share is shown once, under the last of them.
+  const lastUse = new Map(
+    advised.flatMap(({ diagnostic, fixes }) => fixes.map((fix) => [fixKey(fix), diagnostic] as const)),
+  );
+  const isNews = firstTime();
+  return advised.flatMap(({ diagnostic, fixes, caveat, remedy }) => {
+    const { first, message, findings } = diagnostic;
     const source = first.secret ? undefined : readLine(first);
     const gutter = ' '.repeat(`${first.line}`.length + 3);
-    const who = subject(group, report.clusters.length > 1);
-    const related = relatedPlaces(group)
+    const who = describeReach(reachOf(findings), { file: first.file });
+    const related = relatedPlaces(diagnostic)
       // The same context under each of a workload's findings is noise.
-      .filter(
-        ({ file, line, note }) =>
-          remember(shownNotes, [who, first.file, file, line, note].join('\0'), () => group) === group,
-      )
+      .filter(({ file, line, note }) => isNews([who, first.file, file, line, note].join('\0')))
       .slice(0, MOST_RELATED);
     const notes = [
       ...(who ? [who] : []),
       ...(first.approximate ? ['the line is approximate'] : []),
       ...related.map(({ file, line, note, changed }) => `${file}:${line}: ${note}${changed ? ' (changed here)' : ''}`),
     ];
+    const rules = rulesOf(allFindings(diagnostic)).join(', ');
     return [
-      `${heading(first, first.severity, first.severity, first.message, style)} ${style.dim(`[${first.rule}]`)}`,
+      `${heading(first, first.severity, first.severity, message, style)} ${style.dim(`[${rules}]`)}`,
       ...(source === undefined ? [] : [`  ${style.dim(`${first.line} |`)} ${plain(source)}`]),
       ...notes.map((note) => `${gutter}${style.dim('=')} ${plain(note)}`),
-      ...first.fixes.filter((fix) => lastUse.get(fixKey(fix)) === group).flatMap((fix) => fixLines(fix, style)),
+      ...fixes.filter((fix) => lastUse.get(fixKey(fix)) === diagnostic).flatMap((fix) => fixLines(fix, style)),
+      ...(caveat ? [`  ${caveat}`] : []),
+      ...(remedy && (first.lacks || isNews(remedy)) ? [`  ${style.green('advice:')} ${plain(remedy)}`] : []),
       '',
     ];
   });
+}
+
+/** The lines for every new finding of a report. */
+export function diagnostics(report: Report, readLine: LineReader, style: Style): string[] {
+  return diagnosticLines(diagnose(report.findings.filter(({ status }) => status === 'new')), report, readLine, style);
 }

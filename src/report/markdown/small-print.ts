@@ -1,0 +1,83 @@
+// Says what was judged, and counts what the change did not bring.
+
+import { groupBy } from '../../base/collections.ts';
+import { counted } from '../../base/words.ts';
+import { type RootCause, rootCauses } from '../causes.ts';
+import { isChangedOnly, mutedSentence, notJudgedParts } from '../coverage.ts';
+import { mustBeFixed } from '../diagnose.ts';
+import { workloadId } from '../groups.ts';
+import { variantsOf } from '../reach.ts';
+import type { Report } from '../report.ts';
+import { code, link } from './escape.ts';
+import { lines, visibleRows } from './layout.ts';
+import type { MarkdownOptions } from './options.ts';
+import { clusterName, type Triage, things } from './verdict.ts';
+
+/** A part of the small print, and whether it stays when room is short. */
+type Phrase = [text: string | false | undefined, isNeeded?: boolean];
+
+function scope(report: Report, { commit }: MarkdownOptions): Phrase[] {
+  const { clusters, units, workloads, base } = report;
+  const variants = variantsOf(report);
+  // The summary counts a workload once for each cluster and variant.
+  const real = workloads.filter(({ unit }) => !variants.has(unit));
+  const judged = new Set((real.length > 0 ? real : workloads).map((one) => `${workloadId(one)}\0${one.unit}`)).size;
+  const rendered = units.filter((one) => one.variant && one.workloads > 0).length;
+  const short = (sha: string): string => code(sha.slice(0, 7));
+  const targets =
+    clusters.length > 2
+      ? counted(clusters.length, 'cluster')
+      : clusters.map(({ name }) => clusterName(name)).join(' and ');
+  const unjudged = notJudgedParts(report).join(', ');
+  return [
+    [`Judged ${judged === 0 ? 'no workload' : counted(judged, 'workload')}`, true],
+    [real.length > 0 && rendered > 0 && ` and ${counted(rendered, 'chart variant')}`],
+    [isChangedOnly(report) && judged > 0 && ' that this change can affect', true],
+    [`, for ${targets}`],
+    [commit && `, at ${short(commit)}`],
+    [base && `${commit ? '' : ','} against ${short(base.commit)}`],
+    [`.${unjudged && ` Not judged: ${unjudged}.`}`, true],
+  ];
+}
+
+/** The findings that the base had too, sorted as new ones are. */
+export function oldCauses(report: Report): { toFix: RootCause[]; others: RootCause[] } {
+  const old = report.findings.filter((one) => one.status === 'existing' && (!one.muted || mustBeFixed(one, report)));
+  const sorted = groupBy(old, (one) => mustBeFixed(one, report));
+  return { toFix: rootCauses(sorted.get(true) ?? [], report), others: rootCauses(sorted.get(false) ?? [], report) };
+}
+
+/** What is only counted. */
+function tally(report: Report, { muted }: Triage, { fullReport }: MarkdownOptions): Phrase[] {
+  const { fixed, waived } = report.summary;
+  const { toFix, others } = oldCauses(report);
+  const unchecked = report.unchecked.filter(({ status }) => status === 'existing').length;
+  const old = [
+    toFix.length > 0 && things(toFix.length),
+    others.length > 0 && counted(others.length, 'warning'),
+    unchecked > 0 && counted(unchecked, 'unchecked input'),
+  ].filter(Boolean);
+  return [
+    [fixed > 0 && ` This change fixes ${counted(fixed, 'finding')}.`],
+    [
+      old.length > 0 &&
+        ` From before this change${isChangedOnly(report) ? ', in what it can affect' : ''}: ${old.join(', ')}.`,
+      true,
+    ],
+    [waived > 0 && ` Waived: ${counted(waived, 'finding')}.`],
+    [muted.length > 0 && ` ${mutedSentence(muted.length)}`],
+    [fullReport && ` More in ${link(fullReport.label, fullReport.url)}.`, true],
+  ];
+}
+
+/** What was judged and what is only counted, in so many rows. Three always hold what is needed. */
+export function smallPrint(report: Report, sorted: Triage, options: MarkdownOptions, rows: number): string {
+  const join = (phrases: Phrase[]): string =>
+    phrases
+      .map(([text]) => text || '')
+      .join('')
+      .trim();
+  const parts = [scope(report, options), tally(report, sorted, options)];
+  const roomy = [lines(parts.map(join)), join(parts.flat())].find((text) => visibleRows(text) <= rows);
+  return roomy ?? join(parts.flat().filter(([, isNeeded]) => isNeeded));
+}

@@ -1,0 +1,36 @@
+// Writes what could not be checked, one line for each cause.
+
+import { groupBy } from '../../base/collections.ts';
+import type { Unchecked } from '../report.ts';
+import { sentence } from './escape.ts';
+import { counting, type Section } from './layout.ts';
+import { firstOf, type MarkdownOptions, placeLink } from './options.ts';
+
+const OPEN_CAUSES = 4;
+const NEED_FETCH =
+  'They need charts or bases that are not in the repository. Set `fetch: true`, or run with `--fetch`.';
+
+export function uncheckedItems(entries: Unchecked[], options: MarkdownOptions): Pick<Section, 'items' | 'total'> {
+  return firstOf(entries, options, (one) => `- ${placeLink(one, options)}: ${sentence(one.reason)}`);
+}
+
+/** Those that fail the check come first. Inputs that share a cause are listed one by one in a fold. */
+export function uncheckedSections(entries: Unchecked[], options: MarkdownOptions): Section[] {
+  const ordered = entries.toSorted((a, b) => Number(b.severity === 'error') - Number(a.severity === 'error'));
+  const causes = [...groupBy(ordered, ({ code, reason }) => (code === 'needs-fetch' ? code : reason)).values()];
+  const write = ([first, ...others]: [Unchecked, ...Unchecked[]]): string => {
+    const why = first.code === 'needs-fetch' && others.length > 0 ? NEED_FETCH : sentence(first.reason);
+    return `- **Not checked:** ${placeLink(first, options)}${others.length > 0 ? ` and ${others.length} more` : ''}: ${why}`;
+  };
+  return [
+    {
+      ...firstOf(causes, options, write),
+      label: counting('cause of unchecked input', 'causes of unchecked input'),
+      open: OPEN_CAUSES,
+    },
+    {
+      ...uncheckedItems(causes.filter(({ length }) => length > 1).flat(), options),
+      label: () => 'Those inputs, one by one',
+    },
+  ];
+}
