@@ -30,7 +30,7 @@ async function disagreements(snippets) {
 }
 
 test('the comparison notices a function that is not known', async () => {
-  expect(await disagreements(['{{ adler32sum "a" }}'])).toHaveLength(1);
+  expect(await disagreements(['{{ duration "95" }}'])).toHaveLength(1);
 });
 
 test('syntax is read as helm reads it', async () => {

@@ -5,6 +5,7 @@ import { Printed } from '../printed.ts';
 import { Rope } from '../rope.ts';
 import { causedBy, Dict, fromJson, fromPieces, NIL } from '../value.ts';
 import { type Functions, splicing, type TemplateFunction } from './call.ts';
+import { ENCODINGS } from './encodings.ts';
 import { LISTS } from './lists.ts';
 import { LOGIC } from './logic.ts';
 import { MAPS } from './maps.ts';
@@ -50,12 +51,33 @@ const HELM: Functions = {
   fromJsonArray: reading(true),
 };
 
-const NAMED = Object.entries({ ...LOGIC, ...NUMBERS, ...TEXT, ...LISTS, ...MAPS, ...PATTERNS, ...VERSIONS, ...HELM });
+const NAMED = Object.entries({
+  ...LOGIC,
+  ...NUMBERS,
+  ...TEXT,
+  ...LISTS,
+  ...MAPS,
+  ...PATTERNS,
+  ...ENCODINGS,
+  ...VERSIONS,
+  ...HELM,
+});
+
+const ALIASES: Record<string, string> = {
+  base: 'osBase',
+  dir: 'osDir',
+  ext: 'osExt',
+  clean: 'osClean',
+  isAbs: 'osIsAbs',
+  trimAll: 'trimall',
+  max: 'biggest',
+};
 
 /** Each also has a `must` form, which differs only in failing louder. */
 export const FUNCTIONS: ReadonlyMap<string, TemplateFunction> = new Map(
-  NAMED.flatMap(([name, implementation]) => [
+  NAMED.flatMap(([name, implementation]): [string, TemplateFunction][] => [
     [name, implementation],
+    [ALIASES[name] ?? name, implementation],
     [`must${name.charAt(0).toUpperCase()}${name.slice(1)}`, implementation],
   ]),
 );

@@ -28,6 +28,13 @@ export const LISTS: Functions = {
   slice: listing((items = NIL, start, end) => itemsOf(items).slice(integerOf(start), end && integerOf(end))),
   sortAlpha: listing((items = NIL) => itemsOf(items).toSorted((a, b) => compareText(textOf(a), textOf(b)))),
   toStrings: listing((items = NIL) => itemsOf(items).map((item) => fromPieces(piecesOf(item), item.tag))),
+  chunk: listing((size, items = NIL) => {
+    const all = itemsOf(items);
+    const length = Math.max(1, integerOf(size));
+    return all.flatMap((_, index) =>
+      index % length ? [] : { data: all.slice(index, index + length), tag: items.tag },
+    );
+  }),
   first: ([items = NIL]) => itemsOf(items)[0] ?? NIL,
   last: ([items = NIL]) => itemsOf(items).at(-1) ?? NIL,
   has: deriving((wanted = NIL, items = NIL) => itemsOf(items).some((item) => isSame(item, wanted))),

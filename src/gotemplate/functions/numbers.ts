@@ -49,6 +49,13 @@ export const NUMBERS: Functions = {
   floor: deriving((value) => Math.floor(numberOf(value))),
   ceil: deriving((value) => Math.ceil(numberOf(value))),
   round: deriving((value, places) => Math.round(numberOf(value) * 10 ** integerOf(places)) / 10 ** integerOf(places)),
+  add1f: deriving((value) => numberOf(value) + 1),
+  seq: deriving((...args) => {
+    const bounds = args.map(integerOf);
+    const [start = 1, end = 0] = bounds.length > 1 ? [bounds[0], bounds.at(-1)] : [1, bounds[0]];
+    const direction = end < start ? -1 : 1;
+    return steps(start, end + direction, bounds.length > 2 ? (bounds[1] ?? 0) : direction).join(' ');
+  }),
   until: sequence((count = 0) => steps(0, count, Math.sign(count))),
   untilStep: sequence((start = 0, stop = 0, step = 0) => steps(start, stop, step)),
 };

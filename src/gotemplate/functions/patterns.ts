@@ -35,7 +35,7 @@ const CLASSES: Record<string, string> = {
   digit: '0-9',
   lower: 'a-z',
   upper: 'A-Z',
-  fileSource: '\\s',
+  space: '\\s',
   word: '\\w',
   xdigit: '0-9a-fA-F',
 };

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
 import { spend, spendOnText } from '../budget.ts';
 import { filler, indented, piecesOf, quoted, separated, textOf } from '../print.ts';
@@ -114,10 +113,6 @@ function spaced(wrap: (pieces: readonly Piece[], tag: Tag) => readonly Piece[]):
   });
 }
 
-function digest(algorithm: string): TemplateFunction {
-  return onText((text = '') => createHash(algorithm).update(text).digest('hex'));
-}
-
 function words(text: string): string[] {
   const parted = text.replace(/([a-z\d])([A-Z])/g, '$1 $2').replace(/([A-Z])([A-Z][a-z])/g, '$1 $2');
   return parted.toLowerCase().split(/[-_ ]/);
@@ -174,9 +169,14 @@ export const TEXT: Functions = {
   ext: onText((path = '') => posix.extname(path)),
   clean: onText((path = '') => posix.normalize(path).replace(/(?<=.)\/$/, '')),
   isAbs: onText((path = '') => path.startsWith('/')),
-  urlquery: onText((text = '') => encodeURIComponent(text).replaceAll('%20', '+')),
-  b64enc: onText((text = '') => Buffer.from(text).toString('base64')),
-  b64dec: onText((text = '') => Buffer.from(text, 'base64').toString()),
-  sha1sum: digest('sha1'),
-  sha256sum: digest('sha256'),
+  swapcase: onText((text = '') =>
+    text.replace(/\p{L}/gu, (letter) =>
+      letter === letter.toLowerCase() ? letter.toUpperCase() : letter.toLowerCase(),
+    ),
+  ),
+  initials: onText((text = '') => text.match(/(?<!\S)\S/g)?.join('') ?? ''),
+  abbrev: onText((width, text = '') =>
+    Number(width) < 4 || text.length <= Number(width) ? text : `${text.slice(0, Number(width) - 3)}...`,
+  ),
+  plural: ([one = NIL, many = NIL, count]) => (integerOf(count) === 1 ? one : many),
 };

@@ -1,49 +1,37 @@
-import type SemVer from 'semver/classes/semver.js';
-import coerce from 'semver/functions/coerce.js';
-import satisfies from 'semver/functions/satisfies.js';
 import { spend } from '../budget.ts';
 import { textOf } from '../print.ts';
 import { computed, Dict, NIL, type Value } from '../value.ts';
 import { type Functions, onText } from './call.ts';
+import { allows, compareVersions, parseVersion, type Version } from './constraints.ts';
 
-const MOST_LENGTH = 256;
-
-function versionOf(text: string): SemVer {
+function versionOf(text: string): Version {
   spend(50);
-  const version = text.length <= MOST_LENGTH && coerce(text, { includePrerelease: true, loose: true });
+  const version = parseVersion(text);
   if (!version) throw new Error(`${text} is no version`);
   return version;
 }
 
-/** Helm's constraints differ from npm's: commas, `!=`, and `-0` after a short version to let prereleases in. */
-function allows(constraint: string, version: SemVer): boolean {
-  if (constraint.length > MOST_LENGTH) throw new Error('the constraint is too long');
-  return constraint.split('||').some((alternative) => {
-    const options = { loose: true, includePrerelease: /\d-\w/.test(alternative) };
-    const excluded = [...alternative.matchAll(/!=\s*([^\s,]+)/g)].map(([, text = '']) => text);
-    const range = alternative
-      .replace(/!=\s*[^\s,]+|,/g, ' ')
-      .replace(/(?<![.\d])(\d+)(\.\d+)?-(?=\w)/g, (_, major: string, minor = '.0') => `${major}${minor}.0-`);
-    return satisfies(version, range, options) && !excluded.some((text) => satisfies(version, text, options));
-  });
-}
-
 /** As helm decides whether a chart under `charts/` is the one that a dependency asks for. */
 export function isInRange(version: string, constraint: string): boolean {
-  const parsed = coerce(version.slice(0, MOST_LENGTH), { includePrerelease: true, loose: true });
-  return parsed !== null && constraint.length <= MOST_LENGTH && allows(constraint, parsed);
+  const parsed = parseVersion(version);
+  return parsed !== undefined && allows(constraint, parsed) === true;
 }
 
 export const VERSIONS: Functions = {
-  semverCompare: onText((constraint = '', version = '') => allows(constraint, versionOf(version))),
+  semverCompare: onText((constraint = '', version = '') => {
+    const answer = allows(constraint, versionOf(version));
+    if (answer === undefined) throw new Error(`${constraint} is no range`);
+    return answer;
+  }),
   semver: ([text = NIL], { tag }) => {
     const version = versionOf(textOf(text));
     const part = (data: string | number): Value => computed(data, [text], tag);
-    const { major: Major, minor: Minor, patch: Patch } = version;
-    const fields = { Major, Minor, Patch, Prerelease: version.prerelease.join('.'), Original: textOf(text) };
+    const { numbers, prerelease: Prerelease, metadata: Metadata } = version;
+    const [Major = 0, Minor = 0, Patch = 0] = numbers;
+    const fields = { Major, Minor, Patch, Prerelease, Metadata, Original: textOf(text) };
     const methods = new Map<string, (args: Value[]) => Value>([
-      ['String', () => part(version.version)],
-      ['Compare', ([other = NIL]) => part(version.compare(versionOf(textOf(other))))],
+      ['String', () => part(numbers.join('.') + (Prerelease && `-${Prerelease}`) + (Metadata && `+${Metadata}`))],
+      ['Compare', ([other = NIL]) => part(compareVersions(version, versionOf(textOf(other))))],
     ]);
     return { data: Dict.of(Object.entries(fields).map(([name, data]) => [name, part(data)])), tag, methods };
   },
