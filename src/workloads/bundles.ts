@@ -1,18 +1,9 @@
-import {
-  at,
-  isObject,
-  type Json,
-  type JsonObject,
-  listAt,
-  mergeDeep,
-  objectAt,
-  type Path,
-  stringAt,
-} from '../base/json.ts';
-import { locate, noteAt, type Origin, routed, within } from '../base/origin.ts';
+import { at, type JsonObject, listAt, mergeDeep, objectAt, stringAt } from '../base/json.ts';
+import { routed, within } from '../base/origin.ts';
 import { kindsOf } from '../kube/kinds.ts';
 import { type Manifest, toManifest, typeOf } from '../kube/manifest.ts';
 import { RBAC_GROUP } from '../kube/rbac.ts';
+import { templateObjects } from './openshift-template.ts';
 
 export const BUNDLE_KINDS = [
   ...kindsOf('bundle', 'operators.coreos.com', 'ClusterServiceVersion'),
@@ -58,48 +49,6 @@ function operatorGrants({ value, origin, name: bundle }: Manifest, namespace: st
       return objects.flatMap((object) => toManifest(object, within(origin, ...INSTALL, field, index)) ?? []);
     }),
   );
-}
-
-const PARAMETER = /\$\{\{(\w+)\}\}|\$\{(\w+)\}/g;
-
-/** A Template's objects as `oc process` gives them, with each parameter at its default. */
-function templateObjects({ value, origin }: Manifest, assume: (text: string) => void): Manifest[] {
-  const parameters = new Map(
-    listAt(value, 'parameters').map((entry, index) => [stringAt(entry, 'name'), { entry, index }]),
-  );
-  const fill = (item: Json): Json => {
-    if (Array.isArray(item)) return item.map(fill);
-    if (isObject(item)) return Object.fromEntries(Object.entries(item).map(([key, inner]) => [key, fill(inner)]));
-    if (typeof item !== 'string' || !item.includes('${')) return item;
-    const text = item.replace(PARAMETER, (whole, raw: string | undefined, quoted: string | undefined) => {
-      const { entry } = parameters.get(raw ?? quoted) ?? {};
-      const written = at(entry, 'value') ?? undefined;
-      const given = typeof written === 'object' ? JSON.stringify(written) : written;
-      if (entry && given === undefined) assume(`Template parameter ${raw ?? quoted} has no default.`);
-      return entry ? `${given ?? (raw ? 'null' : quoted?.toLowerCase().replaceAll('_', '-'))}` : whole;
-    });
-    try {
-      return /^\$\{\{\w+\}\}$/.test(item) ? JSON.parse(text) : text;
-    } catch {
-      return text;
-    }
-  };
-  return listAt(value, 'objects').flatMap((object, index) => {
-    const own = within(origin, 'objects', index);
-    const traced: Origin = {
-      rewrite: (changes) => own.rewrite(changes),
-      locate(path: Path) {
-        const written = stringAt(object, ...path);
-        const trace = own.locate(path);
-        const name = /^\$\{\{?(\w+)\}?\}$/.exec(written ?? '')?.[1];
-        const parameter = name ? parameters.get(name) : undefined;
-        if (!parameter) return trace;
-        const source = locate({ origin, path: ['parameters', parameter.index, 'value'] });
-        return { ...source, related: [noteAt(trace, `parameter ${name} is used here`), ...source.related] };
-      },
-    };
-    return toManifest(fill(object), traced) ?? [];
-  });
 }
 
 /** The objects that an operator bundle or an OpenShift Template stands for; any other object stands for itself. */
