@@ -27,11 +27,30 @@ export function withoutCredentials(text: string): string {
     .replace(/([?&][\w-]*(?:token|key|password|secret|sig|signature)=)[^\s&"']+/gi, '$1***');
 }
 
-/** Whether two URLs name one git repository, whatever the transport. */
+/** Hosts that serve one forge over ssh, and the paths that a forge gives one repository on each transport. */
+const SPELLINGS: [RegExp, string][] = [
+  [/^(?:www|ssh|altssh)\./, ''],
+  // An alias in ssh's configuration, which picks a key.
+  [/^((?:github|gitlab)\.com|bitbucket\.org)[-_][\w-]+\//, '$1/'],
+  [/^(?:dev\.azure\.com|vs-ssh\.visualstudio\.com)\/v3\//, 'dev.azure.com/'],
+  [/^([\w-]+)\.visualstudio\.com\/(?:defaultcollection\/)?/, 'dev.azure.com/$1/'],
+  [/\/_git\//, '/'],
+  [/^([^/]+)\/scm\/(?=[^/]+\/[^/]+$)/, '$1/'],
+];
+
+/** Host and path, without the transport, login, port, letter case and suffix that URLs of one repository differ in. */
+function repositoryKey(url: string): string {
+  const plain = url
+    .trim()
+    .toLowerCase()
+    .replace(/^(?:git::)?(?:[a-z][a-z\d+]*:\/\/)?(?:[^/]*@)?/, '')
+    .replace(/^([^/:]+)(?::\d+(?=\/)|:)?\/*/, '$1/')
+    .replace(/\/+/g, '/')
+    .replace(/(?:\.git)?\/?$/, '');
+  return SPELLINGS.reduce((key, [pattern, replacement]) => key.replace(pattern, replacement), plain);
+}
+
+/** Whether two URLs name one repository, whatever the transport. */
 export function sameRepository(a: string, b: string): boolean {
-  const [first, second] = [a, b].map((url) => {
-    const remote = parseRemote(url);
-    return remote && `${remote.host}/${remote.path.replace(/^\/+|(?:\.git)?\/*$/g, '')}`.toLowerCase();
-  });
-  return a === b || (first !== undefined && first === second);
+  return repositoryKey(a) === repositoryKey(b);
 }

@@ -12,15 +12,27 @@ export const ENFORCING_OPENSHIFT = 23;
 export const KUBERNETES_OFFSET = 13;
 
 export const BUILD_CONTROLLER = 'system:serviceaccount:openshift-infra:build-controller';
-export const OPENSHIFT_API_GROUPS: Record<string, string[]> = {
-  'security.openshift.io/v1': ['SecurityContextConstraints'],
-  'route.openshift.io/v1': ['Route'],
-  'apps.openshift.io/v1': ['DeploymentConfig'],
-  'build.openshift.io/v1': ['BuildConfig'],
-  'image.openshift.io/v1': ['ImageStream'],
-  'project.openshift.io/v1': ['Project'],
-  'config.openshift.io/v1': ['ClusterVersion'],
-  'monitoring.coreos.com/v1': ['ServiceMonitor', 'PodMonitor', 'PrometheusRule'],
+/** The APIs beyond Kubernetes' own that charts tell OpenShift by, each with its kinds. */
+export const OPENSHIFT_API_GROUPS: Record<string, string> = {
+  'security.openshift.io/v1': 'SecurityContextConstraints RangeAllocation PodSecurityPolicyReview',
+  'route.openshift.io/v1': 'Route',
+  'apps.openshift.io/v1': 'DeploymentConfig',
+  'authorization.openshift.io/v1': 'ClusterRole ClusterRoleBinding Role RoleBinding',
+  'build.openshift.io/v1': 'Build BuildConfig',
+  'console.openshift.io/v1': 'ConsoleCLIDownload ConsoleLink ConsoleNotification',
+  'image.openshift.io/v1': 'Image ImageStream ImageStreamTag',
+  'project.openshift.io/v1': 'Project ProjectRequest',
+  'config.openshift.io/v1': 'ClusterOperator ClusterVersion Infrastructure Ingress Network Proxy',
+  'machineconfiguration.openshift.io/v1': 'MachineConfig MachineConfigPool',
+  'oauth.openshift.io/v1': 'OAuthClient',
+  'operator.openshift.io/v1': 'DNS IngressController Network',
+  'quota.openshift.io/v1': 'ClusterResourceQuota',
+  'template.openshift.io/v1': 'Template TemplateInstance',
+  'user.openshift.io/v1': 'Group User',
+  'k8s.cni.cncf.io/v1': 'NetworkAttachmentDefinition',
+  'operators.coreos.com/v1': 'OperatorGroup',
+  'operators.coreos.com/v1alpha1': 'CatalogSource ClusterServiceVersion InstallPlan Subscription',
+  'monitoring.coreos.com/v1': 'Alertmanager PodMonitor Prometheus PrometheusRule ServiceMonitor',
 };
 
 export function openShiftPsa(release: number): PsaConfig {

@@ -14,6 +14,7 @@ import {
   openShiftPsa,
 } from './openshift.ts';
 import { PROFILES } from './profiles.ts';
+import { servedApis } from './served-apis.ts';
 
 export const NEWEST_KUBERNETES = 37;
 export const LAST_WITH_PSP = 24;
@@ -40,36 +41,12 @@ export interface Platform {
   assumptions: string[];
 }
 
-/** The kinds that charts commonly ask for, with the first and last minor version that serves each. */
-const SERVED_KINDS: [api: string, first: number, last?: number][] = [
-  ...['Deployment', 'DaemonSet', 'StatefulSet'].map((kind): [string, number] => [`apps/v1/${kind}`, 9]),
-  ['batch/v1/CronJob', 21],
-  ['batch/v1beta1/CronJob', 8, 24],
-  ['policy/v1/PodDisruptionBudget', 21],
-  ['policy/v1beta1/PodDisruptionBudget', 5, 24],
-  ['policy/v1beta1/PodSecurityPolicy', 10, LAST_WITH_PSP],
-  ['autoscaling/v2/HorizontalPodAutoscaler', 23],
-  ['networking.k8s.io/v1/Ingress', 19],
-  ['networking.k8s.io/v1/NetworkPolicy', 7],
-  ['rbac.authorization.k8s.io/v1/ClusterRole', 8],
-  ['apiregistration.k8s.io/v1', 10],
-  ['apiextensions.k8s.io/v1/CustomResourceDefinition', 16],
-];
-
-function servedKinds(minor: number): string[] {
-  return SERVED_KINDS.filter(([, first, last = Infinity]) => minor >= first && minor <= last).map(([api]) => api);
-}
-
 function openShift(major: number, minor: number): Platform {
   const release = major === 5 ? ENFORCING_OPENSHIFT + minor : minor;
   if ((major !== 4 && major !== 5) || release < OLDEST_OPENSHIFT) {
     throw new UsageError(`openshift@${major}.${minor} is not supported; use 4.${OLDEST_OPENSHIFT} or later`);
   }
   const kubernetes = release + KUBERNETES_OFFSET;
-  const own = Object.entries(OPENSHIFT_API_GROUPS).flatMap(([api, kinds]) => [
-    api,
-    ...kinds.map((kind) => `${api}/${kind}`),
-  ]);
   return {
     label: `openshift@${major}.${minor}`,
     profile: 'openshift',
@@ -79,7 +56,7 @@ function openShift(major: number, minor: number): Platform {
     psa: openShiftPsa(release),
     runsPsp: false,
     objects: [...BUILT_IN_ROLES, ...openShiftObjects(release)],
-    apiVersions: [...servedKinds(kubernetes), ...own],
+    apiVersions: servedApis(kubernetes, OPENSHIFT_API_GROUPS),
     // SCC admission skips `default`, which would pass everything.
     namespace: 'my-project',
     assumptions: release > NEWEST_OPENSHIFT ? [`Defaults after OpenShift 4.${NEWEST_OPENSHIFT} are provisional.`] : [],
@@ -131,7 +108,7 @@ export function parsePlatform(text: string): Platform {
     },
     runsPsp: minor <= LAST_WITH_PSP && profile.runsPsp === true,
     objects: [...BUILT_IN_ROLES, ...(minor <= LAST_WITH_PSP ? (profile.policies ?? []) : [])],
-    apiVersions: servedKinds(minor),
+    apiVersions: servedApis(minor),
     namespace: 'default',
     assumptions: [...tooNew, ...(profile.assumption ? [profile.assumption] : [])],
   };

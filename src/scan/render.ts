@@ -51,6 +51,7 @@ function contextOf(
     capabilities: {
       kubeVersion: platform.kubeVersion,
       apiVersions: [...platform.apiVersions, ...(settings.apiVersions ?? [])],
+      installs: true,
     },
     namespace: settings.namespace ?? platform.namespace,
     catalog: NO_CATALOG,

@@ -23,16 +23,28 @@ export interface FileRecord {
   claims: Set<string>;
 }
 
-/** A tree that a unit reads from: the repository, or an archive or download that it brings in. */
+/** Where a path of an assembled tree comes from. */
+export type Route = (path: string) => { source: FileSource; path: string } | undefined;
+
+type Recorder = (action: 'dependOn' | 'claim' | 'disclaim', path: string) => void;
+
+/** A tree that a unit reads from: the repository, an archive or download that it brings in, or a view of those. */
 export class FileSource {
   private constructor(
     readonly tree: Tree,
     readonly home: (path: string) => TextHome,
     readonly isLocal: boolean,
-    private readonly record?: FileRecord,
+    private readonly record?: Recorder,
+    /** Says why a file that the repository has is not in this tree. */
+    private readonly whyAbsent?: (path: string) => string | undefined,
   ) {}
 
-  static local(tree: Tree, record?: FileRecord): FileSource {
+  static local(tree: Tree, files?: FileRecord): FileSource {
+    const record: Recorder = (action, path) => {
+      if (action === 'dependOn') files?.inputs.add(path);
+      else if (action === 'claim') files?.claims.add(path).add(tree.realPath(path));
+      else files?.claims.delete(path);
+    };
     return new FileSource(tree, (path) => fileHome(tree.realPath(path)), true, record);
   }
 
@@ -41,9 +53,41 @@ export class FileSource {
     return new FileSource(tree, (path) => foreignHome(label ? `${label}/${path}` : path, entry), false);
   }
 
+  /** A tree that is put together from others. Each file keeps its own lines. */
+  static assembled(tree: Tree, route: Route, isLocal: boolean): FileSource {
+    const home = (path: string): TextHome => {
+      const from = route(path);
+      return from ? from.source.home(from.path) : fileHome(path);
+    };
+    return new FileSource(tree, home, isLocal, (action, path) => {
+      const from = route(path);
+      from?.source[action](from.path);
+    });
+  }
+
+  /** The same files, of which `tree` shows only some. */
+  narrowed(tree: Tree, why: string): FileSource {
+    return new FileSource(tree, this.home, this.isLocal, this.record, (path) => this.tree.typeOf(path) && why);
+  }
+
+  /** What is read through this is an input, and still stands alone. */
+  borrowed(): FileSource {
+    return new FileSource(
+      this.tree,
+      this.home,
+      this.isLocal,
+      (action, path) => action === 'dependOn' && this.dependOn(path),
+    );
+  }
+
   /** Records that a change to this path would change the unit. */
   dependOn(path: string): void {
-    this.record?.inputs.add(path);
+    this.record?.('dependOn', path);
+  }
+
+  /** For a path that this tree lacks. */
+  describeAbsent(path: string): string {
+    return `${path} ${this.whyAbsent?.(path) ?? 'does not exist'}`;
   }
 
   /** An absent file counts as an input too: adding it would change the unit. */
@@ -56,19 +100,19 @@ export class FileSource {
 
   require(path: string, namedAt: () => Place): Blob {
     const blob = blamed(namedAt, () => this.read(path));
-    if (!blob) throw new InputError(`${path} does not exist`, namedAt());
+    if (!blob) throw new InputError(this.describeAbsent(path), namedAt());
     blamed(namedAt, () => requireContent(path, blob));
     return blob;
   }
 
   /** Records that the unit deploys this file. */
   claim(path: string): void {
-    this.record?.claims.add(path).add(this.tree.realPath(path));
+    this.record?.('claim', path);
   }
 
   /** Takes a claim back: the unit turned out not to stand for this file. */
   disclaim(path: string): void {
-    this.record?.claims.delete(path);
+    this.record?.('disclaim', path);
   }
 
   /** A file of settings. It is parsed once, however many units, clusters and commits read it. */

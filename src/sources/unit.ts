@@ -16,8 +16,8 @@ export interface Capabilities {
   kubeVersion: string;
   /** The group versions that it serves, and their kinds. */
   apiVersions: readonly string[];
-  /** The deployer only runs `helm template`, which adds the versions that helm has built in and never upgrades. */
-  onlyTemplates?: boolean;
+  /** The deployer installs and upgrades. One that only runs `helm template` adds the versions that helm has built in. */
+  installs?: boolean;
 }
 
 /** An object of some other unit, with the namespace that it lands in. */

@@ -1,4 +1,3 @@
-import ignore from 'ignore';
 import { lazy, remember } from '../../base/collections.ts';
 import { blamed, InputError } from '../../base/errors.ts';
 import { at, isObject, type Json, listAt, stringAt, stringsAt } from '../../base/json.ts';
@@ -6,10 +5,12 @@ import { type Place, type Trace, within } from '../../base/origin.ts';
 import { isInRange } from '../../gotemplate/functions/versions.ts';
 import type { Fetcher } from '../../host/fetcher.ts';
 import { Blob } from '../../tree/blob.ts';
+import type { Matcher } from '../../tree/globs.ts';
 import { joinPath } from '../../tree/paths.ts';
 import { requireContent } from '../../tree/unreadable.ts';
 import { readFirstDocument, type Sourced, type TextHome } from '../../yaml/source.ts';
 import { FileSource } from '../file-source.ts';
+import { helmIgnore } from './helmignore.ts';
 
 export interface Dependency extends Sourced {
   name: string;
@@ -68,7 +69,7 @@ export async function loadArchive(archive: Blob, label: string, entry: () => Tra
   const { unpack } = await import('../../tree/archive.ts');
   const tree = remember(unpacked, archive, () => blamed(entry, () => unpack(archive, label)));
   const folder = tree.list('.').find((name) => tree.read(`${name}/Chart.yaml`)) ?? '.';
-  return loadChart(FileSource.foreign(tree, '', entry), folder, entry, depth);
+  return loadChart(FileSource.foreign(tree, '', entry), folder, entry, depth, () => false);
 }
 
 export async function fetchChart(
@@ -108,14 +109,16 @@ function isAskedFor(parent: Chart, { name, version = '' }: Chart): boolean {
   return declared.length === 0 || declared.some(fits);
 }
 
-async function loadVendored(parent: Chart, name: string, depth: number): Promise<Chart[]> {
+async function loadVendored(parent: Chart, name: string, depth: number, isIgnored: Matcher): Promise<Chart[]> {
   const { fileSource } = parent;
   const path = joinPath(parent.folder, 'charts', name);
   const parentLine = (): Trace => parent.metadata.origin.locate(['name']);
   if (!name.endsWith('.tgz')) {
+    const isIgnoredThere = (inner: string): boolean => isIgnored(`charts/${name}/${inner}`);
     const isChart = fileSource.tree.typeOf(path) === 'folder' && fileSource.tree.read(`${path}/Chart.yaml`);
-    return isChart ? [await loadChart(fileSource, path, parentLine, depth)] : [];
+    return isChart && !isIgnoredThere('') ? [await loadChart(fileSource, path, parentLine, depth, isIgnoredThere)] : [];
   }
+  if (isIgnored(`charts/${name}`)) return [];
   let chart: Chart | undefined;
   const entry = (): Trace => dependencyEntry(parent, chart?.name ?? '');
   if (fileSource.tree.isTracked(path))
@@ -137,7 +140,11 @@ const COMPANION =
 function readFiles(fileSource: FileSource, folder: string, isIgnored: (path: string) => boolean): Map<string, Blob> {
   const { tree } = fileSource;
   const files = new Map<string, Blob>();
-  for (const path of tree.walk(folder, (one) => one === 'charts/' || isIgnored(one))) {
+  const isSkipped = (path: string): boolean =>
+    path === 'charts/' ||
+    path === '.helmignore' ||
+    (isIgnored(path) && (path.endsWith('/') || tree.entry(joinPath(tree.realPath(folder), path))?.type !== 'folder'));
+  for (const path of tree.walk(folder, isSkipped)) {
     const blob = (COMPANION.test(path) ? tree : fileSource).read(joinPath(folder, path));
     if (blob && /^(?:templates\/|values\.yaml$)/.test(path)) requireContent(joinPath(folder, path), blob);
     if (blob) files.set(path, blob);
@@ -147,22 +154,23 @@ function readFiles(fileSource: FileSource, folder: string, isIgnored: (path: str
   return files;
 }
 
-/** Reads a chart and those under its `charts/`. `namedAt` is blamed when there is no chart in that folder. */
+/**
+ * Reads a chart and those under its `charts/`. `namedAt` is blamed when there is no chart in that folder.
+ * @param inherited the top chart's .helmignore, which is the only one that helm reads.
+ */
 export async function loadChart(
   fileSource: FileSource,
   folder: string,
   namedAt: () => Place,
   depth = 0,
+  inherited?: Matcher,
 ): Promise<Chart> {
   if (depth > MOST_DEPTH)
     throw new InputError(`chart dependencies nest over ${MOST_DEPTH} deep, or in a cycle`, namedAt());
   const chartFile = joinPath(folder, 'Chart.yaml');
   const metadata = fileSource.document(chartFile, fileSource.require(chartFile, namedAt));
   fileSource.claim(chartFile);
-  const rules = fileSource.isLocal || depth === 0 ? fileSource.read(joinPath(folder, '.helmignore'))?.text : undefined;
-  const patterns = ignore({ ignorecase: false, allowRelativePaths: true }).add(rules ?? '');
-  const isIgnored = (path: string): boolean =>
-    path === '.helmignore' || (rules !== undefined && patterns.ignores(path));
+  const isIgnored = inherited ?? helmIgnore(fileSource.read(joinPath(folder, '.helmignore'))?.text);
   const files = readFiles(fileSource, folder, isIgnored);
   const home = (file: string): TextHome => fileSource.home(joinPath(folder, file));
   const read = (file: string): Sourced => fileSource.document(joinPath(folder, file), files.get(file) ?? NO_FILE);
@@ -189,9 +197,8 @@ export async function loadChart(
   };
   if (!chart.name || !isObject(metadata.value))
     throw new InputError('Chart.yaml has no name', metadata.origin.locate([]));
-  for (const name of fileSource.tree.list(joinPath(folder, 'charts'))) {
-    if (/^[_.]/.test(name) || isIgnored(`charts/${name}`)) continue;
-    chart.subcharts.push(...(await loadVendored(chart, name, depth + 1)));
+  for (const name of isIgnored('charts/') ? [] : fileSource.tree.list(joinPath(folder, 'charts'))) {
+    if (!/^[_.]/.test(name)) chart.subcharts.push(...(await loadVendored(chart, name, depth + 1, isIgnored)));
   }
   return chart;
 }

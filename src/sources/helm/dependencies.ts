@@ -1,9 +1,10 @@
 import { InputError } from '../../base/errors.ts';
 import { at, type Json, type JsonObject, mergeDeep, objectAt } from '../../base/json.ts';
 import type { Trace } from '../../base/origin.ts';
-import type { Fetcher } from '../../host/fetcher.ts';
 import { joinPath } from '../../tree/paths.ts';
+import type { RenderSession } from '../session.ts';
 import { type Chart, type Dependency, fetchChart, loadChart, lockedVersion } from './chart.ts';
+import { neighbourOf } from './neighbours.ts';
 import { isUseOf } from './templates.ts';
 
 /** What a dependency's conditions and tags decide, or undefined if they decide nothing and it is on. */
@@ -21,7 +22,7 @@ function isSurelyOff(dependency: Dependency, values: Json, tags: JsonObject): bo
   return isSwitchedOn({ ...dependency, conditions: first }, values, first.length ? {} : tags) === false;
 }
 
-async function obtain(chart: Chart, dependency: Dependency, fetcher: Fetcher, depth: number): Promise<Chart> {
+async function obtain(chart: Chart, dependency: Dependency, session: RenderSession, depth: number): Promise<Chart> {
   const { name, repository, origin } = dependency;
   const entry = (): Trace => origin.locate(['version']);
   if (!repository) throw new InputError(`dependency ${name} is not under charts/ and names no repository`, entry());
@@ -34,12 +35,14 @@ async function obtain(chart: Chart, dependency: Dependency, fetcher: Fetcher, de
       depth,
     );
   }
-  return fetchChart(
-    fetcher,
-    { repository, name, version: lockedVersion(chart, dependency) ?? dependency.version },
-    entry,
-    depth,
-  );
+  const version = lockedVersion(chart, dependency) ?? dependency.version;
+  return fetchChart(session.context.fetcher, { repository, name, version }, entry, depth).catch((error: unknown) => {
+    const isUnavailable = error instanceof InputError && ['needs-fetch', 'download-failed'].includes(error.code);
+    const folder = isUnavailable && chart.fileSource.isLocal && neighbourOf(chart, name, version ?? '*');
+    if (!folder) throw error;
+    session.assume(`The dependency ${name} was not downloaded; ${folder} is taken to be the chart that is published.`);
+    return loadChart(chart.fileSource.borrowed(), folder, entry, depth);
+  });
 }
 
 /**
@@ -49,7 +52,7 @@ async function obtain(chart: Chart, dependency: Dependency, fetcher: Fetcher, de
 export async function resolveDependencies(
   chart: Chart,
   given: Json,
-  fetcher: Fetcher,
+  session: RenderSession,
   rootTags?: JsonObject,
   depth = 1,
 ): Promise<Chart> {
@@ -63,7 +66,7 @@ export async function resolveDependencies(
     const isVendored = chart.subcharts.some(({ name }) => name === dependency.name);
     if (!isVendored && !subcharts.some((subchart) => isUseOf(dependency, subchart))) {
       if (isSurelyOff(dependency, values, tags) && !dependency.repository?.startsWith('file://')) continue;
-      const obtained = await obtain(chart, dependency, fetcher, depth);
+      const obtained = await obtain(chart, dependency, session, depth);
       if (!subcharts.some(({ name, version }) => name === obtained.name && version === obtained.version))
         subcharts.push(obtained);
     }
@@ -78,7 +81,7 @@ export async function resolveDependencies(
     const resolved = await resolveDependencies(
       own,
       { global: objectAt(values, 'global'), ...passed },
-      fetcher,
+      session,
       tags,
       depth + 1,
     );

@@ -13,12 +13,15 @@ export interface Release {
   capabilities: Capabilities;
   /** The values are not checked against values.schema.json. */
   skipsSchema?: boolean;
+  /** Rendered as the second revision. */
+  isUpgrade?: boolean;
 }
 
-/** The cluster's capabilities under the `kubeVersion` and `apiVersions` that Argo CD and Kustomize let a chart be given. */
+/** For Argo CD and Kustomize, which only template. Their `kubeVersion` and `apiVersions` take the place of the cluster's. */
 export function capabilitiesWith(cluster: Capabilities, settings: Json | undefined): Capabilities {
+  const apiVersions = stringsAt(settings, 'apiVersions');
   return {
     kubeVersion: textOf(at(settings, 'kubeVersion')) ?? cluster.kubeVersion,
-    apiVersions: [...cluster.apiVersions, ...stringsAt(settings, 'apiVersions')],
+    apiVersions: apiVersions.length > 0 ? apiVersions : cluster.apiVersions,
   };
 }

@@ -12,6 +12,7 @@ import { helmFailure } from './failure.ts';
 import type { Release } from './release.ts';
 import { helmJob } from './stage.ts';
 import { ReleaseTracer } from './trace/tracer.ts';
+import { mayDifferOnUpgrade, onlyInUpgrade } from './upgrade.ts';
 import { mergeValues } from './values.ts';
 
 export interface RenderedRelease {
@@ -30,35 +31,54 @@ function sourceOf(text: string, chunk: Chunk): string {
   return text.slice(start, text.indexOf('\n', start)).trim();
 }
 
-/** Renders with the real helm. `howToSet` tells this kind of unit's user where a missing value goes. */
-export async function renderRelease(
-  wanted: Omit<Release, 'capabilities'> & Partial<Release>,
-  session: RenderSession,
-  howToSet: (key: string) => string,
-): Promise<RenderedRelease> {
-  const given = mergeValues(wanted.values);
-  const chart = await resolveDependencies(wanted.chart, given, session.context.fetcher).catch(
-    async (error: unknown) => {
-      await readLocalDependencies(wanted.chart);
-      throw error;
-    },
-  );
-  const release: Release = { capabilities: session.context.capabilities, ...wanted, chart };
-  const rendered = await session.context.renderer.render(helmJob(release));
-  if (rendered.error !== undefined) {
-    // A template or a schema may quote the value that it refuses.
-    for (const secret of secretsIn([tolerant(() => chart.defaults.value) ?? null, given])) session.keepSecret(secret);
-    throw helmFailure(release, rendered.error, howToSet);
-  }
-  const tracer = new ReleaseTracer(release);
-  const text = rendered.output;
+function readOutput(tracer: ReleaseTracer, text: Blob, session: RenderSession): RenderedRelease {
   const sources = new Map<Json, string>();
   const originOf = (value: Json, chunk: Chunk): Origin => {
     const source = sourceOf(text.text, chunk);
     sources.set(value, source);
     return tracer.originOf(source, value);
   };
-  session.checkValuesLater(() => tracer.unusedValues());
   const manifests = session.take(session.context.reader.rendered('helm', text, originOf));
   return { text, manifests: tracer.steadied(manifests.map((one) => [sources.get(one.value) ?? '', one])) };
+}
+
+/**
+ * Renders with the real helm. `howToSet` tells this kind of unit's user where a missing value goes.
+ * @param finish what the deployer does to helm's output, such as post-rendering. `text` is the install's, without it.
+ */
+export async function renderRelease(
+  wanted: Omit<Release, 'capabilities'> & Partial<Release>,
+  session: RenderSession,
+  howToSet: (key: string) => string,
+  finish: (rendered: RenderedRelease) => Manifest[] | Promise<Manifest[]> = ({ manifests }) => manifests,
+): Promise<RenderedRelease> {
+  const { renderer, reader, capabilities } = session.context;
+  const given = mergeValues(wanted.values);
+  const chart = await resolveDependencies(wanted.chart, given, session).catch(async (error: unknown) => {
+    await readLocalDependencies(wanted.chart);
+    throw error;
+  });
+  const release: Release = { capabilities, ...wanted, chart };
+  const rendered = await renderer.render(helmJob(release));
+  if (rendered.error !== undefined) {
+    // A template or a schema may quote the value that it refuses.
+    for (const secret of secretsIn([tolerant(() => chart.defaults.value) ?? null, given])) session.keepSecret(secret);
+    throw helmFailure(release, rendered.error, howToSet);
+  }
+  const tracer = new ReleaseTracer(release);
+  session.checkValuesLater(() => tracer.unusedValues());
+  const text = rendered.output;
+  const manifests = await finish(readOutput(tracer, text, session));
+  if (!mayDifferOnUpgrade(release)) return { text, manifests };
+  const upgrade = { ...release, isUpgrade: true };
+  const later = await renderer.render(helmJob(upgrade));
+  if (later.error !== undefined) {
+    // Many charts then want what `lookup` finds in the cluster.
+    session.assume(
+      `Chart ${chart.name} does not render as an upgrade without a cluster, so only its install is judged.`,
+    );
+    return { text, manifests };
+  }
+  const upgraded = await finish(readOutput(new ReleaseTracer(upgrade), later.output, session));
+  return { text, manifests: [...manifests, ...onlyInUpgrade(manifests, upgraded, reader.kinds)] };
 }

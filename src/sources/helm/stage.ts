@@ -1,6 +1,7 @@
 import { isObject, type Json, listAt, objectAt } from '../../base/json.ts';
 import type { RenderJob } from '../../host/renderer.ts';
 import { Blob } from '../../tree/blob.ts';
+import { asInstalled } from './as-installed.ts';
 import type { Chart } from './chart.ts';
 import type { Release } from './release.ts';
 import { mergeValues } from './values.ts';
@@ -25,9 +26,10 @@ function isSelfContained(schema: Blob): boolean {
   }
 }
 
-function stageChart(chart: Chart, folder: string, staged: Map<string, Blob>, skipsSchema: boolean): void {
+function stageChart(chart: Chart, folder: string, staged: Map<string, Blob>, release: Release): void {
   for (const [path, blob] of chart.files) {
-    if (path !== 'values.schema.json' || (!skipsSchema && isSelfContained(blob))) staged.set(`${folder}/${path}`, blob);
+    if (path === 'values.schema.json' && (release.skipsSchema || !isSelfContained(blob))) continue;
+    staged.set(`${folder}/${path}`, path.startsWith('templates/') ? asInstalled(blob, release) : blob);
   }
   const dependencies = chart.dependencies.map(({ value }) => value);
   if (chart.files.has('requirements.yaml')) {
@@ -36,13 +38,14 @@ function stageChart(chart: Chart, folder: string, staged: Map<string, Blob>, ski
     staged.set(`${folder}/Chart.yaml`, new Blob(JSON.stringify({ ...objectAt(chart.metadata.value), dependencies })));
   }
   for (const [index, subchart] of chart.subcharts.entries())
-    stageChart(subchart, `${folder}/charts/${index}`, staged, skipsSchema);
+    stageChart(subchart, `${folder}/charts/${index}`, staged, release);
 }
 
 /** The `helm template` run for a release whose dependencies are resolved. No repository text can become a flag. */
-export function helmJob({ chart, name, namespace, values, capabilities, skipsSchema = false }: Release): RenderJob {
+export function helmJob(release: Release): RenderJob {
+  const { chart, name, namespace, values, capabilities, isUpgrade } = release;
   const files = new Map<string, Blob>();
-  stageChart(chart, 'chart', files, skipsSchema);
+  stageChart(chart, 'chart', files, release);
   // Helm applies every file before any assignment, so an assignment that comes earlier is folded into a file.
   const lastFile = values.findLastIndex(({ set }) => !set?.argument);
   const early = values.slice(0, lastFile + 1);
@@ -56,6 +59,7 @@ export function helmJob({ chart, name, namespace, values, capabilities, skipsSch
     `--namespace=${namespace}`,
     `--kube-version=${capabilities.kubeVersion}`,
     ...capabilities.apiVersions.map((version) => `--api-versions=${version}`),
+    ...(isUpgrade ? ['--is-upgrade'] : []),
     ...valueFlags,
     ...values.slice(lastFile + 1).flatMap(({ set }) => set?.argument ?? []),
     '--',

@@ -55,7 +55,7 @@ function withMethods(value: Value, methods: Record<string, Method>): Value {
 function capabilitiesOf({ capabilities }: Release): Value {
   const Version = `v${capabilities.kubeVersion.replace(/^v/, '')}`;
   const [Major = '', Minor = ''] = Version.slice(1).split('.');
-  const offered = ['v1', ...BUILT_IN, ...capabilities.apiVersions];
+  const offered = [...(capabilities.installs ? [] : ['v1', ...BUILT_IN]), ...capabilities.apiVersions];
   const kube = builtin({ Version, GitVersion: Version, Major, Minor });
   const Has: Method = ([name = NIL]) => builtin(offered.includes(textOf(name)));
   const printed = (): Value => builtin(`{{${Version} ${Major} ${Minor}} [${offered.join(' ')}] {${HELM_VERSION}   }}`);
@@ -119,13 +119,14 @@ function filesOf(folder: string, files: [string, Blob][]): Value {
 /** The dot that a chart's templates start with. Subcharts' are under its `Subcharts`. */
 export function contextOf(release: Release, scope: Scope, values: Value): Value {
   const isPlainFile = ([path]: [string, Blob]): boolean => !/^(?:templates\/|(?:Chart|values)\.yaml$)/.test(path);
-  const { name: Name, namespace: Namespace } = release;
+  const { name: Name, namespace: Namespace, isUpgrade: IsUpgrade = false } = release;
+  const revision = { IsInstall: !IsUpgrade, IsUpgrade, Revision: IsUpgrade ? 2 : 1 };
   const subcharts = (): [string, Value][] =>
     scope.children.map((child) => [child.name, contextOf(release, child, entriesOf(values).get(child.name) ?? NIL)]);
   return lazyMap(() => [
     ['Values', withMethods(values, { AsMap: () => values })],
     ['Chart', metadataOf(scope)],
-    ['Release', builtin({ Name, Namespace, Service: 'Helm', IsInstall: true, IsUpgrade: false, Revision: 1 })],
+    ['Release', builtin({ Name, Namespace, Service: 'Helm', ...revision })],
     ['Capabilities', capabilitiesOf(release)],
     ['Files', filesOf(scope.folder, [...scope.chart.files].filter(isPlainFile))],
     ['Subcharts', lazyMap(subcharts)],
