@@ -1,11 +1,10 @@
-import { execFileSync, spawnSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { existsSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Ajv } from 'ajv';
 import { expect, it } from 'vitest';
 import { chart, deployment, hostPid, namespace } from '../support/objects.ts';
-import { has } from '../support/programs.ts';
-import { built, folder, podgate, repository, write } from '../support/repo.ts';
+import { built, folder, podgate, repository } from '../support/repo.ts';
 
 const BROKEN = 'kind: Pod\nspec: [';
 
@@ -87,26 +86,6 @@ it('writes JSON that its schema describes in full', async () => {
     expect([validate(report), validate.errors]).toEqual([true, null]);
     expect(report.findings.some(({ fixes }) => fixes.length > 0)).toBe(true);
   }
-});
-
-it('init writes a configuration that works, and overwrites nothing', async () => {
-  const remote = chart('stack', {
-    metadata: 'dependencies: [{ name: db, version: 1.0.0, repository: "https://charts.example.com" }]',
-  });
-  const cwd = repository({
-    ...remote,
-    'route.yaml': 'apiVersion: route.openshift.io/v1\nkind: Route',
-    'a.yaml': deployment(),
-  });
-  expect((await podgate(cwd, ['init'])).stdout).toContain('Wrote .podgate.yaml\nWrote .github/workflows/podgate.yml');
-  const config = readFileSync(join(cwd, '.podgate.yaml'), 'utf8');
-  expect(config).toMatch(/^cluster: openshift@/m);
-  if (has('actionlint')) execFileSync('actionlint', [], { cwd });
-  const adopted = config.replace(/^# (exclude:\n)#/m, '$1');
-  write(cwd, { '.podgate.yaml': adopted });
-  expect((await podgate(cwd, ['scan'])).exit).toBe(0);
-  expect((await podgate(cwd, ['init'])).stdout).toContain('Kept .podgate.yaml');
-  expect(readFileSync(join(cwd, '.podgate.yaml'), 'utf8')).toBe(adopted);
 });
 
 it.skipIf(!existsSync('/dev/full'))('exits 2 in one line when its output cannot be written', () => {

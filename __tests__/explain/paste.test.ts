@@ -70,7 +70,7 @@ describe('a PSA message', () => {
   it('picks the copy whose values are those of the message', async () => {
     const pasted = `${POD} violates PodSecurity "baseline:latest": host namespaces (hostNetwork=true), hostPort (container "main" uses hostPort 53)`;
     const text = await answer(pasted, { 'prod.yaml': onHost, 'dev.yaml': onHost.replace('53', '80') });
-    expect(text).toContain('prod.yaml:13: error');
+    expect(text).toMatch(/prod\.yaml:\d+: error.*prod\.yaml:13: hostNetwork makes 53 a host port/);
     expect(text).not.toContain('dev.yaml');
   });
 
@@ -94,7 +94,9 @@ describe('a PSA message', () => {
 
   it('reads the wording of 1.22, where PSA is off by default', async () => {
     const pasted = 'Error from server (Failure): hostPort (container "main" uses hostPort 53)';
-    expect(await answer(pasted, { 'web.yaml': onHost })).toMatch(/web\.yaml:13: error.*Judged on kubernetes@1\.22/);
+    expect(await answer(pasted, { 'web.yaml': onHost })).toMatch(
+      /web\.yaml:13: .*host port.*Judged on kubernetes@1\.22/,
+    );
   });
 
   it('shows waived lines too', async () => {

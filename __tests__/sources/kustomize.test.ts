@@ -2,7 +2,7 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { findOnPath } from '../../scripts/tools/path.mjs';
-import { groupFindings } from '../../src/report/groups.ts';
+import { diagnose } from '../../src/report/diagnose.ts';
 import {
   chart,
   deployment,
@@ -205,7 +205,7 @@ describe('the line to edit', () => {
       `namespace: ${name}\nresources: [../base]`,
     ]);
     const { findings } = await scanFiles({ ...base(hostPid()), ...Object.fromEntries(overlays) });
-    expect(groupFindings(findings)).toMatchObject([{ units: ['a', 'b', 'c'] }]);
+    expect(diagnose(findings)).toMatchObject([{ findings: ['a', 'b', 'c'].map((unit) => ({ unit })) }]);
   });
 });
 
