@@ -38,7 +38,7 @@ test('each configuration has its own comment, and a run that cannot scan replace
   await runAction(hub, event, { level: 'strict', 'comment-key': 'prod' });
   expect(hub.comments.map(({ body }) => /## ❌ (.*)/.exec(body)[1])).toEqual([
     'podgate: 1 thing to fix; 1 workload would be refused',
-    'podgate: 1 thing to fix; 1 workload would be refused',
+    'podgate: 2 things to fix; 1 workload would be refused',
     'podgate (`prod`): nothing was checked',
   ]);
 });

@@ -97,10 +97,11 @@ export class EntryWriter {
   private list({ place, reach, diagnostics }: RootCause): string {
     const item = (diagnostic: Diagnostic): string => {
       const { first, findings } = diagnostic;
-      const own = whom(reachFinder(this.report)(findings), first.file);
+      const hit = reachFinder(this.report)(findings);
+      const own = whom(reach.units.length === 1 && hit.variants.length === 0 ? { ...hit, units: [] } : hit, first.file);
       const subject = [
         placeKey(first) !== placeKey(place) && placeLink(first, this.options),
-        own !== whom(reach, first.file) && own,
+        whom(hit, first.file) !== whom(reach, first.file) && own,
       ];
       return `- ${[subject.filter(Boolean).join(' · '), statement(diagnostic)].filter(Boolean).join(': ')}`;
     };
