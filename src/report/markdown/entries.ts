@@ -24,7 +24,9 @@ const UNDO = 'Undo it, or first mend those workloads';
 const LIST_SHARE = 1 / 8;
 
 export function whom(reach: Reach, file: string): string {
-  return describeReach(reach, { file, countPast: MOST_NAMED, quote: code });
+  // Several workloads' own names tell their units apart.
+  const brief = reach.workloads.length > 1 && reach.units.length > 0 ? { ...reach, units: ['.'] } : reach;
+  return describeReach(brief, { file, countPast: MOST_NAMED, quote: code });
 }
 
 export function statement({ message, implied }: Diagnostic): string {
