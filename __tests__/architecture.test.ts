@@ -3,7 +3,7 @@ import { dirname, join, relative, sep } from 'node:path';
 import { expect, it } from 'vitest';
 
 const LAYERS = [
-  ...'base yaml gotemplate tree images host kube workloads cluster admission config sources'.split(' '),
+  ...'base yaml gotemplate tree kube images host workloads cluster admission config sources'.split(' '),
   ...'findings fixes report scan explain commands cli action index.ts'.split(' '),
 ];
 const layerOf = (file) => relative('src', file).split(sep)[0];

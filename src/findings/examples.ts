@@ -78,6 +78,11 @@ function listing(...resources: string[]): Scene {
   return { files: { 'kustomization.yaml': { resources }, 'grant.yaml': binding(sccRoleName('anyuid')) } };
 }
 
+function builtWith(user: string): Scene {
+  const dockerfiles = [{ image: 'example.com/*', path: 'Dockerfile' }];
+  return { files: { Dockerfile: `FROM example.com/base:1\nUSER ${user}\n`, [CONFIG_FILE]: { dockerfiles } } };
+}
+
 const twoTeams = (level: string): Scene => ({
   files: { 'team-a.yaml': enforcing('baseline'), 'team-b.yaml': enforcing(level) },
 });
@@ -101,6 +106,7 @@ export const OTHER_EXAMPLES = {
     ),
   },
   'kube/invalid': { failing: inContainer({ runAsUser: '1000' }), passing: inContainer({ runAsUser: 1000 }) },
+  'kubelet/runAsNonRoot': around(builtWith('app'), builtWith('1000'), inContainer({ runAsNonRoot: true })),
   'policy/loosened': {
     base: { objects: [enforcing('baseline')] },
     ...around({ objects: [enforcing('privileged')] }, { objects: [enforcing('baseline')] }),

@@ -35,6 +35,12 @@ const OTHER_RULES: Rule[] = [
     'Correct the value that the message names.',
   ),
   rule(
+    'kubelet/runAsNonRoot',
+    'A container with runAsNonRoot: true and no runAsUser starts only if its image has a numeric user other than 0.',
+    'Give the image a numeric USER, or set runAsUser.',
+    'A warning from a Dockerfile of the repository; an error from the registry, with --images.',
+  ),
+  rule(
     'policy/loosened',
     'A change that lets more in is shown to reviewers: a label, a policy, a grant, a waiver or an exclusion.',
     'Make sure that it is meant. New waivers and exclusions apply once they are merged.',

@@ -22,6 +22,8 @@ export interface Comparison {
 export interface Before {
   config: Config;
   scans: readonly ClusterScan[];
+  /** Findings that need more than a cluster's view, such as those on images. */
+  more: readonly PendingFinding[];
   /** What the head's charts would yield, were they still deployed as the base's `charts` says. */
   unedited: PendingFinding[];
 }
@@ -34,13 +36,14 @@ export function uncheckedUnits(scans: readonly ClusterScan[]): Set<string> {
 
 export function compare(
   head: readonly ClusterScan[],
+  more: readonly PendingFinding[],
   config: Config,
   before: Before | undefined,
   severity: Severity,
 ): Readonly<Comparison> {
-  const findings = head.flatMap(collectFindings);
+  const findings = [...head.flatMap(collectFindings), ...more];
   if (!before) return Object.freeze({ findings, existing: new Set<PendingFinding>(), fixed: 0 });
-  const pairing = compareFindings(before.scans.flatMap(collectFindings), findings, {
+  const pairing = compareFindings([...before.scans.flatMap(collectFindings), ...before.more], findings, {
     base: before.scans.flatMap(({ reviews }) => reviews),
     head: head.flatMap(({ reviews }) => reviews),
   });

@@ -1,4 +1,4 @@
-// Runs the stages in order: settings, discover, render, pods, admit, compare, locate, fix, redact, gate.
+// Runs the stages in order: settings, discover, render, pods, admit, images, compare, locate, fix, redact, gate.
 
 import { isDeepStrictEqual } from 'node:util';
 import type { ScanOptions } from '../config/options.ts';
@@ -11,6 +11,8 @@ import { changedLines } from './changed-lines.ts';
 import { compare, uncheckedUnits } from './compare.ts';
 import { discover } from './discover.ts';
 import { gate } from './gate.ts';
+import type { ImageReview } from './image-review.ts';
+import { imagesOf } from './images.ts';
 import { type LateFindings, type LocatedFindings, locateAll } from './locate.ts';
 import { lineReader } from './quote.ts';
 import { redact } from './redact.ts';
@@ -29,6 +31,8 @@ export interface Scan {
   base: readonly ClusterScan[];
   located: LocatedFindings;
   unchecked: Unchecked[];
+  /** Absent where nothing can be learned of any image. */
+  images?: ImageReview;
   fixed: number;
 }
 
@@ -63,16 +67,19 @@ export async function withFindings(
 ): Promise<Readonly<Scan>> {
   const { settings, tools } = input;
   const { config, tree } = input.head;
+  const images = await imagesOf(input.head, head, input);
+  const baseImages = input.base && (await imagesOf(input.base, base, input));
   const before = input.base && {
     config: input.base.config,
     scans: base,
+    more: baseImages?.findings ?? [],
     unedited: await uneditedFindings(input.base.config, base, head, settings, tools),
   };
-  const comparison = compare(head, config, before, settings.loosened);
+  const comparison = compare(head, images?.findings ?? [], config, before, settings.loosened);
   const waivers = new Waivers(settings.waivers, settings.now);
   const sawEverything = settings.paths.includes('.') && settings.hasAllTargets && uncheckedUnits(head).size === 0;
   const change = input.base && { scans: base, isChanged: changedLines(input.base, tree) };
-  const unchecked = uncheckedOf(head, settings.unchecked, base);
+  const unchecked = [...uncheckedOf(head, settings.unchecked, base), ...(images?.unchecked(baseImages) ?? [])];
   const late: LateFindings = {
     hints: (found) =>
       input.base && change
@@ -81,7 +88,7 @@ export async function withFindings(
     upkeep: () => waivers.findings(config, sawEverything),
   };
   const located = locateAll(comparison, waivers, late, change);
-  return Object.freeze({ input, head, base, located, unchecked, fixed: comparison.fixed });
+  return Object.freeze({ input, head, base, located, unchecked, images, fixed: comparison.fixed });
 }
 
 export async function runScan(input: ScanInput): Promise<Readonly<Scan>> {
