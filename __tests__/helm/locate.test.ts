@@ -216,7 +216,11 @@ describe('a missing field', () => {
       'securityContext',
       'runAsUser',
     ]);
-    expect(found).toMatchObject({ at: `${TEMPLATE}:14`, missing: true, notes: [] });
+    expect(found).toMatchObject({
+      at: `${TEMPLATE}:14`,
+      missing: true,
+      notes: [expect.stringContaining('not this one')],
+    });
   });
 });
 

@@ -132,12 +132,10 @@ describe('where a value reaches the field', () => {
   });
 
   test('a value from --set is left alone', async () => {
-    const { edited, spec } = await fix(
-      app(pod('hostPID: {{ .Values.pid }}', 'hostname: a'), 'pid: false'),
-      [{ path: ['spec', 'hostPID'] }],
-      { set: ['pid=true'] },
-    );
-    expect({ edited, spec }).toEqual({ edited: [TEMPLATE], spec: { hostname: 'a' } });
+    const { origin } = await render(app(pod('hostPID: {{ .Values.pid }}'), 'pid: false'), { set: ['pid=true'] });
+    expect(origin.rewrite([{ path: ['spec', 'hostPID'] }])).toMatchObject([
+      { edits: [], manual: 'Change the assignment to --set pid=false' },
+    ]);
   });
 
   test('the last plan edits only the template', async () => {

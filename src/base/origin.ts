@@ -58,7 +58,8 @@ export type Way = (typeof WAYS)[number];
 
 /** One thing that edits do, for a fix's title: `set`, `runAsNonRoot`, to `true`, in `podSecurityContext`. */
 export interface Effect {
-  verb: 'set' | 'remove' | 'print';
+  /** `guard` leaves a field out on OpenShift alone. */
+  verb: 'set' | 'remove' | 'print' | 'guard';
   name: string;
   value?: Json;
   block?: string;

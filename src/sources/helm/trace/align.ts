@@ -6,9 +6,16 @@ import type { Change } from '../../../base/origin.ts';
 const IDENTIFYING = ['name', 'mountPath', 'containerPort'];
 
 /** Flags that are as good absent as false. `allowPrivilegeEscalation` is not one. */
-const OFF_BY_DEFAULT = ['hostNetwork', 'hostPID', 'hostIPC', 'hostProcess', 'privileged', 'shareProcessNamespace'];
+export const OFF_BY_DEFAULT = [
+  'hostNetwork',
+  'hostPID',
+  'hostIPC',
+  'hostProcess',
+  'privileged',
+  'shareProcessNamespace',
+];
 
-function identityOf(item: Json | undefined): string {
+export function identityOf(item: Json | undefined): string {
   return JSON.stringify(isObject(item) ? IDENTIFYING.map((key) => at(item, key) ?? null) : item);
 }
 

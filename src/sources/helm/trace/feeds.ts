@@ -28,7 +28,7 @@ export function isNamedAfter(name: string | number, field: string | number): boo
   return name.toLowerCase().includes(field.toLowerCase().replace(/s$/, ''));
 }
 
-function switchesFor(evaluated: EvaluatedDocument, key: Key): Change[] {
+function flagsOf(evaluated: EvaluatedDocument, key: Key): Change[] {
   const flags = SWITCH_NAMES.map((name) => key.child(name));
   return flags
     .filter((flag) => evaluated.reads.has(flag) && !valueAt(evaluated, flag))
@@ -39,7 +39,7 @@ function switchesFor(evaluated: EvaluatedDocument, key: Key): Change[] {
 function probe(evaluated: EvaluatedDocument, keys: Key[], path: Path): Feed[] | undefined {
   const marked = keys.flatMap((key, index) => [
     { path: [...key.path, PROBE + index], value: PROBE },
-    ...switchesFor(evaluated, key),
+    ...flagsOf(evaluated, key),
   ]);
   const before = evaluated.printed.value;
   const after = evaluated.withValues(marked)?.value;
@@ -54,7 +54,7 @@ function probe(evaluated: EvaluatedDocument, keys: Key[], path: Path): Feed[] | 
       .map(String);
     return keys
       .filter((_, index) => at(block, PROBE + index) !== undefined)
-      .map((key) => ({ key, at: place, switches: switchesFor(evaluated, key), displaced }));
+      .map((key) => ({ key, at: place, switches: flagsOf(evaluated, key), displaced }));
   });
 }
 

@@ -11,6 +11,8 @@ export interface ValuesLayer {
   /** Where its root is in the top chart's values. */
   prefix: Path;
   isDefaults: boolean;
+  isTrial?: boolean;
+  dropsNulls?: boolean;
 }
 
 /** A layer that has a key, and the key's path in it. */

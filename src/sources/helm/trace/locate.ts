@@ -9,6 +9,7 @@ import type { EvaluatedDocument } from './evaluated.ts';
 import { feedOf } from './feeds.ts';
 import type { ValueHolder } from './layers.ts';
 import { assignmentOf, type Mention, Places, withMentions } from './places.ts';
+import { absentContext, describeReach, reusableValue } from './reuse.ts';
 import { allScopes } from './scopes.ts';
 
 /** Whether the lines of a `|` block are, one for one, lines of the template from `first` on. */
@@ -121,7 +122,7 @@ export class Locator {
   private missing(path: Path, ancestor: Path): Trace | undefined {
     const { evaluated } = this;
     const feed = feedOf(evaluated, path);
-    if (!feed) return this.present(ancestor);
+    if (!feed) return this.unfed(path, ancestor);
     const name = formatPath(feed.key.path);
     const tag = evaluated.printed.tagAt(ancestor);
     const printers = this.printersOf(tag, ancestor, `${name} is printed here`);
@@ -136,6 +137,16 @@ export class Locator {
     const trace = above && !above.foreign ? withMentions(above, printers) : fallback;
     const note = `can be set in the values, under ${name}`;
     return trace && withMentions(trace, [{ trace: { ...trace, foreign: false }, note }]);
+  }
+
+  /** No value reaches the field, though one may reach its like in the other containers. */
+  private unfed(path: Path, ancestor: Path): Trace | undefined {
+    const trace = this.present(ancestor);
+    const context = absentContext(this.evaluated.printed.value, path);
+    const key = context && reusableValue(this.evaluated, context);
+    const block = key && this.lineOf(key.path);
+    if (!trace || !block) return trace;
+    return withMentions(trace, [{ trace: block, note: describeReach(key, context) }]);
   }
 
   private isChartRoot({ path }: Key): boolean {

@@ -8,7 +8,8 @@ import { agreedPath, existingPart, follow } from './align.ts';
 import { type EvaluatedDocument, evaluateDocument } from './evaluated.ts';
 import type { EvaluationMode, Evaluator } from './evaluator.ts';
 import { Locator } from './locate.ts';
-import { plansFor, translated } from './rewrite.ts';
+import { plansFor } from './rewrite.ts';
+import { translated } from './template-plans.ts';
 
 const MODES: EvaluationMode[] = ['alone', 'together'];
 

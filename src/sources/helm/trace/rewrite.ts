@@ -1,56 +1,74 @@
-import { unique } from '../../../base/collections.ts';
-import { formatPath, type Json, type Path, stringAt } from '../../../base/json.ts';
-import type { Change, Plan } from '../../../base/origin.ts';
-import { listed } from '../../../base/words.ts';
-import { itemDepth, translate } from './align.ts';
+// Decides the plans for changing a document that a chart printed, and their order.
+
+import { unique, uniqueBy } from '../../../base/collections.ts';
+import { at } from '../../../base/json.ts';
+import { type Change, joinPlans, type Plan, WAYS, wayOf, worstWay } from '../../../base/origin.ts';
+import { existingPart } from './align.ts';
 import type { EvaluatedDocument } from './evaluated.ts';
-import { templateEdits } from './template-edits.ts';
-import { ValuesWriter } from './value-edits.ts';
-import { ValueSearch } from './value-search.ts';
+import type { ValuesLayer } from './layers.ts';
+import { sideEffectsOf } from './side-effects.ts';
+import { isPlatformSwitch, removesAssignedIds } from './switches.ts';
+import { inTemplates, literals } from './template-plans.ts';
+import { targetsOf, unitOf, ValuesWriter } from './value-edits.ts';
+import { ValueSearch, type ValuesTrial } from './value-search.ts';
 
-/** The changes as another copy of the document spells them; undefined if it lacks one's list item. */
-export function translated(changes: readonly Change[], from: Json, to: Json): Change[] | undefined {
-  const own = changes.flatMap(({ path, value }) => {
-    const other = translate(from, to, path);
-    return other ? [{ path: other, value }] : [];
+const FOR_ALL =
+  "That changes the chart's default. If it is installed elsewhere too, do this in the values for this cluster.";
+const DIVERTED = 'valuesObject cannot unset a default, though helm.values can, so this edits the default itself.';
+
+/** A missing setting goes where its block is written, else into the chart; a changed one into the user's last file. */
+function orderedTargets(evaluated: EvaluatedDocument, changes: Change[], { edits }: ValuesTrial): ValuesLayer[] {
+  const { evaluator, printed } = evaluated;
+  const all = targetsOf(evaluator, edits);
+  const own = all.filter(({ isDefaults }) => !isDefaults);
+  if (edits.some(isPlatformSwitch) && own.length > 0) return own;
+  if (changes.some(({ path }) => at(printed.value, ...path) !== undefined)) return all;
+  const block = edits[0] ? existingPart(evaluator.values, unitOf(edits[0].path)) : [];
+  const holder = block.length > 0 ? evaluator.layers.holders(block)[0]?.layer : undefined;
+  const first = all.find((layer) => layer === holder) ?? all.find(({ isDefaults }) => isDefaults);
+  return unique([...(first ? [first] : []), ...all]);
+}
+
+/** The plans that start from some edits of the values: one for each source that could take them. */
+function plansFrom(evaluated: EvaluatedDocument, changes: Change[], search: ValueSearch, trial: ValuesTrial): Plan[] {
+  const { evaluator, printed } = evaluated;
+  const left = changes.filter((change) => !trial.ways.has(change));
+  const freezes = changes.some((change) => trial.ways.get(change) === 'value' && search.direct(change).freezes);
+  const { goesFurther } = sideEffectsOf(printed.value, trial.printed.value, changes);
+  const targets = orderedTargets(evaluated, changes, trial);
+  const options = (targets.length > 0 ? targets : [undefined]).map((target) => {
+    const writer = new ValuesWriter(evaluator, target);
+    return { target, writer, written: writer.plan(trial.edits) };
   });
-  return own.length === changes.length ? own : undefined;
-}
-
-function containerOf(document: Json, path: Path): string | undefined {
-  const index = path.findLastIndex((name) => name === 'containers' || name === 'initContainers');
-  const name = index < 0 ? undefined : stringAt(document, ...path.slice(0, index + 2), 'name');
-  return name && `${path[index] === 'containers' ? 'container' : 'init container'} "${name}"`;
-}
-
-function unreached(document: Json, changes: Change[]): string {
-  const parts = changes.map(({ path }) => {
-    const container = containerOf(document, path);
-    const names = path.slice(container ? itemDepth(path) : path.lastIndexOf('spec') + 1);
-    const field = formatPath(names.slice(0, 1));
-    return container ? `${field} of ${container}` : `${path.includes('spec') ? "the pod's " : ''}${field}`;
+  const isForOpenShift = trial.edits.some(isPlatformSwitch) || removesAssignedIds(evaluated, changes);
+  const isDiverted = options.some(({ target, written }) => target?.dropsNulls && written?.manual);
+  return options.flatMap(({ writer, written }) => {
+    if (!written) return [];
+    const way = freezes && written.editsChart ? 'patch' : (worstWay([...trial.ways.values()]) ?? 'value');
+    const note = isDiverted && !written.manual ? DIVERTED : written.editsChart && isForOpenShift ? FOR_ALL : undefined;
+    const inValues = { ...written, way, goesFurther, note };
+    if (left.length === 0 || written.manual) return [inValues];
+    return inTemplates(evaluated, writer, trial.printed, left).map((plan) => joinPlans([inValues, plan]));
   });
-  return `No value of the chart reaches ${listed(unique(parts))}, so this edits the template.`;
 }
 
-/** Values edits with template edits for the rest, then template edits alone. */
+/** The ways to make the changes, best first: see `WAYS`. */
 export function plansFor(evaluated: EvaluatedDocument, changes: Change[]): Plan[] {
   const { evaluator, printed } = evaluated;
-  const { chart } = evaluator.release;
-  const writer = new ValuesWriter(evaluator);
-  const search = new ValueSearch(evaluated, writer, changes);
-  const outcome = search.best();
-  const made = search.made(outcome);
-  const left = changes.filter((change) => !made.includes(change));
-  const note = left.length > 0 ? unreached(printed.value, left) : undefined;
-  const plans: Plan[] = [];
-  if (outcome.edits.length > 0) {
-    const inValues = writer.edits(outcome.edits);
-    const rest = translated(left, printed.value, outcome.printed.value);
-    const inTemplates = rest && templateEdits(chart, outcome.printed, rest);
-    if (inValues && inTemplates) plans.push({ edits: [...inValues, ...inTemplates], note });
-  }
-  const alone = templateEdits(chart, printed, changes);
-  if (alone) plans.push({ edits: alone, note: note ?? 'This edits the template, whatever the values say.' });
-  return plans;
+  const search = new ValueSearch(
+    evaluated,
+    new ValuesWriter(evaluator, targetsOf(evaluator, [{ path: [] }])[0]),
+    changes,
+  );
+  const bold = search.best(false);
+  const isPlain = [...bold.ways.values()].every((way) => way === 'value');
+  const plans = [bold, ...(isPlain ? [] : [search.best(true)])].flatMap((trial) =>
+    plansFrom(evaluated, changes, search, trial),
+  );
+  const reason = plans.some(({ way }) => way === 'patch')
+    ? "A value would take the place of the template's defaults, so this edits those."
+    : 'This edits the template, whatever the values say.';
+  const alone = bold.ways.size > 0 ? literals(evaluated, printed, changes, reason) : [];
+  const all = uniqueBy([...plans, ...alone], ({ edits, manual }) => JSON.stringify([edits, manual]));
+  return all.sort((a, b) => WAYS.indexOf(wayOf(a)) - WAYS.indexOf(wayOf(b)));
 }

@@ -1,6 +1,7 @@
 import { unique } from '../../../base/collections.ts';
 import { at, isObject, type Json, type Path } from '../../../base/json.ts';
 import type { Change } from '../../../base/origin.ts';
+import { namesIn } from '../../../gotemplate/printed.ts';
 import type { Node } from '../../../gotemplate/syntax.ts';
 import { type Key, switchesOf } from '../../../gotemplate/tag.ts';
 import { existingPart, itemDepth } from './align.ts';
@@ -13,6 +14,27 @@ export function emptied(value: Json | undefined): Json {
   return typeof value === 'boolean' ? false : typeof value === 'string' ? '' : null;
 }
 
+export const OPENSHIFT_API = 'security.openshift.io/v1';
+
+export function isOpenShift({ evaluator }: EvaluatedDocument): boolean {
+  return evaluator.release.capabilities.apiVersions.includes(OPENSHIFT_API);
+}
+
+/** Whether the changes only remove what OpenShift assigns by itself, and what any other cluster may well need. */
+export function removesAssignedIds(evaluated: EvaluatedDocument, changes: readonly Change[]): boolean {
+  const isAssigned = ({ path, value }: Change): boolean =>
+    value === undefined &&
+    /^(?:runAs(?:User|Group)|fsGroup|supplementalGroups|seLinuxOptions|seccompProfile)$/.test(
+      `${path.findLast((name) => typeof name === 'string')}`,
+    );
+  return isOpenShift(evaluated) && changes.every(isAssigned);
+}
+
+/** Whether a key says that the chart is installed on OpenShift. */
+export function isPlatformSwitch({ path }: Pick<Key, 'path'>): boolean {
+  return path.slice(-2).some((name) => /openshift|^(?:is)?(?:ocp|okd)$/i.test(`${name}`));
+}
+
 function isSwitchName({ name }: Key): boolean {
   return SWITCH_NAMES.includes(String(name));
 }
@@ -21,7 +43,10 @@ function isSwitchName({ name }: Key): boolean {
 function deciding({ printed }: EvaluatedDocument, path: Path): Key[] {
   if (at(printed.value, ...path) === undefined) return [];
   const tag = printed.tagAt(path);
-  return [...(tag.computed && tag.key ? [tag.key] : []), ...switchesOf(tag), ...switchesOf(printed.labelAt(path))];
+  // A volume is as good as gone once it has another source.
+  const sources = path.at(-2) === 'volumes' ? namesIn(at(printed.value, ...path)).map((name) => [...path, name]) : [];
+  const labels = [...sources, path].map((one) => printed.labelAt(one));
+  return [...(tag.computed && tag.key ? [tag.key] : []), ...[tag, ...labels].flatMap(switchesOf)];
 }
 
 function mentions(nodes: Node[], text: string): boolean {
@@ -32,26 +57,36 @@ function mentions(nodes: Node[], text: string): boolean {
   );
 }
 
-/** Unset values that may bring the field out: they are named after it, or they guard text that holds it. */
+/** Values that may bring the field out: they are named after it, or they guard text that holds it. */
 function promising(evaluated: EvaluatedDocument, fields: Path): Key[] {
   const isNamed = (key: Key | undefined): boolean => fields.some((field) => key && isNamedAfter(key.name, field));
   const named = [...evaluated.reads].filter((key) => isNamed(key) || (isSwitchName(key) && isNamed(key.parent)));
   const guarding = [...evaluated.skipped].flatMap(([body, causes]) =>
     mentions(body, `${fields.at(-1)}:`) ? causes : [],
   );
-  return [...named, ...guarding].filter((key) => !valueAt(evaluated, key));
+  return [...named, ...guarding];
 }
 
-/** Edits of values that may make the change. None touches what the whole container or object depends on. */
-export function switchIdeas(evaluated: EvaluatedDocument, { path, value }: Change): Change[][] {
+/** The values that decide whether a field is printed. None is one that the whole container or object depends on. */
+export function switchesFor(evaluated: EvaluatedDocument, { path, value }: Change): { guarding: Key[]; hiding: Key[] } {
   const { printed } = evaluated;
   const existing = existingPart(printed.value, path);
   const item = path.slice(0, itemDepth(path.slice(0, existing.length + 1)));
   const vital = switchesOf(printed.labelAt(item.length ? item : ['kind']));
-  const guarding = deciding(evaluated, path);
-  const unset = value === undefined ? [] : promising(evaluated, path.slice(Math.max(item.length, existing.length - 1)));
+  const isOwn = (key: Key): boolean => !vital.some((other) => key.holds(other)) && key.parent !== undefined;
+  const hiding =
+    value === undefined ? [] : promising(evaluated, path.slice(Math.max(item.length, existing.length - 1)));
+  return { guarding: unique(deciding(evaluated, path)).filter(isOwn), hiding: unique(hiding).filter(isOwn) };
+}
+
+/** Edits of the chart's switches that may make the change. */
+export function switchIdeas(evaluated: EvaluatedDocument, change: Change): Change[] {
+  const { path, value } = change;
+  const { guarding, hiding } = switchesFor(evaluated, change);
+  const platform = value === undefined || guarding.length > 0 ? [...evaluated.reads].filter(isPlatformSwitch) : [];
   const ideasFor = (key: Key): Change[] => {
     const written = valueAt(evaluated, key);
+    if (isPlatformSwitch(key)) return isOpenShift(evaluated) && !written ? [{ path: key.path, value: true }] : [];
     // A block goes only along with the list item that it stands for, such as one volume.
     if (isObject(written)) return value === undefined && typeof path.at(-1) === 'number' ? [{ path: key.path }] : [];
     if (written) return [{ path: key.path, value: emptied(written) }];
@@ -59,7 +94,5 @@ export function switchIdeas(evaluated: EvaluatedDocument, { path, value }: Chang
     const wanted = [...(takesValue ? [value] : []), ...(written === false || isSwitchName(key) ? [true] : [])];
     return unique(wanted).map((one) => ({ path: key.path, value: one }));
   };
-  return unique([...guarding, ...unset])
-    .filter((key) => !vital.some((other) => key.holds(other)) && key.parent)
-    .flatMap((key) => ideasFor(key).map((idea) => [idea]));
+  return unique([...guarding, ...hiding.filter((key) => !valueAt(evaluated, key)), ...platform]).flatMap(ideasFor);
 }

@@ -7,7 +7,7 @@ import { columnOf } from '../../../yaml/splice.ts';
 import { toBlock, toInline } from '../../../yaml/write.ts';
 import type { Chart } from '../chart.ts';
 import { changed, changesBelow } from './changes.ts';
-import { isBlock, type WrittenEntry, writtenEntry } from './template-lines.ts';
+import { isBlock, movesDot, type WrittenEntry, writtenEntry } from './template-lines.ts';
 
 function entryLines(name: string | number, value: Json, column: number): string[] {
   return toBlock(typeof name === 'number' ? [value] : { [name]: value }, column);
@@ -86,7 +86,7 @@ class TemplateEditor {
    * New entries go after a one-line entry that is printed whenever the block is, else first in the block.
    * After a longer one, they could split it from more of it that other values switch on.
    */
-  private insert(path: Path, linesAt: (column: number) => string[]): LineEdit | undefined {
+  insert(path: Path, linesAt: (column: number, beside: WrittenEntry) => string[]): LineEdit | undefined {
     const { printed } = this;
     const around = guardsOf(printed.labelAt(path));
     const names = namesIn(at(printed.value, ...path));
@@ -94,14 +94,14 @@ class TemplateEditor {
       const isAlways = guardsOf(printed.labelAt([...path, name])).every((guard) => around.includes(guard));
       const sibling = isAlways && typeof at(printed.value, ...path, name) !== 'object' && this.entry([...path, name]);
       if (sibling && sibling.lines.length === 1 && !/-\}\}\s*$/.test(sibling.lines[0] ?? '')) {
-        return insertionAfter(sibling, 1, linesAt(sibling.lead.length));
+        return insertionAfter(sibling, 1, linesAt(sibling.lead.length, sibling));
       }
     }
     const owner = typeof path.at(-1) === 'string' ? this.entry(path) : undefined;
     if (!owner) return undefined;
     const { key, value } = printed.markAt(path);
     const step = columnOf(printed.rope.text, value) - columnOf(printed.rope.text, key);
-    return insertionAfter(owner, 1, linesAt(owner.lead.length + Math.max(0, step)));
+    return insertionAfter(owner, 1, linesAt(owner.lead.length + Math.max(0, step), owner));
   }
 }
 
@@ -114,4 +114,46 @@ function holdsMapsInList(value: Json | undefined): boolean {
 export function templateEdits(chart: Chart, printed: Printed, changes: Change[]): LineEdit[] | undefined {
   const edits = changes.length ? new TemplateEditor(chart, printed).edit([], changes) : [];
   return edits && uniqueBy(edits, (edit) => JSON.stringify(edit));
+}
+
+/**
+ * Makes the template print a block of values as the entry at `path`, which it lacks.
+ * @param flag the key within the block that switches it on.
+ */
+export function printingEdit(
+  chart: Chart,
+  printed: Printed,
+  path: Path,
+  key: Path,
+  flag?: string,
+): LineEdit | undefined {
+  if (!key.every((name) => /^[A-Za-z_]\w*$/.test(`${name}`)) || !isBlock(printed, path.slice(0, -1))) return undefined;
+  return new TemplateEditor(chart, printed).insert(path.slice(0, -1), (column, { above }) => {
+    const value = `${movesDot(above) ? '$' : ''}.Values.${key.join('.')}`;
+    const lines = [
+      flag ? `{{- if ${value}.${flag} }}` : `{{- with ${value} }}`,
+      `${path.at(-1)}:`,
+      `  {{- ${flag ? `omit ${value} "${flag}" | toYaml` : 'toYaml .'} | nindent ${column + 2} }}`,
+      '{{- end }}',
+    ];
+    return lines.map((line) => ' '.repeat(column) + line);
+  });
+}
+
+/** Turns edits that remove lines into ones that print those lines only where an API is not served. */
+export function guardingEdits(chart: Chart, removals: readonly LineEdit[], api: string): LineEdit[] | undefined {
+  if (removals.some(({ insert }) => insert.length > 0)) return undefined;
+  const starts = new Set(removals.map(({ file, line }) => `${file}:${line}`));
+  const ends = new Set(removals.map(({ file, line, remove }) => `${file}:${line + remove}`));
+  return removals.flatMap(({ file, line, remove }) => {
+    const lines = chart.fileSource.tree.read(file)?.text.split(/\r?\n/) ?? [];
+    const indent = /^ */.exec(lines[line - 1] ?? '')?.[0] ?? '';
+    const condition = `{{- if not (${movesDot(lines.slice(0, line - 1)) ? '$' : ''}.Capabilities.APIVersions.Has "${api}") }}`;
+    return [
+      ...(ends.has(`${file}:${line}`) ? [] : [{ file, line, remove: 0, insert: [indent + condition] }]),
+      ...(starts.has(`${file}:${line + remove}`)
+        ? []
+        : [{ file, line: line + remove, remove: 0, insert: [`${indent}{{- end }}`] }]),
+    ];
+  });
 }

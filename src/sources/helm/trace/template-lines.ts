@@ -10,6 +10,8 @@ import { templateOf } from '../templates.ts';
 export interface WrittenEntry extends Place {
   /** The template's lines from `line` to the entry's end. */
   lines: string[];
+  /** The template's lines before it. */
+  above: string[];
   /** What is before it on its line: spaces, and the dash of a list item whose first key it is. */
   lead: string;
 }
@@ -25,6 +27,16 @@ function depthAfter(line: string, before: number): number | undefined {
     else if (word === 'end') depth--;
   }
   return depth;
+}
+
+/** Whether a `with` or `range` that is open after some lines has moved the dot. */
+export function movesDot(lines: readonly string[]): boolean {
+  const open: string[] = [];
+  for (const [, word = ''] of lines.join('\n').matchAll(CONTROL)) {
+    if (word === 'end') open.pop();
+    else if (word !== 'else') open.push(word);
+  }
+  return open.includes('with') || open.includes('range');
 }
 
 function indentOf(line: string): number {
@@ -106,7 +118,7 @@ export function writtenEntry(chart: Chart, printed: Printed, path: Path): Writte
   const last = lastLine(printed, start, printedEnd(rope.text, start, column, isItem), label);
   const lines = wholeLines(all, label.line - 1, last - 1, belongs);
   const { file, line } = found.chart.home(found.file).trace(label.line);
-  return lines && { file, line, lines, lead };
+  return lines && { file, line, lines, above: all.slice(0, label.line - 1), lead };
 }
 
 /** Whether the value at `path` is a map or list in block style. Only those can gain or lose one line. */

@@ -1,26 +1,41 @@
-import { uniqueBy } from '../../../base/collections.ts';
-import { at, isObject, type Path } from '../../../base/json.ts';
-import type { Change } from '../../../base/origin.ts';
-import type { Printed } from '../../../gotemplate/printed.ts';
-import { guardsOf, type Key } from '../../../gotemplate/tag.ts';
-import { isMade, itemDepth, translate } from './align.ts';
-import { changed, changesBelow } from './changes.ts';
-import { type EvaluatedDocument, valueAt } from './evaluated.ts';
-import { feedOf } from './feeds.ts';
-import { emptied, switchIdeas } from './switches.ts';
-import type { ValuesWriter } from './value-edits.ts';
+// Decides which values make some changes to a document: the user's own setting, a switch, or the block that feeds the field.
 
-/** Changes of the coalesced values, and the document that they give. */
+import { minBy, remember, uniqueBy } from '../../../base/collections.ts';
+import { at } from '../../../base/json.ts';
+import type { Change, Way } from '../../../base/origin.ts';
+import type { Printed } from '../../../gotemplate/printed.ts';
+import { translate } from './align.ts';
+import { atOwnKey, type DirectEdit, directEdit } from './direct.ts';
+import type { EvaluatedDocument } from './evaluated.ts';
+import { isCured, type SideEffects, sideEffectsOf } from './side-effects.ts';
+import { isPlatformSwitch, switchIdeas } from './switches.ts';
+import { undoIdeas } from './undo.ts';
+import type { ValueChange, ValuesWriter } from './value-edits.ts';
+
+/** Changes of the coalesced values, the document that they give, and how each wanted change was made. */
 export interface ValuesTrial {
-  edits: Change[];
+  edits: ValueChange[];
   printed: Printed;
+  ways: ReadonlyMap<Change, Way>;
 }
 
-const MOST_TRIALS = 40;
+interface Idea {
+  edits: ValueChange[];
+  way: Way;
+  /** Any other value than the present one will do, since it is the one that the chart came with. */
+  isLoose?: boolean;
+  /** Whether what else it does is acceptable. */
+  allows?(effects: SideEffects): boolean;
+}
 
-/** Looks for values that make changes to a document, and tries each idea in the evaluator. */
+const MOST_TRIALS = 80;
+/** A switch that does more than this is about something else. */
+const MOST_SIDE_EFFECTS = 12;
+
+/** Tries each idea in the evaluator. */
 export class ValueSearch {
   private trials = 0;
+  private readonly directs = new Map<Change, DirectEdit>();
 
   constructor(
     private readonly evaluated: EvaluatedDocument,
@@ -28,87 +43,92 @@ export class ValueSearch {
     private readonly changes: readonly Change[],
   ) {}
 
-  made({ printed }: ValuesTrial): Change[] {
-    return this.changes.filter((change) => isMade(change, this.evaluated.printed.value, printed.value));
+  direct(change: Change): DirectEdit {
+    return remember(this.directs, change, () => directEdit(this.evaluated, change, this.changes));
   }
 
-  /** The edits that make as many of the changes as values can. */
-  best(): ValuesTrial {
-    const direct = new Map(this.changes.map((change) => [change, this.direct(change)]));
-    // Most often every direct edit works, and one evaluation shows it.
-    const all = this.attempt([...direct.values()].flat());
-    const working = all ? this.made(all) : [];
-    let outcome = this.attempt(working.flatMap((change) => direct.get(change) ?? [])) ?? {
-      edits: [],
-      printed: this.evaluated.printed,
-    };
-    for (const change of this.changes) {
-      const before = this.made(outcome);
-      if (before.includes(change)) continue;
-      for (const idea of [direct.get(change) ?? [], ...switchIdeas(this.evaluated, change)].filter(
-        ({ length }) => length > 0,
-      )) {
-        const next = this.completed(this.attempt([...outcome.edits, ...idea]), change);
-        const after = next ? this.made(next) : [];
-        if (!next || ![change, ...before].every((one) => after.includes(one))) continue;
-        outcome = next;
-        break;
+  /** A variant's switch is there to try a feature out, so it is taken back only when nothing else helps. */
+  private undos(change: Change, isLate: boolean): Idea[] {
+    return undoIdeas(this.evaluated, change, this.direct(change).edits)
+      .filter(({ isTrial, isDirect }) => (isTrial && !isDirect) === isLate)
+      .map(({ edit, isDirect }) => ({
+        edits: [edit],
+        way: isLate ? 'switch' : 'undo',
+        isLoose: isDirect && change.path.at(-1) === 'runAsUser',
+      }));
+  }
+
+  private switches(change: Change, isLate: boolean): Idea[] {
+    const isItem = typeof change.path.at(-1) === 'number';
+    const own = this.direct(change).edits.map(({ path }) => path.join('\0'));
+    const isFit = ({ count, weakens }: SideEffects): boolean => !weakens && (isItem || count <= MOST_SIDE_EFFECTS);
+    return switchIdeas(this.evaluated, change)
+      .filter(({ path, value }) => isLate || (typeof value === 'boolean' && !own.includes(path.join('\0'))))
+      .map((edit) => ({ edits: [edit], way: 'switch', allows: isLate || isPlatformSwitch(edit) ? undefined : isFit }));
+  }
+
+  /**
+   * The edits that make as many of the changes as values can.
+   * @param isPlain goes to the values that feed each field first, in case a bolder edit fails when it is verified.
+   */
+  best(isPlain: boolean): ValuesTrial {
+    let outcome: ValuesTrial = { edits: [], printed: this.evaluated.printed, ways: new Map() };
+    const pass = (ideasFor: (change: Change) => Idea[]): void => {
+      for (const change of this.changes) {
+        const tried = outcome.ways.has(change)
+          ? []
+          : ideasFor(change).flatMap((idea) => this.trying(outcome, idea, change) ?? []);
+        outcome = minBy(tried, ({ cost }) => cost)?.trial ?? outcome;
       }
-    }
+    };
+    if (!isPlain) pass((change) => this.undos(change, false));
+    if (!isPlain) pass((change) => this.switches(change, false));
+    // Most often every direct edit works, and one evaluation shows it.
+    const left = this.changes.filter((change) => !outcome.ways.has(change));
+    const together = { edits: left.flatMap((change) => this.direct(change).edits), way: 'value' } as const;
+    const all = left[0] && this.trying(outcome, together, left[0])?.trial;
+    if (all && left.every((change) => all.ways.has(change) || this.direct(change).edits.length === 0)) outcome = all;
+    pass((change) => [{ edits: this.direct(change).edits, way: 'value' }]);
+    pass((change) => [...this.undos(change, true), ...this.switches(change, true)]);
     return outcome;
   }
 
-  private attempt(wanted: Change[]): ValuesTrial | undefined {
-    const edits = uniqueBy(wanted, (edit) => JSON.stringify(edit));
-    if (++this.trials > MOST_TRIALS || !edits.every((edit) => this.writer.canWrite(edit))) return undefined;
-    const printed = this.evaluated.withValues(edits);
+  /** Undefined unless the idea makes the change, and loses none that was made. */
+  private trying(outcome: ValuesTrial, idea: Idea, change: Change): { trial: ValuesTrial; cost: number } | undefined {
+    const before = this.evaluated.printed.value;
+    const next = idea.edits.length > 0 ? this.completed([...outcome.edits, ...idea.edits], change, idea) : undefined;
+    if (!next) return undefined;
+    const after = next.printed.value;
+    const differs = ({ path }: Change): boolean => {
+      const own = translate(before, after, path);
+      return own !== undefined && at(after, ...own) !== at(before, ...path);
+    };
+    const isDone = (one: Change): boolean =>
+      isCured(one, before, after) || ((one === change ? idea.isLoose === true : outcome.ways.has(one)) && differs(one));
+    const made = this.changes.filter(isDone);
+    if (![change, ...outcome.ways.keys()].every((one) => made.includes(one))) return undefined;
+    const effects = sideEffectsOf(before, after, made);
+    if (effects.destroys || idea.allows?.(effects) === false) return undefined;
+    const ways = new Map(made.map((one) => [one, outcome.ways.get(one) ?? idea.way]));
+    const cost = idea.edits.some(isPlatformSwitch) ? -1 : effects.count;
+    return { trial: { ...next, ways }, cost };
+  }
+
+  private attempt(wanted: ValueChange[]): Omit<ValuesTrial, 'ways'> | undefined {
+    const edits = uniqueBy(wanted, ({ path, value }) => JSON.stringify([path, value]));
+    if (++this.trials > MOST_TRIALS || !this.writer.plan(edits)) return undefined;
+    const printed = this.evaluated.withValues(edits.map(({ path, value }) => ({ path, value })));
     return printed && { edits, printed };
   }
 
   /** A switch may bring the field out with a value of its own, which is then set too. */
-  private completed(outcome: ValuesTrial | undefined, change: Change): ValuesTrial | undefined {
-    if (!outcome || change.value === undefined || this.made(outcome).includes(change)) return outcome;
-    const path = translate(this.evaluated.printed.value, outcome.printed.value, change.path);
-    const edits = path ? this.atOwnKey(outcome.printed, { ...change, path }) : [];
-    return edits.length > 0 ? this.attempt([...outcome.edits, ...edits]) : outcome;
-  }
-
-  /** The edit of the key that a present field is a copy of. */
-  private atOwnKey(printed: Printed, { path, value }: Change): Change[] {
-    const shown = at(printed.value, ...path);
-    const { key, computed } = shown === undefined ? { key: undefined, computed: false } : printed.tagAt(path);
-    const written = key && valueAt(this.evaluated, key);
-    if (!key || computed || (typeof written === 'string' && written !== String(shown))) return [];
-    if (value !== undefined || printed.copiedKey(path)) return [{ path: key.path, value }];
-    // The template asks for this key by name, so it stays in the values, empty.
-    return [{ path: key.path, value: isObject(written) ? undefined : emptied(written) }];
-  }
-
-  private direct(change: Change): Change[] {
-    const { printed } = this.evaluated;
-    const { path, value } = change;
-    const own = this.atOwnKey(printed, change);
-    const isPresent = at(printed.value, ...path) !== undefined;
-    if (own.length > 0 || (value === undefined && !isPresent)) return own;
-    const item = value === undefined ? this.rangeItem(path) : undefined;
-    if (item) return [{ path: item.path }];
-    const feed = feedOf(this.evaluated, path);
-    if (!feed) return [];
-    const rest = path.slice(feed.at.length);
-    const wanted = changed(at(printed.value, ...feed.at), changesBelow(this.changes, feed.at));
-    const kept = feed.displaced.map((name) => ({ path: [...feed.key.path, name], value: at(wanted, name) }));
-    if (feed.displaced.includes(String(rest[0]))) return [...feed.switches, ...kept];
-    if (value === undefined) return [];
-    const list = valueAt(this.evaluated, feed.key);
-    const inBlock = typeof rest[0] === 'number' ? [Array.isArray(list) ? list.length : 0, ...rest.slice(1)] : rest;
-    return [...feed.switches, ...kept, { path: [...feed.key.path, ...inBlock], value }];
-  }
-
-  /** The item of values that a `range` printed this entry for, and nothing around it. */
-  private rangeItem(path: Path): Key | undefined {
-    const { printed } = this.evaluated;
-    const around = guardsOf(printed.labelAt(path.slice(0, itemDepth(path))));
-    const rounds = guardsOf(printed.labelAt(path)).filter((guard) => guard.item && !around.includes(guard));
-    return rounds.at(-1)?.causes[0];
+  private completed(edits: ValueChange[], change: Change, { way }: Idea): Omit<ValuesTrial, 'ways'> | undefined {
+    const before = this.evaluated.printed.value;
+    const outcome = this.attempt(edits);
+    if (!outcome || way === 'undo' || change.value === undefined || isCured(change, before, outcome.printed.value))
+      return outcome;
+    const path = translate(before, outcome.printed.value, change.path);
+    const more = path ? atOwnKey(this.evaluated, outcome.printed, { ...change, path }) : [];
+    return more.length > 0 ? this.attempt([...outcome.edits, ...more]) : outcome;
   }
 }
