@@ -13,7 +13,7 @@ const fixesOf = async (files, options) => [
   ...new Set((await scanFiles(files, { fixes: true, ...options })).findings.flatMap(({ fixes }) => fixes)),
 ];
 const edits = (fixes) => fixes.filter(({ kind }) => kind === 'edit');
-const grants = (fixes) => fixes.filter(({ kind }) => kind !== 'edit');
+const grants = (fixes) => fixes.filter(({ kind }) => kind === 'grant');
 const read = (root, file) => readFileSync(join(root, file), 'utf8');
 
 function replaced(text, replacements) {
@@ -169,21 +169,22 @@ describe('grants', () => {
     ['hostNetwork: true', 'hostnetwork-v2'],
     ['securityContext: { runAsUser: 0, seccompProfile: { type: RuntimeDefault } }', 'privileged'],
   ])('name the least SCC for %s, with a binding that works', async (pod, scc) => {
-    const files = { 'a.yaml': deployment({ pod }) };
-    const [{ manifest }] = grants(await fixesOf(files, OPENSHIFT));
+    const [{ manifest, note }] = grants(await fixesOf({ 'a.yaml': deployment({ pod }) }, OPENSHIFT));
+    expect(manifest).not.toContain('name: default');
+    const files = { 'a.yaml': deployment({ pod: `${pod}\n${/serviceAccountName: \w+/.exec(note)}` }) };
     expect((await scanFiles({ ...files, 'grant.yaml': manifest }, OPENSHIFT)).workloads).toMatchObject([
       { admitted: true, scc: { policy: scc } },
     ]);
   });
 
   it('warn where they would backfire', async () => {
-    const root = deployment({ name: 'root', namespace: 'x', pod: 'securityContext: { runAsUser: 0 }' });
+    const pod = 'serviceAccountName: shared';
+    const root = deployment({ name: 'root', namespace: 'x', pod: `${pod}\nsecurityContext: { runAsUser: 0 }` });
     expect(
-      grants(await fixesOf({ 'a.yaml': stream(root, deployment({ namespace: 'x' })) }, OPENSHIFT))[0].note,
+      grants(await fixesOf({ 'a.yaml': stream(root, deployment({ namespace: 'x', pod })) }, OPENSHIFT))[0].note,
     ).toContain('take over Deployment/x/web');
-    expect(grants(await fixesOf({ 'a.yaml': stream(root, namespace('x', 'restricted')) }, OPENSHIFT))).toMatchObject([
-      { kind: 'advice', summary: expect.stringContaining('backfire') },
-    ]);
+    const [first] = await fixesOf({ 'a.yaml': stream(root, namespace('x', 'restricted')) }, OPENSHIFT);
+    expect(first).toMatchObject({ kind: 'advice', summary: expect.stringContaining('backfire') });
   });
 
   it('add the missing port to a PSP, or name an account that has a policy', async () => {
@@ -202,11 +203,73 @@ describe('grants', () => {
       ),
     );
     expect(fixes.map(({ summary }) => summary)).toEqual([
-      expect.stringContaining('serviceAccountName: edge'),
-      expect.stringContaining('use PSP "ports"'),
       'In PodSecurityPolicy "p", add 53 to hostPorts',
+      expect.stringContaining('use PSP "ports"'),
+      'Set serviceAccountName: edge',
     ]);
-    expect(fixes[2].diff).toContain('+    - min: 53');
+    expect(fixes[0].diff).toContain('+    - min: 53');
+  });
+
+  it('bind a wider PSP to one account before they widen a shared one', async () => {
+    const policies = stream(psp('p'), useRole('p', 'p'), binding('p'), psp('pid', { hostPID: true }));
+    const fixes = grants(await fixesOf({ 'p.yaml': policies, 'a.yaml': hostPid() }, { clusters: ['1.22'] }));
+    expect(fixes.map(({ summary }) => /use PSP "pid"|set hostPID/.exec(summary)[0])).toEqual([
+      'use PSP "pid"',
+      'set hostPID',
+    ]);
+  });
+
+  it.each([
+    ['every right', { apiGroups: ['*'], resources: ['*'], verbs: ['*'] }, false],
+    ['a right to read Secrets', { apiGroups: [''], resources: ['secrets'], verbs: ['get'] }, false],
+    ['a right to write', { apiGroups: ['apps'], resources: ['deployments'], verbs: ['patch'] }, false],
+    ['a right to read ConfigMaps', { apiGroups: [''], resources: ['configmaps'], verbs: ['get'] }, true],
+  ])('borrow an account with %s only if that is little', async (_, rule, isBorrowed) => {
+    const role = {
+      apiVersion: 'rbac.authorization.k8s.io/v1',
+      kind: 'ClusterRole',
+      metadata: { name: 'r' },
+      rules: [rule],
+    };
+    const rbac = stream(
+      role,
+      binding('r', 'other', 'sync').replace('name: sync\n', 'name: sync\n    namespace: x\n'),
+      binding('system:openshift:scc:nonroot-v2', 'x', 'sync'),
+    );
+    const app = deployment({ namespace: 'x', pod: 'securityContext: { runAsUser: 5 }' });
+    expect(JSON.stringify(await fixesOf({ 'a.yaml': stream(app, rbac) }, OPENSHIFT)).includes('sync')).toBe(isBorrowed);
+  });
+
+  it.each([[[]], [[{ serviceAccountName: 'op', rules: [{ apiGroups: [''], resources: ['pods'], verbs: ['get'] }] }]]])(
+    'are a rule of the CSV in a bundle with permissions %j',
+    async (permissions) => {
+      const { spec } = parse(deployment({ pod: 'serviceAccountName: op\nsecurityContext: { runAsUser: 5 }' }));
+      const install = { spec: { permissions, deployments: [{ name: 'op', spec }] } };
+      const csv = {
+        apiVersion: 'operators.coreos.com/v1alpha1',
+        kind: 'ClusterServiceVersion',
+        metadata: { name: 'op' },
+        spec: { install },
+      };
+      const cwd = folder({ 'csv.yaml': stringify(csv) });
+      const [{ diff }] = grants((await scan({ cwd, ...OPENSHIFT })).findings[0].fixes);
+      execFileSync('git', ['apply', '--unidiff-zero', '-'], { cwd, input: diff });
+      expect(parse(read(cwd, 'csv.yaml')).spec.install.spec.permissions).toHaveLength(1);
+      expect((await scan({ cwd, ...OPENSHIFT })).workloads).toMatchObject([{ scc: { policy: 'nonroot-v2' } }]);
+    },
+  );
+
+  it.each([
+    ['openshift@4.10', 'securityContext: { seccompProfile: { type: RuntimeDefault } }', 'From OpenShift 4.11 on'],
+    [
+      'kubernetes@1.26',
+      'securityContext: { sysctls: [{ name: net.ipv4.tcp_keepalive_time, value: "1" }] }',
+      'From Kubernetes 1.29 on',
+    ],
+    ['rke2-cis@1.22', 'hostPID: true', undefined],
+  ])('say when a release after %s admits the pod', async (cluster, pod, words) => {
+    const fixes = await fixesOf({ 'a.yaml': deployment({ pod }) }, { clusters: [cluster] });
+    expect(fixes.map(({ summary }) => /^From .* on/.exec(summary)?.[0]).find(Boolean)).toBe(words);
   });
 
   it('name the strictest label that admits the pod', async () => {
@@ -230,7 +293,7 @@ describe('podgate fix', () => {
       stdout: expect.stringContaining('Would change 1 file'),
     });
     expect(read(cwd, 'a.yaml')).toBe(text);
-    expect((await podgate(cwd, ['fix'])).stdout).toContain('Changed 1 file; 1 error remains; --all would clear 1');
+    expect((await podgate(cwd, ['fix'])).stdout).toContain('Changed 1 file; 5 errors remain; --all would clear 5');
     const once = read(cwd, 'a.yaml');
     expect(once.replace(/ {10}securityContext:\r\n(?: {12}.*\r\n)+/g, '')).toBe(text);
     expect(statSync(join(cwd, 'a.yaml')).mode & 0o777).toBe(0o640);
@@ -259,7 +322,7 @@ it('does not call a template foreign when it merely resists editing', async () =
   const pod = 'volumes:\n  - name: own\n    emptyDir: {}\n  {{- toYaml .Values.volumes | nindent 8 }}';
   const values = 'volumes:\n  - name: logs\n    hostPath: { path: /var/log }\n';
   const [advice] = await fixesOf(chart('app', { values, template: deployment({ pod }) }));
-  expect(advice).toMatchObject({ kind: 'advice', summary: expect.stringContaining('No edit of the values') });
+  expect(advice).toMatchObject({ kind: 'advice', note: expect.stringContaining('No edit of the values') });
 });
 
 it('keeps a neighbouring credential out of the diff that fix prints, and in the file', async () => {

@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, chownSync, linkSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { fix } from '../../src/commands/fix.ts';
@@ -22,4 +22,26 @@ it('writes nothing if a file changed while its fix was verified', async () => {
   await expect(fix({ cwd, level: 'restricted', onProgress })).rejects.toThrow('b.yaml changed while');
   expect(readFileSync(join(cwd, 'a.yaml'), 'utf8')).toBe(deployment({ name: 'a' }));
   expect(readFileSync(join(cwd, 'b.yaml'), 'utf8')).toBe(saved);
+});
+
+it('keeps the owner, the mode and every name of a file', async () => {
+  const cwd = folder({ 'a.yaml': deployment({ name: 'a' }), 'b.yaml': deployment({ name: 'b' }) });
+  if (process.getuid?.() === 0) chownSync(join(cwd, 'a.yaml'), 1234, 1235);
+  chmodSync(join(cwd, 'a.yaml'), 0o604);
+  linkSync(join(cwd, 'b.yaml'), join(cwd, 'b.txt'));
+  const { uid, gid, mode } = statSync(join(cwd, 'a.yaml'));
+  expect((await fix({ cwd, level: 'restricted' })).files).toHaveLength(2);
+  expect(statSync(join(cwd, 'a.yaml'))).toMatchObject({ uid, gid, mode });
+  expect(readFileSync(join(cwd, 'b.txt'), 'utf8')).toContain('runAsNonRoot');
+});
+
+it('changes no file if one cannot be written, and says so', async () => {
+  // The name leaves no room for its draft's suffix, which stops root too.
+  const long = `${'b'.repeat(248)}.yaml`;
+  const cwd = folder({ 'a.yaml': deployment({ name: 'a' }), [long]: deployment({ name: 'b' }) });
+  await expect(fix({ cwd, level: 'restricted' })).rejects.toThrow(
+    /^cannot write b+\.yaml: name too long\. No file was changed/,
+  );
+  expect(readFileSync(join(cwd, 'a.yaml'), 'utf8')).toBe(deployment({ name: 'a' }));
+  expect(readdirSync(cwd)).toHaveLength(2);
 });

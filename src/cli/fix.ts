@@ -1,24 +1,40 @@
+import { uniqueBy } from '../base/collections.ts';
 import { UsageError } from '../base/errors.ts';
-import { counted } from '../base/words.ts';
+import { counted, listed } from '../base/words.ts';
 import { EXIT_CODES } from '../report/groups.ts';
-import { diffLines, styleOf } from '../report/text/style.ts';
+import { diffLines, plain, styleOf } from '../report/text/style.ts';
 import type { Command } from './command.ts';
 import { SOURCE_FLAGS, scanOptionsOf } from './scan-flags.ts';
 import { print, usesColor } from './terminal.ts';
 
+const MOST_ENTRIES = 30;
+
+/** Each fix's title, and each note the first time that it applies. */
+function entries(fixes: [label: string, fix: { summary: string; note?: string }][]): string[] {
+  const distinct = uniqueBy(fixes, ([label, { summary }]) => label + summary);
+  const notes = new Set<string | undefined>([undefined]);
+  const lines = distinct.slice(0, MOST_ENTRIES).flatMap(([label, { summary, note }]) => {
+    const isNew = !notes.has(note) && notes.add(note);
+    return [`${label}: ${summary}`, ...(isNew ? [`  ${note}`] : [])];
+  });
+  return [...lines, ...(distinct.length > MOST_ENTRIES ? [`and ${distinct.length - MOST_ENTRIES} more`] : [])].map(
+    plain,
+  );
+}
+
 export const fixCommand: Command = {
   usage: '[PATH...]',
-  summary: 'Apply the verified edits that add missing hardening',
+  summary: 'Apply the verified hardening that gets a pod admitted',
   more: 'It never applies a grant. Verified means that the pod is admitted, not that the program still works.\nThe exit status is that of a scan after the edits; with --dry-run, 1 if there are any.',
   flags: {
-    all: { help: 'also the edits that change behaviour, such as removing a hostPath' },
+    all: { help: 'also the edits that change behaviour, or leave a pod refused' },
     'dry-run': { help: 'show the diff, and write nothing' },
     ...SOURCE_FLAGS,
   },
   async run(args) {
     if (args.positionals.includes('-')) throw new UsageError('fix edits files, and standard input is none');
     const dryRun = args.has('dry-run');
-    const { files, heldBack, report } = await (await import('../commands/fix.ts')).fix({
+    const { files, applied, advice, heldBack, report } = await (await import('../commands/fix.ts')).fix({
       ...(await scanOptionsOf(args)),
       all: args.has('all'),
       dryRun,
@@ -30,13 +46,22 @@ export const fixCommand: Command = {
         : `${dryRun ? 'Would change' : 'Changed'} ${counted(files.length, 'file')}`;
     const rest = [
       errors > 0 && `${counted(errors, 'error')} ${dryRun ? 'would remain' : errors === 1 ? 'remains' : 'remain'}`,
-      heldBack > 0 && `--all would clear ${heldBack}, by edits that change behaviour`,
+      heldBack > 0 && `--all would clear ${heldBack}, by edits that change behaviour or leave a pod refused`,
       unchecked > 0 && `${unchecked} unchecked, which podgate scan lists`,
     ];
     const caveat = files.length > 0 ? ['The edits are verified for admission; test that the programs still work.'] : [];
     print(
       [
         ...files.flatMap(({ diff }) => diffLines(diff, styleOf(usesColor()))),
+        ...(files.length > 0 ? [''] : []),
+        ...entries(
+          applied.map((one) => [
+            `${dryRun ? 'fix' : 'fixed'}${one.changesBehaviour ? ' (changes behaviour)' : ''}`,
+            one,
+          ]),
+        ),
+        ...entries(advice.map((one) => [`left, in ${listed(one.workloads)}`, one])),
+        ...report.notes.map((note) => plain(`note: ${note}`)),
         ...caveat,
         `${[outcome, ...rest].filter(Boolean).join('; ')}.`,
         '',

@@ -1,22 +1,28 @@
+// Applies verified edits to the working tree.
+
 import { join } from 'node:path';
+import { unique } from '../base/collections.ts';
 import { UsageError } from '../base/errors.ts';
+import { listed } from '../base/words.ts';
 import type { ScanOptions } from '../config/options.ts';
-import { withChanges } from '../fixes/apply.ts';
+import { type FileChange, planChanges, withChanges } from '../fixes/apply.ts';
 import { unifiedDiff, withoutSensitiveLines } from '../fixes/diff.ts';
-import type { Offer } from '../fixes/edits.ts';
-import { type Proven, type Sandbox, tryEdits } from '../fixes/trial.ts';
+import type { Fix } from '../fixes/fix.ts';
+import { adviceOffers, editOffers } from '../fixes/offers.ts';
+import { harmlessEdits, planEdits } from '../fixes/plan.ts';
+import { editsOf } from '../fixes/prove.ts';
 import { readBlob } from '../host/disk.ts';
-import { writeAtomically } from '../host/write.ts';
+import { replaceFiles } from '../host/write.ts';
 import type { Report } from '../report/report.ts';
-import { findOffers, refusalsOf } from '../scan/fix.ts';
+import { planOptions, refusalsOf } from '../scan/fix.ts';
 import { redact } from '../scan/redact.ts';
 import { sandboxOf } from '../scan/sandbox.ts';
 import { resultOf, runScan } from '../scan/scan.ts';
 import { openScan } from '../scan/settings.ts';
-import type { Blob } from '../tree/blob.ts';
+import { idOf } from '../workloads/pod-source.ts';
 
 export interface FixOptions extends ScanOptions {
-  /** Also make the edits that change behaviour, such as removing a hostPath. */
+  /** Also make the edits that change behaviour, such as removing a hostPath, or that leave a pod refused. */
   all?: boolean;
   dryRun?: boolean;
 }
@@ -24,64 +30,74 @@ export interface FixOptions extends ScanOptions {
 export interface FixResult {
   /** Each file that was changed, or would be, with its unified diff. */
   files: { file: string; diff: string }[];
-  /** How many errors only an edit that changes behaviour would clear. */
+  /** What those edits do. */
+  applied: Pick<Fix, 'summary' | 'note' | 'changesBehaviour'>[];
+  /** What to do about the errors that no edit may clear. */
+  advice: (Pick<Fix, 'summary' | 'note'> & { workloads: string[] })[];
+  /** How many errors only `all` would clear. */
   heldBack: number;
   /** The scan after the edits. */
   report: Report;
 }
 
-/** Edits that each work alone may clash, so they are tried together, and fewer of them until that works. */
-async function compatible(sandbox: Sandbox, offers: Offer[]): Promise<Proven | undefined> {
-  for (let count = offers.length; count > 0; count = Math.floor(count / 2)) {
-    const some = offers.slice(0, count);
-    const proven = await tryEdits(
-      sandbox,
-      some.flatMap((offer) => offer.proven?.edits ?? []),
-      some.flatMap(({ findings }) => findings),
-    );
-    if (proven) return proven;
-  }
-  return undefined;
+/** Two changes of a file, one after the other, as one. */
+function following(earlier: FileChange | undefined, later: FileChange): FileChange {
+  if (!earlier) return later;
+  const { before } = earlier;
+  return { ...later, before, splices: [{ start: 0, end: before.text.length, text: later.after().text }] };
 }
 
-function save(root: string, edited: Map<string, { before: Blob; after: Blob }>): void {
-  for (const [file, { before }] of edited) {
+function save(root: string, changes: readonly FileChange[]): void {
+  for (const { file, before } of changes) {
     if (!readBlob(join(root, file), file).bytes.equals(before.bytes))
       throw new UsageError(`${file} changed while fixes were verified; nothing was written`);
   }
-  for (const [file, { after }] of edited) writeAtomically(join(root, file), after.bytes);
+  const failure = replaceFiles(root, new Map(changes.map(({ file, after }) => [file, after().bytes])));
+  if (!failure) return;
+  const { file, reason, written } = failure;
+  const left = changes.map((change) => change.file).filter((one) => !written.includes(one));
+  const state = written.length > 0 ? `Changed: ${written.join(', ')}.` : 'No file was changed.';
+  throw new UsageError(`cannot write ${file}: ${reason}. ${state} Still to be fixed: ${listed(left, 20)}.`);
 }
 
 /** Applies verified workload edits, never a grant, until none is left; so a second run changes nothing. */
 export async function fix(options: FixOptions = {}): Promise<FixResult> {
   let scan = await runScan(await openScan({ ...options, base: undefined, fixes: false }));
-  const edited = new Map<string, { before: Blob; after: Blob }>();
+  const edited = new Map<string, FileChange>();
+  const applied: Fix[] = [];
   for (;;) {
     // Each round removes an error and adds none, so the rounds end.
-    const { input, head, located } = scan;
-    const sandbox = sandboxOf(input.head.tree, head, input.settings);
-    const found = await findOffers(sandbox, refusalsOf(located), [], input.settings.onProgress);
-    const offers = found.offers.filter(({ proven }) => proven);
-    const proven = await compatible(
-      sandbox,
-      offers.filter((offer) => options.all || !offer.fix.changesBehaviour),
-    );
-    if (!proven) {
-      if (!options.dryRun) save(input.settings.root, edited);
-      const files = [...edited].map(([file, { before, after }]) => ({
-        file,
-        diff: withoutSensitiveLines(
-          unifiedDiff(file, before.text, [{ start: 0, end: before.text.length, text: after.text }]),
-        ),
-      }));
+    const { input, head, located, images } = scan;
+    const sandbox = sandboxOf(input.head.tree, head, input.settings, images?.known);
+    const refusals = refusalsOf(located);
+    const notes = [...located.notes];
+    const planning = planOptions(refusals, input.settings.onProgress, notes);
+    const proof = await planEdits(sandbox, refusals, planning);
+    const chosen = options.all ? proof.proven : await harmlessEdits(sandbox, refusals, proof.proven, planning);
+    const changes = planChanges(sandbox.tree, editsOf(chosen));
+    if (!changes) {
+      if (!options.dryRun) save(input.settings.root, [...edited.values()]);
+      const result = {
+        files: [...edited.values()].map(({ file, before, splices }) => ({
+          file,
+          diff: withoutSensitiveLines(unifiedDiff(file, before, splices)),
+        })),
+        applied: applied.map(({ summary, note, changesBehaviour }) => ({ summary, note, changesBehaviour })),
+        advice: adviceOffers(proof.failed).map(({ fix: { summary, note }, findings }) => ({
+          summary,
+          note,
+          workloads: unique(findings.flatMap(({ review }) => (review ? idOf(review.workload) : []))),
+        })),
+      };
+      const heldBack = proof.proven.flatMap(({ task }) => task.findings).length;
       return {
-        files: redact(files, head),
-        heldBack: offers.flatMap(({ findings }) => findings).length,
-        report: (await resultOf(scan)).report,
+        ...redact(result, head),
+        heldBack,
+        report: (await resultOf({ ...scan, located: { ...located, notes } })).report,
       };
     }
-    for (const { file, before, after } of proven.changes)
-      edited.set(file, { before: edited.get(file)?.before ?? before, after: after() });
-    scan = await runScan({ ...input, head: { ...input.head, tree: withChanges(input.head.tree, proven.changes) } });
+    for (const offer of editOffers(sandbox, chosen)) applied.push(offer.fix);
+    for (const change of changes) edited.set(change.file, following(edited.get(change.file), change));
+    scan = await runScan({ ...input, head: { ...input.head, tree: withChanges(input.head.tree, changes) } });
   }
 }

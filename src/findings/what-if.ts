@@ -2,39 +2,75 @@ import type { Verdict } from '../admission/chain.ts';
 import { ClusterAdmission } from '../admission/cluster-admission.ts';
 import { groupBy, lazy, remember } from '../base/collections.ts';
 import { assign, type JsonObject, objectAt } from '../base/json.ts';
-import { defineUnwritten } from '../cluster/definitions.ts';
+import { type Definition, defineUnwritten } from '../cluster/definitions.ts';
 import { type Level, PSA_PREFIX } from '../cluster/levels.ts';
 import { labelPath } from '../cluster/namespace.ts';
+import type { Platform } from '../cluster/platform.ts';
 import { ClusterState } from '../cluster/state.ts';
 import type { ClusterReview, PodReview } from './review.ts';
 
-/** Judges workloads as if some objects were applied to their cluster. */
+function accountOf({
+  verdict: {
+    context: { request },
+  },
+}: PodReview): string {
+  return `${request.namespace}/${request.account}`;
+}
+
+/** The namespace whose pods alone a definition can matter to. */
+function homeOf({ type, namespace, manifest }: Definition): string | undefined {
+  if (type === 'namespace') return manifest.name;
+  return type === 'role' || type === 'binding' || type === 'account' ? namespace : undefined;
+}
+
+/** Judges workloads as if some objects were applied to their cluster, or as if it ran another release. */
 export class WhatIf {
   private readonly admissions = new Map<string, ClusterAdmission>();
-  private readonly byNamespace: () => Map<string, PodReview[]>;
+  private readonly byAccount: () => Map<string, PodReview[]>;
+  private readonly byHome: () => Map<string | undefined, Definition[]>;
 
   constructor(private readonly reviewed: ClusterReview) {
-    this.byNamespace = lazy(() => groupBy(reviewed.reviews, ({ workload }) => workload.namespace));
+    this.byAccount = lazy(() =>
+      groupBy(
+        reviewed.reviews.filter(({ unit, verdict }) => verdict.admitted && !unit.variant),
+        accountOf,
+      ),
+    );
+    this.byHome = lazy(() => groupBy(reviewed.admission.state.definitions, homeOf));
   }
 
-  /** The other workloads of a workload's namespace. */
+  /** The admitted pods that share a pod's service account. */
   neighbours(review: PodReview): PodReview[] {
-    return (this.byNamespace().get(review.workload.namespace) ?? []).filter(
-      (other) => other !== review && !other.unit.variant,
-    );
+    return this.byAccount().get(accountOf(review)) ?? [];
+  }
+
+  private judge(review: PodReview, key: string, make: (known: Definition[]) => ClusterAdmission): Verdict {
+    const { namespace } = review.verdict.context.request;
+    const known = (): Definition[] => [undefined, namespace].flatMap((home) => this.byHome().get(home) ?? []);
+    const admission = remember(this.admissions, `${namespace}\0${key}`, () => make(known()));
+    return admission.verdictOn(review.request, namespace, review.unit);
   }
 
   /** Each object takes the place of every definition of its name. */
-  applying(objects: JsonObject[], { request, workload, unit }: PodReview): Verdict {
-    const { cluster, state } = this.reviewed.admission;
-    const admission = remember(this.admissions, JSON.stringify(objects), () => {
+  applying(objects: JsonObject[], review: PodReview): Verdict {
+    return this.judge(review, JSON.stringify(objects), (known) => {
       const added = defineUnwritten(objects, 'repository');
-      const kept = state.definitions.filter(
+      const kept = known.filter(
         ({ key, definedIn }) => definedIn === 'snapshot' || !added.some((one) => one.key === key),
       );
-      return new ClusterAdmission(cluster, new ClusterState([...kept, ...added]));
+      return new ClusterAdmission(this.reviewed.admission.cluster, new ClusterState([...kept, ...added]));
     });
-    return admission.verdictOn(request, workload.namespace, unit);
+  }
+
+  /** With the same engines and PSA settings, and the policies that the other release ships. */
+  on(platform: Platform, review: PodReview): Verdict {
+    return this.judge(review, platform.label, (known) => {
+      const definitions = [
+        ...defineUnwritten(platform.objects),
+        ...known.filter(({ definedIn }) => definedIn !== 'platform'),
+      ];
+      return new ClusterAdmission({ ...this.reviewed.admission.cluster, platform }, new ClusterState(definitions));
+    });
   }
 }
 

@@ -1,4 +1,6 @@
-import { groupBy, lazy } from '../base/collections.ts';
+// Turns edits into changes of whole files, without writing any.
+
+import { groupBy, lazy, unique } from '../base/collections.ts';
 import { InputError, tolerant } from '../base/errors.ts';
 import type { Edit } from '../base/origin.ts';
 import { Blob } from '../tree/blob.ts';
@@ -6,6 +8,7 @@ import { fileEntry, type Tree } from '../tree/tree.ts';
 import { encode } from '../yaml/decode.ts';
 import { fieldSplices } from '../yaml/edit.ts';
 import { applySplices, lineSplice, orderSplices, type Splice } from '../yaml/splice.ts';
+import { withoutEmptyBlocks } from './empty-blocks.ts';
 
 export interface FileChange {
   file: string;
@@ -14,6 +17,8 @@ export interface FileChange {
   splices: Splice[];
   /** The documents that it touches; undefined when it edits lines. */
   documents: number[] | undefined;
+  /** The last keys of the fields that it edits. */
+  keys: string[];
   after(): Blob;
 }
 
@@ -24,7 +29,10 @@ function changeFile(tree: Tree, file: string, edits: Edit[]): FileChange {
   if (encoding !== 'utf8' && !encode({ text, encoding }).equals(before.bytes))
     throw new InputError(`cannot edit ${file} without changing its encoding`);
   const fields = edits.filter((edit) => 'steps' in edit);
-  const lines = edits.filter((edit) => 'insert' in edit);
+  const lines = withoutEmptyBlocks(
+    text,
+    edits.filter((edit) => 'insert' in edit),
+  );
   if (fields.some(({ steps }) => steps.length === 0)) throw new InputError(`cannot replace the whole of ${file}`);
   const splices = orderSplices([
     ...(fields.length > 0 ? fieldSplices(text, fields) : []),
@@ -38,6 +46,15 @@ function changeFile(tree: Tree, file: string, edits: Edit[]): FileChange {
     before,
     splices,
     documents,
+    keys: unique(
+      fields.flatMap(
+        ({ steps }) =>
+          steps
+            .at(-1)
+            ?.path.filter((key) => typeof key === 'string')
+            .slice(-2) ?? [],
+      ),
+    ),
     after: lazy(() => new Blob(encode({ text: applySplices(text, splices), encoding }))),
   };
 }
@@ -50,6 +67,11 @@ export function planChanges(tree: Tree, edits: readonly Edit[]): FileChange[] | 
       .filter(({ splices }) => splices.length > 0),
   );
   return changes?.length ? changes : undefined;
+}
+
+/** The files whose layout does not allow their edits, or in which those overlap. */
+export function unplannedFiles(tree: Tree, edits: readonly Edit[]): string[] {
+  return [...groupBy(edits, ({ file }) => file)].flatMap(([file, own]) => (planChanges(tree, own) ? [] : file));
 }
 
 export function withChanges(tree: Tree, changes: readonly FileChange[]): Tree {

@@ -1,7 +1,11 @@
+// Shows changes as diffs, without the lines that may hold a credential.
+
 import { structuredPatch } from 'diff';
+import { remember } from '../base/collections.ts';
 import { isPlainlySafe, mayHoldSecret } from '../base/secrets.ts';
+import type { Blob } from '../tree/blob.ts';
 import { afterLine, applySplices, lineStartOf, type Splice, shiftSplices } from '../yaml/splice.ts';
-import { countLines } from '../yaml/split.ts';
+import { countLines, lineCounter } from '../yaml/split.ts';
 import type { Replacement } from './fix.ts';
 
 const CONTEXT = 2;
@@ -14,32 +18,60 @@ interface Hunk {
   lines: string[];
 }
 
-/** Compares only the lines around the splices, since the file may be many megabytes. */
-function hunksOf(text: string, splices: readonly Splice[], context: number): Hunk[] {
-  let start = lineStartOf(text, splices[0]?.start ?? 0);
-  let end = afterLine(text, splices.at(-1)?.end ?? 0);
-  for (let line = 0; line < context; line++) {
-    start = lineStartOf(text, Math.max(0, start - 1));
-    end = afterLine(text, end);
+const counters = new WeakMap<Blob, (offset: number) => number>();
+
+interface Window {
+  start: number;
+  end: number;
+  splices: Splice[];
+}
+
+/** The whole lines around each run of splices. */
+function windowsOf(text: string, splices: readonly Splice[], context: number): Window[] {
+  const windows: Window[] = [];
+  for (const splice of splices) {
+    let start = lineStartOf(text, splice.start);
+    let end = afterLine(text, splice.end);
+    for (let line = 0; line < context; line++) {
+      start = lineStartOf(text, Math.max(0, start - 1));
+      end = afterLine(text, end);
+    }
+    const last = windows.at(-1);
+    if (last && start <= last.end) {
+      last.end = end;
+      last.splices.push(splice);
+    } else windows.push({ start, end, splices: [splice] });
   }
-  const window = text.slice(start, end);
-  const edited = applySplices(window, shiftSplices(splices, -start));
-  const skipped = countLines(text, 0, start);
-  const { hunks } = structuredPatch('', '', window, edited, '', '', { context });
-  return hunks.map((hunk) => ({ ...hunk, oldStart: hunk.oldStart + skipped, newStart: hunk.newStart + skipped }));
+  return windows;
+}
+
+/** Compares only the lines around the splices, since the file may be many megabytes. */
+function hunksOf(blob: Blob, splices: readonly Splice[], context: number): Hunk[] {
+  const { text } = blob;
+  const linesBefore = remember(counters, blob, () => lineCounter(text));
+  let gained = 0;
+  return windowsOf(text, splices, context).flatMap(({ start, end, splices: own }) => {
+    const window = text.slice(start, end);
+    const edited = applySplices(window, shiftSplices(own, -start));
+    const skipped = linesBefore(start);
+    const moved = skipped + gained;
+    gained += countLines(edited) - countLines(window);
+    const { hunks } = structuredPatch('', '', window, edited, '', '', { context });
+    return hunks.map((hunk) => ({ ...hunk, oldStart: hunk.oldStart + skipped, newStart: hunk.newStart + moved }));
+  });
 }
 
 function range(start: number, count: number): string {
   return `${count === 0 ? start - 1 : start},${count}`;
 }
 
-export function unifiedDiff(file: string, text: string, splices: readonly Splice[]): string {
+export function unifiedDiff(file: string, blob: Blob, splices: readonly Splice[]): string {
   // A diff goes into comments and logs, so it shows only neighbouring lines that plainly hold no credential.
   const isSafe = ({ lines }: Hunk): boolean =>
     lines.every((line) => !line.startsWith(' ') || isPlainlySafe(line.slice(1)));
   let context = CONTEXT;
-  let hunks = hunksOf(text, splices, context);
-  while (!hunks.every(isSafe)) hunks = hunksOf(text, splices, --context);
+  let hunks = hunksOf(blob, splices, context);
+  while (!hunks.every(isSafe)) hunks = hunksOf(blob, splices, --context);
   const body = hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
     `@@ -${range(oldStart, oldLines)} +${range(newStart, newLines)} @@`,
     ...lines,
@@ -47,8 +79,8 @@ export function unifiedDiff(file: string, text: string, splices: readonly Splice
   return [`--- a/${file}`, `+++ b/${file}`, ...body, ''].join('\n');
 }
 
-export function replacementsOf(file: string, text: string, splices: readonly Splice[]): Replacement[] {
-  return hunksOf(text, splices, 0).map(({ oldStart, oldLines, lines }) => ({
+export function replacementsOf(file: string, blob: Blob, splices: readonly Splice[]): Replacement[] {
+  return hunksOf(blob, splices, 0).map(({ oldStart, oldLines, lines }) => ({
     file,
     line: oldStart,
     remove: oldLines,

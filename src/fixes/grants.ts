@@ -1,11 +1,19 @@
+// Decides what would admit a refused pod unchanged, the narrowest first.
+
 import { INVALID } from '../admission/chain.ts';
 import { LEVELS, PSA_PREFIX, strictness } from '../cluster/levels.ts';
-import type { PendingFinding } from '../findings/pending.ts';
 import type { PodReview } from '../findings/review.ts';
 import { underLevel, type WhatIf } from '../findings/what-if.ts';
-import type { Offer } from './edits.ts';
+import { planChanges } from './apply.ts';
 import type { Fix } from './fix.ts';
-import { bindingGrants, wideningGrant } from './policy-grants.ts';
+import { bindingGrants } from './grants/binding.ts';
+import type { Grant } from './grants/grant.ts';
+import { newerRelease } from './grants/release.ts';
+import { wideningGrant } from './grants/widening.ts';
+import { merged, type Offer, showChanges } from './offers.ts';
+import type { PlanOptions, Refusal } from './plan.ts';
+import { prove } from './prove.ts';
+import type { Task } from './task.ts';
 import type { Sandbox } from './trial.ts';
 
 const ENFORCE = `${PSA_PREFIX}enforce`;
@@ -24,19 +32,46 @@ function labelGrant(review: PodReview, whatIf: WhatIf): Fix[] {
     : [];
 }
 
-/** The least that would admit a refused pod unchanged. Grants are only ever offered, never applied. */
-export async function grantOffers(
-  sandbox: Sandbox,
-  whatIf: WhatIf,
-  review: PodReview,
-  errors: readonly PendingFinding[],
-): Promise<Offer[]> {
+function grantsFor({ review, errors }: Refusal, whatIf: WhatIf): Grant[] {
   const { results, context } = review.verdict;
   const { engine } = context;
   if (errors.some(({ rule }) => rule === INVALID)) return [];
-  const fixes =
-    engine && results[engine]?.allowed === false
-      ? [...bindingGrants(engine, review, whatIf), ...(await wideningGrant(engine, review, errors, whatIf, sandbox))]
-      : labelGrant(review, whatIf);
-  return fixes.map((fix) => ({ fix, findings: errors }));
+  const newer = newerRelease(review, whatIf);
+  if (!engine || results[engine]?.allowed !== false)
+    return [...labelGrant(review, whatIf).map((fix) => ({ fix })), ...newer];
+  const bindings = bindingGrants(engine, review, whatIf);
+  const widening = wideningGrant(engine, review, whatIf);
+  const ordered = widening?.isNarrow ? [widening, ...bindings] : [...bindings, ...(widening ? [widening] : [])];
+  return [...ordered.filter(({ fix }) => fix.verified), ...newer, ...ordered.filter(({ fix }) => !fix.verified)];
+}
+
+/** The least that would admit each refused pod unchanged. Grants are only ever offered, never applied. */
+export async function grantOffers(
+  sandbox: Sandbox,
+  whatIfs: ReadonlyMap<string, WhatIf>,
+  refusals: readonly Refusal[],
+  onError: PlanOptions['onError'],
+): Promise<Offer[]> {
+  const found = refusals.flatMap((refusal) => {
+    const whatIf = whatIfs.get(refusal.review.verdict.context.cluster.name);
+    try {
+      return (whatIf ? grantsFor(refusal, whatIf) : []).map((one) => ({ ...one, ...refusal }));
+    } catch (error) {
+      onError(refusal.review, error);
+      return [];
+    }
+  });
+  // A grant is verified as objects. Its diff is shown only if the files, so edited, come to the same.
+  const tasks = found.flatMap(({ plan, review, errors }): Task[] => {
+    const option = plan && { ...plan, effects: [], isHardening: false, namesFile: false };
+    return option ? [{ review, findings: errors, options: [option], touches: [] }] : [];
+  });
+  const { proven } = await prove(sandbox, tasks, { isOneBatch: true, onError });
+  const working = new Set(proven.map(({ option }) => option.edits));
+  return merged(
+    found.map(({ fix, plan, errors }) => {
+      const { diff } = plan && working.has(plan.edits) ? showChanges(planChanges(sandbox.tree, plan.edits)) : {};
+      return { fix: diff ? { ...fix, diff, manifest: undefined } : fix, findings: errors };
+    }),
+  );
 }

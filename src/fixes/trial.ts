@@ -1,69 +1,137 @@
+// Decides what some edits did, from the pods before and after: which errors are gone, and what was harmed.
+
+import type { Violation } from '../admission/violation.ts';
 import { groupBy } from '../base/collections.ts';
-import type { Edit } from '../base/origin.ts';
-import { compareFindings } from '../findings/compare.ts';
 import { workloadHints } from '../findings/hints/hints.ts';
-import { identityInUnit, identityOf, type PendingFinding } from '../findings/pending.ts';
+import { failingContainers } from '../findings/kubelet.ts';
+import type { PendingFinding } from '../findings/pending.ts';
 import type { PodReview } from '../findings/review.ts';
-import { verdictFindings } from '../findings/verdicts.ts';
+import type { ImageUsers } from '../images/user.ts';
+import { type ContainerRef, containersOf, effective, type Pod } from '../kube/pod.ts';
 import type { Tree } from '../tree/tree.ts';
 import { idOf } from '../workloads/pod-source.ts';
-import { type FileChange, planChanges } from './apply.ts';
+import type { FileChange } from './apply.ts';
+import { needsOf } from './needs.ts';
 
-/** The workloads that some changed files can affect, on every cluster, before and after. */
+/** The pods that some changed files can affect, on every cluster, before and after. */
 export interface Rescan {
   before: PodReview[];
   after: PodReview[];
+  /** The root units that no longer render as they did. */
+  broken: string[];
 }
 
 /** Where edits are tried: on a copy of the tree, with the real renderers. */
 export interface Sandbox {
   tree: Tree;
-  /** Undefined when something no longer renders. */
-  rescan(changes: FileChange[]): Promise<Rescan | undefined>;
+  users: ImageUsers;
+  /** The root units that read a file. */
+  readersOf(file: string): string[];
+  /** Whether a root unit is deployed, and has pods of which none is refused. */
+  isAdmitted(root: string): boolean;
+  rescan(changes: FileChange[]): Promise<Rescan>;
 }
 
-export interface Proven {
-  edits: Edit[];
-  changes: FileChange[];
-  /** Those of the wanted findings that the edits remove. */
-  cleared: PendingFinding[];
+/** What the edits of a trial are meant to do. */
+export interface Intent {
+  /** The containers with needs that they change on purpose. */
+  touches: ReadonlySet<string>;
+  /** The root units in which they may do more than harden. */
+  mayChange: ReadonlySet<string>;
 }
 
-function findingsOn(review: PodReview): PendingFinding[] {
-  return [...verdictFindings(review), ...workloadHints(review)];
+export interface Harm {
+  root: string;
+  /** Absent where the whole unit is. */
+  review?: PodReview;
 }
 
-function keyOf({ workload, verdict }: PodReview): string {
-  return `${verdict.context.cluster.name}\0${idOf(workload)}`;
+export interface Outcome {
+  harms: Harm[];
+  isCleared(finding: PendingFinding): boolean;
+  /** The pod as the edits leave it. */
+  after(review: PodReview): PodReview | undefined;
 }
 
-/** Undefined unless the edits remove a wanted finding, add none, and keep every workload. */
-export async function tryEdits(
-  sandbox: Sandbox,
-  edits: Edit[],
-  wanted: readonly PendingFinding[],
-): Promise<Proven | undefined> {
-  const changes = planChanges(sandbox.tree, edits);
-  const outcome = changes && (await sandbox.rescan(changes));
-  if (!changes || !outcome) return undefined;
-  const { before, after } = outcome;
-  if (before.map(keyOf).sort().join('\n') !== after.map(keyOf).sort().join('\n')) return undefined;
-  const findings = after.flatMap(findingsOn);
-  const { existing, gone } = compareFindings(before.flatMap(findingsOn), findings, { base: before, head: after });
+type Mark = Pick<Violation, 'rule' | 'container' | 'value' | 'severity'>;
+
+export function podKey({ workload, unit, request, verdict }: PodReview): string {
+  return [verdict.context.cluster.name, unit.id, idOf(workload), request.role].join('\0');
+}
+
+function markKey({ rule, container, value }: Mark, severity = 'error'): string {
+  return [rule, container, value, severity].join('\0');
+}
+
+function marksOf(review: PodReview): Mark[] {
+  return [...review.verdict.violations, ...workloadHints(review)];
+}
+
+function addsFinding(before: PodReview, after: PodReview): boolean {
+  const known = new Set(marksOf(before).map((mark) => markKey(mark, mark.severity)));
   // A pod that PSP or SCC refused never reached PSA, whose warnings were there all along.
-  const unreached = new Set(before.filter(({ verdict }) => !verdict.results.psa).map(keyOf));
-  const isRevealed = ({ rule, severity, review }: PendingFinding): boolean =>
-    severity !== 'error' && rule.startsWith('psa/') && review !== undefined && unreached.has(keyOf(review));
-  const errors = groupBy(
-    gone.filter(({ severity }) => severity === 'error'),
-    (finding) => identityOf({ ...finding, severity: 'error' }),
+  const isRevealed = ({ rule }: Mark): boolean => rule.startsWith('psa/') && !before.verdict.results.psa;
+  return marksOf(after).some(
+    (mark) =>
+      !known.has(markKey(mark, mark.severity)) &&
+      (mark.severity === 'error' || !(isRevealed(mark) || known.has(markKey(mark)))),
   );
-  // A setting that one mode refused and another only warns about is lessened, not added.
-  const isLessened = (finding: PendingFinding): boolean =>
-    finding.severity !== 'error' && errors.has(identityOf({ ...finding, severity: 'error' }));
-  if (findings.some((finding) => !existing.has(finding) && !isRevealed(finding) && !isLessened(finding)))
-    return undefined;
-  const goneKeys = new Set(gone.map(identityInUnit));
-  const cleared = wanted.filter((finding) => goneKeys.has(identityInUnit(finding)));
-  return cleared.length > 0 ? { edits, changes, cleared } : undefined;
+}
+
+function identityOf(pod: Pod, ref: ContainerRef): string {
+  const ids = (['runAsUser', 'runAsGroup'] as const).map((field) => effective(pod, ref, field).context[field]);
+  return `${ids} ${pod.spec.securityContext?.fsGroup}`;
+}
+
+function rightsOf(pod: Pod, ref: ContainerRef): string {
+  const { privileged = false, capabilities, allowPrivilegeEscalation } = ref.context;
+  const own = (['runAsUser', 'runAsNonRoot'] as const).map((field) => effective(pod, ref, field).context[field]);
+  return JSON.stringify([own, privileged, capabilities, allowPrivilegeEscalation]);
+}
+
+/** Whether a container that is still there has changed in some respect. */
+function differs(before: PodReview, after: PodReview, ref: ContainerRef, respect: typeof rightsOf): boolean {
+  const { pod } = after.verdict.template;
+  const twin = containersOf(pod).find(({ name }) => name === ref.name);
+  return twin !== undefined && respect(before.verdict.template.pod, ref) !== respect(pod, twin);
+}
+
+/** A value that many containers share can reach one that the edit was not meant for. */
+function stopsContainer(
+  before: PodReview,
+  after: PodReview,
+  users: ImageUsers,
+  { touches, mayChange }: Intent,
+): boolean {
+  const failing = new Set(failingContainers(before, users).map(({ ref }) => ref.name));
+  const all = mayChange.has(before.unit.root) ? [] : containersOf(before.verdict.template.pod);
+  return (
+    failingContainers(after, users).some(({ ref }) => !failing.has(ref.name)) ||
+    needsOf(before, users).some(({ ref }) => !touches.has(ref.name) && differs(before, after, ref, rightsOf)) ||
+    all.some((ref) => differs(before, after, ref, identityOf))
+  );
+}
+
+export function outcomeOf({ before, after, broken }: Rescan, users: ImageUsers, intent: Intent): Outcome {
+  const olds = groupBy(before, podKey);
+  const news = groupBy(after, podKey);
+  const isHarmed = (old: PodReview, next: PodReview | undefined): boolean =>
+    !next || (old.verdict !== next.verdict && stopsContainer(old, next, users, intent)) || addsFinding(old, next);
+  const harmed = [...olds].flatMap(([key, same]) => same.filter((old, index) => isHarmed(old, news.get(key)?.[index])));
+  const added = [...news].flatMap(([key, same]) => same.slice(olds.get(key)?.length ?? 0));
+  const failed = new Set(broken);
+  return {
+    harms: [
+      ...broken.map((root) => ({ root })),
+      ...added.map(({ unit }) => ({ root: unit.root })),
+      ...harmed.map((review) => ({ root: review.unit.root, review })).filter(({ root }) => !failed.has(root)),
+    ],
+    isCleared({ review, violation }) {
+      const pods = review && news.get(podKey(review));
+      const isLeft = (mark: Mark): boolean =>
+        violation !== undefined && markKey(mark, mark.severity) === markKey(violation);
+      return pods !== undefined && !pods.some(({ verdict }) => verdict.violations.some(isLeft));
+    },
+    after: (review) => news.get(podKey(review))?.[0],
+  };
 }

@@ -2,17 +2,17 @@
 
 import { remember } from '../base/collections.ts';
 import type { Stage } from './dockerfile.ts';
-import { DOCKER_HUB, type ImageReference, parseImage } from './reference.ts';
+import { type ImageReference, parseImage } from './reference.ts';
 import type { ImageUser } from './user.ts';
 
 /** Official images of Docker Hub that set no user. Several start as root and then step down by themselves. */
-const ROOT_IMAGES = new Set(
-  [
-    ...['alpine', 'bash', 'busybox', 'centos', 'debian', 'fedora', 'ubuntu', 'golang', 'node', 'php', 'python', 'ruby'],
-    ...['caddy', 'httpd', 'nginx', 'registry', 'tomcat', 'traefik', 'wordpress'],
-    ...['mariadb', 'mongo', 'mysql', 'postgres', 'rabbitmq', 'redis'],
-  ].map((name) => `${DOCKER_HUB}/library/${name}`),
-);
+const ROOT_IMAGES = new Set([
+  ...['alpine', 'bash', 'busybox', 'centos', 'debian', 'fedora', 'ubuntu', 'golang', 'node', 'php', 'python', 'ruby'],
+  ...['caddy', 'httpd', 'nginx', 'registry', 'tomcat', 'traefik', 'wordpress'],
+  ...['mariadb', 'mongo', 'mysql', 'postgres', 'rabbitmq', 'redis'],
+]);
+/** Docker Hub's own path for them, which mirrors keep or drop. */
+const OFFICIAL = /(?:\/library|^[^/]*mirror[^/]*)\/([^/]+)$/;
 /** Names that have one number in nearly every image. */
 const COMMON_UIDS = new Map([
   ['nobody', 65534],
@@ -57,7 +57,9 @@ export class KnownImages {
       const found: ImageUser | undefined =
         user === undefined ? built : { ...(built?.user === user && built), user, source: 'registry' };
       if (found) return { ...found, uid: found.uid ?? COMMON_UIDS.get(found.user) };
-      return ROOT_IMAGES.has(parseImage(text)?.name ?? '') ? { user: '', source: 'presumed' } : undefined;
+      return ROOT_IMAGES.has(OFFICIAL.exec(parseImage(text)?.name ?? '')?.[1] ?? '')
+        ? { user: '', source: 'presumed' }
+        : undefined;
     });
   }
 }

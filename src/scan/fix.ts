@@ -1,60 +1,59 @@
 // Decides which fixes each refused pod is offered.
 
-import { availableParallelism } from 'node:os';
-import pLimit from 'p-limit';
-import { groupBy } from '../base/collections.ts';
+import { groupBy, unique } from '../base/collections.ts';
 import { messageOf } from '../base/errors.ts';
 import type { Settings } from '../config/settings.ts';
-import type { PendingFinding } from '../findings/pending.ts';
-import type { PodReview } from '../findings/review.ts';
+import { NEVER_STARTS } from '../findings/kubelet.ts';
 import { WhatIf } from '../findings/what-if.ts';
-import { editOffers, type Offer } from '../fixes/edits.ts';
 import { grantOffers } from '../fixes/grants.ts';
-import type { Sandbox } from '../fixes/trial.ts';
+import { adviceOffers, editOffers } from '../fixes/offers.ts';
+import { type PlanOptions, planEdits, type Refusal } from '../fixes/plan.ts';
+import type { KnownImages } from '../images/known.ts';
 import type { Tree } from '../tree/tree.ts';
 import { idOf } from '../workloads/pod-source.ts';
 import type { ClusterScan } from './admit.ts';
 import type { LocatedFindings } from './locate.ts';
 import { sandboxOf } from './sandbox.ts';
 
-type Refusal = [review: PodReview, errors: PendingFinding[]];
-
 /** The new errors of each refused pod; those of real units first, then those of charts' variants. */
 export function refusalsOf({ findings }: LocatedFindings): Refusal[] {
-  const errors = [...findings].flatMap(([pending, { status, severity }]) =>
-    status === 'new' && severity === 'error' ? pending : [],
+  const errors = [...findings].filter(
+    ([{ rule }, { status, severity }]) => status === 'new' && severity === 'error' && rule !== NEVER_STARTS,
   );
-  return [...groupBy(errors, ({ review }) => review)]
-    .flatMap(([review, own]): Refusal[] => (review ? [[review, own]] : []))
-    .sort(([a], [b]) => Number(a.unit.variant) - Number(b.unit.variant));
+  return [...groupBy(errors, ([{ review }]) => review)]
+    .flatMap(([review, own]): Refusal[] => {
+      if (!review) return [];
+      const { unit, workload, request } = review;
+      const places = own.map(([{ value }, { rule, container, file, line, related }]) => [
+        rule,
+        container,
+        value,
+        file,
+        line,
+        related,
+      ]);
+      const likeness =
+        unit.family && JSON.stringify([unit.family, own[0][0].cluster, idOf(workload), request.role, places]);
+      return [{ review, errors: own.map(([pending]) => pending), likeness }];
+    })
+    .sort((a, b) => Number(a.review.unit.variant) - Number(b.review.unit.variant));
 }
 
-/** @param scans the clusters on which grants are tried too. */
-export async function findOffers(
-  sandbox: Sandbox,
+/** Reports progress, and keeps a note of each pod on which podgate itself failed. */
+export function planOptions(
   refusals: readonly Refusal[],
-  scans: readonly ClusterScan[],
   onProgress: Settings['onProgress'],
-): Promise<{ offers: Offer[]; notes: string[] }> {
-  const whatIfs = new Map(scans.map((scan) => [scan.admission.cluster.name, new WhatIf(scan)]));
-  const notes: string[] = [];
-  let done = 0;
-  const offersOf = async ([review, errors]: Refusal): Promise<Offer[]> => {
-    const whatIf = whatIfs.get(review.verdict.context.cluster.name);
-    try {
-      return [
-        ...(await editOffers(sandbox, review, errors)),
-        ...(whatIf ? await grantOffers(sandbox, whatIf, review, errors) : []),
-      ];
-    } catch (error) {
-      // The verdict stands without its fixes.
-      notes.push(`podgate could not look for a fix for ${idOf(review.workload)}: ${messageOf(error)}`);
-      return [];
-    } finally {
-      onProgress?.({ stage: 'fixing', done: ++done, total: refusals.length });
-    }
+  notes: string[],
+): PlanOptions {
+  const done = new Set();
+  return {
+    onDone(tasks) {
+      for (const { review } of tasks) done.add(review);
+      onProgress?.({ stage: 'fixing', done: done.size, total: refusals.length });
+    },
+    onError: ({ workload }, error) =>
+      notes.push(`podgate could not look for a fix for ${idOf(workload)}: ${messageOf(error)}`),
   };
-  return { offers: (await pLimit(availableParallelism()).map(refusals, offersOf)).flat(), notes };
 }
 
 /** The findings again, those of the first refused pods with their fixes. */
@@ -62,16 +61,26 @@ export async function withFixes(
   located: LocatedFindings,
   tree: Tree,
   scans: readonly ClusterScan[],
-  settings: Pick<Settings, 'fixes' | 'isExcluded' | 'onProgress'>,
+  settings: Pick<Settings, 'fixes' | 'isExcluded' | 'shortcuts' | 'onProgress'>,
+  images?: KnownImages,
 ): Promise<Readonly<LocatedFindings>> {
-  const refusals = refusalsOf(located);
+  const all = refusalsOf(located);
   const most = settings.fixes;
-  const { offers, notes } = await findOffers(
-    sandboxOf(tree, scans, settings),
-    refusals.slice(0, most),
-    scans,
-    settings.onProgress,
-  );
+  // Variants that share a plan count once.
+  const distinct = unique(all.map((refusal) => refusal.likeness ?? refusal));
+  const chosen = new Set(distinct.slice(0, most));
+  const refusals = all.filter((refusal) => chosen.has(refusal.likeness ?? refusal));
+  const notes: string[] = [];
+  const options = planOptions(refusals, settings.onProgress, notes);
+  const sandbox = sandboxOf(tree, scans, settings, images);
+  const proof = await planEdits(sandbox, refusals, options);
+  const whatIfs = new Map(scans.map((scan) => [scan.admission.cluster.name, new WhatIf(scan)]));
+  const offers = [
+    ...editOffers(sandbox, proof.proven),
+    ...adviceOffers(proof.failed.filter(({ isVague }) => !isVague)),
+    ...(await grantOffers(sandbox, whatIfs, refusals, options.onError)),
+    ...adviceOffers(proof.failed.filter(({ isVague }) => isVague)),
+  ];
   const findings = new Map(located.findings);
   for (const { fix, findings: cleared } of offers) {
     for (const pending of cleared) {
@@ -79,9 +88,9 @@ export async function withFixes(
       if (finding) findings.set(pending, { ...finding, fixes: [...finding.fixes, fix] });
     }
   }
-  if (refusals.length > most)
+  if (refusals.length < all.length)
     notes.push(
-      `Fixes were sought for the first ${most} of ${refusals.length} refused workloads; fixes in .podgate.yaml raises that.`,
+      `Fixes were sought for the first ${refusals.length} of ${all.length} refused workloads; fixes in .podgate.yaml raises that.`,
     );
   return Object.freeze({ findings, notes: [...located.notes, ...notes] });
 }

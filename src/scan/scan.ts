@@ -108,7 +108,7 @@ export async function resultOf(
   );
   const located =
     settings.fixes > 0 && hasErrors
-      ? await (await import('./fix.ts')).withFixes(scan.located, tree, head, settings)
+      ? await (await import('./fix.ts')).withFixes(scan.located, tree, head, settings, scan.images?.known)
       : scan.located;
   const findings = [...located.findings.values()];
   const body = reportBody(head, settings, {

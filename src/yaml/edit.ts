@@ -21,6 +21,10 @@ interface Located {
   edit: StreamEdit;
 }
 
+function isAppending(key: Path[number] | undefined): boolean {
+  return typeof key === 'number' && key >= LIST_END;
+}
+
 function refuse(reason: string): never {
   throw new InputError(`cannot edit ${reason}`);
 }
@@ -96,7 +100,7 @@ class DocumentEditor {
   private combine(edits: Omit<Located, 'owner'>[]): Json {
     return edits.reduce<Json>((whole, { path, edit: { value } }) => {
       if (value === undefined) return whole;
-      return path.includes(LIST_END) ? assign(whole, path, value) : mergeDeep(whole, nest(path, value));
+      return path.some(isAppending) ? assign(whole, path, value) : mergeDeep(whole, nest(path, value));
     }, null);
   }
 
@@ -105,7 +109,7 @@ class DocumentEditor {
     const removed = new Set<Entry | ParsedNode>();
     const added: Json[] = [];
     // Each addition to a list is an item of its own.
-    for (const own of groupBy(edits, (one) => (one.path[0] === LIST_END ? one : one.path[0])).values()) {
+    for (const own of groupBy(edits, (one) => (isAppending(one.path[0]) ? one : one.path[0])).values()) {
       const [key] = own[0].path;
       const entry = this.entry(owner, key);
       const value = this.combine(own.map(({ path, edit }) => ({ path: path.slice(1), edit })));
@@ -249,13 +253,14 @@ class DocumentEditor {
   }
 }
 
+const MOST_KEPT = 16;
 const knownChunks = new Map<string, Chunk[]>();
 const editors = new WeakMap<Chunk, DocumentEditor>();
 
 /** The splices that make the edits in a YAML stream. Throws `InputError` where the layout does not allow it. */
 export function fieldSplices(stream: string, edits: StreamEdit[], eol = lineEndOf(stream)): Splice[] {
   // Fixes for one large file come one after another, and splitting it each time would be most of their cost.
-  if (!knownChunks.has(stream)) knownChunks.clear();
+  if (!knownChunks.has(stream) && knownChunks.size >= MOST_KEPT) knownChunks.clear();
   const chunks = remember(knownChunks, stream, () => splitDocuments(stream));
   const distinct = uniqueBy(edits, ({ steps, value }) => JSON.stringify([steps, value]));
   const documentOf = ({ steps }: { steps: Step[] }): number => steps[0]?.document ?? 0;

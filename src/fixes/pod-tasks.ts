@@ -1,0 +1,66 @@
+// Splits a refused pod's errors into tasks: one for each container with needs, one for what else changes behaviour, and
+// one for plain hardening.
+
+import { groupBy, lazy } from '../base/collections.ts';
+import { startsWith } from '../base/json.ts';
+import type { Change } from '../base/origin.ts';
+import type { PendingFinding } from '../findings/pending.ts';
+import type { PodReview } from '../findings/review.ts';
+import type { ImageUsers } from '../images/user.ts';
+import { postRenderAdvice } from './advice.ts';
+import { containerTasks, remedyOf } from './container-tasks.ts';
+import { type Need, needsOf } from './needs.ts';
+import { followUps, proposals } from './proposals.ts';
+import { byWay, optionsFor, type Task } from './task.ts';
+
+function plainTask(
+  review: PodReview,
+  findings: readonly PendingFinding[],
+  needs: readonly Need[],
+  more: Change[] = [],
+): Task {
+  // On the pod, runAsNonRoot would reach the containers with needs too.
+  const isShareable = ({ path }: Change): boolean => needs.length === 0 || path.at(-1) !== 'runAsNonRoot';
+  const remedies = findings
+    .map(remedyOf)
+    .map((one) => (one.podLevel?.every(isShareable) ? one : { ...one, podLevel: undefined }));
+  const isHardening = remedies.every(({ hardening }) => hardening);
+  const all = proposals(remedies, more);
+  const options = all.flatMap((changes) => optionsFor(review, changes, isHardening)).sort(byWay);
+  // Findings whose remedies share a change, as a host port and hostNetwork do, are only ever cleared together.
+  const parts = [...groupBy(findings, (one) => remedyOf(one).changes.at(-1)?.path.join('\0')).values()];
+  return {
+    review,
+    findings,
+    options,
+    touches: [],
+    fallback: parts.length > 1 ? () => parts.map((part) => plainTask(review, part, needs)) : undefined,
+    advice: () => (options.length === 0 && all[0] ? postRenderAdvice(review, all[0]) : undefined),
+  };
+}
+
+/** A setting that is in no file is the user's to change, and the task's other findings go on without it. */
+function apartFromManual(task: Task): Task[] {
+  const parts = task.options[0]?.manual ? task.fallback?.() : undefined;
+  return parts && task.touches.length === 0 ? parts : [task];
+}
+
+export function podTasks(review: PodReview, errors: readonly PendingFinding[], users: ImageUsers): Task[] {
+  const curable = errors.filter(({ violation }) => violation?.remedy);
+  const needs = needsOf(review, users);
+  const open = new Set(curable);
+  const tasks = needs.flatMap((need) => {
+    const own = containerTasks(review, need, curable, open);
+    for (const { findings } of own) for (const finding of findings) open.delete(finding);
+    return own;
+  });
+  const revealed = lazy(() =>
+    followUps(review, curable.map(remedyOf)).filter(({ path }) => !needs.some(({ ref }) => startsWith(path, ref.path))),
+  );
+  const groups = groupBy(open, (finding) => remedyOf(finding).hardening);
+  const plain = [false, true].flatMap((isHardening) => {
+    const findings = groups.get(isHardening);
+    return findings ? plainTask(review, findings, needs, isHardening ? [] : revealed()) : [];
+  });
+  return [...tasks, ...plain.flatMap(apartFromManual)];
+}

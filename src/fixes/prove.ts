@@ -1,0 +1,168 @@
+// Decides which option of each task works. All are tried in one batch, which is split only where it fails.
+
+import { availableParallelism } from 'node:os';
+import pLimit from 'p-limit';
+import { groupBy, remember, unique, uniqueBy } from '../base/collections.ts';
+import type { PodReview } from '../findings/review.ts';
+import { planChanges, unplannedFiles } from './apply.ts';
+import { connected } from './connected.ts';
+import { editKey, type Option, type Task } from './task.ts';
+import { type Harm, type Outcome, outcomeOf, type Sandbox } from './trial.ts';
+
+/** A task with the option that is being tried. */
+export interface Attempt {
+  task: Task;
+  option: Option;
+}
+
+export interface Proven extends Attempt {
+  outcome: Outcome;
+}
+
+export interface Proof {
+  /** They work together: each clears its task's findings, and no pod is harmed. */
+  proven: Proven[];
+  failed: Task[];
+}
+
+const MOST_TRIALS = 24;
+
+export function editsOf(attempts: readonly Attempt[]): Option['edits'] {
+  return uniqueBy(
+    attempts.flatMap(({ option }) => option.edits),
+    editKey,
+  );
+}
+
+function filesOf({ edits }: Option): string[] {
+  return unique(edits.map(({ file }) => file));
+}
+
+/** Tasks whose files reach the same units, and which are therefore tried together. */
+class Batch {
+  private readonly failed: Task[] = [];
+
+  constructor(
+    private readonly sandbox: Sandbox,
+    private readonly choose: (task: Task) => Task,
+  ) {}
+
+  /** A task's next try: its best option that is left, else the smaller tasks that it falls back on. */
+  private attemptsAt(task: Task): Attempt[] {
+    const [option] = task.options;
+    if (option && !option.manual) return [{ task, option }];
+    const parts = option ? undefined : task.fallback?.();
+    if (!parts) this.failed.push(task);
+    return parts?.flatMap((part) => this.attemptsAt(this.choose(part))) ?? [];
+  }
+
+  private rootsOf(attempts: readonly Attempt[]): string[] {
+    return unique(
+      unique(attempts.flatMap(({ option }) => filesOf(option))).flatMap((file) => this.sandbox.readersOf(file)),
+    );
+  }
+
+  /** For each harm, the attempts that may have done it: those meant for that workload, else all that its unit reads. */
+  private suspects(harms: readonly Harm[], batch: readonly Attempt[]): Attempt[][] {
+    const byFile = groupBy(
+      batch.flatMap((attempt) => filesOf(attempt.option).map((file) => ({ file, attempt }))),
+      ({ file }) => file,
+    );
+    const byRoot = new Map<string, Attempt[]>();
+    for (const [file, own] of byFile)
+      for (const root of this.sandbox.readersOf(file))
+        remember(byRoot, root, () => []).push(...own.map(({ attempt }) => attempt));
+    const indexes = new Map<string, Map<string, Attempt[]>>();
+    const lists = harms.map(({ root, review }) => {
+      const all = byRoot.get(root) ?? batch;
+      const byName = remember(indexes, root, () => groupBy(all, ({ task }) => task.review.workload.manifest.name));
+      return (review && byName.get(review.workload.manifest.name)) ?? all;
+    });
+    return unique(lists).map((list) => [...list]);
+  }
+
+  /** Either the outcome, or lists of attempts of which each holds a culprit. */
+  private async trial(accepted: readonly Attempt[], batch: readonly Attempt[]): Promise<Outcome | Attempt[][]> {
+    const { sandbox } = this;
+    const all = [...accepted, ...batch];
+    const changes = planChanges(sandbox.tree, editsOf(all));
+    if (!changes) {
+      const files = unplannedFiles(sandbox.tree, editsOf(all));
+      const editing = files.map((file) => batch.filter(({ option }) => filesOf(option).includes(file)));
+      return editing.length > 0 ? editing : [[...batch]];
+    }
+    const outcome = outcomeOf(await sandbox.rescan(changes), sandbox.users, {
+      touches: new Set(all.flatMap(({ task }) => task.touches)),
+      mayChange: new Set(this.rootsOf(all.filter(({ option }) => !option.isHardening))),
+    });
+    const isIdle = ({ task }: Attempt): boolean => !task.findings.every(outcome.isCleared);
+    const undone = accepted.filter(isIdle).map(({ task: { review } }) => ({ root: review.unit.root, review }));
+    if (outcome.harms.length + undone.length > 0) return this.suspects([...outcome.harms, ...undone], batch);
+    const idle = batch.filter(isIdle);
+    return idle.length > 0 ? idle.map((attempt) => [attempt]) : outcome;
+  }
+
+  async prove(tasks: readonly Task[]): Promise<Proof> {
+    let proven: Proven[] = [];
+    const queue = [tasks.flatMap((task) => this.attemptsAt(task))];
+    for (let trials = 0; queue.length > 0 && trials < MOST_TRIALS; ) {
+      const batch = queue.shift() ?? [];
+      if (batch.length === 0) continue;
+      trials++;
+      const result = await this.trial(proven, batch);
+      if (!Array.isArray(result)) {
+        proven = [...proven, ...batch].map((attempt) => ({ ...attempt, outcome: result }));
+        continue;
+      }
+      const rejected = new Set<Attempt>();
+      const deferred = new Set<Attempt>();
+      for (const suspects of result) {
+        const alike = [
+          ...groupBy(suspects.length > 0 ? suspects : batch, ({ option }) => JSON.stringify(option.edits)).values(),
+        ];
+        for (const attempt of alike.slice(alike.length >> 1).flat())
+          (alike.length === 1 ? rejected : deferred).add(attempt);
+      }
+      const retried = [...rejected].flatMap(({ task }) => this.attemptsAt({ ...task, options: task.options.slice(1) }));
+      const kept = batch.filter((attempt) => !rejected.has(attempt) && !deferred.has(attempt));
+      queue.unshift(
+        [...kept, ...retried],
+        [...deferred].filter((attempt) => !rejected.has(attempt)),
+      );
+    }
+    return { proven, failed: [...this.failed, ...queue.flat().map(({ task }) => task)] };
+  }
+}
+
+export interface ProveOptions {
+  choose?(task: Task): Task;
+  /** For edits of policies, each trial of which judges every pod again. */
+  isOneBatch?: boolean;
+  onDone?(tasks: readonly Task[]): void;
+  /** The other batches go on without the one that podgate failed on. */
+  onError(review: PodReview, error: unknown): void;
+}
+
+export async function prove(sandbox: Sandbox, tasks: readonly Task[], options: ProveOptions): Promise<Proof> {
+  const { choose = (task) => task, isOneBatch, onDone, onError } = options;
+  const seen = new Set<string>();
+  // A file stands for its readers once, so that a base with many overlays costs no more than they do.
+  const linksOf = (file: string): string[] => [
+    `/${file}`,
+    ...(seen.has(file) ? [] : seen.add(file) && sandbox.readersOf(file)),
+  ];
+  const batches = isOneBatch
+    ? [tasks]
+    : connected(tasks, (task) => [task.review.unit.root, ...task.options.flatMap(filesOf).flatMap(linksOf)]);
+  const proofs = await pLimit(2 * availableParallelism()).map(batches, async (batch): Promise<Proof> => {
+    try {
+      return await new Batch(sandbox, choose).prove(batch);
+    } catch (error) {
+      for (const { review } of batch.slice(0, 1)) onError(review, error);
+      return { proven: [], failed: [] };
+    } finally {
+      onDone?.(batch);
+    }
+  });
+  return { proven: proofs.flatMap(({ proven }) => proven), failed: proofs.flatMap(({ failed }) => failed) };
+}

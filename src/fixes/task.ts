@@ -1,0 +1,65 @@
+// What the planner works on: some findings of one pod, and the plans that may clear them together.
+
+import { type Change, type Edit, type Effect, type Plan, WAYS, wayOf } from '../base/origin.ts';
+import type { PendingFinding } from '../findings/pending.ts';
+import { addressInPod, type PodReview } from '../findings/review.ts';
+import { effectsOf } from '../kube/effects.ts';
+import type { Fix } from './fix.ts';
+
+export interface Option extends Plan {
+  effects: Effect[];
+  /** It only adds what restricted asks of every pod. */
+  isHardening: boolean;
+  /** Its title names the file, since it speaks of a chart's values or templates and not of the pod. */
+  namesFile: boolean;
+}
+
+export interface Task {
+  review: PodReview;
+  findings: readonly PendingFinding[];
+  /** Unverified, best first. */
+  options: readonly Option[];
+  /** The containers with needs that it changes on purpose. */
+  touches: readonly string[];
+  /** Smaller tasks, for when no option works. */
+  fallback?(): Task[];
+  /** What to say if nothing works. */
+  advice?(): Fix | undefined;
+  /** That advice names no step, so a grant says more. */
+  isVague?: boolean;
+}
+
+export function editKey(edit: Edit): string {
+  return JSON.stringify(edit);
+}
+
+export function byWay(a: Plan, b: Plan): number {
+  // A condition takes two edits, and is no worse for it.
+  const lineEdits = ({ edits, effects }: Plan): number =>
+    effects?.some(({ verb }) => verb === 'guard') ? 0 : edits.filter((edit) => 'insert' in edit).length;
+  return WAYS.indexOf(wayOf(a)) - WAYS.indexOf(wayOf(b)) || lineEdits(a) - lineEdits(b);
+}
+
+/** An operator's resource may call a field otherwise than the pod does. */
+function effectsInSource(review: PodReview, changes: readonly Change[]): Effect[] {
+  const { pod, templatePath } = review.request;
+  if (templatePath) return effectsOf(pod, changes);
+  return changes.flatMap((change) => {
+    const isItem = typeof change.path.at(-1) === 'number';
+    return effectsOf(pod, [isItem ? change : { ...change, path: addressInPod(review, change.path).path }]);
+  });
+}
+
+/** The plans that the pod's source offers for some changes. */
+export function optionsFor(review: PodReview, changes: Change[], isHardening = false): Option[] {
+  return (changes.length > 0 ? review.request.origin.rewrite(changes) : []).map((plan) => ({
+    ...plan,
+    effects: plan.effects ?? effectsInSource(review, changes),
+    isHardening: isHardening && !plan.goesFurther,
+    namesFile: plan.effects !== undefined,
+  }));
+}
+
+export function withNote(option: Option, note: string | undefined): Option {
+  return { ...option, note: [option.note, note].filter(Boolean).join(' ') || undefined };
+}
