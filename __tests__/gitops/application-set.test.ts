@@ -78,12 +78,12 @@ describe('an ApplicationSet', () => {
     expect(found).toMatchObject({ workloads: ['prod/prod refused'], errors: [expect.stringMatching(/^set.yaml/)] });
   });
 
-  it('reports a generator that needs a cluster, and runs the others', async () => {
+  it('reports a generator that needs a service, and runs the others', async () => {
     const found = await scanned({
       ...chart(),
-      ...set([{ clusters: {} }, list({ name: 'dev' })], '{{name}}', { path: 'charts/agent' }),
+      ...set([{ plugin: {} }, list({ name: 'dev' })], '{{name}}', { path: 'charts/agent' }),
     });
-    expect(found).toMatchObject({ workloads: ['dev/dev'], unchecked: ['set.yaml: - clusters: {}'] });
+    expect(found).toMatchObject({ workloads: ['dev/dev'], unchecked: ['set.yaml: - plugin: {}'] });
   });
 });
 
@@ -106,7 +106,7 @@ describe('a Go template', () => {
     expect(fillText('{{ dig "absent" "x" . }}', values, 'strict')).toBe('x');
   });
 
-  it.each(['{{ randAlpha 5 }}', '{{ tpl .branch . }}', '{{ if }}'])('refuses %s', (text) => {
-    expect(() => fillText(text, values, 'go')).toThrow(/cannot be evaluated/);
+  it.each(['{{ noSuchFunction 5 }}', '{{ tpl .branch . }}', '{{ if }}'])('refuses %s', (text) => {
+    expect(() => fillText(text, values, 'go')).toThrow(/cannot be evaluated|does not exist/);
   });
 });

@@ -150,11 +150,3 @@ describe.skipIf(!has('flux'))('with the flux program', () => {
     expect(found.errors).toContainEqual(expect.stringMatching(/^flux.yaml: (value: true|- op|path: \/)/));
   });
 });
-
-it.each([
-  [{ resources: [deployment('web')] }, 'unchecked'],
-  [{ resourcesTemplate: yaml(fluxKustomization('apps', {})) }, 'unchecked'],
-  [{ resources: [object('v1', 'ServiceAccount', 'web')] }, 'passed'],
-])('a ResourceSet is unchecked if it may lead to pods (%#)', async (spec, result) => {
-  expect((await scanned({ 'set.yaml': operatorObject('ResourceSet', spec) })).result).toBe(result);
-});

@@ -6,7 +6,7 @@ import type { ImageReference } from '../images/reference.ts';
 import { Blob } from '../tree/blob.ts';
 import type { Tree } from '../tree/tree.ts';
 import type { Cache } from './cache.ts';
-import type { Access, ChartReference, GitReference } from './download/access.ts';
+import type { Access, ArtifactReference, ChartReference, GitReference } from './download/access.ts';
 
 export interface FetchPolicy {
   enabled: boolean;
@@ -49,6 +49,16 @@ export class Fetcher {
     );
     const { readPackedCommit } = await module();
     return remember(this.trees, packed, () => readPackedCommit(packed.bytes));
+  }
+
+  /** A layer of an OCI artifact, as a .tgz. */
+  artifact(reference: ArtifactReference): Promise<Blob> {
+    const { url, ref = 'latest', range, filter, mediaType } = reference;
+    const details = [filter && `tags matching ${filter}`, mediaType].filter(Boolean).join(', ');
+    const what = `the artifact ${withoutCredentials(url)} at ${range ?? ref}${details && ` (${details})`}`;
+    return this.once(what, url, !range && PINNED.test(ref), async () =>
+      (await import('./download/artifact.ts')).downloadArtifact(reference, this.access),
+    );
   }
 
   file(url: string): Promise<Blob> {
@@ -98,7 +108,7 @@ export class Fetcher {
         if (pinned && !cached) this.cache?.set(key, content);
         return new Blob(content);
       } catch (error) {
-        if (!(error instanceof InputError)) throw error;
+        if (!(error instanceof InputError) || error.code === 'unsupported') throw error;
         throw new InputError(
           `could not download ${what}: ${withoutCredentials(error.message)}`,
           undefined,

@@ -32,7 +32,7 @@ export interface Reusable {
   changed: ReadonlySet<string>;
 }
 
-const NO_CATALOG: Catalog = { find: () => undefined, matching: () => [], all: () => [] };
+const NO_CATALOG: Catalog = { find: () => undefined, matching: () => [] };
 
 function contextOf(
   { revision, kinds }: Discovery,

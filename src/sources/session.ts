@@ -42,6 +42,15 @@ export class RenderSession {
     this.problems.push(problemOf(error, this.unit.place));
   }
 
+  /** For a part of the unit whose failure leaves the rest to go on. */
+  orNothing<T>(work: Promise<T[]>): Promise<T[]> {
+    return work.catch((error: unknown) => {
+      if (!(error instanceof InputError)) throw error;
+      this.report(error);
+      return [];
+    });
+  }
+
   setAside({ file, line }: Place, code: SetAsideCode, reason: string): void {
     this.leftOut.push({ file, line, code, reason });
   }
@@ -56,7 +65,8 @@ export class RenderSession {
   created(objects: Manifest[], whyNot: (object: Manifest) => string | undefined): Manifest[] {
     return objects.filter((object) => {
       const reason = whyNot(object);
-      if (reason && makesPods(this.context.reader.kinds.roleOf(object)))
+      const role = reason ? this.context.reader.kinds.roleOf(object) : undefined;
+      if (makesPods(role) || role === 'release')
         this.leaveOut(object, 'never-created', `${object.kind} ${object.name}: ${reason}`);
       return reason === undefined;
     });

@@ -4,6 +4,7 @@ import type { Tree } from '../tree/tree.ts';
 import { argoSource } from './argo/index.ts';
 import { fluxSource } from './flux/index.ts';
 import { helmSource } from './helm/index.ts';
+import { k3sSource } from './k3s/index.ts';
 import { kustomizeSource } from './kustomize/index.ts';
 import { streamSource } from './manifests/generated.ts';
 import { manifestSource } from './manifests/index.ts';
@@ -14,6 +15,7 @@ import type { Found, Unit } from './unit.ts';
 export const SOURCES: readonly Source[] = [
   fluxSource,
   argoSource,
+  k3sSource,
   helmSource,
   kustomizeSource,
   streamSource,

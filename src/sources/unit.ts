@@ -31,8 +31,6 @@ export interface Catalog {
   find(kind: string, namespace: string, name: string): Found | undefined;
   /** Those that pass the test, the closest first and one of each name. */
   matching(kind: string, test: (object: Found) => boolean): Found[];
-  /** The same, for a search of which the release uses only a part. It must then `find` that. */
-  all(kind: string): Found[];
 }
 
 /** A cluster other than the one that a release's controller runs on. */

@@ -58,6 +58,12 @@ function matches(pattern: string, text: string): RegExpExecArray[] {
   return found.filter((match, index) => match[0] !== '' || match.index !== endOf(found[index - 1]));
 }
 
+/** The texts in which one of Go's regular expressions finds a match. */
+export function matchingTexts(pattern: string, texts: readonly string[]): string[] {
+  const expression = compile(pattern);
+  return inLimitedTime(() => texts.filter((text) => text.search(expression) >= 0));
+}
+
 /** The text before each match, and after the last. */
 function gaps(text: string, found: RegExpExecArray[]): string[] {
   const starts = [0, ...found.map((match) => match.index + match[0].length)];

@@ -8,7 +8,7 @@ export interface ChartReference {
   version?: string;
 }
 
-/** A branch, tag or commit, or the newest tag in a version range. Neither means the default branch. */
+/** A branch, tag or commit, or the newest tag in a version range, which is tried first. Neither means the default branch. */
 export interface GitReference {
   url: string;
   ref?: string;
@@ -20,4 +20,15 @@ export interface Access {
   seconds: number | undefined;
   /** Throws `InputError` for a URL that the policy forbids. */
   check(url: string): { listed: boolean };
+}
+
+/** One layer of an OCI artifact: at a tag or digest, or at the newest tag in a version range. */
+export interface ArtifactReference {
+  /** `oci://HOST/PATH`. */
+  url: string;
+  ref?: string;
+  range?: string;
+  /** A regular expression that tags must match before the range picks one. */
+  filter?: string;
+  mediaType?: string;
 }

@@ -1,6 +1,6 @@
-import maxSatisfying from 'semver/ranges/max-satisfying.js';
 import { InputError } from '../../base/errors.ts';
 import { LIMITS } from '../../base/limits.ts';
+import { newestIn } from '../../gotemplate/functions/constraints.ts';
 import { Tree } from '../../tree/tree.ts';
 import { withTemporaryFolder } from '../cleanup.ts';
 import { fetchEnvironment } from '../environment.ts';
@@ -19,25 +19,39 @@ const FOR_LISTED_HOSTS = {
   GIT_CONFIG_VALUE_0: 'false',
 };
 
-async function newestTag(cwd: string, url: string, range: string, options: GitOptions): Promise<string> {
+async function newestTag(cwd: string, url: string, range: string, options: GitOptions): Promise<string | undefined> {
   const lines = (await mustGit(cwd, ['ls-remote', '--tags', '--refs', '--', url], options)).toString().split('\n');
   const tags = lines.map((line) => line.replace(/^.*refs\/tags\//, ''));
-  const tag = maxSatisfying(tags, range);
-  if (!tag) throw new InputError('no tag is in that range');
-  return `refs/tags/${tag}`;
+  const tag = newestIn(range, tags);
+  return tag && `refs/tags/${tag}`;
+}
+
+/** Returns the name under which git now knows the commit. */
+async function fetchCommit(cwd: string, url: string, wanted: string, options: GitOptions): Promise<string> {
+  try {
+    await mustGit(cwd, ['fetch', '--quiet', '--depth=1', '--no-tags', '--', url, wanted], options);
+    return 'FETCH_HEAD';
+  } catch (error) {
+    if (!(error instanceof InputError) || error.code === 'runner' || !/^[0-9a-f]{7,40}$/i.test(wanted)) throw error;
+    // No server takes a short id, and some take no id at all, so it is looked for in the whole history.
+    await mustGit(cwd, ['fetch', '--quiet', '--tags', '--', url, '+refs/heads/*:refs/heads/*'], options);
+    return (await mustGit(cwd, ['rev-parse', '--verify', `${wanted}^{commit}`], options)).toString().trim();
+  }
 }
 
 /** One commit's files as a single buffer: a line of JSON that lists them, then their bytes. Nothing is checked out. */
 function packCommit({ url, ref, range }: GitReference, access: Access): Promise<Buffer> {
   const { listed } = access.check(url);
-  if (ref && !/^\w[\w./+-]*$/.test(ref)) throw new InputError('that is no branch, tag or commit');
+  const isName = /^\w[\w./+@#=-]*$/.test(ref ?? 'HEAD');
+  if (!isName && !range) throw new InputError('that is no branch, tag or commit');
   const env = { ...fetchEnvironment(), ...(listed ? FOR_LISTED_HOSTS : { GIT_ALLOW_PROTOCOL: 'https' }) };
   const options = { env, seconds: access.seconds ?? LIMITS.fetchSeconds };
   return withTemporaryFolder(async (cwd) => {
     await mustGit(cwd, ['init', '--quiet', '--bare', '--template='], options);
-    const wanted = range ? await newestTag(cwd, url, range, options) : (ref ?? 'HEAD');
-    await mustGit(cwd, ['fetch', '--quiet', '--depth=1', '--no-tags', '--', url, wanted], options);
-    const files = (await listCommit(cwd, 'FETCH_HEAD', options)).filter(({ mode }) => mode !== SUBMODULE);
+    const wanted = range ? ((await newestTag(cwd, url, range, options)) ?? (isName && ref)) : (ref ?? 'HEAD');
+    if (!wanted) throw new InputError('no tag is in that range');
+    const commit = await fetchCommit(cwd, url, wanted, options);
+    const files = (await listCommit(cwd, commit, options)).filter(({ mode }) => mode !== SUBMODULE);
     const objects = await readObjects(
       cwd,
       files.map(({ id }) => id),

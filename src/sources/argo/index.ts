@@ -9,4 +9,5 @@ export const argoSource: Source = {
       load: async () => (await import('./application-set.ts')).applicationSetUnit,
     },
   ],
+  references: () => [{ group: '', kind: 'Secret', role: 'reference', containing: /argocd\.argoproj\.io\/secret-type/ }],
 };

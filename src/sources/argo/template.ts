@@ -1,16 +1,11 @@
-import { InputError } from '../../base/errors.ts';
-import type { JsonObject } from '../../base/json.ts';
-import { shortened } from '../../base/words.ts';
-import { metered } from '../../gotemplate/budget.ts';
-import { Interpreter } from '../../gotemplate/interpreter.ts';
-import { textOf } from '../../gotemplate/print.ts';
-import { joined } from '../../gotemplate/rope.ts';
-import { TemplateSyntaxError } from '../../gotemplate/syntax.ts';
-import type { Guard, Tag } from '../../gotemplate/tag.ts';
-import { Dict, fromJson, NIL, OPAQUE, type Value } from '../../gotemplate/value.ts';
+// Decides what an ApplicationSet's Go templates have beyond Sprig.
 
-/** Helm has these, and Argo CD does not. */
-const HELM_ONLY = ['include', 'tpl', 'lookup', 'required'];
+import { InputError } from '../../base/errors.ts';
+import { deriving, onText } from '../../gotemplate/functions/call.ts';
+import { textOf } from '../../gotemplate/print.ts';
+import { NIL, type Value } from '../../gotemplate/value.ts';
+import type { Dialect } from '../gitops/templates/interpreter.ts';
+
 const MOST_NAME = 253;
 const SLUG_LENGTH = 50;
 
@@ -23,48 +18,33 @@ export function normalized(name: string): string {
     .replace(/^[-.]+|[-.]+$/g, '');
 }
 
-/** Takes the greatest length, then whether to cut at a word's end, then the name; only the name is required. */
-function slugified(args: Value[]): string {
-  const [length, atWord] = args.slice(0, -1).map(({ data }) => data);
-  const most = typeof length === 'number' ? length : SLUG_LENGTH;
-  const slug = normalized(textOf(args.at(-1) ?? NIL)).replace(/[-.]+/g, '-');
+/** A name cut to `most` characters, at a word's end if that is wanted. */
+export function slugOf(name: string, most: number, atWord = true): string {
+  const slug = normalized(name).replace(/[-.]+/g, '-');
   if (slug.length <= most) return slug;
-  const wordEnd = atWord === false ? -1 : slug.lastIndexOf('-', most);
+  const wordEnd = atWord ? slug.lastIndexOf('-', most) : -1;
   return slug.slice(0, wordEnd < 0 ? most : wordEnd);
 }
 
-/** Its output decides a verdict, so what the interpreter cannot work out is an error here, not a gap. */
-class ArgoInterpreter extends Interpreter {
-  protected override readonly absentText = '<no value>';
-
-  constructor(private readonly refusesMissingKeys: boolean) {
-    super(() => undefined);
-  }
-
-  protected override field(owner: Value, name: string): Value {
-    if (this.refusesMissingKeys && !(owner.data instanceof Dict && owner.data.entries.has(name)))
-      throw new InputError(`the template uses ${name}, which the generator does not give (missingkey=error)`);
-    return super.field(owner, name);
-  }
-
-  protected override call(name: string, args: Value[], tag: Tag, guard: Guard | undefined): Value {
-    if (name === 'normalize') return { data: normalized(textOf(args[0] ?? NIL)), tag };
-    if (name === 'slugify') return { data: slugified(args), tag };
-    const result = HELM_ONLY.includes(name) ? undefined : super.call(name, args, tag, guard);
-    if (!result || result.data === OPAQUE) throw new InputError(`the template function ${name} cannot be evaluated`);
-    return result;
-  }
+/** Takes the greatest length, then whether to cut at a word's end, then the name; only the name is required. */
+function slugified(args: Value[]): string {
+  const [length, atWord] = args.slice(0, -1).map(({ data }) => data);
+  return slugOf(textOf(args.at(-1) ?? NIL), typeof length === 'number' ? length : SLUG_LENGTH, atWord !== false);
 }
 
-export function runGoTemplate(text: string, values: JsonObject, refusesMissingKeys: boolean): string {
-  const tag = { line: 1 };
-  try {
-    const result = metered(() =>
-      joined(new ArgoInterpreter(refusesMissingKeys).expand([{ text, tag }], fromJson(values, tag))),
-    );
-    if (result !== undefined) return result;
-  } catch (error) {
-    if (!(error instanceof TemplateSyntaxError)) throw error;
-  }
-  throw new InputError(`this template cannot be evaluated: ${shortened(text, 80)}`);
-}
+const LENIENT: Dialect = {
+  lacks: ['include', 'tpl', 'lookup', 'required', 'env', 'expandenv', 'getHostByName'],
+  functions: {
+    normalize: onText((name = '') => normalized(name)),
+    slugify: deriving((...args) => slugified(args)),
+  },
+};
+
+const STRICT: Dialect = {
+  ...LENIENT,
+  missingKey(name) {
+    throw new InputError(`the template uses ${name}, which the generator does not give (missingkey=error)`);
+  },
+};
+
+export const DIALECTS = { go: LENIENT, strict: STRICT };

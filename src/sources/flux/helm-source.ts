@@ -3,15 +3,16 @@ import { at, listAt, type Path, stringAt } from '../../base/json.ts';
 import type { Trace } from '../../base/origin.ts';
 import type { ChartReference } from '../../host/download/access.ts';
 import { Blob } from '../../tree/blob.ts';
-import { folderOf, joinPath, nameOf } from '../../tree/paths.ts';
+import { joinPath, nameOf } from '../../tree/paths.ts';
 import type { FileSource } from '../file-source.ts';
-import { sourcePath } from '../gitops/git-source.ts';
+import { chartIn, sourcePath } from '../gitops/git-source.ts';
 import { lineOf, needed, ownLine, type ReleaseObject } from '../gitops/release.ts';
 import { type Chart, fetchChart, loadArchive, loadChart, textOf } from '../helm/chart.ts';
 import { type ValuesSource, valuesFromFile } from '../helm/values.ts';
 import type { RenderSession } from '../session.ts';
 import type { Found } from '../unit.ts';
-import { describeRef, findRef, openFluxSource, readRef, type SourceRef } from './sources.ts';
+import { artifactReference, mirroredBy, openFluxSource } from './artifact.ts';
+import { describeRef, findRef, readRef, type SourceRef } from './sources.ts';
 
 export interface ReleaseChart {
   chart: Chart;
@@ -24,7 +25,11 @@ export function chartSourceOf({ manifest: { value }, namespace }: Found): Source
 }
 
 function absent(ref: SourceRef, chart: string, entry: () => Trace): InputError {
-  return new InputError(`needs chart ${chart} from ${describeRef(ref)}, which is not in the scan`, entry());
+  return new InputError(
+    `needs chart ${chart} from ${describeRef(ref)}, which is not in the scan`,
+    entry(),
+    'unknown-value',
+  );
 }
 
 /** A chart that cannot be had is the release's problem; a violation that an upgrade brings is the version's. */
@@ -87,7 +92,7 @@ async function fromChartSpec(
   const named = lineOf(owner, ...spec, 'chart');
   const { fileSource, folder } = await needed(
     ownLine(release, named),
-    openFluxSource(release.catalog, ref, sourcePath(name), named, session),
+    openFluxSource(release, ref, sourcePath(name), named, session),
   );
   const isArchive = fileSource.tree.typeOf(folder) === 'file';
   const chart = await (isArchive
@@ -105,19 +110,16 @@ export async function chartOf(release: ReleaseObject, session: RenderSession): P
   const source = findRef(release.catalog, ref);
   if (!source) throw absent(ref, ref.name, entry);
   if (ref.kind === 'HelmChart') return fromChartSpec(release, source, ['spec'], session);
-  if (ref.kind !== 'OCIRepository') {
-    const { fileSource, folder } = await openFluxSource(release.catalog, ref, '.', entry, session);
+  if (ref.kind !== 'OCIRepository' || mirroredBy(source, session)) {
+    const { fileSource, folder } = await openFluxSource(release, ref, '.', entry, session);
     return { chart: await loadChart(fileSource, folder, entry), values: [] };
   }
   const { value } = source.manifest;
   const field = ['digest', 'semver', 'tag'].find((name) => at(value, 'spec', 'ref', name)) ?? 'tag';
-  const path = stringAt(value, 'spec', 'url')?.replace(/^oci:\/\//, '') ?? '';
-  // A tag spells a version's "+" as "_".
-  const version = textOf(at(value, 'spec', 'ref', field))?.replace('_', '+');
-  const reference = {
-    repository: `oci://${folderOf(path)}`,
-    name: nameOf(path),
-    version: version === 'latest' ? undefined : version,
-  };
-  return { chart: await remoteChart(reference, entry, lineOf(source, 'spec', 'ref', field), session), values: [] };
+  const line = lineOf(source, 'spec', 'ref', field);
+  const artifact = artifactReference(source);
+  const reference = chartIn(artifact);
+  if (reference) return { chart: await remoteChart(reference, entry, line, session), values: [] };
+  const archive = await needed(entry, session.context.fetcher.artifact(artifact));
+  return { chart: await loadArchive(archive, nameOf(artifact.url), line), values: [] };
 }

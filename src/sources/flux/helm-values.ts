@@ -1,10 +1,10 @@
 import { blamed, InputError } from '../../base/errors.ts';
-import { at, formatPath, isObject, type Json, listAt, objectAt, type Path, stringAt } from '../../base/json.ts';
+import { at, isObject, type Json, type JsonObject, listAt, objectAt, type Path, stringAt } from '../../base/json.ts';
 import { locate, type Origin, rewriteAll, within } from '../../base/origin.ts';
 import { Blob } from '../../tree/blob.ts';
 import { embeddedHome } from '../../yaml/source.ts';
 import { lineOf, type ReleaseObject } from '../gitops/release.ts';
-import { isEncrypted, isSecurityPath, stringPaths, UNKNOWN } from '../gitops/unknown-values.ts';
+import { isSecurityPath, stringPaths, UNKNOWN, unsealed } from '../gitops/unknown-values.ts';
 import { mergeValues, parseValuesPath, type ValuesSource, valuesFromSet, valuesFromText } from '../helm/values.ts';
 import type { RenderSession } from '../session.ts';
 import { type Datum, dataOf } from './config-data.ts';
@@ -33,26 +33,6 @@ function atTargetPath(targetPath: string, { text = UNKNOWN, address }: Datum, is
   }));
 }
 
-/** A copy with each string for which `replace` gives undefined left out. */
-export function mapStrings(value: Json, replace: (text: string) => Json | undefined): Json | undefined {
-  if (typeof value === 'string') return replace(value);
-  if (typeof value !== 'object' || value === null) return value;
-  const entries = Object.entries(value).flatMap(([key, inner]): [string, Json][] => {
-    const mapped = mapStrings(inner, replace);
-    return mapped === undefined ? [] : [[key, mapped]];
-  });
-  return Array.isArray(value) ? entries.map(([, item]) => item) : Object.fromEntries(entries);
-}
-
-/** What can be read of a values file that SOPS encrypted. */
-function unsealed({ value: { sops: _sops, ...value }, origin }: ValuesSource, why: string): ValuesSource {
-  const hidden = [...stringPaths(value, isEncrypted)].find(isSecurityPath);
-  if (hidden) throw new InputError(`${formatPath(hidden)} is a security setting, and ${why}`);
-  const standIn = (text: string): Json | undefined =>
-    isEncrypted(text) ? (text.endsWith('type:str]') ? UNKNOWN : undefined) : text;
-  return { value: objectAt(mapStrings(value, standIn)), origin };
-}
-
 function parsed(text: string, { address, isSecret }: Datum): ValuesSource[] {
   try {
     return valuesFromText(embeddedHome(address), new Blob(text));
@@ -64,10 +44,15 @@ function parsed(text: string, { address, isSecret }: Datum): ValuesSource[] {
   }
 }
 
-function readEntry(release: ReleaseObject, ref: SourceRef, index: number, session: RenderSession): ValuesSource[] {
-  const { value, origin, name } = release.manifest;
-  const path = ['spec', 'valuesFrom', index];
-  const entry = objectAt(value, ...path);
+/** @param entry in the form of `valuesFrom`, written at `path` of the release. */
+export function referencedValues(
+  release: ReleaseObject,
+  entry: JsonObject,
+  path: Path,
+  session: RenderSession,
+): ValuesSource[] {
+  const { origin, name, kind } = release.manifest;
+  const ref = readRef(entry, release.namespace);
   const targetPath = stringAt(entry, 'targetPath');
   const key = stringAt(entry, 'valuesKey') ?? 'values.yaml';
   const found = findRef(release.catalog, ref);
@@ -79,13 +64,15 @@ function readEntry(release: ReleaseObject, ref: SourceRef, index: number, sessio
   if (datum.text === undefined) {
     const isSkipped = !found && entry.optional === true;
     if (targetPath && !isSkipped && isSecurityPath(parseValuesPath(targetPath)))
-      throw new InputError(`${targetPath} is a security setting, and ${why}`);
-    session.assume(`HelmRelease ${name}: ${why}; its values are assumed to set no security field.`);
+      throw new InputError(`${targetPath} is a security setting, and ${why}`, undefined, 'unknown-value');
+    session.assume(`${kind} ${name}: ${why}; its values are assumed to set no security field.`);
     if (isSkipped) return [];
   }
   const whole = (): ValuesSource[] => {
     if (datum.text !== undefined) return parsed(datum.text, datum);
-    return datum.sealed ? parsed(datum.sealed, datum).map((source) => unsealed(source, why)) : [];
+    return datum.sealed
+      ? parsed(datum.sealed, datum).map(({ value, origin }) => ({ value: unsealed(value, why), origin }))
+      : [];
   };
   const sources = targetPath ? atTargetPath(targetPath, datum, entry.literal === true) : whole();
   for (const source of datum.isSecret ? sources : []) {
@@ -114,8 +101,9 @@ export function releaseValues(release: ReleaseObject, session: RenderSession): V
   const before: ValuesSource[] = [];
   const after: ValuesSource[] = [];
   let hasMergedInline = false;
-  for (const [index, ref] of valuesSources(release).entries()) {
-    const sources = blamed(lineOf(release, 'spec', 'valuesFrom', index), () => readEntry(release, ref, index, session));
+  for (const [index, entry] of listAt(value, 'spec', 'valuesFrom').entries()) {
+    const path = ['spec', 'valuesFrom', index];
+    const sources = blamed(lineOf(release, ...path), () => referencedValues(release, objectAt(entry), path, session));
     for (const source of sources) {
       const earlier = mergeValues(hasMergedInline ? [...before, inline] : before);
       (source.set && beatsInline(source.set.path, inline.value, earlier) ? after : before).push(source);

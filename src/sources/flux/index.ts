@@ -1,19 +1,24 @@
-import { remember } from '../../base/collections.ts';
 import { CONFIG_KINDS, kindsOf } from '../../kube/kinds.ts';
-import { peekText, type Tree } from '../../tree/tree.ts';
+import type { Tree } from '../../tree/tree.ts';
+import { mentionsIn } from '../mentions.ts';
 import type { Source } from '../source.ts';
 
 const SOURCE_KINDS = [
-  ...kindsOf('reference', 'source.toolkit.fluxcd.io', 'GitRepository', 'HelmRepository', 'OCIRepository', 'HelmChart'),
+  ...kindsOf(
+    'reference',
+    'source.toolkit.fluxcd.io',
+    'GitRepository',
+    'HelmRepository',
+    'OCIRepository',
+    'HelmChart',
+    'Bucket',
+  ),
+  ...kindsOf('reference', 'fluxcd.controlplane.io', 'ResourceSetInputProvider'),
   ...kindsOf('reference', 'source.extensions.fluxcd.io', 'ArtifactGenerator'),
 ];
 
-const known = new WeakMap<Tree, boolean>();
-
 export function usesFlux(tree: Tree): boolean {
-  const namesFlux = (file: string): boolean =>
-    /\.ya?ml$/i.test(file) && /toolkit\.fluxcd\.io\/v|fluxcd\.controlplane\.io\/v/.test(peekText(tree, file));
-  return remember(known, tree, () => tree.files().some(namesFlux));
+  return mentionsIn(tree).flux;
 }
 
 /** By Flux's convention, `clusters/NAME` holds what one cluster syncs. */

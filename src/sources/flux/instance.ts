@@ -36,7 +36,10 @@ function syncObjects(release: ReleaseObject): Manifest[] {
       apiVersion: 'source.toolkit.fluxcd.io/v1',
       kind,
       metadata,
-      spec: { url: at(sync, 'url') ?? '', ref: { name: at(sync, 'ref') ?? null } },
+      spec: {
+        url: at(sync, 'url') ?? '',
+        ref: { [kind === 'OCIRepository' ? 'tag' : 'name']: at(sync, 'ref') ?? null },
+      },
     },
     {
       apiVersion: 'kustomize.toolkit.fluxcd.io/v1',
@@ -84,11 +87,7 @@ async function controllers(release: ReleaseObject, session: RenderSession): Prom
 /** Flux Operator's FluxInstance. What it syncs is judged even if its controllers cannot be. */
 export function fluxInstanceUnit(found: Found): Unit {
   return releaseUnit(found, { namespace: found.namespace }, async (release, session) => {
-    const installed = await controllers(release, session).catch((error: unknown) => {
-      if (!(error instanceof InputError)) throw error;
-      session.report(error);
-      return [];
-    });
+    const installed = await session.orNothing(controllers(release, session));
     return [...syncObjects(release), ...installed];
   });
 }

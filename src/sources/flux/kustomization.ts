@@ -1,74 +1,50 @@
-import ignore from 'ignore';
-import { InputError } from '../../base/errors.ts';
+import { blamed, InputError } from '../../base/errors.ts';
 import { at, stringAt } from '../../base/json.ts';
-import { ancestorsOf, joinPath, relativePath } from '../../tree/paths.ts';
+import type { Manifest } from '../../kube/manifest.ts';
+import { joinPath } from '../../tree/paths.ts';
 import { type Folder, sourcePath } from '../gitops/git-source.ts';
 import { lineOf, needed, ownLine, type ReleaseObject, releaseUnit } from '../gitops/release.ts';
 import { kustomizationIn } from '../kustomize/fields.ts';
-import {
-  implied,
-  type Kustomization,
-  overridden,
-  readKustomization,
-  withoutMissingComponents,
-} from '../kustomize/layer.ts';
+import { componentsOverride, implied, type Kustomization, overridden, readKustomization } from '../kustomize/layer.ts';
 import { gather, runBuild } from '../kustomize/render.ts';
 import type { Found, Unit } from '../unit.ts';
+import { openFluxSource } from './artifact.ts';
 import { fluxDestination } from './destination.ts';
 import { patchOverrides, withCommonMetadata } from './overrides.ts';
-import { findRef, openFluxSource, readRef } from './sources.ts';
+import { findRef, readRef } from './sources.ts';
 import { Substitution, substitutionSources } from './substitution.ts';
 
-/** What the source controller leaves out of an artifact, unless the source has `ignore` rules of its own. */
-const IGNORED_BY_DEFAULT = [
-  '.github/',
-  '.circleci/',
-  '.travis.yml',
-  '.gitlab-ci.yml',
-  'appveyor.yml',
-  '.drone.yml',
-  'cloudbuild.yaml',
-  'codeship-*.yml',
-  '.goreleaser.yml',
-  '.sops.yaml',
-  '.flux.yaml',
-];
-
 /** For a folder with no kustomization.yaml Flux takes every YAML file below it, and every folder that has one. */
-function resourcesBelow({ fileSource, folder }: Folder, sourceRules: string | undefined): string[] {
-  const { tree } = fileSource;
-  const rulesIn = (base: string): string =>
-    (tree.typeOf(joinPath(base, '.sourceignore')) && fileSource.read(joinPath(base, '.sourceignore'))?.text) || '';
-  const defaults = ignore().add(sourceRules ?? IGNORED_BY_DEFAULT);
-  const isIgnored = (path: string, suffix: string): boolean =>
-    defaults.ignores(path + suffix) ||
-    ancestorsOf(path).some(
-      (base) =>
-        rulesIn(base) &&
-        ignore()
-          .add(rulesIn(base))
-          .ignores(relativePath(base, path) + suffix),
-    );
+function resourcesBelow({ fileSource: { tree }, folder }: Folder): string[] {
   const folders: string[] = [];
-  const files = tree.walk(folder, (entry) => {
-    const path = joinPath(folder, entry);
-    const isFolder = entry.endsWith('/');
-    if (isIgnored(path, isFolder ? '/' : '')) return true;
-    return isFolder && kustomizationIn(tree, path) !== undefined && folders.push(entry.slice(0, -1)) > 0;
-  });
+  const files = tree.walk(
+    folder,
+    (entry) =>
+      entry.endsWith('/') &&
+      kustomizationIn(tree, joinPath(folder, entry)) !== undefined &&
+      folders.push(entry.slice(0, -1)) > 0,
+  );
   return [...folders, ...files.filter((file) => /\.ya?ml$/.test(file))].sort().map((path) => `./${path}`);
 }
 
-function edited(base: Kustomization, release: ReleaseObject): Kustomization {
-  const fields = ['components', 'images', 'namePrefix', 'nameSuffix'].map((field) => [field, field] as const);
-  const overrides = [['namespace', 'targetNamespace'] as const, ...fields].map(([field, key]) => ({
-    field,
-    from: release.manifest,
+const SKIPS = { 'kustomize.toolkit.fluxcd.io/ssa': 'ignore', 'kustomize.toolkit.fluxcd.io/reconcile': 'disabled' };
+
+function whySkipped({ value }: Manifest): string | undefined {
+  const [key] =
+    Object.entries(SKIPS).find(([name, word]) =>
+      ['annotations', 'labels'].some((field) => stringAt(value, 'metadata', field, name)?.toLowerCase() === word),
+    ) ?? [];
+  return key && `Flux does not apply it, because of ${key}`;
+}
+
+function edited(base: Kustomization, { manifest }: ReleaseObject): Kustomization {
+  const overrides = ['targetNamespace', 'images', 'namePrefix', 'nameSuffix'].map((key) => ({
+    field: key === 'targetNamespace' ? 'namespace' : key,
+    from: manifest,
     path: ['spec', key],
   }));
-  const result = overridden(base, [...overrides, ...patchOverrides(release.manifest, ['spec'])]);
-  const skipsMissing = at(release.manifest.value, 'spec', 'ignoreMissingComponents') === true;
-  return skipsMissing ? withoutMissingComponents(result) : result;
+  const components = componentsOverride(base, manifest, ['spec']);
+  return overridden(base, [...overrides, components, ...patchOverrides(manifest, ['spec'])]);
 }
 
 export function fluxKustomizationUnit(found: Found): Unit {
@@ -84,18 +60,14 @@ export function fluxKustomizationUnit(found: Found): Unit {
     },
     async (release, session) => {
       session.deployTo(fluxDestination(release));
+      const substitution = new Substitution(release);
       const entry = lineOf(release, 'spec', 'path');
       const path = sourcePath(stringAt(manifest.value, 'spec', 'path'));
-      const place = await needed(
-        ownLine(release, entry),
-        openFluxSource(release.catalog, source, path, entry, session),
-      );
+      const place = await needed(ownLine(release, entry), openFluxSource(release, source, path, entry, session));
       const { fileSource, folder } = place;
       if (fileSource.tree.typeOf(folder) !== 'folder') throw new InputError(`${folder} is not a folder`, entry());
       const own = readKustomization(fileSource, folder);
-      const resources = own
-        ? undefined
-        : resourcesBelow(place, stringAt(findRef(release.catalog, source)?.manifest.value, 'spec', 'ignore'));
+      const resources = own ? undefined : blamed(entry, () => resourcesBelow(place));
       if (resources?.length === 0) return [];
       const base =
         own ??
@@ -109,7 +81,7 @@ export function fluxKustomizationUnit(found: Found): Unit {
         origin: manifest.origin,
         path: ['spec', 'patches'],
       });
-      return withCommonMetadata(new Substitution(release).apply(built, session), release);
+      return session.created(withCommonMetadata(substitution.apply(built, session), release), whySkipped);
     },
   );
 }

@@ -1,10 +1,14 @@
-import { at, formatPath, isObject, type Json, type Path } from '../../base/json.ts';
+import { InputError } from '../../base/errors.ts';
+import { at, formatPath, isObject, type Json, type JsonObject, objectAt, type Path } from '../../base/json.ts';
 import type { Manifest } from '../../kube/manifest.ts';
 
 /** Stands in for a value that is encrypted or not in the repository. It is valid in a name, a host or a label. */
 export const UNKNOWN = 'podgate-unknown';
 
-const SECURITY_KEY =
+/** Stands in for text of any shape, such as a command's output. Nothing that it reaches can be judged. */
+export const UNDECIDED = `${UNKNOWN}-text`;
+
+export const SECURITY_KEY =
   /securityContext|^host(?:Network|PID|IPC|Users|Ports?|Path|Process)$|^privileged$|^runAs|^fsGroup$|^capabilities$|^serviceAccountName$|pod-?security|seccomp|apparmor|required-scc|sa\.scc/i;
 const POLICY_KINDS = /^(?:PodSecurityPolicy|SecurityContextConstraints)$/;
 
@@ -55,4 +59,33 @@ export function securityDigest(manifests: Manifest[]): string {
     .filter(({ kind }) => kind !== 'ConfigMap' && kind !== 'Secret')
     .flatMap(({ value }) => [...fields(at(value, 'metadata'), ''), ...fields(at(value, 'spec'), '')])
     .join('\n');
+}
+
+/** A copy with each string for which `replace` gives undefined left out. */
+export function mapStrings(value: Json, replace: (text: string) => Json | undefined): Json | undefined {
+  if (typeof value === 'string') return replace(value);
+  if (typeof value !== 'object' || value === null) return value;
+  const entries = Object.entries(value).flatMap(([key, inner]): [string, Json][] => {
+    const mapped = mapStrings(inner, replace);
+    return mapped === undefined ? [] : [[key, mapped]];
+  });
+  return Array.isArray(value) ? entries.map(([, item]) => item) : Object.fromEntries(entries);
+}
+
+/** What can be read of values that SOPS encrypted one by one. */
+export function unsealed({ sops: _sops, ...value }: JsonObject, why: string): JsonObject {
+  const hidden = [...stringPaths(value, isEncrypted)].find(isSecurityPath);
+  if (hidden) throw new InputError(`${formatPath(hidden)} is a security setting, and ${why}`, undefined, 'encrypted');
+  const standIn = (text: string): Json | undefined =>
+    isEncrypted(text) ? (text.endsWith('type:str]') ? UNKNOWN : undefined) : text;
+  return objectAt(mapStrings(value, standIn));
+}
+
+/** A map whose other keys may exist too, with values that are not known. */
+export function openMap(known: JsonObject = {}): JsonObject {
+  return { ...known, [UNKNOWN]: UNKNOWN };
+}
+
+export function holdsUnknown(value: Json | undefined): boolean {
+  return JSON.stringify(value ?? null).includes(UNKNOWN);
 }

@@ -7,6 +7,7 @@ import type { Fetcher } from '../../host/fetcher.ts';
 import { Blob } from '../../tree/blob.ts';
 import type { Matcher } from '../../tree/globs.ts';
 import { joinPath } from '../../tree/paths.ts';
+import type { Tree } from '../../tree/tree.ts';
 import { requireContent } from '../../tree/unreadable.ts';
 import { readFirstDocument, type Sourced, type TextHome } from '../../yaml/source.ts';
 import { FileSource } from '../file-source.ts';
@@ -42,7 +43,7 @@ export interface Chart {
 
 const MOST_DEPTH = 20;
 const NO_FILE = new Blob('');
-const unpacked = new WeakMap<Blob, ReturnType<typeof import('../../tree/archive.ts').unpack>>();
+const archives = new WeakMap<Blob, Tree>();
 
 export function textOf(value: Json | undefined): string | undefined {
   return typeof value === 'number' || (typeof value === 'string' && value !== '') ? String(value) : undefined;
@@ -64,10 +65,14 @@ function dependenciesOf({ value, origin }: Sourced): Dependency[] {
   }));
 }
 
+export async function unpacked(archive: Blob, label: string, entry: () => Trace): Promise<Tree> {
+  const { unpack } = await import('../../tree/archive.ts');
+  return remember(archives, archive, () => blamed(entry, () => unpack(archive, label)));
+}
+
 /** Loads a packaged chart. Its lines are reported at `entry`. */
 export async function loadArchive(archive: Blob, label: string, entry: () => Trace, depth = 0): Promise<Chart> {
-  const { unpack } = await import('../../tree/archive.ts');
-  const tree = remember(unpacked, archive, () => blamed(entry, () => unpack(archive, label)));
+  const tree = await unpacked(archive, label, entry);
   const folder = tree.list('.').find((name) => tree.read(`${name}/Chart.yaml`)) ?? '.';
   return loadChart(FileSource.foreign(tree, '', entry), folder, entry, depth, () => false);
 }

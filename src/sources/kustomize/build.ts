@@ -1,6 +1,6 @@
 import { remember } from '../../base/collections.ts';
 import { blamed, blamedLater, InputError } from '../../base/errors.ts';
-import { assign, at, listAt, objectAt, stringAt } from '../../base/json.ts';
+import { assign, listAt, objectAt, stringAt } from '../../base/json.ts';
 import type { Trace } from '../../base/origin.ts';
 import { withoutCredentials } from '../../base/url.ts';
 import { Blob } from '../../tree/blob.ts';
@@ -8,6 +8,8 @@ import { isUnder, joinPath, leavesRoot, relativePath } from '../../tree/paths.ts
 import { embeddedHome, foreignHome, readDocuments, type Sourced } from '../../yaml/source.ts';
 import { FileSource } from '../file-source.ts';
 import type { RenderSession } from '../session.ts';
+import type { Capabilities } from '../unit.ts';
+import { chartEntries, isChartGenerator } from './chart-entries.ts';
 import {
   canonical,
   isInline,
@@ -52,7 +54,12 @@ export class Build {
   private readonly loading = new Set<string>();
   private readonly loaded = new Map<string, Layer>();
 
-  constructor(private readonly session: RenderSession) {}
+  private readonly generatedCharts = new Map<Layer, Sourced[]>();
+
+  constructor(
+    private readonly session: RenderSession,
+    private readonly capabilities?: Capabilities,
+  ) {}
 
   /** Where a path of some space lies in the copy. */
   staged(fileSource: FileSource, path: string): string {
@@ -77,19 +84,13 @@ export class Build {
       const name = await this.follow(layer, reference, () => origin.locate(reference.path), [...above, here]);
       if (name !== reference.target) spec = objectAt(assign(spec, reference.path, reference.prefix + name));
     }
-    if (at(spec, 'helmChartInflationGenerator')) {
-      throw new InputError(
-        'helmChartInflationGenerator is not supported; use helmCharts',
-        origin.locate(['helmChartInflationGenerator']),
-      );
-    }
     const rendered = given ? [given] : [];
-    for (const index of listAt(spec, 'helmCharts').keys()) {
+    for (const entry of [...chartEntries(kustomization), ...(this.generatedCharts.get(layer) ?? [])]) {
       const { inflateChart } = await import('./helm-charts.ts');
-      rendered.push(await inflateChart(kustomization, index, this.session));
+      rendered.push(await inflateChart(kustomization, entry, this.session, this.capabilities));
     }
     if (rendered.length > 0) {
-      const { helmCharts: _charts, helmGlobals: _globals, ...rest } = spec;
+      const { helmCharts: _charts, helmGlobals: _globals, helmChartInflationGenerator: _older, ...rest } = spec;
       spec = {
         ...rest,
         resources: [...listAt(spec, 'resources'), ...rendered.map(({ blob }) => this.addBeside(layer, blob))],
@@ -114,18 +115,14 @@ export class Build {
   private async follow(layer: Layer, reference: Reference, entry: () => Trace, above: string[]): Promise<string> {
     const { role, target, path } = reference;
     if (role === 'config' && isInline(target)) {
-      await this.addConfigs(
-        layer,
-        { blob: new Blob(target), home: embeddedHome({ origin: layer.origin, path }) },
-        entry,
-      );
-      return target;
+      const inline = { blob: new Blob(target), home: embeddedHome({ origin: layer.origin, path }) };
+      return (await this.addConfigs(layer, inline, entry)) ?? target;
     }
     const { content, name } = await (isRemote(target)
       ? this.download(layer, reference, entry, above)
       : this.open(layer, reference, entry, above));
-    if (role === 'config') await this.addConfigs(layer, content, entry);
-    else if (role === 'resource') layer.resources.push(content);
+    if (role === 'config') return (await this.addConfigs(layer, content, entry)) ?? name;
+    if (role === 'resource') layer.resources.push(content);
     else if (role === 'component' && 'spec' in content) layer.components.push(content);
     else if (role === 'file' && 'home' in content) layer.files.set(target, content);
     else throw new InputError(`${target} must be a ${role === 'file' ? 'file' : 'folder'}`, entry());
@@ -196,17 +193,23 @@ export class Build {
   private configsIn(content: Layer['resources'][number], entry: () => Trace): Sourced[] {
     if ('home' in content) return readDocuments(content.home, content.blob.text, 'kustomize');
     if (!('spec' in content) || Object.keys(content.spec).some((field) => !PLAIN_FIELDS.includes(field))) {
-      throw new InputError('a folder of generators or transformers may only list, name and label them', entry());
+      throw new InputError(
+        'a folder of generators or transformers may only list, name and label them',
+        entry(),
+        'unsupported',
+      );
     }
     return content.resources.flatMap((resource) => this.configsIn(resource, entry));
   }
 
-  private async addConfigs(layer: Layer, content: Layer | Text, entry: () => Trace): Promise<void> {
-    for (const { value: written, origin } of this.configsIn(content, entry)) {
+  /** Charts are rendered here, so where there are any, this returns the name of a file that holds the other configurations. */
+  private async addConfigs(layer: Layer, content: Layer | Text, entry: () => Trace): Promise<string | undefined> {
+    const configs = this.configsIn(content, entry);
+    const others = configs.filter(({ value }) => !isChartGenerator(value));
+    for (const { value: written, origin } of others) {
       const value = canonical(written);
       const kind = stringAt(value, 'kind') ?? 'this configuration';
-      const isPlugin =
-        stringAt(value, 'apiVersion') !== 'builtin' || kind === 'HelmChartInflationGenerator' || kind.endsWith('List');
+      const isPlugin = stringAt(value, 'apiVersion') !== 'builtin' || kind.endsWith('List');
       if (isPlugin)
         throw new InputError(
           `${kind} is a Kustomize plugin, and none is run; scan its output with --generator`,
@@ -215,10 +218,14 @@ export class Build {
         );
       for (const reference of referencesOfBuiltin(value)) {
         const at = (): Trace => origin.locate(reference.path);
-        if (isRemote(reference.target)) throw new InputError(`${kind} names a URL, which is not supported here`, at());
+        if (isRemote(reference.target))
+          throw new InputError(`${kind} names a URL, which is not supported here`, at(), 'unsupported');
         await this.follow(layer, reference, at, []);
       }
       layer.configs.push({ value, origin });
     }
+    if (others.length === configs.length) return undefined;
+    remember(this.generatedCharts, layer, () => []).push(...configs.filter((one) => !others.includes(one)));
+    return this.addBeside(layer, new Blob(others.map(({ value }) => `---\n${JSON.stringify(value)}\n`).join('')));
   }
 }

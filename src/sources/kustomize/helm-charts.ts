@@ -1,32 +1,37 @@
+// Renders a kustomization's charts as `kustomize build --enable-helm` would, but with podgate's own tracing.
+
+import { unique } from '../../base/collections.ts';
 import { blamed, blamedLater, InputError, placed } from '../../base/errors.ts';
 import { at, isObject, listAt, type Path, stringAt } from '../../base/json.ts';
 import { type Trace, within } from '../../base/origin.ts';
 import { joinPath } from '../../tree/paths.ts';
-import { foreignHome } from '../../yaml/source.ts';
+import { foreignHome, type Sourced } from '../../yaml/source.ts';
 import { type Chart, fetchChart, loadChart, textOf } from '../helm/chart.ts';
 import { capabilitiesWith } from '../helm/release.ts';
 import { renderRelease } from '../helm/render.ts';
 import { type ValuesSource, valuesFromFile, valuesFromText } from '../helm/values.ts';
 import { withoutDocuments } from '../manifests/filter.ts';
 import type { RenderSession } from '../session.ts';
+import type { Capabilities } from '../unit.ts';
+import { chartHomeOf } from './chart-entries.ts';
 import type { Kustomization, RenderedObjects } from './layer.ts';
 import { isRemote } from './remote.ts';
 
-/** Renders one entry of `helmCharts` as `kustomize build --enable-helm` would, but with podgate's own tracing. */
 export async function inflateChart(
-  { fileSource, folder, spec, origin }: Kustomization,
-  index: number,
+  kustomization: Kustomization,
+  { value: entry, origin }: Sourced,
   session: RenderSession,
+  imposed?: Capabilities,
 ): Promise<RenderedObjects> {
-  const entry = at(spec, 'helmCharts', index);
+  const { fileSource, folder, spec } = kustomization;
   const line =
     (...path: Path) =>
     (): Trace =>
-      origin.locate(['helmCharts', index, ...path]);
+      origin.locate(path);
   const name = stringAt(entry, 'name') ?? '';
   const repository = stringAt(entry, 'repo');
   const version = textOf(at(entry, 'version'));
-  const home = joinPath(folder, stringAt(spec, 'helmGlobals', 'chartHome') ?? 'charts');
+  const home = chartHomeOf(kustomization, entry);
   const local = [
     ...(repository && version ? [`${name}-${version}/${name}`] : []),
     ...(repository && version ? [] : [name]),
@@ -48,9 +53,7 @@ export async function inflateChart(
     );
   };
   const written = at(entry, 'valuesInline');
-  const inline = isObject(written)
-    ? [{ value: written, origin: within(origin, 'helmCharts', index, 'valuesInline') }]
-    : [];
+  const inline = isObject(written) ? [{ value: written, origin: within(origin, 'valuesInline') }] : [];
   const file = await read('valuesFile');
   const mode = inline.length > 0 ? stringAt(entry, 'valuesMerge') : undefined;
   // Under `merge` the file wins, and the chart's own values.yaml is that file when none is named.
@@ -60,7 +63,10 @@ export async function inflateChart(
   const additional = await Promise.all(
     [...listAt(entry, 'additionalValuesFiles').keys()].map((position) => read('additionalValuesFiles', position)),
   );
-  const capabilities = capabilitiesWith(session.context.capabilities, entry);
+  // Whoever builds it may pass on the cluster's versions, as Argo CD does.
+  const cluster = session.context.capabilities;
+  const own = capabilitiesWith(cluster, entry);
+  const capabilities = imposed ?? { ...own, apiVersions: unique([...cluster.apiVersions, ...own.apiVersions]) };
   const release = {
     chart,
     name: stringAt(entry, 'releaseName') ?? 'release-name',

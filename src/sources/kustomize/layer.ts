@@ -1,12 +1,13 @@
 import { remember } from '../../base/collections.ts';
 import { InputError } from '../../base/errors.ts';
-import { at, isObject, type JsonObject, listAt, mergeDeep, objectAt, type Path } from '../../base/json.ts';
+import { at, isObject, type Json, type JsonObject, listAt, mergeDeep, objectAt, type Path } from '../../base/json.ts';
 import { type Address, locate, type Origin, pinned, routed } from '../../base/origin.ts';
 import type { Manifest } from '../../kube/manifest.ts';
 import type { Blob } from '../../tree/blob.ts';
 import { joinPath } from '../../tree/paths.ts';
 import type { Sourced, TextHome } from '../../yaml/source.ts';
 import type { FileSource } from '../file-source.ts';
+import type { Capabilities } from '../unit.ts';
 import { canonical, kustomizationIn } from './fields.ts';
 
 /** A kustomization's own settings, before anything that it names is read. */
@@ -19,6 +20,8 @@ export interface Kustomization {
   blob?: Blob;
   /** Objects that come from elsewhere, such as a release that is being post-rendered. */
   given?: RenderedObjects;
+  /** What its deployer passes on to every chart of the build, in place of their own settings. */
+  capabilities?: Capabilities;
 }
 
 export interface Text {
@@ -69,20 +72,28 @@ export interface Override {
   /** The object that holds the setting, and where. */
   from: Sourced;
   path: Path;
+  /** For a list: which of its items are added. */
+  keeps?: (item: Json, index: number) => boolean;
 }
 
-function withOverride(base: Kustomization, { field, from, path }: Override): Kustomization {
+function withOverride(base: Kustomization, { field, from, path, keeps }: Override): Kustomization {
   const value = at(from.value, ...path);
   if (value === undefined || value === null || value === '') return base;
   const own = Array.isArray(value) ? listAt(base.spec, field) : [];
-  const merged = Array.isArray(value) ? [...own, ...value] : mergeDeep(at(base.spec, field), value);
+  const kept = [...listAt(value).entries()].filter(([index, item]) => keeps?.(item, index) ?? true);
+  const merged = Array.isArray(value)
+    ? [...own, ...kept.map(([, item]) => item)]
+    : mergeDeep(at(base.spec, field), value);
   const origin = routed((asked): Address => {
     const [first, key, ...rest] = asked;
     const isOwn = typeof key === 'number' ? key < own.length : key !== undefined && at(value, key) === undefined;
     if (first !== field || isOwn) return { origin: base.origin, path: asked };
     return {
       origin: from.origin,
-      path: key === undefined ? path : [...path, typeof key === 'number' ? key - own.length : key, ...rest],
+      path:
+        key === undefined
+          ? path
+          : [...path, typeof key === 'number' ? (kept[key - own.length]?.[0] ?? key - own.length) : key, ...rest],
     };
   });
   return { ...base, spec: { ...base.spec, ...objectAt(canonical({ [field]: merged })) }, origin, blob: undefined };
@@ -98,9 +109,13 @@ export function implied(fileSource: FileSource, folder: string, spec: JsonObject
   return { fileSource, folder, spec, origin: pinned(() => locate(asker)) };
 }
 
-/** For a release that sets `ignoreMissingComponents`. */
-export function withoutMissingComponents(kustomization: Kustomization): Kustomization {
-  const { fileSource, folder, spec } = kustomization;
-  const components = listAt(spec, 'components').filter((path) => fileSource.tree.typeOf(joinPath(folder, `${path}`)));
-  return { ...kustomization, spec: { ...spec, components }, blob: undefined };
+/** The `components` under `holder`, without those that are missing if it says `ignoreMissingComponents`. */
+export function componentsOverride({ fileSource, folder }: Kustomization, from: Sourced, holder: Path): Override {
+  const skipsMissing = at(from.value, ...holder, 'ignoreMissingComponents') === true;
+  const exists = (item: Json): boolean => {
+    const path = joinPath(folder, `${item}`);
+    fileSource.dependOn(joinPath(path, 'kustomization.yaml'));
+    return fileSource.tree.typeOf(path) !== undefined;
+  };
+  return { field: 'components', from, path: [...holder, 'components'], keeps: skipsMissing ? exists : undefined };
 }

@@ -31,7 +31,7 @@ export async function gather(
   kustomization: Kustomization,
   session: RenderSession,
 ): Promise<{ build: Build; root: Layer }> {
-  const build = new Build(session);
+  const build = new Build(session, kustomization.capabilities);
   try {
     return { build, root: await build.load(kustomization) };
   } catch (error) {

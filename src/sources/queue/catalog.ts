@@ -87,7 +87,6 @@ export class ObjectIndex {
         searches.push(search);
         return search();
       },
-      all,
       found: () => [
         ...[...keys].sort().map((key) => contentOf(lookUp(key))),
         ...searches.flatMap((search) => search().map((one) => [one.manifest.value.metadata ?? null, contentOf(one)])),

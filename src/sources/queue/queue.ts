@@ -7,7 +7,7 @@ import { remember } from '../../base/collections.ts';
 import { LIMITS } from '../../base/limits.ts';
 import { RenderedUnit } from '../rendered-unit.ts';
 import { type Candidate, WAVES } from '../source.ts';
-import type { Catalog, RenderContext, RenderOutput, Unit } from '../unit.ts';
+import type { RenderContext, RenderOutput, Unit } from '../unit.ts';
 import { type Lookups, ObjectIndex } from './catalog.ts';
 import { type LiveUnits, liveUnits } from './claims.ts';
 import { uniqueIds } from './names.ts';
@@ -76,15 +76,16 @@ export class RenderQueue {
     return node;
   }
 
-  private catalogOf(node: QueueNode): Catalog {
-    return this.catalogs.get(node) ?? this.context.catalog;
+  /** What is asked only to learn this is not among the release's references. */
+  private isReady({ unit, parent }: QueueNode): boolean {
+    return unit.isReady?.(parent ? this.index.seenFrom(parent) : this.context.catalog) ?? true;
   }
 
   /** Releases go as soon as what they refer to is there; the rest wait until nothing more can come. */
   private dueReleases(pending: QueueNode[], nextWave: number): QueueNode[] {
     const isLate = nextWave >= WAVES.chartsOfReleases;
     const tests = [
-      (node: QueueNode): boolean => !node.unit.isLeaf && (node.unit.isReady?.(this.catalogOf(node)) ?? true),
+      (node: QueueNode): boolean => !node.unit.isLeaf && this.isReady(node),
       ({ unit }: QueueNode): boolean => isLate && !unit.isLeaf,
       (): boolean => isLate,
     ];
