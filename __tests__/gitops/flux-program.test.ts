@@ -6,17 +6,7 @@ import { openScan } from '../../src/scan/settings.ts';
 import { envsubst } from '../../src/sources/flux/envsubst.ts';
 import { has } from '../support/programs.ts';
 import { folder } from '../support/repo.ts';
-import {
-  asText,
-  deployment,
-  fluxKustomization,
-  namespace,
-  object,
-  podPatch,
-  scanned,
-  URL_HERE,
-  yaml,
-} from './support.ts';
+import { asText, deployment, fluxKustomization, namespace, object, podPatch, scanned, URL_HERE } from './support.ts';
 
 const operatorObject = (kind, spec) => object('fluxcd.controlplane.io/v1', kind, 'flux', 'flux-system', { spec });
 

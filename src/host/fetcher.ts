@@ -6,7 +6,7 @@ import type { ImageReference } from '../images/reference.ts';
 import { Blob } from '../tree/blob.ts';
 import type { Tree } from '../tree/tree.ts';
 import type { Cache } from './cache.ts';
-import type { Access, ArtifactReference, ChartReference, GitReference } from './download/access.ts';
+import type { Access, ArtifactReference, ChartReference, GitReference, ModuleReference } from './download/access.ts';
 
 export interface FetchPolicy {
   enabled: boolean;
@@ -61,6 +61,20 @@ export class Fetcher {
     );
   }
 
+  /** The objects of an instance. They may hold its secrets, so they are not kept. */
+  timoniBuild(reference: ModuleReference): Promise<Blob> {
+    const { url, version } = reference;
+    const build = async (): Promise<Buffer> =>
+      (await import('./download/timoni.ts')).buildRemoteModule(reference, this.access);
+    return this.once(
+      `the module ${withoutCredentials(url)} at ${version}`,
+      url,
+      false,
+      build,
+      JSON.stringify(reference),
+    );
+  }
+
   file(url: string): Promise<Blob> {
     const pinned = url.split('/').some((segment) => PINNED.test(segment));
     return this.once(withoutCredentials(url), url, pinned, async () =>
@@ -92,8 +106,14 @@ export class Fetcher {
   }
 
   /** What is pinned is downloaded once and kept; what can move is downloaded once in each run. */
-  private once(what: string, url: string, pinned: boolean, download: () => Promise<Buffer>): Promise<Blob> {
-    const key = `download ${url} ${what}`;
+  private once(
+    what: string,
+    url: string,
+    pinned: boolean,
+    download: () => Promise<Buffer>,
+    detail = '',
+  ): Promise<Blob> {
+    const key = `download ${url} ${what}${detail}`;
     return remember(this.downloads, key, async () => {
       if (!this.policy.enabled)
         throw new InputError(

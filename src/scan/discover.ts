@@ -57,8 +57,9 @@ export function discover(revision: Revision, settings: Settings): Readonly<Disco
   const { tree } = revision;
   const present = tree.files().filter((file) => mayHoldObjects(tree, file, settings.named));
   const files = new Map<string, FileUse | undefined>();
+  const isTaken = (file: string): boolean => files.has(file);
   const candidates = SOURCES.flatMap((source) => {
-    const found = source.discover?.({ revision, settings, files: present.filter((file) => !files.has(file)) });
+    const found = source.discover?.({ revision, settings, isTaken, files: present.filter((file) => !isTaken(file)) });
     for (const [file, use] of found?.taken ?? [])
       files.set(file, settings.isExcluded(file) ? { code: 'excluded', reason: 'excluded' } : use);
     return found?.candidates.map((candidate) => withSite(tree, candidate)) ?? [];

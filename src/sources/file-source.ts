@@ -2,7 +2,7 @@ import { remember } from '../base/collections.ts';
 import { blamed, InputError } from '../base/errors.ts';
 import type { Place, Trace } from '../base/origin.ts';
 import type { Blob } from '../tree/blob.ts';
-import type { Tree } from '../tree/tree.ts';
+import { Tree } from '../tree/tree.ts';
 import { requireContent } from '../tree/unreadable.ts';
 import type { Dialect } from '../yaml/scalars.ts';
 import {
@@ -63,6 +63,12 @@ export class FileSource {
       const from = route(path);
       from?.source[action](from.path);
     });
+  }
+
+  /** Files that podgate writes from parts of others. */
+  static generated(files: ReadonlyMap<string, { blob: Blob; home: TextHome }>): FileSource {
+    const tree = Tree.of([...files].map(([path, { blob }]) => [path, blob]));
+    return new FileSource(tree, (path) => files.get(path)?.home ?? fileHome(path), false);
   }
 
   /** The same files, of which `tree` shows only some. */

@@ -22,6 +22,7 @@ export class RenderSession {
   private readonly assumptions: string[] = [];
   private readonly secrets: string[] = [];
   private readonly unusedValues: (() => UnusedValue[])[] = [];
+  private readonly yielded: Unit[] = [];
   private mayDefine: RenderOutput['mayDefine'];
   private destination: Destination | undefined;
 
@@ -70,6 +71,11 @@ export class RenderSession {
         this.leaveOut(object, 'never-created', `${object.kind} ${object.name}: ${reason}`);
       return reason === undefined;
     });
+  }
+
+  /** For a release that is written in a deployer's own file, and is no Kubernetes object. */
+  yieldRelease(release: Unit): void {
+    this.yielded.push(release);
   }
 
   assume(text: string): void {
@@ -129,7 +135,7 @@ export class RenderSession {
       assumptions: Object.freeze(this.assumptions),
       secrets: Object.freeze(this.secrets),
       ...this.record,
-      next: Object.freeze(releases.length > 0 ? await Promise.all(releases) : []),
+      next: Object.freeze(releases.length > 0 ? [...this.yielded, ...(await Promise.all(releases))] : this.yielded),
       destination: this.destination,
       mayDefine: this.mayDefine,
       unusedValues: () => unusedValues.flatMap((find) => find()),

@@ -28,6 +28,8 @@ export interface Search {
   settings: Settings;
   /** The files that no earlier source has taken. */
   files: readonly string[];
+  /** For a source whose files are neither YAML nor JSON. */
+  isTaken(file: string): boolean;
 }
 
 /** Why a file that a source takes is no unit of its own. */

@@ -4,11 +4,14 @@ import type { Tree } from '../tree/tree.ts';
 import { argoSource } from './argo/index.ts';
 import { fluxSource } from './flux/index.ts';
 import { helmSource } from './helm/index.ts';
+import { helmfileSource } from './helmfile/index.ts';
 import { k3sSource } from './k3s/index.ts';
 import { kustomizeSource } from './kustomize/index.ts';
 import { streamSource } from './manifests/generated.ts';
 import { manifestSource } from './manifests/index.ts';
+import { otherToolsSource } from './other-tools.ts';
 import type { Source } from './source.ts';
+import { timoniSource } from './timoni/index.ts';
 import type { Found, Unit } from './unit.ts';
 
 /** Every way to deploy. Each takes its files before the next one looks, so plain manifests come last. */
@@ -18,6 +21,9 @@ export const SOURCES: readonly Source[] = [
   k3sSource,
   helmSource,
   kustomizeSource,
+  helmfileSource,
+  timoniSource,
+  otherToolsSource,
   streamSource,
   manifestSource,
 ];

@@ -1,5 +1,7 @@
 // What the downloaders are asked for, and what they may do.
 
+import type { JsonObject } from '../../base/json.ts';
+
 export interface ChartReference {
   /** An https:// or oci:// repository, or `@name` for one of the user's `helm repo` entries. */
   repository: string;
@@ -31,4 +33,15 @@ export interface ArtifactReference {
   /** A regular expression that tags must match before the range picks one. */
   filter?: string;
   mediaType?: string;
+}
+
+/** An instance of a Timoni module in a registry. */
+export interface ModuleReference {
+  url: string;
+  version: string;
+  digest?: string;
+  name: string;
+  namespace: string;
+  values: JsonObject;
+  kubeVersion: string;
 }

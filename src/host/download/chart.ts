@@ -3,16 +3,13 @@ import { join } from 'node:path';
 import { InputError } from '../../base/errors.ts';
 import { type Json, stringAt } from '../../base/json.ts';
 import { LIMITS } from '../../base/limits.ts';
-import { parseRemote } from '../../base/url.ts';
 import { withTemporaryFolder } from '../cleanup.ts';
 import { readBlob } from '../disk.ts';
 import { fetchEnvironment } from '../environment.ts';
 import { isolatedTools } from '../renderer.ts';
 import { findProgram, type RunResult, run } from '../run.ts';
 import type { Access, ChartReference } from './access.ts';
-import { speaksPlainHttp } from './plain-http.ts';
-
-const PROBE_SECONDS = 10;
+import { refusePlainHttp } from './plain-http.ts';
 
 type Helm = (...args: string[]) => Promise<RunResult>;
 
@@ -34,11 +31,7 @@ async function pull(helm: Helm, { repository, name, version }: ChartReference, a
   const digest = version?.startsWith('sha256:') ? `@${version}` : '';
   const flags = version && !digest ? [`--version=${version}`] : [];
   if (repository.startsWith('oci://')) {
-    const { listed } = access.check(repository);
-    // Helm 3 falls back to plain http on its own.
-    const remote = listed ? undefined : parseRemote(repository);
-    if (remote && (await speaksPlainHttp(remote, Math.min(access.seconds ?? PROBE_SECONDS, PROBE_SECONDS))))
-      throw new InputError('http is allowed only for hosts listed under fetch.hosts');
+    const { listed } = await refusePlainHttp(repository, access);
     const target = `${withoutSlash(repository)}/${name}${digest}`;
     const secure = await helm('pull', ...flags, '--', target);
     const wantsHttp = !secure.ok && /HTTP response to HTTPS client/.test(secure.stderr);

@@ -1,6 +1,9 @@
 import { connect } from 'node:tls';
-import type { Remote } from '../../base/url.ts';
+import { InputError } from '../../base/errors.ts';
+import { parseRemote, type Remote } from '../../base/url.ts';
+import type { Access } from './access.ts';
 
+const PROBE_SECONDS = 10;
 const NOT_TLS = /wrong version number|packet length too long/i;
 
 /** Whether a host answers a TLS greeting with something else. Nothing is sent after the handshake, so no trust is needed. */
@@ -22,4 +25,13 @@ export function speaksPlainHttp({ host, port }: Remote, seconds: number): Promis
     socket.on('secureConnect', () => settle(false));
     socket.on('error', ({ message }) => settle(NOT_TLS.test(message)));
   });
+}
+
+/** Helm 3 and timoni fall back to plain http on their own. */
+export async function refusePlainHttp(url: string, access: Access): Promise<{ listed: boolean }> {
+  const { listed } = access.check(url);
+  const remote = listed ? undefined : parseRemote(url);
+  if (remote && (await speaksPlainHttp(remote, Math.min(access.seconds ?? PROBE_SECONDS, PROBE_SECONDS))))
+    throw new InputError('http is allowed only for hosts listed under fetch.hosts');
+  return { listed };
 }

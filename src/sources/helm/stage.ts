@@ -1,4 +1,4 @@
-import { isObject, type Json, listAt, objectAt } from '../../base/json.ts';
+import { at, isObject, type Json, listAt, objectAt } from '../../base/json.ts';
 import type { RenderJob } from '../../host/renderer.ts';
 import { Blob } from '../../tree/blob.ts';
 import { asInstalled } from './as-installed.ts';
@@ -34,7 +34,10 @@ function stageChart(chart: Chart, folder: string, staged: Map<string, Blob>, rel
   const dependencies = chart.dependencies.map(({ value }) => value);
   if (chart.files.has('requirements.yaml')) {
     staged.set(`${folder}/requirements.yaml`, new Blob(JSON.stringify({ dependencies })));
-  } else if (dependencies.length < listAt(chart.metadata.value, 'dependencies').length) {
+  } else if (
+    dependencies.some((one, index) => one !== at(chart.metadata.value, 'dependencies', index)) ||
+    dependencies.length < listAt(chart.metadata.value, 'dependencies').length
+  ) {
     staged.set(`${folder}/Chart.yaml`, new Blob(JSON.stringify({ ...objectAt(chart.metadata.value), dependencies })));
   }
   for (const [index, subchart] of chart.subcharts.entries())

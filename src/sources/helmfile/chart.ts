@@ -1,0 +1,105 @@
+// Decides which chart a helmfile's release names.
+
+import { InputError } from '../../base/errors.ts';
+import { at, listAt, stringAt } from '../../base/json.ts';
+import type { Trace } from '../../base/origin.ts';
+import { isInRange } from '../../gotemplate/functions/versions.ts';
+import type { ChartReference } from '../../host/download/access.ts';
+import { folderOf, joinPath, nameOf } from '../../tree/paths.ts';
+import type { Sourced } from '../../yaml/source.ts';
+import type { Folder } from '../gitops/git-source.ts';
+import { holdsUnknown } from '../gitops/unknown-values.ts';
+import { type Chart, fetchChart, loadArchive, loadChart, textOf } from '../helm/chart.ts';
+import type { RenderSession } from '../session.ts';
+import { isRemote, locateFiles, unsupported } from './files.ts';
+
+export interface ChartSearch {
+  home: Folder;
+  repositories: Sourced[];
+  session: RenderSession;
+}
+
+function lockedVersion({ fileSource, folder }: Folder, name: string, range: string | undefined): string | undefined {
+  const path = joinPath(folder, 'helmfile.lock');
+  const blob = fileSource.tree.read(path);
+  const locked = listAt(blob && fileSource.document(path, blob).value, 'dependencies').flatMap((one) =>
+    stringAt(one, 'name') === name ? (textOf(at(one, 'version')) ?? []) : [],
+  );
+  const version = locked.find((one) => one !== range && isInRange(one, range ?? '*'));
+  if (version) fileSource.dependOn(path);
+  return version;
+}
+
+/** Undefined for a path. A repository that the helmfile does not declare may be one of the user's own. */
+export function remoteChartOf(
+  written: string,
+  range: string | undefined,
+  { home, repositories }: ChartSearch,
+): ChartReference | undefined {
+  const [, address, tag] = /^oci:\/\/([^/]+\/[^:@]+)(?::([^@]+))?/.exec(written) ?? [];
+  if (address)
+    return {
+      repository: `oci://${folderOf(address)}`,
+      name: nameOf(address),
+      version: /@(sha256:\w+)$/.exec(written)?.[1] ?? tag ?? range,
+    };
+  const [, alias, name] = /^(\w[\w.-]*)\/(.+)$/.exec(written) ?? [];
+  if (!alias || !name || isRemote(written)) return undefined;
+  const declared = repositories.findLast(({ value }) => stringAt(value, 'name') === alias)?.value;
+  if (!declared && (home.fileSource.tree.typeOf(joinPath(home.folder, written)) || name.split('/').length > 2))
+    return undefined;
+  const url = stringAt(declared, 'url') ?? `@${alias}`;
+  const repository = at(declared, 'oci') === true ? `oci://${url.replace(/^oci:\/\//, '')}` : url;
+  return { repository, name, version: lockedVersion(home, name, range) ?? range };
+}
+
+/** A folder without a Chart.yaml holds a kustomization or plain manifests, which helmfile makes a chart of. */
+export async function openChart(
+  written: string,
+  version: string | undefined,
+  line: (field: string) => Trace,
+  search: ChartSearch,
+): Promise<Chart | Folder> {
+  const { home, session } = search;
+  const named = (): Trace => line('chart');
+  const reference = remoteChartOf(written, version, search);
+  if (!written) throw new InputError('it names no chart', named());
+  if (holdsUnknown(reference && [reference.repository, reference.name, reference.version ?? '']))
+    throw new InputError('its chart depends on a value that is not in the repository', named(), 'unknown-value');
+  if (reference?.repository.startsWith('git+') || /^(?:s3|gs):/.test(reference?.repository ?? ''))
+    throw unsupported('its repository needs a plugin of helm, and none is run', named());
+  if (reference) return fetchChart(session.context.fetcher, reference, () => line(version ? 'version' : 'chart'));
+  const [found] = await locateFiles(home, written, named, session);
+  if (!found) throw new InputError(`${written} does not exist`, named());
+  const { fileSource, path } = found;
+  if (fileSource.tree.typeOf(path) === 'file') return loadArchive(fileSource.require(path, named), path, named);
+  const folder = fileSource.tree.realPath(path);
+  return fileSource.read(joinPath(folder, 'Chart.yaml'))
+    ? loadChart(fileSource, folder, named)
+    : { fileSource, folder };
+}
+
+/** A release's own `dependencies` become subcharts. */
+export async function withAddedDependencies(chart: Chart, entries: Sourced[], search: ChartSearch): Promise<Chart> {
+  const added = { dependencies: [...chart.dependencies], subcharts: [...chart.subcharts] };
+  for (const { value, origin } of entries) {
+    const line = (field: string): Trace => origin.locate([field]);
+    const subchart = await openChart(stringAt(value, 'chart') ?? '', textOf(at(value, 'version')), line, search);
+    if (!('metadata' in subchart)) throw unsupported('this dependency is no chart', line('chart'));
+    const { name, version = '*' } = subchart;
+    const alias = stringAt(value, 'alias');
+    const declared = { name, version, ...(alias && { alias }) };
+    added.subcharts.push(subchart);
+    added.dependencies.push({
+      value: declared,
+      origin,
+      name,
+      version,
+      key: alias ?? name,
+      repository: undefined,
+      conditions: [],
+      tags: [],
+    });
+  }
+  return { ...chart, ...added };
+}

@@ -1,0 +1,75 @@
+// Reads a list of `values` or `secrets`, of an environment or of a release.
+
+import { blamed, InputError } from '../../base/errors.ts';
+import { at, isObject, objectAt } from '../../base/json.ts';
+import type { Trace } from '../../base/origin.ts';
+import { folderOf } from '../../tree/paths.ts';
+import { readDocuments, type Sourced } from '../../yaml/source.ts';
+import type { Folder } from '../gitops/git-source.ts';
+import { holdsUnknown, mapStrings, stringPaths, UNKNOWN, unsealed } from '../gitops/unknown-values.ts';
+import type { ValuesSource } from '../helm/values.ts';
+import type { RenderSession } from '../session.ts';
+import { type LocatedFile, locateFiles, unsupported } from './files.ts';
+import { HelmfileTemplates, type TemplateData } from './templates.ts';
+
+export interface ValuesReading {
+  home: Folder;
+  data: TemplateData;
+  /** `missingFileHandler`. */
+  onMissing: string | undefined;
+  session: RenderSession;
+}
+
+function documentsIn(
+  { fileSource, path }: LocatedFile,
+  line: () => Trace,
+  { data, session }: ValuesReading,
+): Sourced[] {
+  if (path.endsWith('.hcl')) throw unsupported('values in HCL are not read', line());
+  const { text } = fileSource.require(path, line);
+  fileSource.claim(path);
+  if (!path.endsWith('.gotmpl')) return readDocuments(fileSource.home(path), text);
+  return new HelmfileTemplates({ fileSource, folder: folderOf(path) }, data, session).documents(
+    fileSource.home(path),
+    text,
+  );
+}
+
+async function documentsOf(entry: Sourced, reading: ValuesReading): Promise<Sourced[]> {
+  const { value, origin } = entry;
+  if (typeof value !== 'string') return value === null ? [] : [entry];
+  const line = (): Trace => origin.locate([]);
+  const files = await locateFiles(reading.home, value, line, reading.session);
+  if (files.length === 0 && (reading.onMissing ?? 'Error') === 'Error')
+    throw new InputError(`${value} matches no file`, line());
+  return files.flatMap((file) => documentsIn(file, line, reading));
+}
+
+/** A reference such as `ref+vault://…` is not looked up. */
+export function withoutReferences(text: string): string {
+  return /\bref\+[\w+-]+:\/\//.test(text) ? UNKNOWN : text;
+}
+
+/** Every entry is read before any fails, so that each file is among the unit's inputs. */
+export async function readValues(entries: Sourced[], reading: ValuesReading): Promise<(ValuesSource & Sourced)[]> {
+  const pending = entries.map((entry) => documentsOf(entry, reading));
+  await Promise.allSettled(pending);
+  return (await Promise.all(pending)).flat().map(({ value, origin }) => {
+    if (isObject(value)) return { value: objectAt(mapStrings(value, withoutReferences)), origin };
+    if (!holdsUnknown(value)) throw new InputError('values must be a map', origin.locate([]));
+    throw new InputError('these values are not in the repository', origin.locate([]), 'unknown-value');
+  });
+}
+
+/** Nothing is decrypted. SOPS leaves the keys readable, and a file that is in the clear is kept out of reports. */
+export async function readSecrets(entries: Sourced[], reading: ValuesReading): Promise<(ValuesSource & Sourced)[]> {
+  const { session } = reading;
+  return (await readValues(entries, reading)).map(({ value, origin }) => {
+    const open = blamed(
+      () => origin.locate([]),
+      () => unsealed(value, 'the file is encrypted'),
+    );
+    for (const path of stringPaths(open, (text) => text !== UNKNOWN)) session.keepSecret(`${at(open, ...path)}`);
+    return { value: open, origin: { locate: (path) => ({ ...origin.locate(path), secret: true }), rewrite: () => [] } };
+  });
+}
