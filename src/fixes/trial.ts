@@ -117,8 +117,15 @@ export function outcomeOf({ before, after, broken }: Rescan, users: ImageUsers, 
   const news = groupBy(after, podKey);
   const isHarmed = (old: PodReview, next: PodReview | undefined): boolean =>
     !next || (old.verdict !== next.verdict && stopsContainer(old, next, users, intent)) || addsFinding(old, next);
-  const harmed = [...olds].flatMap(([key, same]) => same.filter((old, index) => isHarmed(old, news.get(key)?.[index])));
-  const added = [...news].flatMap(([key, same]) => same.slice(olds.get(key)?.length ?? 0));
+  // A chart's upgrade render lists a workload again only while it differs, so a copy may come or go.
+  const twinOf = (pods: PodReview[] | undefined, index: number): PodReview | undefined => pods?.[index] ?? pods?.[0];
+  const harmed = [...olds].flatMap(([key, same]) =>
+    same.filter((old, index) => isHarmed(old, twinOf(news.get(key), index))),
+  );
+  const added = [...news].flatMap(([key, same]) => {
+    const [first, ...rest] = olds.get(key) ?? [];
+    return first ? same.slice(1 + rest.length).filter((next) => isHarmed(first, next)) : same;
+  });
   const failed = new Set(broken);
   return {
     harms: [
