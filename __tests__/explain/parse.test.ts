@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { KUBELET_PATTERNS } from '../../src/explain/paste/kubelet.ts';
 import { LOOKALIKES as LOOKALIKE_PATTERNS, lookalikesIn } from '../../src/explain/paste/lookalikes.ts';
 import { HEADINGS, parsePaste, RUNNING_POD } from '../../src/explain/paste/parse.ts';
 import { POLICY_PATTERNS } from '../../src/explain/paste/policies.ts';
@@ -143,6 +144,7 @@ describe('any input', () => {
       POLICY_SIGNS,
       PSA_SIGNS,
       SUBJECT_PATTERNS,
+      KUBELET_PATTERNS,
       LOOKALIKE_PATTERNS,
     ]);
     expect(patterns.length).toBeGreaterThan(100);

@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { scan } from '../../src/commands/scan.ts';
 import { explain } from '../../src/explain/explain.ts';
 import { isMadeBy } from '../../src/explain/match.ts';
 import { folder, podgate } from '../support/repo.ts';
@@ -12,7 +13,7 @@ const PSP = `${POD} PodSecurityPolicy: unable to admit pod: [spec.containers[0].
 
 const asRoot = workload('Deployment', 'web', { container: ['securityContext:', '  runAsUser: 0'] });
 const onHost = workload('Deployment', 'web', {
-  spec: ['hostNetwork: true'],
+  spec: ['hostNetwork: true', 'hostPorts: [{min: 53, max: 53}]'],
   container: ['ports:', '  - containerPort: 53'],
 });
 
@@ -168,5 +169,115 @@ describe('the command', () => {
     );
     expect(text).toContain('\\u001b]0;x');
     expect(text).not.toMatch(/[\p{Cc}\u202e]/u);
+  });
+});
+
+describe('several policies', () => {
+  const json = async (pasted, files = {}) =>
+    JSON.parse((await explain({ pasted }, { cwd: folder(files) }, { format: 'json' })).text).messages;
+  const causes = (list) => list.map(({ rule, values }) => `${rule} ${values}`.trim());
+
+  it("are told apart in a PSP's message, in whichever order it lists them", async () => {
+    const ports = onHost.replace(
+      'containerPort: 53',
+      'containerPort: 53\n            - containerPort: 54\n            - containerPort: 55',
+    );
+    const policies = {
+      a: ['hostNetwork: true', 'hostPorts: [{min: 53, max: 54}]'],
+      b: ['hostPorts: []'],
+      c: ['hostNetwork: true', 'hostPorts: [{min: 53, max: 53}]'],
+    };
+    for (const names of ['abc', 'cba', 'bac']) {
+      const files = Object.fromEntries(
+        [...names].map((key, index) => [`${key}.yaml`, psp(`p${index}`, ...policies[key])]),
+      );
+      const [{ psp: result }] = (
+        await scan({
+          cwd: folder({ ...files, 'web.yaml': ports, 'grant.yaml': pspGrant('p0', 'p1', 'p2') }),
+          clusters: ['1.24'],
+          fixes: false,
+        })
+      ).workloads;
+      const [message] = await json(`${POD} ${result.message}`);
+      expect(causes(message.causes)).toEqual(['psp/hostPorts 55']);
+      expect(message.otherPolicies).toHaveLength(2);
+    }
+  });
+
+  it('are told apart by name in an SCC message', async () => {
+    const more =
+      'provider own: .containers[0].privileged: Invalid value: true: Privileged containers are not allowed, provider own: .containers[0].runAsUser: Invalid value: 0: must be: 5]';
+    const [message] = await json(`${SCC.slice(0, -1)}, ${more}`);
+    expect(message.causes).toMatchObject([{ rule: 'scc/runAsUser', policies: ['restricted-v2'] }]);
+    expect(message.otherPolicies).toMatchObject([[{ rule: 'scc/allowPrivilegedContainer', policies: ['own'] }]]);
+  });
+});
+
+it('finds the workload of a text without a name by cause and value, or by none', async () => {
+  const asUser = (name, uid) =>
+    workload('Deployment', name, { container: ['securityContext:', `  runAsUser: ${uid}`] });
+  const files = { 'a.yaml': asUser('a', 4242), 'b.yaml': asUser('b', 42), 'c.yaml': onHost };
+  const pasted = (uid) => SCC.replace(POD, '').replace('value: 0', `value: ${uid}`);
+  const text = await answer(pasted(42), files);
+  expect(text).toMatch(/matched by its causes.*b\.yaml:12: error/);
+  expect(text).not.toMatch(/[ac]\.yaml/);
+  expect(await answer(pasted(7), files)).toContain('none of its 3 workloads has these causes');
+});
+
+describe("the kubelet's message", () => {
+  const web = workload('Deployment', 'web', {
+    container: ['image: example.com/web:1', 'securityContext:', '  runAsNonRoot: true'],
+  });
+  const built = (Dockerfile) => ({
+    'web.yaml': web,
+    Dockerfile,
+    '.podgate.yaml': 'dockerfiles: [{ image: "**", path: Dockerfile }]',
+  });
+  const WHERE = '(pod: "web-6557b767b4-kjf8d_shop(0b0e7f4c-1d0a-4f0e-9d55-3f5c0a6f2c11)", container: main)';
+  const NAMED =
+    'Error: container has runAsNonRoot and image has non-numeric user (app), cannot verify user is non-root';
+  const AS_ROOT = `Error: container has runAsNonRoot and image will run as root ${WHERE}`;
+
+  it.each([
+    [
+      `${NAMED} ${WHERE}`,
+      built('FROM a\nRUN adduser -u 70 app\nUSER app'),
+      /^Not started.*web\.yaml:13: error.*USER 70.*Dockerfile:3: the image names/,
+    ],
+    [NAMED, built('FROM a\nUSER app'), /matched by its causes.*Dockerfile:2/],
+    [
+      AS_ROOT,
+      built('FROM example.com/base'),
+      /Dockerfile:1: the image runs as root.*comes from the base image example\.com\/base/,
+    ],
+    [AS_ROOT, built('FROM a\nUSER 5'), /Dockerfile:2 gives the image another user/],
+    [AS_ROOT, { 'web.yaml': web }, /web\.yaml:13: error.*which Dockerfile builds/],
+    [
+      `container's runAsUser breaks non-root policy ${WHERE}`,
+      { 'web.yaml': `${web.trimEnd()}\n            runAsUser: 0\n` },
+      /web\.yaml:14: warning.*non-root-conflict/,
+    ],
+  ])('leads to the lines: %s', async (pasted, files, pattern) => {
+    expect(await answer(pasted, files)).toMatch(pattern);
+  });
+});
+
+it('answers every kind of question in JSON', async () => {
+  const cwd = folder({ 'web.yaml': asRoot });
+  const ask = async (name, input) =>
+    JSON.parse((await podgate(cwd, ['explain', name, '--format', 'json'], { input })).stdout);
+  expect(await ask('psa/hostPorts')).toMatchObject({
+    version: 1,
+    rules: [{ id: 'psa/hostPorts', failing: expect.stringContaining('hostPort') }],
+  });
+  expect(await ask('deploy/web')).toMatchObject({ decisions: [{ workload: 'Deployment/shop/web', admitted: true }] });
+  expect(await ask('-', PSA)).toMatchObject({
+    messages: [
+      {
+        engine: 'psa',
+        outcome: 'refused',
+        findings: expect.arrayContaining([expect.objectContaining({ file: 'web.yaml', line: 12 })]),
+      },
+    ],
   });
 });

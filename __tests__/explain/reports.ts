@@ -319,7 +319,6 @@ Status:
 - provider restricted-v2: .containers[0].runAsUser: Invalid value: 1000: must be in the ranges: [1001110000, 1001119999]`,
     'scc refused pod=convert-...-pod',
     'scc/allowedCapabilities SETGID @containers[0]',
-    'scc/runAsUser 1000 @containers[0]',
   ],
 };
 
@@ -334,7 +333,6 @@ export const LOOKALIKES = [
     'Error creating: pods "web-5d4f8-" is forbidden: exceeded quota: compute, requested: cpu=2, used: cpu=7, limited: cpu=8',
     'ResourceQuota',
   ],
-  ['Error: container has runAsNonRoot and image will run as root\n(pod: migrate, container: migrate)', 'kubelet'],
   [
     'Error from server: admission webhook "validate.kyverno.svc-fail" denied the request: host-path: HostPath volumes are forbidden',
     'validate.kyverno.svc-fail',

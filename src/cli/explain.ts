@@ -1,4 +1,5 @@
 import { buffer } from 'node:stream/consumers';
+import { oneOf } from '../config/flags.ts';
 import { decode } from '../yaml/decode.ts';
 import type { Command } from './command.ts';
 import { SOURCE_FLAGS, scanOptionsOf } from './scan-flags.ts';
@@ -8,10 +9,10 @@ const MORE = `podgate explain                     lists the rules
 podgate explain psa/hostPorts       what a rule checks, with a failing and a passing example
 podgate explain Deployment/web      the whole decision on a workload; also KIND/NAMESPACE/NAME
 kubectl get events | podgate explain -
-                                    the causes of a refusal or warning, and their lines
+                                    the causes of a refusal, a warning or a failed start, and their lines
 
 PATH limits where the workload is looked for.
-Exit 0: explained. 1: the text holds no admission message. 2: bad usage, or no such rule or workload.`;
+Exit 0: explained. 1: the text holds no such message. 2: bad usage, or no such rule or workload.`;
 
 async function readPasted(): Promise<string> {
   if (process.stdin.isTTY) process.stderr.write('Paste the message, then press Ctrl-D on an empty line.\n');
@@ -23,12 +24,16 @@ export const explainCommand: Command = {
   usage: '[RULE | KIND/NAME | -] [PATH...]',
   summary: 'Explain a rule, the decision on a workload, or a pasted admission error',
   more: MORE,
-  flags: SOURCE_FLAGS,
+  flags: { ...SOURCE_FLAGS, format: { value: 'text|json', help: 'default: text' } },
   async run(args) {
     const [name, ...paths] = args.positionals;
+    const format = oneOf('--format', args.one('format'), ['text', 'json'] as const);
     const question = name === '-' ? { pasted: await readPasted() } : { name };
     const { explain } = await import('../explain/explain.ts');
-    const { text, isExplained } = await explain(question, await scanOptionsOf(args, paths), usesColor());
+    const { text, isExplained } = await explain(question, await scanOptionsOf(args, paths), {
+      format,
+      color: usesColor(),
+    });
     print(text);
     return isExplained ? 0 : 1;
   },

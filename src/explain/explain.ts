@@ -3,6 +3,7 @@ import { nearest } from '../base/words.ts';
 import type { ScanOptions } from '../config/options.ts';
 import { RULES } from '../findings/rules.ts';
 import { decisionLines } from '../report/explain/decision.ts';
+import { decisionsJson, pasteJson, rulesJson } from '../report/explain/json.ts';
 import { pasteLines } from '../report/explain/paste.ts';
 import { lessonLines, ruleLines, ruleListLines } from '../report/explain/rule.ts';
 import { type Style, styleOf } from '../report/text/style.ts';
@@ -36,17 +37,45 @@ function namesRule(name: string): boolean {
   return rest.length === 0 || isRuleFamily(first) || Boolean(isSlip);
 }
 
-export async function explain(question: Question, options: ScanOptions = {}, color = false): Promise<Answer> {
+export interface AnswerForm {
+  format?: 'text' | 'json';
+  color?: boolean;
+}
+
+export async function explain(
+  question: Question,
+  options: ScanOptions = {},
+  { format, color = false }: AnswerForm = {},
+): Promise<Answer> {
   const style = styleOf(color);
-  const answer = (lines: string[], isExplained = true): Answer => ({ text: lines.join('\n'), isExplained });
+  const answer = (json: () => string, lines: () => string[], isExplained = true): Answer => ({
+    text: format === 'json' ? json() : lines().join('\n'),
+    isExplained,
+  });
   if ('pasted' in question) {
     if (!question.pasted.trim()) throw new UsageError('standard input is empty; pipe in an event or a log line');
     const account = await explainPaste(question.pasted, options);
-    return answer(pasteLines(account, style), account.messages.length > 0);
+    return answer(
+      () => pasteJson(account),
+      () => pasteLines(account, style),
+      account.messages.length > 0,
+    );
   }
   const { name } = question;
-  if (name === undefined) return answer(ruleListLines(RULES));
+  if (name === undefined)
+    return answer(
+      () => rulesJson(RULES.map((rule) => ({ rule }))),
+      () => ruleListLines(RULES),
+    );
   if (/\s/.test(name)) throw new UsageError('a message goes on standard input: podgate explain - < message.txt');
-  if (namesRule(name)) return answer(rulesLines(name, style));
-  return answer((await explainWorkload(name, options)).flatMap((account) => decisionLines(account, style)));
+  if (namesRule(name))
+    return answer(
+      () => rulesJson(findRules(name).map(lessonOf)),
+      () => rulesLines(name, style),
+    );
+  const accounts = await explainWorkload(name, options);
+  return answer(
+    () => decisionsJson(accounts),
+    () => accounts.flatMap((account) => decisionLines(account, style)),
+  );
 }

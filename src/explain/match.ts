@@ -1,6 +1,6 @@
 import type { PodReview } from '../findings/review.ts';
 import { containersOf } from '../kube/pod.ts';
-import { type Message, namedContainers } from './paste/message.ts';
+import { type Message, type NamedWorkload, namedContainers } from './paste/message.ts';
 
 /** The server cuts a generated name's prefix to this length. */
 const LONGEST_PREFIX = 58;
@@ -44,10 +44,13 @@ export interface Match {
   basis?: string;
 }
 
+/** What a message tells of its workload. */
+export type Clues = NamedWorkload & Pick<Message, 'complaints'>;
+
 type Test = (review: PodReview) => boolean;
 
 /** The workloads that a message may be about, by the best evidence that any of them has. */
-export function matchWorkloads(message: Message, all: PodReview[]): Match {
+export function matchWorkloads(message: Clues, all: PodReview[]): Match {
   const { pod, owner, namespace } = message;
   const containers = namedContainers(message);
   const made = pod ?? owner?.name ?? '';

@@ -10,12 +10,15 @@ import { lineReader } from '../scan/quote.ts';
 import { redact } from '../scan/redact.ts';
 import { admitRevisions } from '../scan/scan.ts';
 import { openScan, type ScanInput } from '../scan/settings.ts';
+import { parseStartFailures } from './paste/kubelet.ts';
 import { lookalikesIn } from './paste/lookalikes.ts';
 import { type Complaint, describeComplaint, type Message, type MessageKind } from './paste/message.ts';
 import { parsePaste } from './paste/parse.ts';
+import { explainStartFailure } from './start.ts';
 import { whereaboutsOf } from './whereabouts.ts';
 
 const MOST_MESSAGES = 20;
+const MOST_POLICIES = 5;
 const ENGINE_NAMES = {
   psa: 'Pod Security Admission',
   psp: 'PodSecurityPolicy admission',
@@ -70,7 +73,7 @@ function inferredOptions(
 }
 
 function causeLine(complaint: Complaint): CauseLine {
-  const { rule, containers, allowed, policies } = complaint;
+  const { rule, values, containers, allowed, policies } = complaint;
   const names = containers.some((name) => name.includes('[')) ? '' : `${plural(containers.length, 'container')} `;
   const details = [
     containers.length > 0 && names + listed(containers, 6),
@@ -78,11 +81,11 @@ function causeLine(complaint: Complaint): CauseLine {
     policies.length > 0 && `SCC ${listed(policies)}`,
   ].filter(Boolean);
   const text = describeComplaint(complaint) + (details.length > 0 ? ` (${details.join('; ')})` : '');
-  return { rule, text, remedy: complaint.remedy ?? ruleOf(rule)?.remedy ?? '' };
+  return { rule, text, remedy: complaint.remedy ?? ruleOf(rule)?.remedy ?? '', values, containers, allowed, policies };
 }
 
 function summaryOf(message: Message): Omit<MessageAccount, 'whereabouts'> {
-  const { engine, outcome, standard, pod, owner, namespace, complaints, isCut, notes } = message;
+  const { engine, outcome, standard, pod, owner, namespace, complaints, others = [], isCut, notes } = message;
   const [label, meaning] = MEANINGS[outcome];
   const subject = [
     pod ? `pod "${pod}"` : owner && `${owner.kind} "${owner.name}"`,
@@ -94,11 +97,16 @@ function summaryOf(message: Message): Omit<MessageAccount, 'whereabouts'> {
       ? 'The text is cut off, so there may be more causes.'
       : 'The text is cut off before any cause.';
   return {
+    engine,
+    outcome,
+    pod,
+    namespace,
     label,
     isRefusal: outcome === 'refused',
     headline: [source, ...subject].filter(Boolean).join(', '),
     meaning,
     causes: complaints.map(causeLine),
+    otherPolicies: others.slice(0, MOST_POLICIES).map((list) => list.map(causeLine)),
     notes: [...(isCut ? [cut] : []), ...notes],
   };
 }
@@ -112,11 +120,15 @@ export async function explainPaste(text: string, options: ScanOptions = {}): Pro
   const messages = parsePaste(text, mayBePsp ? 'psp' : 'scc');
   const known = new Map<string, readonly ClusterScan[]>();
   const accounts: MessageAccount[] = [];
-  for (const message of messages.slice(0, MOST_MESSAGES)) {
-    const inferred = inferredOptions(options, input, message);
+  const scansWith = async (inferred: ScanOptions): Promise<readonly ClusterScan[]> => {
     const key = JSON.stringify(inferred);
     const scans = known.get(key) ?? (await admitRevisions(await openScan(inferred))).head;
     known.set(key, scans);
+    return scans;
+  };
+  for (const message of messages.slice(0, MOST_MESSAGES)) {
+    const inferred = inferredOptions(options, input, message);
+    const scans = await scansWith(inferred);
     const whereabouts = redact(await whereaboutsOf(message, input, scans), scans);
     const isNew = (name: string): boolean => !input.settings.targets.some((target) => target.name === name);
     const guessed = inferred.clusters?.find((name) => name === message.cluster && isNew(name));
@@ -124,10 +136,15 @@ export async function explainPaste(text: string, options: ScanOptions = {}): Pro
       whereabouts.notes.push(`Judged on ${guessed}, as the wording suggests; --cluster names the real version.`);
     accounts.push({ ...summaryOf(message), whereabouts });
   }
+  const failures = parseStartFailures(text);
+  for (const failure of failures.slice(0, MOST_MESSAGES - accounts.length)) {
+    const scans = await scansWith(options);
+    accounts.push(redact(await explainStartFailure(failure, input, scans), scans));
+  }
   return {
     readLine: lineReader(input.head.tree, [...known.values()].flat()),
     messages: accounts,
-    omitted: messages.length - accounts.length,
-    lookalikes: messages.length > 0 ? [] : lookalikesIn(text),
+    omitted: messages.length + failures.length - accounts.length,
+    lookalikes: accounts.length > 0 ? [] : lookalikesIn(text),
   };
 }

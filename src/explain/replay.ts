@@ -2,9 +2,10 @@ import { admit, stagesOf, type Verdict } from '../admission/chain.ts';
 import type { AdmissionContext } from '../admission/context.ts';
 import type { Standard } from '../admission/psa/evaluate.ts';
 import { toTemplate } from '../admission/to-template.ts';
-import { describeViolation, type Violation } from '../admission/violation.ts';
+import type { Violation } from '../admission/violation.ts';
 import { minBy, unique } from '../base/collections.ts';
 import { formatPath, isObject, type Json, type Path } from '../base/json.ts';
+import { escapeRegExp } from '../base/words.ts';
 import { containersOf } from '../kube/pod.ts';
 import { fieldOf } from '../kube/written.ts';
 import { type Complaint, describeComplaint, type Message } from './paste/message.ts';
@@ -18,6 +19,8 @@ export interface Replay {
   unmatched: Complaint[];
   /** The rules that the workload breaks and the message does not show. */
   extra: string[];
+  /** It has every cause of the message, with the same values. */
+  showsAll: boolean;
   /** How far the two are apart. It tells one overlay or set of values from another. */
   distance: number;
 }
@@ -87,6 +90,11 @@ function enginesViolations(verdict: Verdict, { engine, standard, complaints }: M
   return minBy(tries, (found) => complaints.filter((one) => !found.some((it) => isAbout(one, it))).length) ?? [];
 }
 
+/** As a whole word, so that 42 is not found in 4242. A flag's value goes without saying. */
+function mentions(text: string, value: string): boolean {
+  return /^(?:true|false)$/.test(value) || new RegExp(`(?<![\\w])${escapeRegExp(value)}(?![\\w])`, 'i').test(text);
+}
+
 export function replay(verdict: Verdict, message: Message): Replay {
   const review = enginesViolations(verdict, message);
   const rest = message.complaints.filter((complaint) => !review.some((one) => isAbout(complaint, one)));
@@ -100,10 +108,12 @@ export function replay(verdict: Verdict, message: Message): Replay {
     complaint.values.filter(
       (value) =>
         !violations.some(
-          (one) => isAbout(complaint, one) && describeViolation(one).includes(value.replace(/=true$/, '')),
+          (one) =>
+            isAbout(complaint, one) &&
+            mentions(`${one.found} ${one.value} ${one.path.at(-1)}`, value.replace(/=true$/, '')),
         ),
     ),
   );
   const distance = 100 * unmatched.length + otherValues.length + (message.isCut ? 0 : extra.length);
-  return { violations, unmatched, extra, distance };
+  return { violations, unmatched, extra, distance, showsAll: unmatched.length + otherValues.length === 0 };
 }

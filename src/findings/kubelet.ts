@@ -1,7 +1,7 @@
 // Decides which admitted pods the kubelet will not start, since runAsNonRoot meets an image that it cannot vouch for.
 
 import { stagesOf, type Verdict } from '../admission/chain.ts';
-import { causeAt } from '../admission/violation.ts';
+import { causeAt, type Violation } from '../admission/violation.ts';
 import { remember } from '../base/collections.ts';
 import { at, type Json, listAt, stringAt } from '../base/json.ts';
 import { pinned } from '../base/origin.ts';
@@ -71,13 +71,13 @@ export function userRemedy(image: ImageUser): string {
     : "use that user's number, in USER or as runAsUser";
 }
 
-export function startFinding(review: PodReview, { ref, image }: Exposed, user: ImageUser): PendingFinding {
+export function startViolation(review: PodReview, { ref, image }: Exposed, user: ImageUser): Violation {
   const { pod } = review.verdict.template;
   const holder = effective(pod, ref, 'runAsNonRoot');
   const { place, source } = user;
   const filled = holder.context.runAsNonRoot ? '' : ' from its policy';
   const inDockerfile = place && { origin: pinned(() => ({ ...place, related: [] })), path: [] };
-  return violationFinding(review, {
+  return {
     rule: NEVER_STARTS,
     // The image that is deployed may have been built in another way.
     severity: source === 'registry' ? 'error' : 'warning',
@@ -90,16 +90,16 @@ export function startFinding(review: PodReview, { ref, image }: Exposed, user: I
       ...causeAt(inDockerfile, `the image ${describeUser(user)}`),
       {
         path: [...ref.path, 'image'],
-        note: source === 'registry' ? `its registry has ${image} that way` : 'the image',
+        note: `the image is ${image}`,
       },
     ],
-  });
+  };
 }
 
 export function startFindings(reviews: readonly PodReview[], users: ImageUsers): PendingFinding[] {
   return reviews.flatMap((review) =>
     (review.verdict.admitted ? failingContainers(review, users) : [])
       .filter(({ user }) => user.source !== 'presumed')
-      .map((failing) => startFinding(review, failing, failing.user)),
+      .map((failing) => violationFinding(review, startViolation(review, failing, failing.user))),
   );
 }

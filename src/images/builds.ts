@@ -63,7 +63,7 @@ export function buildFinder(
   repository: string | undefined,
 ): (image: ImageReference) => Build[] {
   const configured = declared.map(({ image, path, target, args = {} }) => ({
-    matches: globMatcher(parseImage(image)?.name ?? image),
+    matchers: [image, parseImage(image)?.name ?? image].map(globMatcher),
     build: { images: [image], dockerfile: normalizePath(path), target, args },
   }));
   const byLastName = lazy(() => {
@@ -77,7 +77,7 @@ export function buildFinder(
     return groupBy(named, ({ image }) => lastName(image));
   });
   return (image) => {
-    const own = configured.find(({ matches }) => matches(image.name));
+    const own = configured.find(({ matchers }) => matchers.some((matches) => matches(image.name)));
     if (own) return [own.build];
     const found = (byLastName().get(lastName(image)) ?? []).filter((one) => fits(one.image, image));
     const exact = found.filter((one) => one.image.tag !== undefined && one.image.tag === image.tag);

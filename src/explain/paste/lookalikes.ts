@@ -17,14 +17,6 @@ export const LOOKALIKES: readonly [RegExp, string][] = (
       'The ValidatingAdmissionPolicy "%" refused this. podgate does not judge such policies.',
     ],
     [
-      'container has runAsNonRoot and image',
-      'The pod was admitted, and the kubelet will not start it: runAsNonRoot is true, and the image runs as root or names its user by name. Set runAsUser to a number other than 0.',
-    ],
-    [
-      'runAsUser breaks non-root policy',
-      'The pod was admitted, and the kubelet will not start it: it has runAsNonRoot: true with runAsUser: 0. See podgate explain hint/non-root-conflict.',
-    ],
-    [
       'SysctlForbidden|forbidden sysctl: "',
       'The pod was admitted, and the kubelet refused its sysctl. The node must list it in allowedUnsafeSysctls.',
     ],

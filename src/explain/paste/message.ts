@@ -42,7 +42,10 @@ export interface Message extends NamedWorkload {
   standard?: Standard;
   /** A cluster that words it this way, as `PROFILE@VERSION`. */
   cluster?: string;
+  /** Of the policy that comes closest to admitting the pod. */
   complaints: Complaint[];
+  /** For each other policy, what it objects to besides. */
+  others?: Complaint[][];
   /** Its end is missing, so there may be more causes. */
   isCut: boolean;
   notes: string[];

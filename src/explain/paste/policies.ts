@@ -1,6 +1,7 @@
 import { unique } from '../../base/collections.ts';
 import { counted, listed } from '../../base/words.ts';
 import type { PolicyEngine } from '../../kube/rbac.ts';
+import { byPolicy, POD_POSITION, type PolicyError } from './by-policy.ts';
 import { type Complaint, complaint, type Message } from './message.ts';
 import { POLICY_SIGNS, type Sign } from './policy-signs.ts';
 import { NAME, type Passage, staysOpen, tightPattern } from './text.ts';
@@ -16,6 +17,12 @@ export const POLICY_PATTERNS = {
   provider: tightPattern(`provider (${NAME}):[\\w.[\\]]{1,200}$`),
   // An SCC reports each host port under every container, and names the port's own last.
   index: tightPattern('((?:initC|ephemeralC|c)ontainers\\[\\d{1,4}\\])[A-Za-z.]{0,80}$'),
+  underContainer: tightPattern(
+    '(?:spec|:)\\.(initC|ephemeralC|c)ontainers\\[(\\d{1,4})\\](?!\\.volumeMounts)[\\w.[\\]]{0,120}$',
+  ),
+  onPod: tightPattern(
+    '(?:spec\\.(?:securityContext\\.)?|^:?\\[)(?:fsGroup|supplementalGroups|host[A-Za-z]{3,7}|seLinuxOptions\\.\\w{1,5}|volumes\\[\\d{1,4}\\])$',
+  ),
   annotated: tightPattern('container\\.(?:seccomp|apparmor)[a-z.]{1,40}/([a-z0-9-]{1,63})\\]?$'),
   onlyScc: tightPattern(
     'provider "?[a-z0-9.-]{1,80}"?:|not usable by user|not an allowed group|ranges: \\[\\d|Host ports are|Host Users|must be: \\d',
@@ -61,13 +68,19 @@ function complaintOf(engine: PolicyEngine, sign: Sign, path: string, value: stri
   });
 }
 
+function positionOf(path: string): number | undefined {
+  const [, list, index] = POLICY_PATTERNS.underContainer.exec(path) ?? [];
+  if (list) return ['initC', 'c', 'ephemeralC'].indexOf(list) * 10_000 + Number(index);
+  return POLICY_PATTERNS.onPod.test(path) ? POD_POSITION : undefined;
+}
+
 const isDistinctive = ({ text }: Sign): boolean => !text.source.startsWith('^');
 
 /** @param isCertain a heading says that these are a policy's errors, so a path alone will do where the text is cut. */
-function errorsOf(body: Passage, engine: PolicyEngine, isCertain: boolean): Complaint[] {
+function errorsOf(body: Passage, engine: PolicyEngine, isCertain: boolean): PolicyError[] {
   const signs = POLICY_SIGNS.filter(({ names }) => names[engine]);
   const marks = [...body.tight.matchAll(POLICY_PATTERNS.error)];
-  const errors: Complaint[] = [];
+  const errors: PolicyError[] = [];
   const known = new Set<string>();
   for (const [position, { 0: mark, index, groups }] of marks.entries()) {
     const path = body.tight.slice(Math.max(marks[position - 1]?.index ?? 0, index - REACH), index);
@@ -80,19 +93,21 @@ function errorsOf(body: Passage, engine: PolicyEngine, isCertain: boolean): Comp
     // With no colon after it, the value may have been cut short.
     const found = sign && complaintOf(engine, sign, path, /[:"]$/.test(mark) ? (groups?.value ?? '') : '', rest);
     if (!found || (!sure && known.has(found.rule))) continue;
-    errors.push(found);
+    errors.push({ complaint: found, position: positionOf(path) });
     known.add(found.rule);
   }
   if (errors.length > 0) return errors;
   // People also quote the last words alone.
   const quoted = signs.filter(isDistinctive).find(({ text }) => text.test(body.tight));
-  return quoted ? [complaintOf(engine, quoted, '', '', body)] : [];
+  return quoted ? [{ complaint: complaintOf(engine, quoted, '', '', body), position: undefined }] : [];
 }
 
 /** Everyone may use restricted-v3, and it refuses every pod outside a user namespace. */
-function withoutLastResorts(errors: Complaint[]): { kept: Complaint[]; dropped: string[] } {
-  const demanding = new Set(errors.flatMap((one) => (one.rule === 'scc/userNamespaceLevel' ? one.policies : [])));
-  const kept = errors.filter(({ policies }) => !policies.some((name) => demanding.has(name)));
+function withoutLastResorts(errors: PolicyError[]): { kept: PolicyError[]; dropped: string[] } {
+  const demanding = new Set(
+    errors.flatMap(({ complaint: one }) => (one.rule === 'scc/userNamespaceLevel' ? one.policies : [])),
+  );
+  const kept = errors.filter(({ complaint: { policies } }) => !policies.some((name) => demanding.has(name)));
   return kept.length > 0 ? { kept, dropped: [...demanding] } : { kept: errors, dropped: [] };
 }
 
@@ -101,7 +116,7 @@ export function readErrors(
   body: Passage,
   engine: PolicyEngine,
   isCertain: boolean,
-): Pick<Message, 'complaints' | 'isCut' | 'notes'> {
+): Pick<Message, 'complaints' | 'others' | 'isCut' | 'notes'> {
   const list = body.tight.replace(/^s?:/, '');
   const unusable = unique([...list.matchAll(POLICY_PATTERNS.unusable)].map(([, name]) => name ?? ''));
   const { kept, dropped } = withoutLastResorts(errorsOf(body, engine, isCertain));
@@ -119,8 +134,10 @@ export function readErrors(
     list.includes('noaccesstoscc/restricted') &&
       'The pod would pass the older SCC "restricted", which is no longer granted to everyone from OpenShift 4.11.',
   ];
+  const { closest, others } = byPolicy(kept, engine, isCut);
   return {
-    complaints: isUnauthorized ? [complaint(`${engine}/unauthorized`, says, { values: unusable })] : kept,
+    others,
+    complaints: isUnauthorized ? [complaint(`${engine}/unauthorized`, says, { values: unusable })] : closest,
     isCut,
     notes: notes.filter((note) => note !== false),
   };

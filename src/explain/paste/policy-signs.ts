@@ -45,7 +45,7 @@ export const POLICY_SIGNS: readonly Sign[] = [
     'hostPorts|allowHostPorts',
     'uses host port %',
     'hostPort',
-    'Host ports are not allowed|Host port (?<value>\\d{1,5}) is not allowed(?:to be used\\. Allowed ports: (?<allowed>\\[[^\\]]{1,200}\\]))?',
+    'Host ports are not allowed|Host port (?<value>\\d{1,5}) is not allowed(?:to be used\\. Allowed ports: (?<allowed>\\[[^\\]]{0,200}\\]))?',
   ),
   sign(
     'volumes',

@@ -11,6 +11,12 @@ export interface CauseLine {
   rule: string;
   text: string;
   remedy: string;
+  values: string[];
+  containers: string[];
+  /** What the policy allows instead. */
+  allowed: string[];
+  /** The SCCs that raise it, where the text names them. */
+  policies: string[];
 }
 
 /** What the repository holds of a message's workload. */
@@ -24,11 +30,18 @@ export interface Whereabouts {
 }
 
 export interface MessageAccount {
+  engine: string;
+  outcome: string;
+  pod?: string;
+  namespace?: string;
   label: string;
   isRefusal: boolean;
   headline: string;
   meaning: string;
+  /** Of the policy that comes closest to admitting the pod. */
   causes: CauseLine[];
+  /** For each other policy, what it objects to besides. */
+  otherPolicies: CauseLine[][];
   notes: string[];
   whereabouts: Whereabouts;
 }
@@ -55,8 +68,18 @@ function noteLines(notes: string[], style: Style): string[] {
     : [];
 }
 
+function otherPolicyLines(policies: CauseLine[][]): string[] {
+  if (policies.length === 0) return [];
+  const rows = policies.flatMap((causes) => wrapped(`- ${causes.map(({ text }) => text).join('; ')}`, '  ', '    '));
+  return [
+    `That is the closest policy. ${policies.length > 1 ? 'Each of the others' : 'Another one'} objects to something else:`,
+    ...rows,
+    '',
+  ];
+}
+
 function messageLines(account: MessageAccount, readLine: LineReader, style: Style): string[] {
-  const { label, isRefusal, headline, meaning, causes, notes, whereabouts } = account;
+  const { label, isRefusal, headline, meaning, causes, otherPolicies, notes, whereabouts } = account;
   const { workloads, basis = '', report } = whereabouts;
   const found = [...groupBy(workloads, ({ id }) => id)].map(
     ([id, places]) => `${id} (${listed(unique(places.map(({ file, line }) => `${file}:${line}`)))})`,
@@ -70,6 +93,7 @@ function messageLines(account: MessageAccount, readLine: LineReader, style: Styl
       ...wrapped(remedy, '    '),
     ]),
     ...(causes.length > 0 ? [''] : []),
+    ...otherPolicyLines(otherPolicies),
     ...noteLines(notes, style),
     ...(report
       ? [
