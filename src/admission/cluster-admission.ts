@@ -1,13 +1,18 @@
 import { minBy, remember } from '../base/collections.ts';
+import { surroundingsOf } from '../cluster/addons/surroundings.ts';
 import type { Cluster } from '../cluster/cluster.ts';
 import type { Owner } from '../cluster/definitions.ts';
 import type { ClusterState } from '../cluster/state.ts';
 import type { View } from '../cluster/view.ts';
 import { serviceAccountOf } from '../kube/pod.ts';
 import { type PodTemplate, readTemplate } from '../kube/template.ts';
-import type { PodRequest } from '../workloads/pod-source.ts';
+import { isReportable, type World } from '../workloads/addons/replay.ts';
+import type { PodRequest, Surroundings } from '../workloads/pod-source.ts';
 import { admit, type Verdict } from './chain.ts';
 import { type AdmissionContext, admissionContextOf, type Requester } from './context.ts';
+import { reportedWorld, weighed } from './doubt.ts';
+import { hasSelectors } from './injectors/injectors.ts';
+import { predictedVerdict, withSettingEdits } from './predicted.ts';
 import type { Results } from './results.ts';
 
 /** What is known for one requester in one view of the cluster. */
@@ -15,7 +20,10 @@ interface RequesterMemo {
   /** As first defined, then with each conflict settled in each other way. */
   contexts: AdmissionContext[];
   verdicts: Map<string, Verdict>;
+  readsLabels: boolean;
 }
+
+type JudgedWorld = World<Verdict | undefined> & { request: PodRequest | undefined };
 
 const WEIGHTS = { error: 1_000_000, warning: 1000, notice: 1 };
 
@@ -52,16 +60,61 @@ export class ClusterAdmission {
     return Object.freeze({ ...worst, results });
   }
 
-  verdictOn({ pod, claims = [], bare, creator }: PodRequest, namespace: string, owner: Owner): Verdict {
+  /** What an operator finds in the cluster, as one unit sees it. */
+  surroundingsFor(owner: Owner): Surroundings {
+    return surroundingsOf(this.state.viewFor(owner, this.shortcuts), this.cluster.platform);
+  }
+
+  /** For one value of each unknown setting of the pod's operator. */
+  private soleVerdict(request: PodRequest, home: string, owner: Owner): Verdict {
+    const { pod, claims = [], bare, creator, observed, namespace = home } = request;
     const template = readTemplate(pod, claims, bare);
+    if (observed) template.observed = { spec: observed.spec, wasOptedIn: observed.wasOptedIn };
     const account = serviceAccountOf(template.pod);
     const view = this.state.viewFor(owner, this.shortcuts);
-    const { contexts, verdicts } = remember(
+    const { contexts, verdicts, readsLabels } = remember(
       remember(this.memos, view, () => new Map()),
       [namespace, account, creator?.user].join('\0'),
-      () => ({ contexts: this.contextsOf(view, { namespace, account, creator }), verdicts: new Map() }),
+      () => ({
+        contexts: this.contextsOf(view, { namespace, account, creator }),
+        verdicts: new Map(),
+        readsLabels: hasSelectors(this.surroundingsFor(owner)),
+      }),
     );
+    // Labels differ from one workload to the next, and would keep any two from sharing a verdict.
+    if (!readsLabels) template.labels = undefined;
     const decide = (): Verdict => this.worstVerdict(template, contexts);
-    return this.shortcuts ? remember(verdicts, JSON.stringify(template), decide) : decide();
+    return predictedVerdict(request, this.shortcuts ? remember(verdicts, JSON.stringify(template), decide) : decide());
+  }
+
+  private worldsOf({ alternatives = [] }: PodRequest, namespace: string, owner: Owner): JudgedWorld[] {
+    return alternatives.map(({ choices, result: request }) => ({
+      choices,
+      request,
+      result: request && this.soleVerdict(request, namespace, owner),
+    }));
+  }
+
+  verdictOn(request: PodRequest, namespace: string, owner: Owner): Verdict {
+    const verdict = this.soleVerdict(request, namespace, owner);
+    return request.alternatives?.length
+      ? weighed(verdict, request.choices ?? [], this.worldsOf(request, namespace, owner))
+      : verdict;
+  }
+
+  /** The verdict, with the one of the request's alternatives that it speaks of. */
+  review(given: PodRequest, namespace: string, owner: Owner): { request: PodRequest; verdict: Verdict } {
+    let request = given;
+    if (given.alternatives?.some(isReportable)) {
+      const own = { choices: given.choices ?? [], request: given, result: this.soleVerdict(given, namespace, owner) };
+      const worlds: [JudgedWorld, ...JudgedWorld[]] = [own, ...this.worldsOf(given, namespace, owner)];
+      const reported = reportedWorld(worlds);
+      const alternatives = worlds
+        .filter((one) => one !== reported)
+        .map(({ choices, request: result }) => ({ choices, result }));
+      if (reported.request) request = { ...reported.request, choices: reported.choices, alternatives };
+    }
+    const verdict = this.verdictOn(request, namespace, owner);
+    return { request: withSettingEdits(request, verdict), verdict };
   }
 }

@@ -4,7 +4,9 @@ import type { RegisteredKind } from '../kube/kinds.ts';
 import type { Pod } from '../kube/pod.ts';
 import type { Engine } from '../kube/rbac.ts';
 import type { PodTemplate } from '../kube/template.ts';
+import type { Choose } from '../workloads/addons/replay.ts';
 import type { AdmissionContext } from './context.ts';
+import type { Injection } from './injectors/injection.ts';
 import type { Results } from './results.ts';
 import type { Rule } from './rule.ts';
 import type { Decision } from './shared/attempt.ts';
@@ -15,6 +17,8 @@ export interface AdmissionRequest {
   template: PodTemplate;
   /** As it reaches this plugin. */
   pod: Pod;
+  /** Picks a value for a setting that is not known. */
+  choose: Choose;
 }
 
 /** Who changed a pod, for the findings on the fields that it set. */
@@ -34,11 +38,14 @@ export interface AdmissionResponse {
   mutator?: Mutator;
   /** For PSP and SCC: each policy's try. */
   decision?: Decision;
+  /** For the webhooks: what each did. */
+  injections?: readonly Injection[];
 }
 
 export interface AdmissionPlugin {
   id: string;
-  phase: 'mutate' | 'validate';
+  /** Webhooks inject after the built-in plugins have mutated, which then run once more. */
+  phase: 'mutate' | 'inject' | 'validate';
   /** The objects that it reads, besides the pod. */
   kinds: readonly RegisteredKind[];
   rules: readonly Rule[];

@@ -1,7 +1,8 @@
+import { webhookPlugin } from './injectors/webhooks.ts';
 import type { AdmissionPlugin } from './plugin.ts';
 import { psaPlugin } from './psa/admit.ts';
 import { pspPlugin } from './psp/admit.ts';
 import { sccPlugin } from './scc/admit.ts';
 
 /** In the order in which the API server runs them. */
-export const PLUGINS: readonly AdmissionPlugin[] = [pspPlugin, sccPlugin, psaPlugin];
+export const PLUGINS: readonly AdmissionPlugin[] = [pspPlugin, sccPlugin, webhookPlugin, psaPlugin];

@@ -1,6 +1,6 @@
 import type { Change } from '../base/origin.ts';
 import type { Pod } from '../kube/pod.ts';
-import { fieldOf, writtenPath } from '../kube/written.ts';
+import { fieldOf, inTemplate, writtenPath } from '../kube/written.ts';
 import type { Mutator } from './plugin.ts';
 import type { Violation } from './violation.ts';
 
@@ -13,7 +13,8 @@ function changesInTemplate(template: Pod, pod: Pod, changes: Change[]): Change[]
   return changes.flatMap((change): Change[] => {
     const { path, by } = writtenPath(template, pod, change.path);
     const isTwin = path[0] !== change.path[0];
-    if (change.value !== undefined) return [by || isTwin ? change : { ...change, path }];
+    const own = inTemplate(template, pod, change.path);
+    if (change.value !== undefined) return own ? [{ ...change, path: by || isTwin ? own : path }] : [];
     // Only what is written can be removed.
     return by || isTwin || fieldOf(template, path) === undefined ? [] : [{ path }];
   });

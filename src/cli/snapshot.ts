@@ -4,16 +4,22 @@ import { print } from './terminal.ts';
 
 export const snapshotCommand: Command = {
   usage: '',
-  summary: "Record the cluster's Namespaces, policies and grants, through your kubectl",
-  more: 'It only reads, and never asks for Secrets. Name the file under state in .podgate.yaml.',
+  summary: "Record the cluster's Namespaces, policies and grants, or its pods, through your kubectl",
+  more: 'It only reads, and never asks for Secrets. Name the file under state in .podgate.yaml, or with --pods under running.',
   flags: {
+    pods: { help: 'record the pods that run: one for each owner and shape, with only what admission reads' },
+    namespace: { value: 'NAME', help: 'with --pods: only this namespace; repeatable' },
     context: { value: 'NAME', help: 'a kubeconfig context. Default: the current one' },
     output: { value: 'FILE', help: 'default: standard output' },
   },
   async run(args) {
     refusePaths(args);
     print(
-      await (await import('../commands/snapshot.ts')).snapshot({ context: args.one('context') }),
+      await (await import('../commands/snapshot.ts')).snapshot({
+        context: args.one('context'),
+        pods: args.has('pods'),
+        namespaces: args.all('namespace'),
+      }),
       args.one('output'),
     );
     return 0;

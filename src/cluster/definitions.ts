@@ -4,6 +4,8 @@ import { kindsOf, type RegisteredKind } from '../kube/kinds.ts';
 import { type Manifest, toManifest, typeOf } from '../kube/manifest.ts';
 import { type Binding, LEGACY_RBAC_GROUP, RBAC_GROUP, type Role, readBinding, readRole } from '../kube/rbac.ts';
 import type { FieldError } from '../kube/shape.ts';
+import type { SettingValue } from '../workloads/addons/settings.ts';
+import type { RunningPod } from '../workloads/running/pods.ts';
 import { type Namespace, readNamespace } from './namespace.ts';
 import { type Psp, readPsp } from './psp.ts';
 import { pspErrors } from './psp-validation.ts';
@@ -32,6 +34,11 @@ export interface Contents {
   binding: Binding;
   psp: Psp;
   scc: Scc;
+  /** One setting of an operator or an injector. Its manifest's origin is that of the value. */
+  setting: Omit<SettingValue, 'address'>;
+  /** An object that an operator or an injector looks up. */
+  object: JsonObject;
+  running: RunningPod;
 }
 export type DefinitionType = keyof Contents;
 
@@ -67,7 +74,7 @@ const BINDING_KINDS = kindsOf('policy', [RBAC_GROUP, LEGACY_RBAC_GROUP], 'RoleBi
 /** What decides who may use a PSP or an SCC. */
 export const GRANT_KINDS = [...ACCOUNT_KINDS, ...ROLE_KINDS, ...BINDING_KINDS];
 
-const KINDS: [DefinitionType, RegisteredKind[]][] = [
+const KINDS: [Exclude<DefinitionType, 'setting' | 'object' | 'running'>, RegisteredKind[]][] = [
   ['namespace', NAMESPACE_KINDS],
   ['account', ACCOUNT_KINDS],
   ['role', ROLE_KINDS],

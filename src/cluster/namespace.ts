@@ -1,5 +1,6 @@
 import { at, type Path, stringAt } from '../base/json.ts';
 import { annotationOf, type Manifest } from '../kube/manifest.ts';
+import { type OptIns, optInsOf } from '../kube/opt-ins.ts';
 import type { FieldError } from '../kube/shape.ts';
 import { PSA_KEYS, PSA_PREFIX, type PsaSettings, setPsa } from './levels.ts';
 
@@ -19,6 +20,7 @@ export interface Namespace {
   runLevel: string | undefined;
   labelSync: string | undefined;
   allocation: Allocation;
+  optIns?: OptIns;
   /** Why the API would refuse it, so that nothing can be deployed into it. */
   fieldErrors: FieldError[];
 }
@@ -58,6 +60,16 @@ export function readNamespace(manifest: Manifest, stored: boolean): Namespace {
     runLevel: stringAt(value, ...labelPath(RUN_LEVEL_LABEL)),
     labelSync: stringAt(value, ...labelPath(SYNC_LABEL)),
     allocation: { uids: allocated('uid-range'), groups: allocated('supplemental-groups'), mcs: allocated('mcs') },
+    optIns: optInsOf(at(value, 'metadata')),
     fieldErrors,
   };
+}
+
+/** The labels and annotations through which a Namespace may have more injected than it had. */
+export function gainedOptIns(before: Namespace, after: Namespace): Path[] {
+  return (['labels', 'annotations'] as const).flatMap((field) =>
+    Object.entries(after.optIns?.[field] ?? {})
+      .filter(([key, value]) => before.optIns?.[field][key] !== value && !/^(?:disabled|false)$/.test(value))
+      .map(([key]) => ['metadata', field, key]),
+  );
 }

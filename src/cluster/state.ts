@@ -1,4 +1,5 @@
 import { groupBy, remember } from '../base/collections.ts';
+import { typeOf } from '../kube/manifest.ts';
 import { selects } from '../kube/selector.ts';
 import type { Definition, DefinitionType, Owner } from './definitions.ts';
 import { type DefinitionIndex, View } from './view.ts';
@@ -16,6 +17,9 @@ export class ClusterState implements DefinitionIndex {
   private readonly bySubject = new Map<string, Definition<'binding'>[]>();
   private readonly accounts = new Map<string, Set<string>>();
   private readonly sources = new Map<Definition, Definition<'role'>[]>();
+  private readonly objects = new Map<string, Set<string>>();
+  private readonly running: Map<string, Definition<'running'>[]>;
+  private readonly owned = new Map<string, Definition<'running'>[]>();
   private readonly views = new Map<string, View>();
   /** The ids, roots and families that define something, and so may see the cluster their own way. */
   private readonly defining = new Set<string | undefined>();
@@ -31,6 +35,13 @@ export class ClusterState implements DefinitionIndex {
       }
     }
     for (const { content } of this.all('scc')) for (const user of content.users) this.noteAccount(user);
+    for (const { manifest, namespace, key } of this.all('object'))
+      for (const scope of ['', namespace])
+        remember(this.objects, `${typeOf(manifest)}/${scope}`, () => new Set()).add(key);
+    this.running = groupBy(this.all('running'), ({ namespace = '' }) => namespace);
+    for (const pod of this.all('running'))
+      for (const { kind, name } of pod.content.owners)
+        remember(this.owned, `${kind}/${pod.namespace}/${name}`, () => []).push(pod);
     const contested = accepted.filter(({ key, owner }) => owner?.family ?? (this.byKey.get(key)?.length ?? 0) > 1);
     for (const { owner } of contested) this.defining.add(owner?.id).add(owner?.root).add(owner?.family);
     this.defining.delete(undefined);
@@ -57,6 +68,20 @@ export class ClusterState implements DefinitionIndex {
   /** The service accounts of a namespace that some grant names. */
   grantedAccounts(namespace: string): string[] {
     return [...(this.accounts.get(namespace) ?? [])];
+  }
+
+  objectKeys(type: string, namespace = ''): string[] {
+    return [...(this.objects.get(`${type}/${namespace}`) ?? [])];
+  }
+
+  /** Undefined where no pod is recorded. */
+  runningIn(namespace: string): readonly Definition<'running'>[] | undefined {
+    return this.running.get(namespace);
+  }
+
+  /** The recorded pods that a workload owns, by `KIND/NAMESPACE/NAME`. */
+  runningOf(id: string): readonly Definition<'running'>[] {
+    return this.owned.get(id) ?? [];
   }
 
   /** The ClusterRoles whose rules an aggregating one gathers. */

@@ -22,6 +22,8 @@ export interface DefinitionIndex {
   named<S extends DefinitionType>(type: S, key: string): Definition<S>[];
   bindingsOf(subject: string, namespace: string): Definition<'binding'>[];
   grantedAccounts(namespace: string): string[];
+  /** The keys of the objects of one `GROUP/KIND` that are looked up. */
+  objectKeys(type: string, namespace?: string): string[];
   aggregated(role: Definition<'role'>): Definition<'role'>[];
 }
 
@@ -53,7 +55,7 @@ export class View {
   }
 
   /** The closest definitions of one object, without repeats. More than one is a conflict. */
-  private closest(type: DefinitionType, key: string): Definition[] {
+  closest(type: DefinitionType, key: string): Definition[] {
     return remember(this.candidates, key, () => {
       const all: Definition[] = this.state.named(type, key);
       const best = all.reduce((most, one) => Math.max(most, this.closeness(one) ?? -1), -1);

@@ -1,19 +1,17 @@
 import { compareText } from '../base/collections.ts';
 import { UsageError } from '../base/errors.ts';
 import { at, type Json, type JsonObject, listAt, objectAt, stringAt } from '../base/json.ts';
-import { define, NO_OWNER, unwritten } from '../cluster/definitions.ts';
+import { define, NO_OWNER } from '../cluster/definitions.ts';
 import { ALLOCATION_PREFIX } from '../cluster/namespace.ts';
 import { BUILT_IN_ROLES } from '../cluster/objects.ts';
 import { ClusterState } from '../cluster/state.ts';
-import { findProgram, run } from '../host/run.ts';
 import type { Manifest } from '../kube/manifest.ts';
+import { optInsOf } from '../kube/opt-ins.ts';
 import { toYaml } from '../yaml/write.ts';
+import { listResource, type SnapshotOptions } from './snapshot/kubectl.ts';
+import { podSnapshot } from './snapshot/pods.ts';
 
-export interface SnapshotOptions {
-  /** A kubeconfig context. Default: the current one. */
-  context?: string;
-  timeoutSeconds?: number;
-}
+export type { SnapshotOptions };
 
 const RBAC = ['roles', 'clusterroles', 'rolebindings', 'clusterrolebindings'].map(
   (name) => `${name}.rbac.authorization.k8s.io`,
@@ -29,24 +27,14 @@ const KIND_ORDER = [
   'RoleBinding',
   'ServiceAccount',
 ];
-const MOST_OUTPUT = 500 * 1024 * 1024;
 
-/** The objects of one resource, or none if the cluster does not serve it. Secrets are never asked for. */
-async function get(resource: string, { context, timeoutSeconds = 300 }: SnapshotOptions): Promise<Manifest[]> {
-  const kubectl = findProgram('kubectl') ?? findProgram('oc');
-  if (!kubectl) throw new UsageError('kubectl is not on PATH');
-  const args = ['get', resource, '--all-namespaces', '--output=json', ...(context ? [`--context=${context}`] : [])];
-  const { ok, stdout, stderr } = await run(kubectl, args, {
-    cwd: process.cwd(),
-    env: process.env,
-    name: 'kubectl',
-    seconds: timeoutSeconds,
-    outputBytes: MOST_OUTPUT,
-  });
-  if (!ok && POLICIES.includes(resource) && /doesn't have a resource type/.test(stderr)) return [];
+/** The objects of one resource, or none if the cluster does not serve it. */
+async function get(resource: string, options: SnapshotOptions): Promise<Manifest[]> {
+  const listing = await listResource(resource, options);
+  if (listing.error === undefined) return listing.objects;
+  if (POLICIES.includes(resource) && /doesn't have a resource type/.test(listing.error)) return [];
   // A partial snapshot would pass for the truth.
-  if (!ok) throw new UsageError(`kubectl get ${resource} failed: ${stderr.trim().split('\n').at(-1)}`);
-  return listAt(JSON.parse(stdout.toString()), 'items').flatMap((item) => unwritten(item) ?? []);
+  throw new UsageError(listing.error);
 }
 
 function picked(value: JsonObject, keep: (key: string) => boolean): JsonObject {
@@ -58,10 +46,15 @@ function picked(value: JsonObject, keep: (key: string) => boolean): JsonObject {
 }
 
 function stripped({ value, kind, name, namespace }: Manifest): JsonObject {
+  const optIns = kind === 'Namespace' ? optInsOf(value.metadata) : undefined;
   const isOwnLabel = (key: string): boolean =>
-    kind === 'ClusterRole' || (kind === 'Namespace' && /pod-security|podSecurity|run-level/.test(key));
+    kind === 'ClusterRole' ||
+    optIns?.labels[key] !== undefined ||
+    (kind === 'Namespace' && /pod-security|podSecurity|run-level/.test(key));
   const isOwnAnnotation = (key: string): boolean =>
-    key.startsWith(ALLOCATION_PREFIX) || /^(?:seccomp|apparmor)\.security\./.test(key);
+    optIns?.annotations[key] !== undefined ||
+    key.startsWith(ALLOCATION_PREFIX) ||
+    /^(?:seccomp|apparmor)\.security\./.test(key);
   const extras = {
     labels: picked(objectAt(value, 'metadata', 'labels'), isOwnLabel),
     annotations: picked(objectAt(value, 'metadata', 'annotations'), isOwnAnnotation),
@@ -104,8 +97,11 @@ function relevant(manifests: Manifest[]): Manifest[] {
   });
 }
 
-/** The cluster's Namespaces, policies and grants as one sorted YAML stream, for the configuration's `state`. */
+/** The cluster's Namespaces, policies and grants as one sorted YAML stream, for the configuration's `state`; or its pods. */
 export async function snapshot(options: SnapshotOptions = {}): Promise<string> {
+  if (options.pods) return podSnapshot(options);
+  if (options.namespaces?.length)
+    throw new UsageError('--namespace goes with --pods: policies and grants reach across namespaces');
   const found: Manifest[] = [];
   for (const resource of ['namespaces', ...POLICIES]) found.push(...(await get(resource, options)));
   // Without PSP or SCC no grant decides anything.

@@ -5,6 +5,7 @@ import type { Address } from '../base/origin.ts';
 import type { RenderedUnit } from '../sources/rendered-unit.ts';
 import type { Tree } from '../tree/tree.ts';
 import type { PodRequest, Workload } from '../workloads/pod-source.ts';
+import type { Loosening } from './loosened/loosening.ts';
 
 /** One pod of one workload: what is asked of a cluster, and its answer. */
 export interface PodReview {
@@ -12,6 +13,8 @@ export interface PodReview {
   readonly unit: RenderedUnit;
   readonly request: PodRequest;
   readonly verdict: Verdict;
+  /** For a running pod that the base admitted: the edit after which it cannot start again. */
+  readonly strandedBy?: Address;
 }
 
 /** What one cluster makes of one revision. */
@@ -21,6 +24,10 @@ export interface ClusterReview {
   /** The units that are judged. Others only lend their Namespaces and policies. */
   readonly units: readonly RenderedUnit[];
   readonly reviews: readonly PodReview[];
+  /** Parts of pods that were found by their shape, in resources that are not judged. */
+  readonly guesses?: readonly PodReview[];
+  /** How the change's records of running pods hide a refusal. */
+  readonly hidden?: readonly Loosening[];
 }
 
 /** Where a path of the pod is written. */

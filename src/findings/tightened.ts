@@ -1,5 +1,6 @@
 // Decides where a change lets in less than the base did. It is a loosening, read from head to base.
 
+import { gainedOptIns } from '../cluster/namespace.ts';
 import { loosenedState, twinOf, weakening } from './loosened/state.ts';
 import type { ClusterReview } from './review.ts';
 
@@ -11,7 +12,7 @@ export interface Tightening {
 }
 
 export function tighteningOf(base: ClusterReview, head: ClusterReview): Tightening {
-  const reversed = loosenedState(head, { ...base, reviews: [] });
+  const reversed = loosenedState(head, { ...base, reviews: [], hidden: [] });
   // Read in reverse, a Namespace that the head adds is one that is removed.
   const added = head.admission.state
     .all('namespace')
@@ -22,7 +23,14 @@ export function tighteningOf(base: ClusterReview, head: ClusterReview): Tighteni
         weakening(definition.manifest.name, head, definition),
     )
     .map(({ manifest }) => manifest.name);
-  const established = new Set(reversed.flatMap(({ namespace }) => namespace ?? []));
+  const injected = head.admission.state.all('namespace').filter((definition) => {
+    const before = twinOf(definition, base);
+    return before && gainedOptIns(before.content, definition.content).length > 0;
+  });
+  const established = new Set([
+    ...reversed.flatMap(({ namespace }) => namespace ?? []),
+    ...injected.map(({ manifest }) => manifest.name),
+  ]);
   return {
     everywhere: reversed.some(({ namespace }) => namespace === undefined),
     namespaces: new Set([...established, ...added]),

@@ -17,6 +17,15 @@ function whyDormant({ workload, unit }: PodReview): string | undefined {
 export function violationFinding(review: PodReview, violation: Violation): PendingFinding {
   const { rule, severity, value, container, path, causes = [] } = violation;
   const dormant = severity === 'error' ? whyDormant(review) : undefined;
+  const own = addressInPod(review, path);
+  // Nobody edits the record of a running pod, so the finding sits on the edit that strands it.
+  const edit = severity === 'error' ? review.strandedBy : undefined;
+  const related = causes.map((cause) => ({
+    note: cause.note,
+    address: 'address' in cause ? cause.address : addressInPod(review, cause.path),
+  }));
+  const isEdit = ({ address }: (typeof related)[number]): boolean =>
+    address.origin === edit?.origin && address.path.join() === edit.path.join();
   return {
     ...aboutWorkload(review),
     rule,
@@ -25,11 +34,13 @@ export function violationFinding(review: PodReview, violation: Violation): Pendi
     value,
     container,
     violation,
-    at: addressInPod(review, path),
-    related: causes.map((cause) => ({
-      note: cause.note,
-      address: 'address' in cause ? cause.address : addressInPod(review, cause.path),
-    })),
+    at: edit ?? own,
+    related: edit
+      ? [
+          { note: 'the running pod, which could not start again', address: own },
+          ...related.filter((one) => !isEdit(one)),
+        ]
+      : related,
   };
 }
 
@@ -45,4 +56,9 @@ export function verdictFindings(review: PodReview): PendingFinding[] {
       : [];
   });
   return [...inherited, ...violations.map((violation) => violationFinding(review, violation))];
+}
+
+/** For a part of a pod that was found by its shape: its own faults alone, as it may be no pod at all. */
+export function guessFindings(review: PodReview): PendingFinding[] {
+  return review.verdict.violations.map((violation) => violationFinding(review, violation));
 }

@@ -1,10 +1,10 @@
 // Decides which kinds matter to a scan. Sources, pod sources and admission plugins register theirs; every filter and
 // shortcut derives from the result.
 
-import { groupBy, unique } from '../base/collections.ts';
-import type { Json } from '../base/json.ts';
+import { groupBy, lazy, unique } from '../base/collections.ts';
+import { type Json, stringAt } from '../base/json.ts';
 import { escapeRegExp } from '../base/words.ts';
-import { typeOf } from './manifest.ts';
+import { groupOf, typeOf } from './manifest.ts';
 
 export interface GroupKind {
   group: string;
@@ -21,6 +21,8 @@ export type KindRole =
   | 'namespace'
   /** A policy, a grant or a setting that admission reads. */
   | 'policy'
+  /** An operator or an injector reads it. */
+  | 'setting'
   /** It may hold a script that a hint looks at. */
   | 'script'
   /** It asks a controller to deploy something. */
@@ -30,24 +32,42 @@ export type KindRole =
 
 export interface RegisteredKind extends GroupKind {
   role: KindRole;
-  /** Only objects whose text holds a match matter, such as the one ConfigMap that an operator reads. */
+  /** Only objects whose text holds a match matter, such as the one ConfigMap that an operator reads. It has no flags. */
   containing?: RegExp;
+  /** Other tools use its name too, so it matters only where its group is spelt out. */
+  needsGroup?: boolean;
 }
 
 export function kindsOf(role: KindRole, groups: string | string[], ...names: string[]): RegisteredKind[] {
   return [groups].flat().flatMap((group) => names.map((kind) => ({ group, kind, role })));
 }
 
+export function customKinds(role: KindRole, group: string, ...names: string[]): RegisteredKind[] {
+  return names.map((kind) => ({ group, kind, role, needsGroup: group.includes('.') }));
+}
+
 export const CONFIG_KINDS = kindsOf('reference', '', 'ConfigMap', 'Secret');
+
+function namesOf(kinds: readonly RegisteredKind[]): string {
+  const names = unique(kinds.flatMap(({ kind, containing }) => (containing ? [] : escapeRegExp(kind))));
+  return `(?:${names.join('|') || '(?!)'})`;
+}
 
 export class KindRegistry {
   private readonly byType: Map<string, RegisteredKind>;
   private readonly byName: Map<string, RegisteredKind[]>;
 
-  /** Of two entries for one kind, the later counts. */
+  /** Text that makes an object matter, for the kinds that matter only with a certain text in them. */
+  readonly markers: readonly RegExp[];
+
+  /** Of two entries for one kind, the one that covers every object gives the role, and else the later. */
   constructor(readonly all: readonly RegisteredKind[]) {
-    this.byType = new Map(all.map((entry) => [typeOf(entry), entry]));
+    const ranked = [...all.filter(({ containing }) => containing), ...all.filter(({ containing }) => !containing)];
+    this.byType = new Map(ranked.map((entry) => [typeOf(entry), entry]));
     this.byName = groupBy(all, ({ kind }) => kind);
+    const sources = unique(all.flatMap(({ containing }) => containing?.source ?? []));
+    // One pass over a text is several times faster than one for each.
+    this.markers = sources.length > 0 ? [new RegExp(sources.join('|'))] : [];
   }
 
   /** Equal for registries that hold the same. */
@@ -57,21 +77,22 @@ export class KindRegistry {
 
   /** Whether every object of this kind matters, in some group. */
   has(kind: string): boolean {
-    return this.byName.get(kind)?.some(({ containing }) => !containing) ?? false;
+    return this.byName.get(kind)?.some(({ containing, needsGroup }) => !containing && !needsGroup) ?? false;
   }
 
   /** Whether an object of this kind, written so, matters. */
-  mayMatter(kind: string, text: string): boolean {
-    return this.byName.get(kind)?.some(({ containing }) => containing?.test(text) ?? true) ?? false;
+  mayMatter(kind: string, text: string, test: (role: KindRole) => boolean = () => true): boolean {
+    const fits = ({ containing, needsGroup, group, role }: RegisteredKind): boolean =>
+      test(role) && (!needsGroup || text.includes(group)) && (containing?.test(text) ?? true);
+    return this.byName.get(kind)?.some(fits) ?? false;
   }
 
   matters(kind: string, value: Json): boolean {
-    return this.has(kind) || (this.byName.has(kind) && this.mayMatter(kind, JSON.stringify(value)));
-  }
-
-  /** Those that matter only with a certain text in them. */
-  get markers(): RegExp[] {
-    return this.all.flatMap(({ containing }) => containing ?? []);
+    if (this.has(kind)) return true;
+    const group = groupOf(stringAt(value, 'apiVersion') ?? '');
+    const own = this.byName.get(kind)?.filter((one) => !one.needsGroup || one.group === group) ?? [];
+    const text = lazy(() => JSON.stringify(value));
+    return own.some(({ containing }) => containing?.test(text()) ?? true);
   }
 
   roleOf(type: GroupKind): KindRole | undefined {
@@ -84,8 +105,21 @@ export class KindRegistry {
 
   /** A regular expression's source for the names of the kinds whose role passes the test. */
   pattern(test: (role: KindRole) => boolean = () => true): string {
-    const names = unique(this.withRole(test).flatMap(({ kind, containing }) => (containing ? [] : escapeRegExp(kind))));
-    return `(?:${names.join('|') || '(?!)'})`;
+    return namesOf(this.withRole(test));
+  }
+
+  /** A test for the name of one of those kinds in a text, beside its group where it needs that. `around` gives the pattern. */
+  mentionTest(
+    around: (names: string) => string,
+    test: (role: KindRole) => boolean = () => true,
+  ): (text: string) => boolean {
+    const patterns = [...groupBy(this.withRole(test), ({ needsGroup, group }) => (needsGroup ? group : ''))].map(
+      ([group, own]) => ({
+        group,
+        pattern: lazy(() => new RegExp(around(namesOf(own)), 'm')),
+      }),
+    );
+    return (text) => patterns.some(({ group, pattern }) => text.includes(group) && pattern().test(text));
   }
 
   groups(test: (role: KindRole) => boolean): Set<string> {

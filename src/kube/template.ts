@@ -1,4 +1,5 @@
 import { at, isObject, type Json, objectAt } from '../base/json.ts';
+import { type OptIns, optInsOf } from './opt-ins.ts';
 import type { Pod, PodSpec } from './pod.ts';
 import { isAdmissionAnnotation } from './profiles.ts';
 import { conform, type FieldError, type Shape } from './shape.ts';
@@ -43,7 +44,7 @@ export const CONTAINER_CONTEXT_SHAPE: Record<string, Shape> = {
   capabilities: { add: ['string'], drop: ['string'] },
 };
 
-const CONTAINER: Shape = {
+export const CONTAINER_SHAPE: Shape = {
   name: 'string',
   securityContext: CONTAINER_CONTEXT_SHAPE,
   ports: [{ containerPort: 'integer', hostPort: 'integer', protocol: 'string' }],
@@ -54,7 +55,7 @@ const CONTAINER: Shape = {
   lifecycle: { postStart: HANDLER, preStop: HANDLER },
 };
 
-const VOLUME: Shape = {
+export const VOLUME_SHAPE: Shape = {
   ...Object.fromEntries(VOLUME_SOURCES.map((source) => [source, {}])),
   name: 'string',
   hostPath: { path: 'string' },
@@ -75,10 +76,10 @@ const SPEC: Shape = {
   automountServiceAccountToken: 'boolean',
   runtimeClassName: 'string',
   securityContext: POD_CONTEXT_SHAPE,
-  initContainers: [CONTAINER],
-  containers: [CONTAINER],
-  ephemeralContainers: [CONTAINER],
-  volumes: [VOLUME],
+  initContainers: [CONTAINER_SHAPE],
+  containers: [CONTAINER_SHAPE],
+  ephemeralContainers: [CONTAINER_SHAPE],
+  volumes: [VOLUME_SHAPE],
 };
 
 /** A pod template as written, reduced to what admission reads. Two workloads with equal ones are judged alike. */
@@ -90,6 +91,18 @@ export interface PodTemplate {
   claims: string[];
   /** A Pod is sent as it is; any other template is stored first. */
   bare: boolean;
+  optIns?: OptIns;
+  /** All of them. They count only where an injector has selectors. */
+  labels?: Json;
+  observed?: Observed;
+}
+
+/** What a running copy of the pod has, and its template does not. */
+export interface Observed {
+  /** Its containers, and the volumes that they mount. */
+  spec: PodSpec;
+  /** The injectors that the pod opted into before the change. */
+  wasOptedIn: readonly string[];
 }
 
 export function readTemplate(template: Json | undefined, claims: string[], bare: boolean): PodTemplate {
@@ -102,5 +115,13 @@ export function readTemplate(template: Json | undefined, claims: string[], bare:
   const conformed = conform(at(template, 'spec'), SPEC, ['spec'], fieldErrors);
   const spec: PodSpec = isObject(conformed) ? conformed : {};
   for (const [index, volume] of (spec.volumes ?? []).entries()) volume.writtenAt = index;
-  return { pod: { metadata: { annotations }, spec }, fieldErrors, claims, bare };
+  const metadata = at(template, 'metadata');
+  return {
+    pod: { metadata: { annotations }, spec },
+    fieldErrors,
+    claims,
+    bare,
+    optIns: optInsOf(metadata),
+    labels: at(metadata, 'labels'),
+  };
 }

@@ -1,5 +1,5 @@
 import { at, type Json, type Path } from '../base/json.ts';
-import { containersOf, holdersOf, POD_CONTEXT, type Pod } from './pod.ts';
+import { CONTAINER_LISTS, containersOf, holdersOf, POD_CONTEXT, type Pod } from './pod.ts';
 import { APPARMOR_PREFIX, annotationPath, seccompKey } from './profiles.ts';
 
 export function fieldOf(pod: Pod, path: Path): Json | undefined {
@@ -33,8 +33,21 @@ function twinsOf(pod: Pod, path: Path): Path[] {
   });
 }
 
+/** An injector moves containers, so they are told by name. Undefined for a path in one that the template lacks. */
+export function inTemplate(template: Pod, pod: Pod, path: Path): Path | undefined {
+  const [, list, index, ...rest] = path;
+  if (typeof index !== 'number' || !CONTAINER_LISTS.some((one) => one === list)) return path;
+  const namePath = [...path.slice(0, 3), 'name'];
+  const name = fieldOf(pod, namePath);
+  if (name === fieldOf(template, namePath)) return path;
+  const own = containersOf(template).find((ref) => ref.name === name);
+  return own && [...own.path, ...rest];
+}
+
 /** Follows a path of `pod` back through defaulting, mutation and syncing to the `template` that it was made from. */
-export function writtenPath(template: Pod, pod: Pod, path: Path): Written {
+export function writtenPath(template: Pod, pod: Pod, judged: Path): Written {
+  const path = inTemplate(template, pod, judged);
+  if (!path) return { path: ['spec'], by: 'cluster' };
   const [, list, index, ...rest] = path;
   if (list === 'volumes' && typeof index === 'number') {
     const writtenAt = pod.spec.volumes?.[index]?.writtenAt;
@@ -42,7 +55,7 @@ export function writtenPath(template: Pod, pod: Pod, path: Path): Written {
       ? { path: ['spec'], by: 'cluster' }
       : { path: ['spec', 'volumes', writtenAt, ...rest] };
   }
-  const value = fieldOf(pod, path);
+  const value = fieldOf(pod, judged);
   if (path.at(-2) === 'add') {
     // Filling in capabilities sorts them.
     const added = containersOf(template).find((ref) => ref.list === list && ref.index === index)?.context.capabilities
@@ -54,6 +67,6 @@ export function writtenPath(template: Pod, pod: Pod, path: Path): Written {
   if (path.at(-1) === 'hostPort' && value && !written)
     return { path: [...path.slice(0, -1), 'containerPort'], by: 'hostNetwork' };
   if (value === undefined || written !== undefined) return { path };
-  const twin = twinsOf(pod, path).find((other) => fieldOf(template, other) !== undefined);
+  const twin = twinsOf(template, path).find((other) => fieldOf(template, other) !== undefined);
   return twin ? { path: twin } : { path, by: 'policy' };
 }

@@ -3,13 +3,29 @@
 import { namespaceBypass } from '../admission/scc/admit.ts';
 import { sortedUnique } from '../base/collections.ts';
 import { listed, plural } from '../base/words.ts';
+import { surroundingsOf } from '../cluster/addons/surroundings.ts';
 import type { Cluster } from '../cluster/cluster.ts';
 import type { PodReview } from '../findings/review.ts';
 import type { Rendering } from './render.ts';
 
 function namespacesWhere(reviews: readonly PodReview[], test: (one: PodReview) => boolean): string | undefined {
-  const names = sortedUnique(reviews.filter(test).map(({ workload }) => workload.namespace));
+  const names = sortedUnique(reviews.filter(test).map(({ verdict }) => verdict.context.request.namespace));
   return names.length > 0 ? `${plural(names.length, 'namespace')} ${listed(names)}` : undefined;
+}
+
+/** The operators and injectors that pods were predicted for, without their version being shown. */
+function unversionedAddons(reviews: readonly PodReview[]): string[] {
+  const titles = new Set<string>();
+  for (const { request, verdict } of reviews) {
+    if (!request.model && !verdict.injectors) continue;
+    const { settings } = surroundingsOf(verdict.context.view, verdict.context.cluster.platform);
+    for (const { name, title, version } of [
+      ...(request.model ? [request.model.addon] : []),
+      ...(verdict.injectors ?? []),
+    ])
+      if (version && settings(name, 'version').length === 0) titles.add(`${title} ${version}`);
+  }
+  return [...titles].sort();
 }
 
 export function assumptionsOf(
@@ -33,10 +49,12 @@ export function assumptionsOf(
     Boolean(results.scc && namespaceBypass(context.request.namespace, context.namespace)),
   );
   const isPlaced = reviews.some(
-    ({ workload }) => !workload.manifest.namespace && workload.namespace === context.namespace,
+    ({ workload, request }) =>
+      !workload.manifest.namespace && !request.namespace && workload.namespace === context.namespace,
   );
   const inScope = new Set(units);
   const unseen = all.filter((one) => !inScope.has(one) && one.output.problems.length > 0).map(({ id }) => id);
+  const addons = unversionedAddons(reviews);
   const advice = psa.forced ? '' : ' Use --level or a state file to say otherwise.';
   return [
     unlabelled &&
@@ -46,6 +64,8 @@ export function assumptionsOf(
     rangeless &&
       `The id range of ${rangeless} is not known, so no fixed id is taken to lie in it; podgate snapshot records it.`,
     bypassed && `SCC admission skips ${bypassed}.`,
+    addons.length > 0 &&
+      `With no version in the scan, pods are predicted for ${listed(addons, 5)}, and for default settings where it shows none; addons in .podgate.yaml says otherwise.`,
     unseen.length > 0 &&
       `Outside the paths given, ${listed(unseen)} could not be read, and may hold Namespaces or policies.`,
     ...units.flatMap(({ output }) => output.assumptions),

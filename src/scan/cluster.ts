@@ -1,19 +1,28 @@
 // Decides what a cluster holds and runs: its Namespaces, policies and grants, its engines, and its PSA defaults.
 
-import { minBy, uniqueBy } from '../base/collections.ts';
+import { INJECTORS } from '../admission/injectors/injectors.ts';
+import { lazy, minBy, unique, uniqueBy } from '../base/collections.ts';
 import { asUsage, tolerant, UsageError } from '../base/errors.ts';
+import type { Path } from '../base/json.ts';
+import { within } from '../base/origin.ts';
+import { configuredSettings } from '../cluster/addons/configured.ts';
+import { AddonReader, type Provenance } from '../cluster/addons/reader.ts';
 import { pluginFile, readAdmissionConfig } from '../cluster/admission-config.ts';
 import { type Cluster, canRun, defaultEngines, ORDINARY_USER } from '../cluster/cluster.ts';
 import { type Definition, define, defineUnwritten } from '../cluster/definitions.ts';
 import { type PsaConfig, strictness } from '../cluster/levels.ts';
+import type { ClusterSettings, FileSettings } from '../config/config.ts';
+import type { Target } from '../config/targets.ts';
 import type { Manifest } from '../kube/manifest.ts';
 import type { RenderedUnit } from '../sources/rendered-unit.ts';
 import { folderOf, joinPath, nameOf, normalizePath } from '../tree/paths.ts';
+import { fieldIn } from '../workloads/fields/field.ts';
+import { MODELS, OPERATORS } from '../workloads/operators/models.ts';
 import { fileHome } from '../yaml/source.ts';
 import type { Rendering } from './render.ts';
 
 /** The objects of a file that the configuration names. At the base it may not exist yet. */
-function readNamed({ discovery: { revision }, context }: Rendering, written: string, key: string): Manifest[] {
+export function readNamed({ discovery: { revision }, context }: Rendering, written: string, key: string): Manifest[] {
   const path = normalizePath(written);
   const blob = asUsage(() => revision.tree.read(path));
   if (!blob && !revision.isBase)
@@ -24,10 +33,43 @@ function readNamed({ discovery: { revision }, context }: Rendering, written: str
   return manifests;
 }
 
+const addonReader = lazy(
+  () =>
+    new AddonReader(
+      unique([...OPERATORS, ...INJECTORS.map(({ addon }) => addon)]),
+      [...MODELS, ...INJECTORS].flatMap(({ reads = [] }) => reads),
+    ),
+);
+
+function defineAll(objects: readonly Manifest[], namespace: string, provenance: Provenance): Definition[] {
+  return [
+    ...objects.flatMap((manifest) => define(manifest, namespace, provenance.definedIn, provenance.owner) ?? []),
+    ...addonReader().definitionsOf(objects, namespace, provenance),
+  ];
+}
+
 export function definitionsOf(units: readonly RenderedUnit[]): Definition[] {
-  return units.flatMap((unit) =>
-    unit.output.objects.flatMap((manifest) => define(manifest, unit.namespace, 'repository', unit) ?? []),
-  );
+  return units.flatMap((owner) => defineAll(owner.output.objects, owner.namespace, { definedIn: 'repository', owner }));
+}
+
+/** What a cluster holds comes from each revision's own configuration: the cluster's key, else the common one. */
+export function ownSetting<K extends keyof ClusterSettings>(
+  settings: FileSettings,
+  { name }: Target,
+  key: K,
+): { value: ClusterSettings[K]; path: Path } {
+  const index = settings.clusters?.findIndex((one) => one.name === name) ?? -1;
+  const own = settings.clusters?.[index]?.[key];
+  return own === undefined ? { value: settings[key], path: [key] } : { value: own, path: ['clusters', index, key] };
+}
+
+function configuredAddons({ target, discovery: { revision } }: Rendering): Definition[] {
+  const { value, path } = ownSetting(revision.config.settings, target, 'addons');
+  if (!value) return [];
+  const read = (): Definition[] =>
+    configuredSettings(fieldIn({ value, origin: within(revision.config.origin, ...path) }), addonReader().addons);
+  // The change may be the one that mends the base's mistake.
+  return revision.isBase ? (tolerant(read) ?? []) : asUsage(read);
 }
 
 /** What the platform ships, what the cluster holds, and what the repository deploys. */
@@ -39,10 +81,9 @@ export function gatherDefinitions(rendering: Rendering): Definition[] {
     context,
   } = rendering;
   const { settings } = revision.config;
-  const files = settings.clusters?.find(({ name }) => name === target.name)?.state ?? settings.state ?? [];
-  const stored = files
-    .flatMap((file) => readNamed(rendering, file, 'state'))
-    .flatMap((manifest) => define(manifest, context.namespace, 'snapshot') ?? []);
+  const files = ownSetting(settings, target, 'state').value ?? [];
+  const objects = files.flatMap((file) => readNamed(rendering, file, 'state'));
+  const stored = defineAll(objects, context.namespace, { definedIn: 'snapshot', owner: undefined });
   // A state file's workloads are still judged, but its policies count only where it is named.
   const stateFiles = new Set(
     [settings, ...(settings.clusters ?? [])].flatMap(({ state = [] }) => state.map(normalizePath)),
@@ -50,6 +91,7 @@ export function gatherDefinitions(rendering: Rendering): Definition[] {
   return [
     ...defineUnwritten(target.platform.objects),
     ...stored,
+    ...configuredAddons(rendering),
     ...definitionsOf(all.filter(({ id }) => !stateFiles.has(id))),
   ];
 }

@@ -7,6 +7,7 @@ import type { Ledger, LedgerFile, LedgerObject } from '../report/report.ts';
 import type { RenderedUnit } from '../sources/rendered-unit.ts';
 import type { FileUse } from '../sources/source.ts';
 import { isUnder } from '../tree/paths.ts';
+import { idOf } from '../workloads/pod-source.ts';
 import type { ClusterScan } from './admit.ts';
 
 /** A weak state gives way to any other unit's reading of the file. */
@@ -58,9 +59,17 @@ export function ledgerFiles(head: readonly ClusterScan[], paths: readonly string
     .sort((a, b) => compareText(a.file, b.file));
 }
 
-/** The objects of one cluster that could make pods and were not judged, each with the namespace that it lands in. */
-export function unjudgedObjects({ units, reviews, discovery: { kinds } }: ClusterScan): PlacedObject[] {
+/** The objects of one cluster that could make pods and were not judged, or only in part, each with the namespace that it lands in. */
+export function unjudgedObjects({
+  units,
+  reviews,
+  unpredictable,
+  admission,
+  discovery: { kinds },
+}: ClusterScan): PlacedObject[] {
   const judged = new Set(reviews.map(({ workload }) => workload.manifest));
+  const isRecorded = (manifest: Manifest, namespace: string): boolean =>
+    admission.state.runningOf(idOf({ manifest, namespace })).length > 0;
   return units.flatMap(({ id: unit, output, namespace, variant }): PlacedObject[] => {
     if (variant) return [];
     const entry = ({ kind, name }: Pick<Manifest, 'kind' | 'name'>, code: SetAsideCode): LedgerObject => ({
@@ -74,8 +83,12 @@ export function unjudgedObjects({ units, reviews, discovery: { kinds } }: Cluste
       ...output.setAside.flatMap(({ object, code }) => (object ? entry(object, code) : [])),
       ...output.objects.flatMap((object) => {
         const role = judged.has(object) ? undefined : kinds.roleOf(object);
-        const code = role === 'counted' ? 'operator-pods' : role === 'workload' ? 'no-pods' : undefined;
-        return code ? { ...entry(object, code), namespace: object.namespace ?? namespace } : [];
+        const home = object.namespace ?? namespace;
+        const isUnseen = role === 'counted' || unpredictable.has(object);
+        // Where its pods are recorded and have no template here, they are judged as they run.
+        if (isUnseen && !judged.has(object) && isRecorded(object, home)) return [];
+        const code = isUnseen ? 'operator-pods' : role === 'workload' ? 'no-pods' : undefined;
+        return code ? { ...entry(object, code), namespace: home } : [];
       }),
     ];
   });

@@ -12,6 +12,7 @@ import { preparedPod } from '../kube/defaulting.ts';
 import { makesPods } from '../kube/kinds.ts';
 import type { NamespaceAudit } from '../report/report.ts';
 import { peekText } from '../tree/tree.ts';
+import { isReportable, replay } from '../workloads/addons/replay.ts';
 import { idOf } from '../workloads/pod-source.ts';
 import type { ClusterScan } from './admit.ts';
 import { destinationsOf, namespacesIn } from './destinations.ts';
@@ -27,13 +28,15 @@ interface Unseen {
   namespaces: string[] | undefined;
 }
 
+/** Under every value of an injector's settings that may be reported. */
 function strictestFor({ template, context }: Verdict): Level {
   const { server } = context.cluster.platform;
-  const { created, prepared = preparedPod(created, server) } = stagesOf(template, context);
-  return (
-    LEVELS.findLast((level) => !evaluatePsa(prepared, { level, version: context.psa.enforce.version }, server.minor)) ??
-    'privileged'
-  );
+  const pods = replay((choose) => stagesOf(template, context, choose))
+    .filter(isReportable)
+    .map(({ result: { created, prepared = preparedPod(created, server) } }) => prepared);
+  const passes = (level: Level): boolean =>
+    pods.every((pod) => !evaluatePsa(pod, { level, version: context.psa.enforce.version }, server.minor));
+  return LEVELS.findLast(passes) ?? 'privileged';
 }
 
 function unseenOf(scan: ClusterScan): Unseen[] {
@@ -86,7 +89,7 @@ export function namespaceAudits(scan: ClusterScan): NamespaceAudit[] {
   const { admission, reviews, units, tree } = scan;
   const known = new Map<Verdict, Level>();
   const deployed = reviews.filter(({ workload, unit }) => !workload.manifest.isTest && !unit.unlistedBy);
-  const byNamespace = groupBy(deployed, ({ workload }) => workload.namespace);
+  const byNamespace = groupBy(deployed, ({ verdict }) => verdict.context.request.namespace);
   const unseen = unseenOf(scan);
   const unchecked = units.filter(
     ({ output, variant, unlistedBy }) => output.problems.length > 0 && !variant && !unlistedBy,
@@ -95,9 +98,16 @@ export function namespaceAudits(scan: ClusterScan): NamespaceAudit[] {
     ...byNamespace.keys(),
     ...unchecked.flatMap((unit) => destinationsOf(unit, tree)?.slice(0, 1) ?? []),
   ]);
+  const levelOf = ({ request, verdict, workload, unit }: PodReview): Level => {
+    const others = (request.alternatives ?? []).flatMap((world) =>
+      world.result && isReportable(world) ? admission.verdictOn(world.result, workload.namespace, unit) : [],
+    );
+    const levels = [verdict, ...others].map((one) => remember(known, one, () => strictestFor(one)));
+    return minBy(levels, strictness) ?? 'privileged';
+  };
   return names.map((name) => {
     const own = byNamespace.get(name) ?? [];
-    const levels = own.map(({ verdict }) => remember(known, verdict, () => strictestFor(verdict)));
+    const levels = own.map(levelOf);
     const passed = minBy(levels, strictness) ?? 'restricted';
     const blocking =
       passed === 'restricted'

@@ -1,10 +1,23 @@
 // The seam between an object and the pods that it makes.
 
 import type { JsonObject, Path } from '../base/json.ts';
-import type { RoutedOrigin } from '../base/origin.ts';
+import type { Address, RoutedOrigin } from '../base/origin.ts';
 import type { GroupKind } from '../kube/kinds.ts';
 import type { Manifest } from '../kube/manifest.ts';
 import type { Identity } from '../kube/rbac.ts';
+import type { Observed } from '../kube/template.ts';
+import type { Addon } from './addons/addon.ts';
+import type { Choice, World } from './addons/replay.ts';
+import type { SettingSource } from './addons/settings.ts';
+import type { Field } from './fields/field.ts';
+
+/** Why a refusal is not certain. */
+export interface Doubt {
+  /** Completes "it depends on". */
+  about: string;
+  /** With `grants`, only what PSP and SCC say is in doubt. */
+  scope: 'all' | 'grants';
+}
 
 /** One pod that a controller or a person would ask the API server for. */
 export interface PodRequest {
@@ -22,22 +35,56 @@ export interface PodRequest {
   claims?: string[];
   /** Where the object holds this very pod, if it is written out there. */
   templatePath?: Path;
-}
-
-export interface WorkloadContext {
-  /** The one that the object lands in. */
-  namespace: string;
-}
-
-export interface PodSource {
-  kinds: readonly GroupKind[];
-  pods(object: Manifest, context: WorkloadContext): PodRequest[];
+  /** Where it runs, if that is not the object's namespace. */
+  namespace?: string;
+  /** Matches the names of its pods, and of the objects between them and the resource. */
+  podName?: RegExp;
+  /** For a pod that an operator makes: the operator, and who decides each field. */
+  model?: { addon: Addon; pod: Field };
+  /** What is not seen of it, and counts for nothing: unwritten fields, the pod's own context, or the policy made for it. */
+  unseen?: 'unwritten' | 'podContext' | 'policy';
+  doubts?: readonly Doubt[];
+  /** The values that it takes unknown settings to have. */
+  choices?: readonly Choice[];
+  /** The same pod under other values. There may be none. */
+  alternatives?: readonly World<PodRequest | undefined>[];
+  /** What only a running copy of it has. */
+  observed?: Observed & { address: Address };
+  /** It was found by its shape alone, and may be no pod at all. */
+  isGuess?: boolean;
+  /** It is a record of what runs, which no edit changes. */
+  isRunning?: boolean;
 }
 
 /** An object that makes pods, in the namespace that it lands in. */
 export interface Workload {
   manifest: Manifest;
   namespace: string;
+}
+
+/** What an operator can read of its cluster. */
+export interface Surroundings {
+  /** OpenShift's minor version. */
+  openshift: number | undefined;
+  settings: SettingSource;
+  /** `type` is `GROUP/KIND`. A cluster-wide object has no namespace. */
+  find(type: string, namespace: string | undefined, name: string): Workload | undefined;
+  all(type: string, namespace?: string): readonly Workload[];
+  /** Undefined for a Namespace that the scan does not hold. */
+  namespace(name: string): Manifest | undefined;
+}
+
+export interface WorkloadContext {
+  /** The one that the object lands in. */
+  namespace: string;
+  surroundings?: Surroundings;
+  /** Tells that the object makes pods, or parts of them, that are not among those returned. */
+  onUnpredictable?(): void;
+}
+
+export interface PodSource {
+  kinds: readonly GroupKind[];
+  pods(object: Manifest, context: WorkloadContext): PodRequest[];
 }
 
 export function idOf({ manifest, namespace }: Workload): string {

@@ -49,3 +49,8 @@ export function inNamespace(scc: Scc, { uids, groups, mcs }: Allocation): Scc {
     seLinux: scc.seLinux && { ...scc.seLinux, level: scc.seLinux.level || (mcs ?? UNKNOWN_LEVEL) },
   };
 }
+
+/** The last id of a namespace's first block. */
+export function lastId(blocks: string | undefined): number {
+  return parseBlocks(blocks)[0]?.max ?? UNKNOWN_ID;
+}

@@ -203,6 +203,7 @@ export function loosenedState(base: ClusterReview, head: ClusterReview): Looseni
   const engine = policyEngineOf(cluster);
   const variants = new Set(head.admission.state.definitions.flatMap(({ owner }) => (owner?.variant ? [owner.id] : [])));
   return [
+    ...(head.hidden ?? []),
     ...clusterDefaults(base, head),
     ...namespaces(base, head),
     ...(engine ? [...policies(engine, base, head), ...grants(engine, base, head)] : []),

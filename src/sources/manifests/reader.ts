@@ -5,6 +5,7 @@ import { type Note, noteAt, type Origin, type Place, placeOf, type Trace, within
 import { CONFIG_KINDS, KindRegistry } from '../../kube/kinds.ts';
 import { type Manifest, toManifest } from '../../kube/manifest.ts';
 import type { Blob } from '../../tree/blob.ts';
+import { isCustomResource, mayHoldCustomResource, maySetSecurityField, podsByShape } from '../../workloads/shapes.ts';
 import { parseDocument, YamlError } from '../../yaml/parse.ts';
 import { mayHideWords, peekKind } from '../../yaml/peek.ts';
 import type { Dialect } from '../../yaml/scalars.ts';
@@ -49,42 +50,51 @@ function namingTemplate(home: TextHome, chunk: Chunk): TextHome {
 export class ManifestReader {
   /** Elsewhere, kinds such as Template mean other things. */
   private readonly groups: ReadonlySet<string>;
-  private readonly deployment: RegExp;
-  private readonly mention: RegExp;
-  private readonly declaration: RegExp;
+  private readonly deploys: (text: string) => boolean;
+  private readonly mentions: (text: string) => boolean;
+  private readonly declares: (text: string) => boolean;
   private readonly parsed = { kubectl: new WeakMap<Blob, Parsed[]>(), kustomize: new WeakMap<Blob, Parsed[]>() };
   private wider: ManifestReader | undefined;
 
-  /** @param shortcuts false parses every document, which must give the same result. */
+  /**
+   * @param shortcuts false parses every document, which must give the same result.
+   * @param keepsCustom keeps every custom resource, as a patch may yet give it a security field.
+   */
   constructor(
     readonly kinds: KindRegistry,
     private readonly shortcuts = true,
+    private readonly keepsCustom = false,
   ) {
-    this.groups = kinds.groups((role) => role !== 'counted');
-    this.mention = new RegExp(`\\b${kinds.pattern()}(?:List)?\\b`);
-    this.declaration = new RegExp(`\\bkind["']?[ \\t]*:[ \\t]*["']?${kinds.pattern()}\\b`);
-    this.deployment = new RegExp(`^kind: ${kinds.pattern((role) => role === 'workload' || role === 'release')}$`, 'm');
+    this.groups = kinds.groups((role) => role !== 'counted' && role !== 'setting');
+    this.mentions = kinds.mentionTest((names) => `\\b${names}(?:List)?\\b`);
+    this.declares = kinds.mentionTest((names) => `\\bkind["']?[ \\t]*:[ \\t]*["']?${names}\\b`);
+    this.deploys = kinds.mentionTest(
+      (names) => `^kind: ${names}$`,
+      (role) => role === 'workload' || role === 'release',
+    );
   }
 
-  /** A reader that also keeps ConfigMaps and Secrets, which Kustomize copies values from. */
+  /** A reader that also keeps ConfigMaps and Secrets, which Kustomize copies values from, and custom resources. */
   withConfig(): ManifestReader {
-    this.wider ??= this.kinds.has('Secret')
+    this.wider ??= this.keepsCustom
       ? this
-      : new ManifestReader(new KindRegistry([...this.kinds.all, ...CONFIG_KINDS]), this.shortcuts);
+      : new ManifestReader(new KindRegistry([...this.kinds.all, ...CONFIG_KINDS]), this.shortcuts, true);
     return this.wider;
   }
 
   /** Whether a stream names a workload or a release in so many words. */
   plainlyDeploys(text: string): boolean {
-    return this.deployment.test(text);
+    return this.deploys(text);
   }
 
   private mayMatter(text: string): boolean {
     const kind = peekKind(text);
     if (!this.kinds.has(kind ?? '') && mayBeUntyped(text, kind)) return true;
+    if (mayHoldCustomResource(text, kind) && (this.keepsCustom || maySetSecurityField(text) || mayHideWords(text)))
+      return true;
     if (kind === undefined || kind.endsWith('List'))
       return (
-        this.mention.test(text) ||
+        this.mentions(text) ||
         this.kinds.markers.some((marker) => marker.test(text)) ||
         mayHideWords(text) ||
         text.includes('\0')
@@ -103,11 +113,11 @@ export class ManifestReader {
     const kind = peekKind(text);
     const group = /^apiVersion:[ \t]*["']?([\w.-]+)\//m.exec(text)?.[1];
     if (kind === 'Service' || (group && !this.groups.has(group))) return false;
-    if (kind !== undefined && !kind.endsWith('List')) return this.kinds.mayMatter(kind, text);
+    // A setting that cannot be read is only unknown.
+    if (kind !== undefined && !kind.endsWith('List'))
+      return this.kinds.mayMatter(kind, text, (role) => role !== 'setting');
     const mayBeWorkload = /^apiVersion:/m.test(text) && /^ +containers:/m.test(text);
-    return (
-      (mayBeWorkload || this.declaration.test(text)) && !/^(?:#.*\n|\s)*- (?:hosts|name):/.test(text.slice(0, 2000))
-    );
+    return (mayBeWorkload || this.declares(text)) && !/^(?:#.*\n|\s)*- (?:hosts|name):/.test(text.slice(0, 2000));
   }
 
   parse(chunk: Chunk, dialect: Dialect = 'kubectl'): Parsed[] {
@@ -126,12 +136,16 @@ export class ManifestReader {
     );
   }
 
+  private hasPodShape(manifest: Manifest): boolean {
+    return isCustomResource(manifest) && (this.keepsCustom || podsByShape(manifest).length > 0);
+  }
+
   /** The objects in a document: itself, or the items of a List. */
   objects(value: Json, origin: Origin): Manifest[] {
     const kind = stringAt(value, 'kind');
     if (!kind?.endsWith('List') || !Array.isArray(at(value, 'items'))) {
-      const manifest = kind && this.kinds.matters(kind, value) && toManifest(value, origin);
-      return manifest ? [manifest] : [];
+      const manifest = toManifest(value, origin);
+      return manifest && (this.kinds.matters(manifest.kind, value) || this.hasPodShape(manifest)) ? [manifest] : [];
     }
     const implied = { apiVersion: at(value, 'apiVersion') ?? null, kind: kind.slice(0, -'List'.length) };
     return listAt(value, 'items').flatMap((item, index) =>
@@ -176,7 +190,7 @@ export class ManifestReader {
       }
       const origin = documentOrigin(namingTemplate(home, chunk), chunk, dialect);
       this.collect(document.value, origin, contents);
-      if (chunk.lost && this.declaration.test(chunk.lost)) {
+      if (chunk.lost && this.declares(chunk.lost)) {
         const lost = 'clients silently drop what follows `...`; separate documents with `---`';
         contents.setAside.push({
           ...placeOf(home.trace(chunk.line + countLines(chunk.text))),

@@ -1,0 +1,85 @@
+// Decides what becomes of a refusal that is not certain: a warning that says what it depends on.
+
+import { unique } from '../base/collections.ts';
+import { ENGINES } from '../cluster/cluster.ts';
+import { type Choice, differences, isReportable, type Unknown, type World } from '../workloads/addons/replay.ts';
+import type { Results } from './results.ts';
+import type { Verdict } from './verdict.ts';
+import type { Violation } from './violation.ts';
+
+export function inDoubt(violation: Violation, about: string): Violation {
+  const { severity, found, allowed } = violation;
+  const sentence = `. That depends on ${about}`;
+  return {
+    ...violation,
+    severity: severity === 'error' ? 'warning' : severity,
+    ...(allowed === undefined ? { found: found + sentence } : { allowed: allowed + sentence }),
+  };
+}
+
+export function isError({ severity }: Violation): boolean {
+  return severity === 'error';
+}
+
+/** An engine none of whose reasons is certain has not refused the pod. */
+export function certainResults(results: Results, violations: readonly Violation[]): Results {
+  const certain = { ...results };
+  for (const engine of ENGINES) {
+    if (
+      results[engine]?.allowed !== false ||
+      violations.some((one) => isError(one) && one.rule.startsWith(`${engine}/`))
+    )
+      continue;
+    if (engine !== 'psa') certain[engine] = { allowed: true, reason: 'a refusal is not certain' };
+    else if (results.psa) certain.psa = { ...results.psa, allowed: true, message: undefined };
+  }
+  return certain;
+}
+
+/** The same verdict with other violations, and with the outcome that follows from them. */
+export function withViolations(verdict: Verdict, violations: Violation[], results = verdict.results): Verdict {
+  const admitted = verdict.context.namespace.fieldErrors.length === 0 && !violations.some(isError);
+  return { ...verdict, admitted, violations, results: certainResults(results, violations) };
+}
+
+export function faultKey({ rule, container, value, severity }: Violation): string {
+  return [rule, container, value, severity].join('\0');
+}
+
+function describeUnknown({ about, key }: Unknown): string {
+  return key ? `${about} (addons.${key})` : about;
+}
+
+/** The world to report: the first in which the pod has a fault, of those that may be reported. */
+export function reportedWorld<T extends World<Verdict | undefined>>(worlds: readonly [T, ...T[]]): T {
+  const open = worlds.filter(isReportable);
+  return (
+    open.find(({ result }) => result?.admitted === false) ??
+    open.find(({ result }) => result?.violations.length) ??
+    worlds[0]
+  );
+}
+
+/** A fault stays an error if every world has it, or if the pod is refused in all of them and they share none. */
+export function weighed(
+  verdict: Verdict,
+  choices: readonly Choice[],
+  others: readonly World<Verdict | undefined>[],
+): Verdict {
+  if (others.length === 0 || verdict.violations.length === 0) return verdict;
+  const faults = others.map(({ result }) => new Set(result?.violations.map(faultKey)));
+  const lacking = (violation: Violation): World<unknown>[] =>
+    others.filter((_, index) => !faults[index]?.has(faultKey(violation)));
+  const lenient = others.find(({ result }) => result?.admitted ?? true);
+  const isRefusedAnyway = !lenient && !verdict.violations.some((one) => isError(one) && lacking(one).length === 0);
+  const violations = verdict.violations.map((violation) => {
+    const flips = lacking(violation).map((world) => differences(choices, world.choices));
+    if (flips.length === 0 || (isRefusedAnyway && isError(violation))) return violation;
+    const fewest = Math.min(...flips.map(({ length }) => length));
+    const decisive = unique(
+      flips.filter(({ length }) => length === fewest).flatMap((unknowns) => unknowns.map(describeUnknown)),
+    );
+    return inDoubt(violation, decisive.join(', and on '));
+  });
+  return withViolations(verdict, violations, (!verdict.admitted && lenient?.result?.results) || verdict.results);
+}

@@ -1,0 +1,95 @@
+// The seam for a webhook that adds containers: whether a pod asks for it, and what it makes of the pod.
+
+import { uniqueBy } from '../../base/collections.ts';
+import type { Json } from '../../base/json.ts';
+import { approximately, type Origin, pinned } from '../../base/origin.ts';
+import type { RegisteredKind } from '../../kube/kinds.ts';
+import type { OptIns } from '../../kube/opt-ins.ts';
+import { conform, type Shape } from '../../kube/shape.ts';
+import type { Addon } from '../../workloads/addons/addon.ts';
+import type { AddonSettings } from '../../workloads/addons/settings.ts';
+import { built, type Draft, Field } from '../../workloads/fields/field.ts';
+import type { Surroundings } from '../../workloads/pod-source.ts';
+import type { AdmissionContext } from '../context.ts';
+import type { Cause } from '../violation.ts';
+
+/** Stands for the pod that reaches an injector, in the addresses of what the injector keeps or copies. */
+export const INCOMING: Origin = pinned(() => approximately({ file: '', line: 1 }));
+
+/** A label or an annotation, on the pod or on its Namespace. */
+export interface Mark {
+  value: string;
+  cause: Cause;
+}
+
+export interface InjectionRequest {
+  pod: Field;
+  /** All of the pod's labels. */
+  labels: Json;
+  isBare: boolean;
+  context: AdmissionContext;
+  settings: AddonSettings;
+  around: Surroundings;
+  onPod(field: keyof OptIns, key: string): Mark | undefined;
+  onNamespace(field: keyof OptIns, key: string): Mark | undefined;
+}
+
+export interface Injected {
+  pod: Field;
+  /** What else decides the containers that it adds. */
+  causes?: (Cause | undefined)[];
+  /** Completes "it depends on", when what it adds is not certain. */
+  doubt?: string | false;
+}
+
+export interface Injector {
+  addon: Addon;
+  /** The names of the containers that it adds. */
+  adds: RegExp;
+  /** The setting that decides most about them. */
+  mode: string;
+  /** The other objects that it looks up. */
+  reads?: readonly RegisteredKind[];
+  /** The settings with which it reads any label, or injects a pod that says nothing. */
+  selectors?: readonly string[];
+  /** What asks for it. `out` when the pod or its Namespace refuses it in so many words. */
+  optIn(request: InjectionRequest): Cause | 'out' | undefined;
+  inject(request: InjectionRequest): Injected;
+}
+
+/** What an injector takes from elsewhere, reduced to what admission reads. */
+export function conformed(field: Field, shape: Shape): Field {
+  return new Field(conform(field.value, shape, [], []), field.route);
+}
+
+/** The pod with its lists replaced. */
+export function withLists(pod: Field, lists: Record<string, Draft>): Field {
+  return pod.with({ spec: pod.at('spec').with(lists) });
+}
+
+export function listIn(pod: Field, list: string): Field[] {
+  return pod.at('spec', list).items;
+}
+
+/** The pod's volumes, and those of these that it lacks. */
+export function volumesWith(pod: Field, added: Draft[]): Field[] {
+  return uniqueBy([...listIn(pod, 'volumes'), ...built(added).items], (one) => one.at('name').text);
+}
+
+export function emptyDirs(...names: string[]): Draft[] {
+  return names.map((name) => ({ name, emptyDir: {} }));
+}
+
+export function tokenVolume(name: string): Draft {
+  return { name, projected: { sources: [{ serviceAccountToken: { path: name } }] } };
+}
+
+/** Where a setting stands, if the scan or the configuration shows it. */
+export function settingCause(settings: AddonSettings, name: string, note: string): Cause | undefined {
+  const { address } = settings.get(name).route([]);
+  return address && { address, note };
+}
+
+export function idIn(mark: Mark | undefined): number | undefined {
+  return /^\d+$/.test(mark?.value ?? '') ? Number(mark?.value) : undefined;
+}

@@ -1,0 +1,122 @@
+// Runs the injectors over a pod, and then adds what only its running copy has.
+
+import { surroundingsOf } from '../../cluster/addons/surroundings.ts';
+import { addressOf } from '../../cluster/definitions.ts';
+import { type Container, containersOf, type Pod } from '../../kube/pod.ts';
+import type { Observed, PodTemplate } from '../../kube/template.ts';
+import { fieldOf } from '../../kube/written.ts';
+import { addonKinds } from '../../workloads/addons/addon.ts';
+import { AddonSettings } from '../../workloads/addons/settings.ts';
+import { built, type Field, fieldIn } from '../../workloads/fields/field.ts';
+import type { AdmissionContext } from '../context.ts';
+import type { AdmissionPlugin, AdmissionRequest, AdmissionResponse } from '../plugin.ts';
+import type { Injection } from './injection.ts';
+import { INCOMING, type Injected, type InjectionRequest, listIn, volumesWith, withLists } from './injector.ts';
+import { hasSelectors, INJECTORS } from './injectors.ts';
+
+function markReaders(
+  template: PodTemplate,
+  context: AdmissionContext,
+): Pick<InjectionRequest, 'onPod' | 'onNamespace'> {
+  const noteOn = (key: string, value: string): string => `${key}: ${/^[\w./-]{1,40}$/.test(value) ? value : '…'}`;
+  return {
+    onPod(field, key) {
+      const value = template.optIns?.[field][key];
+      return value === undefined
+        ? undefined
+        : { value, cause: { path: ['metadata', field, key], note: `the pod has ${noteOn(key, value)}` } };
+    },
+    onNamespace(field, key) {
+      const value = context.namespace.optIns?.[field][key];
+      const address = addressOf(context.definition, ['metadata', field, key]);
+      if (value === undefined || !address) return undefined;
+      return { value, cause: { address, note: `namespace "${context.request.namespace}" has ${noteOn(key, value)}` } };
+    },
+  };
+}
+
+function asField(pod: Pod): Field {
+  return fieldIn({ value: fieldOf(pod, []), origin: INCOMING });
+}
+
+function asPod({ value }: Field): Pod {
+  // Whatever an injector takes from elsewhere has been conformed to the pod's shape.
+  return value as unknown as Pod;
+}
+
+/** The observed containers that the pod still lacks, and the volumes that they mount. */
+function withObserved(pod: Pod, { spec }: Observed, isKept: (name: string) => boolean): Field | undefined {
+  const present = new Set(containersOf(pod).map(({ name }) => name));
+  const kept = (list: Container[] = []): Container[] =>
+    list.filter(({ name = '' }) => !present.has(name) && isKept(name));
+  const added = { initContainers: kept(spec.initContainers), containers: kept(spec.containers) };
+  const all = [...added.initContainers, ...added.containers];
+  if (all.length === 0) return undefined;
+  const mounted = new Set(all.flatMap(({ volumeMounts = [] }) => volumeMounts.map(({ name }) => name)));
+  const volumes = (spec.volumes ?? [])
+    .filter(({ name }) => mounted.has(name))
+    .map(({ writtenAt: _, ...volume }) => volume);
+  const observed = built(fieldOf({ ...pod, spec: { ...added, volumes } }, []));
+  const own = asField(pod);
+  return withLists(own, {
+    initContainers: [...listIn(own, 'initContainers'), ...listIn(observed, 'initContainers')],
+    containers: [...listIn(own, 'containers'), ...listIn(observed, 'containers')],
+    volumes: volumesWith(own, listIn(observed, 'volumes')),
+  });
+}
+
+function run({ template, pod: incoming, choose }: AdmissionRequest, context: AdmissionContext): AdmissionResponse {
+  const { optIns, observed, labels = {}, bare } = template;
+  const around = surroundingsOf(context.view, context.cluster.platform);
+  const injections: Injection[] = [];
+  let pod = incoming;
+  const apply = (injection: Omit<Injection, 'before'>): void => {
+    injections.push({ ...injection, before: pod });
+    pod = asPod(injection.pod);
+  };
+  const seen = observed ? containersOf({ ...pod, spec: observed.spec }).map(({ name }) => name) : [];
+  const outdated: RegExp[] = [];
+  const mayInject = optIns ?? context.namespace.optIns ?? observed ?? hasSelectors(around);
+  for (const { addon, adds, mode, optIn, inject } of mayInject ? INJECTORS : []) {
+    const settings = new AddonSettings(addon, around.settings, choose);
+    const request = {
+      pod: asField(pod),
+      labels,
+      isBare: bare,
+      context,
+      settings,
+      around,
+      ...markReaders(template, context),
+    };
+    const asking = optIn(request);
+    const isAsked = asking !== undefined && asking !== 'out';
+    // What runs says more than a guess at the settings does, and less than the settings themselves.
+    const isSettled = settings.isShown(mode);
+    const isObserved = seen.some((name) => adds.test(name));
+    if (isAsked ? isSettled : asking === 'out' || observed?.wasOptedIn.includes(addon.name)) outdated.push(adds);
+    if (!isAsked) continue;
+    const {
+      pod: result,
+      causes = [],
+      doubt,
+    } = isObserved && !isSettled ? ({ pod: request.pod } as Injected) : inject(request);
+    apply({
+      addon,
+      optIn: asking,
+      pod: result,
+      causes: causes.flatMap((cause) => cause ?? []),
+      doubt: doubt || undefined,
+    });
+  }
+  const copy = observed && withObserved(pod, observed, (name) => !outdated.some((adds) => adds.test(name)));
+  if (copy) apply({ addon: undefined, optIn: undefined, pod: copy, causes: [], doubt: undefined });
+  return { allowed: true, pod, violations: [], injections };
+}
+
+export const webhookPlugin: AdmissionPlugin = {
+  id: 'MutatingAdmissionWebhook',
+  phase: 'inject',
+  kinds: INJECTORS.flatMap(({ addon, reads = [] }) => [...addonKinds(addon), ...reads]),
+  rules: [],
+  run,
+};

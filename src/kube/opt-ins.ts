@@ -1,0 +1,40 @@
+// Decides which labels and annotations, on a pod or a Namespace, can ask for an injection or shape one.
+
+import { at, isObject, type Json } from '../base/json.ts';
+
+export interface OptIns {
+  labels: Record<string, string>;
+  annotations: Record<string, string>;
+}
+
+const KEYS: Record<keyof OptIns, RegExp> = {
+  labels: /^(?:istio-injection|istio\.io\/rev|sidecar\.istio\.io\/inject|config\.linkerd\.io\/admission-webhooks)$/,
+  annotations: new RegExp(
+    `^(?:${[
+      'sidecar\\.istio\\.io/(?:inject|interceptionMode|capNetBindService|nativeSidecar|userVolume|bootstrapOverride|status)',
+      'inject\\.istio\\.io/templates|proxy\\.istio\\.io/(?:config|overrides)',
+      'linkerd\\.io/inject',
+      'config\\.(?:alpha\\.|beta\\.)?linkerd\\.io/(?:close-wait-timeout|enable-debug-sidecar|proxy-(?:uid|gid|await|enable-native-sidecar))',
+      'vault\\.hashicorp\\.com/agent-(?:inject|inject-status|init-first|pre-populate(?:-only)?|run-as-.*|set-security-context|(?:init-)?json-patch)',
+      'instrumentation\\.opentelemetry\\.io/(?:inject-.*|.*container-names|otel-go-auto-target-exe)|sidecar\\.opentelemetry\\.io/inject',
+      'dapr\\.io/(?:enabled|env|sidecar-seccomp-profile-type)',
+      'volsync\\.backube/privileged-movers',
+    ].join('|')})$`,
+  ),
+};
+
+/** Undefined for an object with none, as most are. The API takes only strings, so other values are left out. */
+export function optInsOf(metadata: Json | undefined): OptIns | undefined {
+  let found: OptIns | undefined;
+  for (const field of ['labels', 'annotations'] as const) {
+    const all = at(metadata, field);
+    if (!isObject(all)) continue;
+    for (const key in all) {
+      const value = all[key];
+      if (typeof value !== 'string' || !KEYS[field].test(key)) continue;
+      found ??= { labels: {}, annotations: {} };
+      found[field][key] = value;
+    }
+  }
+  return found;
+}

@@ -1,0 +1,116 @@
+// Follows Argo Workflows 4.1: workflow/controller/workflowpod.go, workflow/common/security_context.go and workflow/util/merge.go.
+
+import { uniqueBy } from '../../../base/collections.ts';
+import { isObject } from '../../../base/json.ts';
+import type { Unknown } from '../../addons/replay.ts';
+import type { AddonSettings } from '../../addons/settings.ts';
+import { embedded } from '../../fields/embedded.ts';
+import { ABSENT, built, type Draft, type Field, matching } from '../../fields/field.ts';
+import { merged, orElse, patched } from '../../fields/merge.ts';
+import { RESTRICTED, RESTRICTED_POD, UNPRIVILEGED } from '../contexts.ts';
+import { doubt, lookedUp, type Model, NO_NAMESPACE, type PodDraft, type Resource } from '../model.ts';
+import { ARGO_WORKFLOWS } from './settings.ts';
+import { reachableTemplates, referencedSpec } from './templates.ts';
+
+const CALLER: Unknown = { about: 'the securityContext of the Workflow that calls it', count: 2, isOpen: false };
+const MINIMAL = { ...RESTRICTED, ...UNPRIVILEGED, runAsUser: 8737 };
+const POD_TYPES = ['container', 'script', 'containerSet', 'resource', 'data'];
+const PARAMETER = /(:\s*)(["']?)\{\{[^{}]*\}\}\2(?=\s*(?:[,}\n]|$))/g;
+const SECURITY_PARAMETER = /^\s*\{\{|(?:securityContext|host[A-Z]\w+|volumes|serviceAccountName)[\s\S]*\{\{/;
+
+/** The pod under a podSpecPatch, without the values that are only known at run time. */
+function withPatch(podSpec: Draft, text: Field): { podSpec: Field; isSure: boolean } {
+  const written = text.text ?? '';
+  const patch = embedded(written.includes('{{') ? text.as(written.replace(PARAMETER, '$1null')) : text);
+  return {
+    podSpec: patched(podSpec, isObject(patch?.value) ? patch : ABSENT),
+    isSure: !SECURITY_PARAMETER.test(written) && (patch !== undefined || written.includes('{{')),
+  };
+}
+
+function containersOfTemplate(
+  template: Field,
+  type: string,
+  settings: AddonSettings,
+): { init: Draft[]; main: Draft[] } {
+  const configured = settings.get('executor');
+  const isMinimal = type === 'resource' && !configured.isSet && settings.since('3.6');
+  const executor = (name: string): Draft => ({ name, securityContext: isMinimal ? MINIMAL : configured });
+  const isInitless = settings.isOn('initlessPod');
+  const own =
+    type === 'containerSet' ? template.at(type, 'containers').items : [template.at(type).with({ name: 'main' })];
+  const isExecutorAlone = type === 'resource' || type === 'data';
+  const main = isExecutorAlone
+    ? [executor('main')]
+    : own.map((one) => one.with({ securityContext: merged(settings.get('mainContainer'), one.at('securityContext')) }));
+  const waits =
+    !isExecutorAlone || (type === 'resource' && template.at('archiveLocation', 'archiveLogs').value === true);
+  return {
+    init: [!isInitless && executor('init'), ...template.at('initContainers').items],
+    main: [waits && executor(isInitless ? 'supervisor' : 'wait'), ...main, ...template.at('sidecars').items],
+  };
+}
+
+function podOfTemplate(written: Field, spec: Field, resource: Resource): PodDraft[] {
+  const type = POD_TYPES.find((one) => written.at(one).isSet);
+  if (!type) return [];
+  const template = merged(spec.at('templateDefaults'), written);
+  const { init, main } = containersOfTemplate(template, type, resource.settings);
+  const mounted = new Set(matching(built([...init, ...main]), '*.volumeMounts.*.name').map(({ field }) => field.text));
+  const volumes = uniqueBy(
+    [...template.at('volumes').items, ...spec.at('volumes').items],
+    (one) => one.at('name').text,
+  );
+  const ownOrSpecs = (key: string): Field => orElse(template.at(key), spec.at(key));
+  const unpatched = {
+    securityContext: ownOrSpecs('securityContext'),
+    serviceAccountName: ownOrSpecs('serviceAccountName'),
+    hostNetwork: spec.at('hostNetwork'),
+    initContainers: init,
+    containers: main,
+    volumes: volumes.filter((one) => mounted.has(one.at('name').text)),
+  };
+  const first = withPatch(unpatched, spec.at('podSpecPatch'));
+  const { podSpec, isSure } = withPatch(first.podSpec, template.at('podSpecPatch'));
+  if (!first.isSure || !isSure) resource.unpredictable();
+  const name = written.at('name').text;
+  return [
+    {
+      pod: { metadata: merged(spec.at('podMetadata'), template.at('metadata')), spec: podSpec },
+      through: 'Pod',
+      role: name && `template "${name}"`,
+      name: `${resource.name}*-${name}`,
+      doubts: [!(first.isSure && isSure) && doubt('a podSpecPatch that is completed at run time')],
+    },
+  ];
+}
+
+function pods(resource: Resource): PodDraft[] {
+  const { kind, settings, choose } = resource;
+  const own = kind === 'CronWorkflow' ? resource.spec.at('workflowSpec') : resource.spec;
+  const isLibrary = kind.endsWith('Template');
+  const reference = own.at('workflowTemplateRef');
+  const target = reference.isSet ? referencedSpec(reference, resource) : ABSENT;
+  if (!target) resource.unpredictable();
+  const caller = isLibrary && choose(CALLER) === 1 ? { securityContext: RESTRICTED_POD } : undefined;
+  const withoutTemplates = (layer: Field = ABSENT): Field =>
+    layer.isSet ? layer.with({ templates: undefined }) : layer;
+  const spec = merged(caller, settings.get('workflowDefaults'), withoutTemplates(target), withoutTemplates(own));
+  const templates = [...(target?.at('templates').items ?? []), ...own.at('templates').items];
+  const doubts = [
+    kind === 'ClusterWorkflowTemplate' && NO_NAMESPACE,
+    isLibrary && doubt('the service account of the Workflow that calls it', 'grants'),
+    !target && doubt(`WorkflowTemplate ${reference.at('name').text}, which the scan does not hold`),
+  ];
+  return reachableTemplates(spec, templates, isLibrary, resource)
+    .flatMap((template) => podOfTemplate(template, spec, resource))
+    .map((draft) => ({ ...draft, anchor: own, doubts: [...(draft.doubts ?? []), ...doubts] }));
+}
+
+export const argoWorkflowsModel: Model = {
+  addon: ARGO_WORKFLOWS,
+  group: 'argoproj.io',
+  kinds: ['Workflow', 'CronWorkflow', 'WorkflowTemplate', 'ClusterWorkflowTemplate'],
+  reads: lookedUp('argoproj.io', 'WorkflowTemplate', 'ClusterWorkflowTemplate'),
+  pods,
+};
