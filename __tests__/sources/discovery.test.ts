@@ -31,18 +31,19 @@ describe('manifests', () => {
 
   it('matches on the API group, and judges declared custom resources', async () => {
     const scaled = stream({
-      apiVersion: 'keda.sh/v1alpha1',
-      kind: 'ScaledJob',
+      apiVersion: 'build.openshift.io/v1',
+      kind: 'BuildConfig',
       metadata: { name: 's' },
       spec: { jobTargetRef: { template: pod } },
     });
     const files = { 'a.yaml': stream(hostPid().replace('apps/v1', 'example.com/v1'), scaled) };
-    expect(await scanFiles(files)).toMatchObject({
+    expect(await scanFiles(files, { clusters: ['kubernetes'] })).toMatchObject({
       workloads: [],
-      notJudged: [{ kind: 'ScaledJob.keda.sh', count: 1 }],
+      notJudged: [{ kind: 'BuildConfig.build.openshift.io', count: 1 }],
     });
-    const config = 'workloads: [{ group: keda.sh, kind: ScaledJob, template: spec.jobTargetRef.template }]';
-    expect(await scanFiles({ ...files, '.podgate.yaml': config })).toMatchObject({
+    const config =
+      'workloads: [{ group: build.openshift.io, kind: BuildConfig, template: spec.jobTargetRef.template }]';
+    expect(await scanFiles({ ...files, '.podgate.yaml': config }, { clusters: ['kubernetes'] })).toMatchObject({
       workloads: [{ name: 's', admitted: false }],
       notJudged: [],
     });

@@ -6,10 +6,13 @@ import { lookedUp, type Resource } from '../model.ts';
 export const GATEWAY_GROUP = 'gateway.networking.k8s.io';
 export const GATEWAY_CLASSES = lookedUp(GATEWAY_GROUP, 'GatewayClass');
 
-/** Istio creates these two classes itself. */
+/** Istio creates these classes itself. */
 const BUILT_IN_CLASSES = new Map([
   ['istio', 'istio.io/gateway-controller'],
   ['istio-waypoint', 'istio.io/mesh-controller'],
+  ['istio-east-west', 'istio.io/eastwest-controller'],
+  ['istio-agentgateway', 'istio.io/agentgateway-controller'],
+  ['istio-agentgateway-waypoint', 'istio.io/agentgateway-waypoint-controller'],
 ]);
 
 export function gatewayClassOf({ spec, around }: Resource): { name: string; controller?: string; spec: Field } {

@@ -1,4 +1,4 @@
-// Follows Istio 1.30: istio-discovery/files/{kube-gateway,waypoint}.yaml and gatewaycommon/deploymentcontroller.go.
+// Follows Istio 1.30: istio-discovery/files/{kube-gateway,waypoint,agentgateway*}.yaml and gatewaycommon/deploymentcontroller.go.
 
 import { configMap } from '../../addons/addon.ts';
 import type { AddonSettings } from '../../addons/settings.ts';
@@ -9,6 +9,15 @@ import { CONFINED, NON_ROOT, ports, READ_ONLY, UNPRIVILEGED } from '../contexts.
 import { ISTIO } from '../istio-settings.ts';
 import { doubt, type Model, type PodDraft, type Resource } from '../model.ts';
 import { GATEWAY_CLASSES, GATEWAY_GROUP, gatewayClassOf } from './gateway-class.ts';
+
+/** By controller. A waypoint has no pod context, and its seccomp profile on the container. */
+const TEMPLATES = new Map<string | undefined, { container: string; isWaypoint?: boolean; hasSuffix?: boolean }>([
+  ['istio.io/gateway-controller', { container: 'istio-proxy', hasSuffix: true }],
+  ['istio.io/mesh-controller', { container: 'istio-proxy', isWaypoint: true }],
+  ['istio.io/eastwest-controller', { container: 'istio-proxy', isWaypoint: true }],
+  ['istio.io/agentgateway-controller', { container: 'agentgateway' }],
+  ['istio.io/agentgateway-waypoint-controller', { container: 'agentgateway', isWaypoint: true }],
+]);
 
 /** The pod context of a gateway, whether Istio deploys it or injects it. */
 export function gatewayPodContext(settings: AddonSettings, withSeccomp: boolean): Field {
@@ -44,12 +53,12 @@ function classOverlay(gatewayClass: string, { around }: Resource): Field {
 function pods(resource: Resource): PodDraft[] {
   const { object, spec, settings, around } = resource;
   const gatewayClass = gatewayClassOf(resource);
-  const isWaypoint = gatewayClass.controller === 'istio.io/mesh-controller';
-  if (!isWaypoint && (gatewayClass.controller !== 'istio.io/gateway-controller' || !isManaged(spec))) return [];
+  const { container, isWaypoint, hasSuffix } = TEMPLATES.get(gatewayClass.controller) ?? {};
+  if (!container || !isManaged(spec)) return [];
   const annotations = object.at('metadata', 'annotations');
   const name =
     annotations.at('gateway.istio.io/name-override').text ??
-    (isWaypoint ? resource.name : `${resource.name}-${gatewayClass.name}`);
+    (hasSuffix ? `${resource.name}-${gatewayClass.name}` : resource.name);
   const securityContext = {
     ...CONFINED,
     ...NON_ROOT,
@@ -64,7 +73,7 @@ function pods(resource: Resource): PodDraft[] {
     spec: {
       serviceAccountName: orElse(annotations.at('gateway.istio.io/service-account'), name),
       securityContext: isWaypoint ? undefined : gatewayPodContext(settings, true),
-      containers: [{ name: 'istio-proxy', securityContext, ports: ports(15020, 15021, 15090) }],
+      containers: [{ name: container, securityContext, ports: ports(15020, 15021, 15090) }],
     },
   };
   const overlay = overlayOf(resource);
