@@ -13,7 +13,7 @@ const PSP = `${POD} PodSecurityPolicy: unable to admit pod: [spec.containers[0].
 
 const asRoot = workload('Deployment', 'web', { container: ['securityContext:', '  runAsUser: 0'] });
 const onHost = workload('Deployment', 'web', {
-  spec: ['hostNetwork: true', 'hostPorts: [{min: 53, max: 53}]'],
+  spec: ['hostNetwork: true'],
   container: ['ports:', '  - containerPort: 53'],
 });
 
