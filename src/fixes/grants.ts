@@ -1,13 +1,14 @@
 // Decides what would admit a refused pod unchanged, the narrowest first.
 
 import { INVALID } from '../admission/chain.ts';
+import { wayOf } from '../base/origin.ts';
 import { LEVELS, PSA_PREFIX, strictness } from '../cluster/levels.ts';
+import { labelPath } from '../cluster/namespace.ts';
 import type { PodReview } from '../findings/review.ts';
 import { underLevel, type WhatIf } from '../findings/what-if.ts';
 import { planChanges } from './apply.ts';
-import type { Fix } from './fix.ts';
 import { bindingGrants } from './grants/binding.ts';
-import type { Grant } from './grants/grant.ts';
+import { type Grant, grant } from './grants/grant.ts';
 import { newerRelease } from './grants/release.ts';
 import { wideningGrant } from './grants/widening.ts';
 import { merged, type Offer, showChanges } from './offers.ts';
@@ -19,17 +20,24 @@ import type { Sandbox } from './trial.ts';
 const ENFORCE = `${PSA_PREFIX}enforce`;
 
 /** The strictest enforce label that admits the pod. */
-function labelGrant(review: PodReview, whatIf: WhatIf): Fix[] {
-  const { psa, request } = review.verdict.context;
+function labelGrant(review: PodReview, whatIf: WhatIf): Grant[] {
+  const { psa, request, definition } = review.verdict.context;
   const looser = LEVELS.slice(0, strictness(psa.enforce.level)).reverse();
   const level = looser.find((one) => underLevel(whatIf, review, one).admitted);
   const note =
     level === 'privileged'
       ? 'That switches PSA off for every pod there, so prefer a namespace of its own.'
       : 'That holds for every pod there.';
-  return level
-    ? [{ summary: `Label namespace "${request.namespace}" ${ENFORCE}: ${level}`, kind: 'grant', verified: true, note }]
-    : [];
+  if (!level) return [];
+  const label = `namespace "${request.namespace}" ${ENFORCE}: ${level}`;
+  // A module or chart that makes the Namespace may have a value for the label.
+  const plans =
+    definition?.owner && !definition.owner.file
+      ? definition.manifest.origin.rewrite([{ path: labelPath(ENFORCE), value: level }])
+      : [];
+  const plan = plans.find((one) => wayOf(one) === 'value' && one.effects?.length === 1);
+  const provenSummary = `Set ${plan?.effects?.[0]?.name}: ${level}, which labels ${label}`;
+  return [{ fix: grant(`Label ${label}`, { note }), ...(plan && { plan, provenSummary }) }];
 }
 
 function grantsFor({ review, errors }: Refusal, whatIf: WhatIf): Grant[] {
@@ -37,8 +45,7 @@ function grantsFor({ review, errors }: Refusal, whatIf: WhatIf): Grant[] {
   const { engine } = context;
   if (errors.some(({ rule }) => rule === INVALID)) return [];
   const newer = newerRelease(review, whatIf);
-  if (!engine || results[engine]?.allowed !== false)
-    return [...labelGrant(review, whatIf).map((fix) => ({ fix })), ...newer];
+  if (!engine || results[engine]?.allowed !== false) return [...labelGrant(review, whatIf), ...newer];
   const bindings = bindingGrants(engine, review, whatIf);
   const widening = wideningGrant(engine, review, whatIf);
   const ordered = widening?.isNarrow ? [widening, ...bindings] : [...bindings, ...(widening ? [widening] : [])];
@@ -69,7 +76,8 @@ export async function grantOffers(
   const { proven } = await prove(sandbox, tasks, { isOneBatch: true, onError });
   const working = new Set(proven.map(({ option }) => option.edits));
   return merged(
-    found.map(({ fix, plan, errors }) => {
+    found.map(({ fix: tried, plan, provenSummary, errors }) => {
+      const fix = provenSummary && plan && working.has(plan.edits) ? { ...tried, summary: provenSummary } : tried;
       const { diff } = plan && working.has(plan.edits) ? showChanges(planChanges(sandbox.tree, plan.edits)) : {};
       return { fix: diff ? { ...fix, diff, manifest: undefined } : fix, findings: errors };
     }),

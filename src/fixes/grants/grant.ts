@@ -7,6 +7,8 @@ export interface Grant {
   fix: Fix;
   /** How to make it in the repository. */
   plan?: Plan;
+  /** Takes the summary's place once a render has shown that the plan works. */
+  provenSummary?: string;
 }
 
 export function grant(summary: string, more: Partial<Fix> = {}): Fix {
