@@ -4,13 +4,14 @@ import { unlistedGrants } from './hints/unlisted-grant.ts';
 import type { PendingFinding } from './pending.ts';
 import { policyFindings } from './policies.ts';
 import type { ClusterReview } from './review.ts';
-import { verdictFindings } from './verdicts.ts';
+import { guessFindings, verdictFindings } from './verdicts.ts';
 
 /** Everything that one cluster's view of one tree has to say. */
 export function collectFindings(reviewed: ClusterReview): PendingFinding[] {
   const { reviews, units, admission } = reviewed;
   return [
     ...reviews.flatMap((one) => [...verdictFindings(one), ...workloadHints(one)]),
+    ...(reviewed.guesses ?? []).flatMap(guessFindings),
     ...units.flatMap((unit) => valueHints(unit, admission.cluster.name)),
     ...policyFindings(reviewed),
     ...unlistedGrants(reviewed),
