@@ -78,13 +78,20 @@ export function* semanticMistakes(settings: FileSettings): Iterable<Mistake> {
     if (clusters.findIndex((other) => other.name === name) < index)
       yield { path: ['clusters', index, 'name'], message: `two clusters are named "${name}"` };
   }
-  for (const [index, { path }] of (settings.charts ?? []).entries()) {
+  for (const [index, { path, clusters: names = [] }] of (settings.charts ?? []).entries()) {
     if (leavesRoot(normalizePath(path)))
       yield { path: ['charts', index, 'path'], message: `${path} is outside the repository; paths start at its root` };
+    for (const [position, name] of names.entries()) {
+      if (!clusters.some((one) => one.name === name))
+        yield {
+          path: ['charts', index, 'clusters', position],
+          message: `no cluster under clusters is named "${name}"`,
+        };
+    }
   }
-  for (const [index, { rule, workload, path, expires }] of (settings.waivers ?? []).entries()) {
-    if (!rule && !workload && !path)
-      yield { path: ['waivers', index], message: 'a waiver needs a rule, a workload or a path' };
+  for (const [index, { rule, workload, path, switch: key, expires }] of (settings.waivers ?? []).entries()) {
+    if (!rule && !workload && !path && !key)
+      yield { path: ['waivers', index], message: 'a waiver needs a rule, a workload, a path or a switch' };
     if (expires && !isRealDate(expires))
       yield { path: ['waivers', index, 'expires'], message: `${expires} is not a date` };
   }

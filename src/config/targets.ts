@@ -13,6 +13,8 @@ export interface Target {
   settings: ClusterSettings;
   /** Whether the unit that starts at this file is deployed to it. */
   receives: Matcher;
+  /** The names of all configured clusters, if it is one of them. */
+  fleet: readonly string[];
 }
 
 export function targetsOf(settings: FileSettings, flags: Pick<Flags, 'clusters' | 'overrides'>): Target[] {
@@ -34,6 +36,7 @@ export function targetsOf(settings: FileSettings, flags: Pick<Flags, 'clusters' 
       platform,
       settings: merged,
       receives: (file) => !ownPaths || ownPaths(file) || !anyPaths(file),
+      fleet: own ? named.map(({ name }) => name) : [],
     };
   });
   for (const {

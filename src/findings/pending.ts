@@ -18,6 +18,9 @@ export interface PendingFinding {
   container?: string;
   review?: PodReview;
   violation?: Violation;
+  /** For a chart's feature: how its message starts, and the keys of each least set of values that brings it. */
+  condition?: string;
+  switches?: string[][];
 }
 
 /** What makes two findings the same one, wherever their lines are. */

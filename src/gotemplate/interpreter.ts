@@ -86,6 +86,11 @@ export class Interpreter implements Runtime {
   /** Told what decides each `if`, `with` and `range`. */
   protected branching(_node: Branch, _condition: Value): void {}
 
+  /** Runs the side of a branch that its condition chose. */
+  protected taking<T>(_branch: Branch, _condition: Value, _entered: boolean, run: () => T): T {
+    return run();
+  }
+
   private list(nodes: Node[], frame: Frame): Jump {
     for (const node of nodes) {
       spend();
@@ -121,22 +126,29 @@ export class Interpreter implements Runtime {
     frame.guard = guard;
     if (!entered) this.skipped.set(node.body, guard.causes);
     if (entered && node.type === 'with') variables.push({ name: '.', value });
-    const jump = entered && rounds ? undefined : this.list(entered ? node.body : node.otherwise, frame);
-    for (const [index, item] of rounds ?? []) {
-      spend();
-      const own = item.tag.computed ? undefined : item.tag.key;
-      frame.guard = own ? { causes: [own], item: true, outer } : guard;
-      const names = node.pipeline.variables;
-      for (const [position, name] of names.entries()) {
-        bind(name, position < names.length - 1 ? index : item, node.pipeline.assigns, frame);
-      }
-      variables.push({ name: '.', value: item });
-      if (this.list(node.body, frame) === 'break') break;
-      variables.length = declared;
-    }
+    const jump = this.taking(node, value, entered, () =>
+      entered && rounds ? this.rounds(node, rounds, frame) : this.list(entered ? node.body : node.otherwise, frame),
+    );
     variables.length = declared;
     frame.guard = outer;
     return jump;
+  }
+
+  private rounds({ pipeline, body }: Branch, rounds: [Value, Value][], frame: Frame): undefined {
+    const { guard, variables } = frame;
+    const declared = variables.length;
+    for (const [index, item] of rounds) {
+      spend();
+      const own = item.tag.computed ? undefined : item.tag.key;
+      frame.guard = own ? { causes: [own], item: true, outer: guard?.outer } : guard;
+      const names = pipeline.variables;
+      for (const [position, name] of names.entries()) {
+        bind(name, position < names.length - 1 ? index : item, pipeline.assigns, frame);
+      }
+      variables.push({ name: '.', value: item });
+      if (this.list(body, frame) === 'break') break;
+      variables.length = declared;
+    }
   }
 
   private pipeline(pipeline: Pipeline, frame: Frame): Value {

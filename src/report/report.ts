@@ -53,6 +53,8 @@ export interface Finding extends Place {
   muted?: boolean;
   /** With a base: the change touches this line. */
   changed?: boolean;
+  /** For a refusal behind a chart's switches: how the message starts, such as `with backup.enabled=true`. */
+  condition?: string;
   /** The field could not be traced, and this is the closest honest line. */
   approximate?: boolean;
   /** The field's path in the rendered object. */
@@ -183,6 +185,18 @@ export interface Ledger {
   objects: LedgerObject[];
 }
 
+/** How much of one chart the search of switches covered, on one cluster. */
+export interface ChartCoverage {
+  chart: string;
+  cluster: string;
+  /** Its branches that hold a workload, a container, a volume or a security field. */
+  branches: number;
+  reached: number;
+  unreached: (Place & { reason: string })[];
+  /** Switches that seem to get a pod refused, and with which helm would not render. */
+  unconfirmed: string[];
+}
+
 export interface Report {
   version: 1;
   summary: Summary;
@@ -199,6 +213,8 @@ export interface Report {
   /** Custom resources that are known to create pods which cannot be seen offline. */
   notJudged: { kind: string; count: number }[];
   ledger: Ledger;
+  /** Absent when no chart was searched. */
+  features?: ChartCoverage[];
   /** What readers should know about the run as a whole. */
   notes: string[];
   audit?: Audit;

@@ -68,6 +68,7 @@ class FindingLocator {
       unit,
       cluster,
       message,
+      condition: pending.condition,
       ...messageParts(pending),
       file,
       line,

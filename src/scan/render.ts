@@ -11,6 +11,7 @@ import { releaseOf } from '../sources/sources.ts';
 import type { Catalog, RenderContext, Unit } from '../sources/unit.ts';
 import { withDefaultsExcused } from './bare-defaults.ts';
 import type { Discovery } from './discover.ts';
+import { goesTo } from './matrix.ts';
 import { isInScope, neededCandidates } from './scope.ts';
 import type { Tools } from './settings.ts';
 import { reusingUntouched } from './untouched.ts';
@@ -89,8 +90,13 @@ export async function render(
   const { paths, shortcuts, onProgress } = settings;
   const context = contextOf(discovery, target, tools, shortcuts);
   // Another cluster's units are rendered too, for what they claim; a plain chart claims nothing that matters here.
+  const isListed = goesTo(
+    target,
+    discovery.candidates.map(({ unit }) => unit),
+  );
+  const receives = (unit: Unit): boolean => target.receives(unit.place().file) && isListed(unit);
   const own = (shortcuts ? neededCandidates(discovery, paths) : discovery.candidates).filter(
-    ({ unit, wave }) => wave !== WAVES.charts || target.receives(unit.place().file),
+    ({ unit, wave }) => wave !== WAVES.charts || receives(unit),
   );
   // An ignored file is no change, and is not at the base either.
   const isShared = (file: string): boolean => context.tree.entry(file) === reusable?.rendering.context.tree.entry(file);
@@ -102,7 +108,7 @@ export async function render(
   const { units, claimed } = await queue.run(
     canReuse ? reusingUntouched(own, reusable.rendering.all, reusable.changed, isShared) : own,
   );
-  const received = units.filter(({ top }) => target.receives(top.place().file));
+  const received = units.filter(({ top }) => receives(top.definition));
   const all = Object.freeze(await withDeferredBuilt(withDefaultsExcused(received), context));
   return Object.freeze({ target, discovery, context, all, units: all.filter((one) => isInScope(one, paths)), claimed });
 }

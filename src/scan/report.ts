@@ -84,7 +84,13 @@ export type ReportBody = Omit<Report, 'version' | 'summary'>;
 export function reportBody(
   head: readonly ClusterScan[],
   { paths, evident }: Pick<Settings, 'paths' | 'evident'>,
-  { base, findings, unchecked, notes }: Pick<Report, 'base' | 'findings' | 'unchecked' | 'notes'>,
+  {
+    base,
+    findings,
+    unchecked,
+    features,
+    notes,
+  }: Pick<Report, 'base' | 'findings' | 'unchecked' | 'features' | 'notes'>,
 ): ReportBody {
   return {
     clusters: head.map(({ admission: { cluster }, assumptions }) => ({
@@ -102,6 +108,7 @@ export function reportBody(
     skipped: skippedOf(head, paths),
     notJudged: notJudgedOf(head),
     ledger: ledgerOf(head, paths),
+    features,
     notes,
   };
 }

@@ -1,7 +1,8 @@
-// Runs the stages in order: settings, discover, render, pods, admit, images, compare, locate, fix, redact, gate.
+// Runs the stages in order: settings, discover, render, pods, admit, images, features, compare, locate, fix, redact, gate.
 
 import { isDeepStrictEqual } from 'node:util';
 import type { ScanOptions } from '../config/options.ts';
+import { coverageNotes } from '../findings/features.ts';
 import { Waivers } from '../findings/waivers.ts';
 import type { Audit, Report, Unchecked } from '../report/report.ts';
 import type { LineReader } from '../report/text/diagnostics.ts';
@@ -10,6 +11,7 @@ import { unjudgedChangeFindings } from './changed-files.ts';
 import { changedLines } from './changed-lines.ts';
 import { compare, uncheckedUnits } from './compare.ts';
 import { discover } from './discover.ts';
+import { type Features, searchFeatures } from './features.ts';
 import { gate } from './gate.ts';
 import type { ImageReview } from './image-review.ts';
 import { imagesOf } from './images.ts';
@@ -29,6 +31,7 @@ export interface Scan {
   head: readonly ClusterScan[];
   /** Empty without a base. */
   base: readonly ClusterScan[];
+  features: Features;
   located: LocatedFindings;
   unchecked: Unchecked[];
   /** Absent where nothing can be learned of any image. */
@@ -75,7 +78,13 @@ export async function withFindings(
     more: baseImages?.findings ?? [],
     unedited: await uneditedFindings(input.base.config, base, head, settings, tools),
   };
-  const comparison = compare(head, images?.findings ?? [], config, before, settings.loosened);
+  const features = await searchFeatures(head, base, input.base?.changed, settings);
+  const compared = compare(head, images?.findings ?? [], config, before, settings.loosened);
+  const comparison = {
+    ...compared,
+    findings: [...compared.findings, ...features.findings],
+    existing: new Set([...compared.existing, ...features.existing]),
+  };
   const waivers = new Waivers(settings.waivers, settings.now);
   const sawEverything = settings.paths.includes('.') && settings.hasAllTargets && uncheckedUnits(head).size === 0;
   const change = input.base && { scans: base, isChanged: changedLines(input.base, tree) };
@@ -85,10 +94,10 @@ export async function withFindings(
       input.base && change
         ? unjudgedChangeFindings(input.base, head, settings, change.isChanged, found, unchecked)
         : [],
-    upkeep: () => waivers.findings(config, sawEverything),
+    upkeep: () => waivers.findings(config, (waiver) => sawEverything && features.sawAllFor(waiver)),
   };
   const located = locateAll(comparison, waivers, late, change);
-  return Object.freeze({ input, head, base, located, unchecked, images, fixed: comparison.fixed });
+  return Object.freeze({ input, head, base, features, located, unchecked, images, fixed: comparison.fixed });
 }
 
 export async function runScan(input: ScanInput): Promise<Readonly<Scan>> {
@@ -100,7 +109,7 @@ export async function resultOf(
   scan: Scan,
   more?: { audit: Audit; scans: readonly ClusterScan[] },
 ): Promise<ScanResult> {
-  const { input, head, base } = scan;
+  const { input, head, base, features } = scan;
   const { settings } = input;
   const { tree } = input.head;
   const hasErrors = [...scan.located.findings.values()].some(
@@ -115,9 +124,16 @@ export async function resultOf(
     base: input.base && { commit: input.base.sha, policyFrom: input.policy === input.base.config ? 'base' : 'head' },
     findings,
     unchecked: scan.unchecked,
-    notes: [...input.notes, ...located.notes, ...baseFailureNotes(base, findings)],
+    features: features.charts.length > 0 ? features.charts : undefined,
+    notes: [
+      ...input.notes,
+      ...located.notes,
+      ...features.notes,
+      ...coverageNotes(features.charts),
+      ...baseFailureNotes(base, findings),
+    ],
   });
-  const scans = [...head, ...base, ...(more?.scans ?? [])];
+  const scans = [...head, ...base, ...features.scans, ...(more?.scans ?? [])];
   const redacted = redact(more ? { ...body, audit: more.audit } : body, scans);
   return { report: gate(redacted, settings.failOn, scan.fixed), readLine: lineReader(tree, head) };
 }

@@ -45,10 +45,14 @@ export function fixedFolderOf(pattern: string): string {
   return folderOf(`${pattern.replace(/[*?[{\\].*/s, '')}x`);
 }
 
+export function pathPattern(written: string): string {
+  return normalizePath(written).replace(/^\/+/, '').normalize() || '.';
+}
+
 /** Matches a path that a pattern names, or that lies in a folder that one names. Patterns start at the root. */
 export function pathMatcher(patterns: readonly string[]): Matcher {
   if (patterns.length === 0) return () => false;
-  const literals = patterns.map((pattern) => normalizePath(pattern).replace(/^\/+/, '').normalize() || '.');
+  const literals = patterns.map(pathPattern);
   const matchers = literals.map(globMatcher);
   return (path) =>
     [path.normalize(), ...ancestorsOf(path.normalize())].some(

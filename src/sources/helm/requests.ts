@@ -49,6 +49,7 @@ function fromConfig({ origin }: Config, chart: ChartSettings, index: number): Ch
     folder: normalizePath(chart.path),
     release: chart.release,
     namespace: chart.namespace,
+    clusters: chart.clusters,
     files,
     values,
     namedAt: origin.locate([...base, 'path']),
@@ -71,7 +72,10 @@ export function chartRequests(
   const configured = [...byFolder.values()].flatMap((same) =>
     same.map((request) => {
       const last = request.files.findLast((file) => 'path' in file)?.path;
-      const label = [request.namespace, request.release].filter(Boolean).join('/') || (last && nameOf(last));
+      const label =
+        [request.namespace, request.release].filter(Boolean).join('/') ||
+        (last && nameOf(last)) ||
+        request.clusters?.join(', ');
       return same.length > 1 ? { ...request, label } : request;
     }),
   );
@@ -83,7 +87,10 @@ export function chartRequests(
     .flatMap((folder): ChartRequest[] => {
       const variants =
         settings.variants && !isGiven(folder) ? variantFiles(tree, folder).filter((file) => !isExcluded(file)) : [];
-      return [{ folder, files: [], values: [] }, ...variants.map((file) => variantOf(folder, file))];
+      return [
+        { folder, files: [], values: [], standsAlone: !isGiven(folder) },
+        ...variants.map((file) => variantOf(folder, file)),
+      ];
     });
   return [...configured, ...plain].map((request) =>
     isGiven(request.folder)

@@ -3,9 +3,10 @@ import { stringAt } from '../../base/json.ts';
 import type { Place } from '../../base/origin.ts';
 import { joinPath, relativePath } from '../../tree/paths.ts';
 import type { Tree } from '../../tree/tree.ts';
-import { defineUnit } from '../session.ts';
+import { defineUnit, type Producer, type RenderSession } from '../session.ts';
 import type { Unit } from '../unit.ts';
 import { isTest } from './hooks.ts';
+import type { Release } from './release.ts';
 import { type ValuesSource, valuesFromFile } from './values.ts';
 
 /** One way to deploy a chart of the repository. */
@@ -23,6 +24,15 @@ export interface ChartRequest {
   variant?: boolean;
   /** Set when the configuration names it. */
   namedAt?: Place;
+  /** The clusters that it goes to. Default: all. */
+  clusters?: readonly string[];
+  /** Nothing says how the chart is deployed, so its switches are searched. */
+  standsAlone?: boolean;
+  skipsSchema?: boolean;
+}
+
+interface ChartUnit extends Unit {
+  chart: ChartRequest;
 }
 
 // Helm's tracer is much code to load, and many repositories have no chart.
@@ -30,18 +40,52 @@ const helmModules = lazy(() => Promise.all([import('./chart.ts'), import('./rend
 
 /** The values files that a chart keeps for its own tests and environments. */
 export function variantFiles(tree: Tree, folder: string): string[] {
-  const own = tree.list(folder).filter((name) => /^values-.+\.ya?ml$/.test(name));
+  const own = tree.list(folder).filter((name) => /^values[-.].+\.ya?ml$/.test(name) && !/\bschema\b/i.test(name));
   const tests = tree.list(joinPath(folder, 'ci')).filter((name) => /-values\.ya?ml$/.test(name));
   return [...own, ...tests.map((name) => `ci/${name}`)].map((name) => joinPath(folder, name));
 }
 
 export function variantOf(folder: string, path: string): ChartRequest {
-  return { folder, files: [{ path }], values: [], label: relativePath(folder, path), variant: true };
+  return { folder, files: [{ path }], values: [], label: relativePath(folder, path), variant: true, standsAlone: true };
 }
 
-export function chartUnit(request: ChartRequest): Unit {
+/** What a unit was made from, if it is a chart of the repository. */
+export function requestOf(unit: Unit | ChartUnit): ChartRequest | undefined {
+  return 'chart' in unit ? unit.chart : undefined;
+}
+
+function placeOfChart(folder: string): Place {
+  return { file: joinPath(folder, 'Chart.yaml'), line: 1 };
+}
+
+export async function wantedRelease(
+  request: ChartRequest,
+  { repository, context }: RenderSession,
+): Promise<Omit<Release, 'capabilities'>> {
+  const { folder, namespace = context.namespace, namedAt, skipsSchema } = request;
+  const [{ loadChart }] = await helmModules();
+  // Read first, so that they count as inputs whatever else fails.
+  const values = [
+    ...request.files.flatMap((file) =>
+      'path' in file ? valuesFromFile(repository, file.path, () => file.namedAt ?? placeOfChart(folder)) : file,
+    ),
+    ...request.values,
+  ];
+  const chart = await loadChart(repository, folder, () => namedAt ?? placeOfChart(folder));
+  // Helm refuses a release name that is too long or not lower case; a chart's own name may be either.
+  const name =
+    request.release ??
+    chart.name
+      .toLowerCase()
+      .replace(/[^a-z0-9]+/g, '-')
+      .slice(0, 53)
+      .replace(/^-|-$/g, '');
+  return { chart, name, namespace, values, skipsSchema };
+}
+
+export function chartUnit(request: ChartRequest): ChartUnit {
   const { folder, label, namespace, variant, namedAt } = request;
-  const place = (): Place => ({ file: joinPath(folder, 'Chart.yaml'), line: 1 });
+  const place = (): Place => placeOfChart(folder);
   const howToSet = (key: string): string =>
     `give it with --set ${key}=VALUE, or in a values file under charts in .podgate.yaml`;
   const unit = {
@@ -58,31 +102,15 @@ export function chartUnit(request: ChartRequest): Unit {
       values: [...request.files, ...request.values].map((one) => ('path' in one ? one.path : one.value)),
     },
   } as const;
-  return defineUnit(unit, async (session) => {
-    const [{ loadChart }, { renderRelease }] = await helmModules();
-    const fileSource = session.repository;
-    // Read first, so that they count as inputs whatever else fails.
-    const values = [
-      ...request.files.flatMap((file) =>
-        'path' in file ? valuesFromFile(fileSource, file.path, () => file.namedAt ?? place()) : file,
-      ),
-      ...request.values,
-    ].map((source) => (variant ? { ...source, isTrial: true } : source));
-    const chart = await loadChart(fileSource, folder, () => namedAt ?? place());
-    if (stringAt(chart.metadata.value, 'type') === 'library') {
+  const produce: Producer = async (session) => {
+    const release = await wantedRelease(request, session);
+    if (stringAt(release.chart.metadata.value, 'type') === 'library') {
       session.setAside(place(), 'library-chart', 'a library chart renders nothing by itself');
       return [];
     }
-    // Helm refuses a release name that is too long or not lower case; a chart's own name may be either.
-    const name =
-      request.release ??
-      chart.name
-        .toLowerCase()
-        .replace(/[^a-z0-9]+/g, '-')
-        .slice(0, 53)
-        .replace(/^-|-$/g, '');
-    const release = { chart, name, namespace: namespace ?? session.context.namespace, values };
+    const [, { renderRelease }] = await helmModules();
     const { manifests } = await renderRelease(release, session, howToSet);
     return manifests.map((object) => (isTest(object.value) ? { ...object, isTest: true } : object));
-  });
+  };
+  return { ...defineUnit(unit, produce), chart: request };
 }

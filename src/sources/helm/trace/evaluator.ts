@@ -43,18 +43,18 @@ export function bounded<T>(work: () => T): T | undefined {
 }
 
 /** Splits as helm does, which wants nothing after the dashes, and trims each document. */
-function documentsOf(pieces: Piece[]): Printed[] {
+export function splitOutput(pieces: Piece[]): (Printed | YamlError)[] {
   const rope = new Rope(pieces);
   const separators = [...rope.text.matchAll(/^\s*---|\n---/g)];
   const starts = [0, ...separators.map((match) => match.index + match[0].length)];
-  return starts.flatMap((start, index) => {
+  return starts.flatMap((start, index): (Printed | YamlError)[] => {
     const text = rope.text.slice(start, separators[index]?.index);
     if (text.trim() === '') return [];
     const own = rope.slice(start + text.length - text.trimStart().length, start + text.trimEnd().length);
     try {
       return [new Printed(new Rope([...own, { text: '\n', tag: { line: 1, computed: true } }]))];
     } catch (error) {
-      if (error instanceof YamlError) return [];
+      if (error instanceof YamlError) return [error];
       throw error;
     }
   });
@@ -121,12 +121,10 @@ export class Evaluator {
     const values = fromJson(changed(this.values, edits) ?? {}, { key: this.rootKey, line: 1 });
     const top = contextOf(this.release, this.top, values);
     const runs = files.map((file) => {
-      const dot = file.scope.prefix.reduce(subchartOf, top);
-      entriesOf(dot).set('Template', builtin({ Name: file.name, BasePath: `${file.scope.folder}/templates` }));
       const interpreter = new SteadyInterpreter((name) => this.library.lookUp(name), mode === 'alone');
-      const pieces = interpreter.run(programOf(file).body, dot);
+      const pieces = interpreter.run(programOf(file).body, dotOf(file, top));
       const read = (): TemplateOutput => ({
-        documents: documentsOf(pieces),
+        documents: splitOutput(pieces).filter((one) => one instanceof Printed),
         reads: interpreter.reads,
         skipped: interpreter.skipped,
       });
@@ -138,4 +136,11 @@ export class Evaluator {
 
 function subchartOf(context: Value, name: string | number): Value {
   return entriesOf(entriesOf(context).get('Subcharts') ?? NIL).get(String(name)) ?? NIL;
+}
+
+/** What a template starts with, given what the top chart's do. */
+export function dotOf({ name, scope }: TemplateFile, top: Value): Value {
+  const dot = scope.prefix.reduce(subchartOf, top);
+  entriesOf(dot).set('Template', builtin({ Name: name, BasePath: `${scope.folder}/templates` }));
+  return dot;
 }

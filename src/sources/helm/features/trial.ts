@@ -1,0 +1,116 @@
+// Evaluates a chart with some values changed, without helm. Only the templates that read one of them are run again.
+
+import { lazy, remember } from '../../../base/collections.ts';
+import { type JsonObject, objectAt } from '../../../base/json.ts';
+import { Printed } from '../../../gotemplate/printed.ts';
+import type { Piece } from '../../../gotemplate/rope.ts';
+import { Key } from '../../../gotemplate/tag.ts';
+import { fromJson } from '../../../gotemplate/value.ts';
+import type { Release } from '../release.ts';
+import { contextOf } from '../trace/builtins.ts';
+import { bounded, dotOf, splitOutput } from '../trace/evaluator.ts';
+import { Library, programOf, type TemplateFile } from '../trace/library.ts';
+import { allScopes, coalesce, type Scope, scopeOf, switchedOn } from '../trace/scopes.ts';
+import { mergeValues } from '../values.ts';
+import { type Assignment, asValues, idOfValues } from './assignments.ts';
+import { BranchIndex } from './branches.ts';
+import { Explorer } from './explorer.ts';
+
+export interface TemplateRun {
+  file: TemplateFile;
+  explorer: Explorer;
+  /** Undefined when the template could not be evaluated, or printed something that is not YAML. */
+  documents: Printed[] | undefined;
+}
+
+export interface Trial {
+  assignments: readonly Assignment[];
+  /** What the templates saw. */
+  values: JsonObject;
+  /** One for each template that makes pods. */
+  runs: readonly TemplateRun[];
+  /** Runs the other templates too, which may refuse the values. */
+  allRuns(): TemplateRun[];
+}
+
+function wholeDocumentsOf(pieces: Piece[]): Printed[] | undefined {
+  const parts = splitOutput(pieces);
+  return parts.every((one) => one instanceof Printed) ? parts : undefined;
+}
+
+function readsAny({ explorer }: TemplateRun, keys: readonly Key[]): boolean {
+  const isInWhole = (key: Key | undefined): boolean => !!key && (explorer.usedWhole.has(key) || isInWhole(key.parent));
+  return keys.some((key) => explorer.reads.has(key) || isInWhole(key));
+}
+
+export class Trials {
+  readonly rootKey = new Key();
+  /** With every dependency, switched on or not. */
+  readonly top: Scope;
+  readonly branches: BranchIndex;
+  readonly podTemplates: readonly TemplateFile[];
+  readonly defaults: Trial;
+  private readonly libraries = new Map<string, Library>();
+  private readonly tried = new Map<string, Trial>();
+
+  constructor(
+    private readonly release: Release,
+    workloadKinds: string,
+  ) {
+    this.top = scopeOf(release.chart);
+    const library = this.libraryOf(this.top);
+    this.branches = new BranchIndex(library, workloadKinds);
+    this.podTemplates = [...library.files.values()].filter((file) => bounded(() => this.branches.makesPods(file)));
+    this.defaults = this.evaluate([]);
+  }
+
+  get count(): number {
+    return this.tried.size;
+  }
+
+  with(assignments: readonly Assignment[]): Trial {
+    if (assignments.length === 0) return this.defaults;
+    return remember(this.tried, idOfValues(assignments), () => this.evaluate(assignments, this.defaults));
+  }
+
+  private libraryOf(top: Scope): Library {
+    const folders = allScopes(top).map(({ folder }) => folder);
+    return remember(this.libraries, folders.join('\0'), () => new Library(top));
+  }
+
+  private evaluate(assignments: readonly Assignment[], before?: Trial): Trial {
+    const { release, rootKey } = this;
+    const given = objectAt(mergeValues([...release.values, ...asValues(assignments, release.chart.defaults)]));
+    const top = switchedOn(this.top, given);
+    const library = this.libraryOf(top);
+    const values = coalesce(top, given);
+    const run = (file: TemplateFile): TemplateRun => {
+      const explorer = new Explorer((name) => library.lookUp(name), true);
+      const context = contextOf(release, top, fromJson(values, { key: rootKey, line: 1 }));
+      const pieces = bounded(() => explorer.run(programOf(file).body, dotOf(file, context)));
+      const documents = lazy(() => pieces && bounded(() => wholeDocumentsOf(pieces)));
+      return {
+        file,
+        explorer,
+        get documents() {
+          return documents();
+        },
+      };
+    };
+    // A global is copied to each subchart, under another key.
+    const keys = assignments.flatMap(({ path }) =>
+      allScopes(top).flatMap(({ prefix }, index) =>
+        index === 0 || path[0] === 'global' ? rootKey.below([...prefix, ...path]) : [],
+      ),
+    );
+    const runs = this.podTemplates.flatMap((file) => {
+      const earlier = before?.runs.find((one) => one.file === file);
+      return library.files.has(file.name) ? (earlier && !readsAny(earlier, keys) ? earlier : run(file)) : [];
+    });
+    const others = (): TemplateFile[] =>
+      [...library.files.values()].filter(
+        ({ name, isPartial }) => !isPartial && !runs.some(({ file }) => file.name === name),
+      );
+    return { assignments, values, runs, allRuns: lazy(() => [...runs, ...others().map(run)]) };
+  }
+}
