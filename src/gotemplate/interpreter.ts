@@ -14,13 +14,13 @@ interface Variable {
 }
 
 /** The state of one template or `include`. The dot is the variable named `.`. */
-interface Frame {
+export interface Frame {
   variables: Variable[];
   guard: Guard | undefined;
   output: Piece[];
 }
 
-type Jump = 'break' | 'continue' | undefined;
+export type Jump = 'break' | 'continue' | undefined;
 
 const MOST_INCLUDES = 100;
 const MOST_KEY_DEPTH = 32;
@@ -35,6 +35,7 @@ export class Interpreter implements Runtime {
   private depth = 0;
   /** What an absent value prints as. Helm blanks Go's `<no value>`. */
   protected readonly absentText: string = '';
+  protected readonly shortCircuits: boolean = true;
 
   /** @param skipsChecksums leaves out what only feeds a digest: often whole templates, for one annotation. */
   constructor(
@@ -91,7 +92,7 @@ export class Interpreter implements Runtime {
     return run();
   }
 
-  private list(nodes: Node[], frame: Frame): Jump {
+  protected list(nodes: Node[], frame: Frame): Jump {
     for (const node of nodes) {
       spend();
       if (node.type === 'text') emit(node.pieces, frame, frame.guard);
@@ -170,7 +171,7 @@ export class Interpreter implements Runtime {
     for (const operand of rest) {
       const value = this.operand(operand, [], tag, frame);
       args.push(value);
-      if (stopsAt && value.data !== OPAQUE && isTruthy(value) === (stopsAt === 'or')) break;
+      if (stopsAt && this.shortCircuits && value.data !== OPAQUE && isTruthy(value) === (stopsAt === 'or')) break;
     }
     if (piped) args.push(piped);
     return this.operand(head, args, tag, frame);

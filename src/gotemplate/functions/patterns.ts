@@ -1,5 +1,5 @@
 import { type Context, createContext, Script } from 'node:vm';
-import { lazy } from '../../base/collections.ts';
+import { lazy, remember } from '../../base/collections.ts';
 import { escapeRegExp } from '../../base/words.ts';
 import { Exhausted, spend, spendOnText } from '../budget.ts';
 import { textOf } from '../print.ts';
@@ -50,8 +50,15 @@ function compile(pattern: string): RegExp {
   return new RegExp(source, `g${flags}`);
 }
 
+// The time limit costs more than most matches, and helpers match the same names again and again.
+const recent = new Map<string, RegExpExecArray[]>();
+const MOST_REMEMBERED = 1000;
+const LONGEST_REMEMBERED = 1000;
+
 function matches(pattern: string, text: string): RegExpExecArray[] {
-  const found = inLimitedTime(() => [...text.matchAll(compile(pattern))]);
+  const match = (): RegExpExecArray[] => inLimitedTime(() => [...text.matchAll(compile(pattern))]);
+  if (recent.size > MOST_REMEMBERED) recent.clear();
+  const found = text.length > LONGEST_REMEMBERED ? match() : remember(recent, `${pattern}\0${text}`, match);
   spend(found.length);
   // Go ignores an empty match that touches the one before it.
   const endOf = (match: RegExpExecArray | undefined): number => (match ? match.index + match[0].length : -1);

@@ -27,7 +27,7 @@ export interface Chart {
   name: string;
   version: string | undefined;
   fileSource: FileSource;
-  /** Within `space`. */
+  /** Within `fileSource`. */
   folder: string;
   /** Chart.yaml. */
   metadata: Sourced;

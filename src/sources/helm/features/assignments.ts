@@ -22,6 +22,8 @@ export interface Assignment {
    * `filler`: it switches nothing, and only lets the chart render.
    */
   role: 'exact' | 'any' | 'filler';
+  /** The value is made up, and stands for any but this one. */
+  unlike?: string;
 }
 
 export const PLACEHOLDER = 'example';
@@ -72,7 +74,8 @@ export function switchesIn(assignments: readonly Assignment[]): Assignment[] {
 }
 
 /** Such as `backup.enabled=true` or `backup.bucket set`. */
-export function describeAssignment({ path, value, role }: Assignment): string {
+export function describeAssignment({ path, value, role, unlike }: Assignment): string {
+  if (unlike !== undefined) return `${formatPath(path)} other than ${unlike}`;
   const written = typeof value === 'string' && value !== '' ? value : JSON.stringify(value);
   return role === 'exact' ? `${formatPath(path)}=${written}` : `${formatPath(path)} set`;
 }

@@ -1,9 +1,10 @@
 // Decides, from the text of a chart's templates, which of them make pods and which of their branches matter.
 
-import { remember } from '../../../base/collections.ts';
+import { lazy, remember, unique } from '../../../base/collections.ts';
 import type { Branch, Node, Operand, Pipeline } from '../../../gotemplate/syntax.ts';
-import type { Tag } from '../../../gotemplate/tag.ts';
+import type { Key, Tag } from '../../../gotemplate/tag.ts';
 import { type Library, programOf, type TemplateFile } from '../trace/library.ts';
+import { sliced } from './slice.ts';
 
 /** The body of an `if`, `with` or `range`, or its `else`. */
 export type Side = Node[];
@@ -30,6 +31,7 @@ const SECURITY_FIELD = keyNamed(
     'seccompProfile|appArmorProfile|seLinuxOptions|serviceAccountName|runtimeClassName',
 );
 const SECURITY_ITEM = /^\s*- ["']?(?:ALL|(?:SYS|NET|IPC|DAC|AUDIT|MAC)_[A-Z_]+)\b|(?:apparmor|seccomp)\.security\./m;
+const COMPARISON = /\b(?:eq|ne) [$\w.]*\.Values\.([\w.]+) "([^"]+)"/g;
 const COMPUTED_KIND = /^kind:[ \t"']*\0/m;
 
 function namesIncludedBy({ commands }: Pipeline): string[] {
@@ -39,6 +41,10 @@ function namesIncludedBy({ commands }: Pipeline): string[] {
     const isInclude = head.type === 'function' && head.name === 'include' && name?.type === 'constant';
     return [...(isInclude ? [String(name.value.data)] : []), ...command.flatMap(within)];
   });
+}
+
+function operandsOf({ commands }: Pipeline): Operand[] {
+  return commands.flat().flatMap((operand) => (operand.type === 'group' ? operandsOf(operand.pipeline) : operand));
 }
 
 function isBranch(node: Node): node is Branch {
@@ -64,7 +70,11 @@ export class BranchIndex {
   private readonly ownTexts = new WeakMap<Side, string>();
   private readonly holdings = new WeakMap<Side, Holdings>();
   private readonly leading = new WeakMap<Side, boolean>();
+  private readonly tested = new Map<TemplateFile, ReadonlySet<string>>();
   private readonly workload: RegExp;
+  private readonly comparisons = lazy(() =>
+    [...this.library.files.values()].flatMap(({ blob }) => [...blob.text.matchAll(COMPARISON)]),
+  );
 
   /** @param workloadKinds a regular expression's source. */
   constructor(
@@ -75,14 +85,16 @@ export class BranchIndex {
   }
 
   private included(side: Side): Side[] {
-    const names = side.flatMap((node) => (node.type === 'action' ? namesIncludedBy(node.pipeline) : []));
+    const names = sliced(side).flatMap((node) => (node.type === 'action' ? namesIncludedBy(node.pipeline) : []));
     return names.map((name) => this.library.lookUp(name) ?? []);
   }
 
   /** What a side prints whatever the branches within it do. An action stands as a null character. */
   private ownText(side: Side): string {
     return remember(this.ownTexts, side, () =>
-      side.map((node) => (node.type === 'text' ? node.pieces.map(({ text }) => text).join('') : '\0')).join(''),
+      sliced(side)
+        .map((node) => (node.type === 'text' ? node.pieces.map(({ text }) => text).join('') : '\0'))
+        .join(''),
     );
   }
 
@@ -91,7 +103,7 @@ export class BranchIndex {
     if (seen.has(side)) return;
     seen.add(side);
     yield side;
-    for (const inner of [...side.filter(isBranch).flatMap(sidesOf), ...this.included(side)])
+    for (const inner of [...sliced(side).filter(isBranch).flatMap(sidesOf), ...this.included(side)])
       yield* this.reachableFrom(inner, seen);
   }
 
@@ -115,12 +127,46 @@ export class BranchIndex {
   }
 
   /** Whether it holds something, or leads to what may: a branch within it, or one that tests a variable which it sets. */
-  matters(side: Side): boolean {
-    const assigns = (node: Node): boolean => node.type === 'action' && node.pipeline.assigns;
+  matters(side: Side, file: TemplateFile): boolean {
+    const setsTested = (node: Node): boolean =>
+      node.type === 'action' &&
+      node.pipeline.assigns &&
+      node.pipeline.variables.some((name) => this.testedIn(file).has(name));
+    return this.leadsToAny(side) || side.some(setsTested);
+  }
+
+  private leadsToAny(side: Side): boolean {
+    return remember(this.leading, side, () =>
+      [...this.reachableFrom(side)].some((one) => holdsAny(this.holdingsOf(one))),
+    );
+  }
+
+  /** The variables on which some branch that holds something depends. */
+  private testedIn(file: TemplateFile): ReadonlySet<string> {
+    const namesOf = ({ pipeline }: Branch): string[] =>
+      operandsOf(pipeline).flatMap((one) => (one.type === 'variable' ? one.name : []));
     return remember(
-      this.leading,
-      side,
-      () => side.some(assigns) || [...this.reachableFrom(side)].some((one) => holdsAny(this.holdingsOf(one))),
+      this.tested,
+      file,
+      () =>
+        new Set(
+          this.branchesOf(file)
+            .filter((branch) => sidesOf(branch).some((side) => this.leadsToAny(side)))
+            .flatMap(namesOf),
+        ),
+    );
+  }
+
+  private branchesOf(file: TemplateFile): Branch[] {
+    return [...this.reachableFrom(programOf(file).body)].flatMap((side) => sliced(side).filter(isBranch));
+  }
+
+  wordsComparedWith({ path }: Key): string[] {
+    const written = path.join('.');
+    return unique(
+      this.comparisons().flatMap(([, key = '', word = '']) =>
+        written === key || written.endsWith(`.${key}`) ? word : [],
+      ),
     );
   }
 
@@ -133,8 +179,7 @@ export class BranchIndex {
 
   /** The sides that hold something themselves, among all that a template may run. */
   sidesThatHold(file: TemplateFile): [Branch, Side][] {
-    return [...this.reachableFrom(programOf(file).body)]
-      .flatMap((side) => side.filter(isBranch))
+    return this.branchesOf(file)
       .flatMap((branch) => sidesOf(branch).map((side): [Branch, Side] => [branch, side]))
       .filter(([, side]) => holdsAny(this.holdingsOf(side)));
   }

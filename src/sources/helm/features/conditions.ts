@@ -2,8 +2,8 @@
 
 import { remember, uniqueBy } from '../../../base/collections.ts';
 import { at, isObject, type Json, type JsonObject } from '../../../base/json.ts';
-import type { Key } from '../../../gotemplate/tag.ts';
-import { causesOf, isTruthy, itemsOf, NIL, OPAQUE, toJson } from '../../../gotemplate/value.ts';
+import { type Key, UNWRITTEN } from '../../../gotemplate/tag.ts';
+import { causesOf, fromJson, isTruthy, itemsOf, NIL, OPAQUE, toJson } from '../../../gotemplate/value.ts';
 import { emptied } from '../trace/switches.ts';
 import { type Assignment, idOfValues, PLACEHOLDER, placeholderAt } from './assignments.ts';
 import type { Decision, Explained } from './explorer.ts';
@@ -31,6 +31,11 @@ export function keysAround(decision: Decision | undefined): Key[] {
   return decision ? [...keysOf(decision.condition), ...keysAround(decision.outer)] : [];
 }
 
+/** Those of the named templates that printed it, or one of its arguments. */
+function decisionsBehind({ call }: Explained): readonly Decision[] {
+  return !call || call.name === 'include' ? (call?.decisions ?? []) : call.args.flatMap(decisionsBehind);
+}
+
 function best(ways: Way[]): Way[] {
   return uniqueBy(ways, idOfValues).slice(0, MOST_WAYS);
 }
@@ -43,8 +48,14 @@ function product(lists: Way[][]): Way[] {
 export class ConditionSolver {
   private readonly solved = [new WeakMap<Explained, Way[]>(), new WeakMap<Explained, Way[]>()] as const;
 
-  /** @param values what the template saw. */
-  constructor(private readonly values: JsonObject) {}
+  /**
+   * @param values what the template saw.
+   * @param wordsFor the words that the chart compares a key with.
+   */
+  constructor(
+    private readonly values: JsonObject,
+    private readonly wordsFor: (key: Key) => string[],
+  ) {}
 
   waysToTurn({ branch, condition, entered }: Decision, depth = 0): Way[] {
     const ways = this.waysTo(condition, !entered, depth);
@@ -85,7 +96,9 @@ export class ConditionSolver {
       case 'contains':
       case 'hasPrefix':
       case 'hasSuffix':
-        return this.comparing(second, [first], wanted, depth);
+      case 'regexFind':
+      case 'regexMatch':
+        return /^[\w./-]*$/.test(String(first.data)) ? this.comparing(second, [first], wanted, depth) : [];
       case 'has':
         return [
           ...this.comparing(first, itemsOf(second), wanted, depth),
@@ -120,12 +133,13 @@ export class ConditionSolver {
   }
 
   private toggling(value: Explained, wanted: boolean): Way[] {
-    const isSet = (json: Json | undefined): boolean =>
-      Object.keys(json ?? {}).length > 0 || (!!json && typeof json !== 'object');
     return causesOf(value).flatMap((key) => {
       const current = this.current(key);
-      const isTurned = typeof current === 'boolean' || isSet(current) !== wanted;
-      return key.parent && isTurned ? [[this.toggled(key, !isSet(current))]] : [];
+      const isSet = isTruthy(fromJson(current ?? null, UNWRITTEN));
+      // Taking a whole block of the defaults away breaks a chart, unless it asks for the block by name.
+      const isBlock = isSet && isObject(current) && (value.call !== undefined || key !== value.tag.key);
+      const turns = typeof current === 'boolean' || (isSet !== wanted && !isBlock);
+      return key.parent && turns ? [[this.toggled(key, !isSet)]] : [];
     });
   }
 
@@ -134,7 +148,8 @@ export class ConditionSolver {
     // A branch that was entered is the likelier cause of what was printed.
     return printing
       .toSorted((a, b) => Number(b.entered) - Number(a.entered))
-      .flatMap((decision) => this.waysToTurn(decision, depth).slice(0, 2));
+      .flatMap((decision) => this.waysToTurn(decision, depth).slice(0, 2))
+      .filter((way) => way.every(({ value }) => value !== null));
   }
 
   private assigning(subject: Explained, value: Json): Way[] {
@@ -151,22 +166,23 @@ export class ConditionSolver {
       [left, right],
       [right, left],
     ]);
-    const printedBy = ({ call }: Explained): Decision[] => [
-      ...(call?.decisions ?? []),
-      ...(call?.args ?? []).flatMap((arg) => (call?.name === 'include' ? [] : printedBy(arg))),
-    ];
     return sides.flatMap(([subject, other]) => {
       const literal = toJson(other);
-      const different =
-        typeof literal === 'number'
-          ? literal + 1
-          : ['true', 'false'].includes(String(literal))
-            ? String(literal) === 'false'
-            : PLACEHOLDER;
-      const direct =
-        equal || literal ? this.assigning(subject, equal ? literal : different) : this.toggling(subject, true);
-      return [...direct, ...this.turningAny(printedBy(subject), depth)];
+      const direct = equal ? this.assigning(subject, literal) : this.differing(subject, literal);
+      return [...direct, ...this.turningAny(decisionsBehind(subject), depth)];
     });
+  }
+
+  /** Another word that the chart compares the key with comes first: a made-up one may be refused. */
+  private differing(subject: Explained, literal: Json): Way[] {
+    if (literal === null || literal === '') return this.toggling(subject, true);
+    if (typeof literal === 'number') return this.assigning(subject, literal + 1);
+    if (/^(?:true|false)$/.test(String(literal))) return this.assigning(subject, String(literal) === 'false');
+    const known = causesOf(subject).flatMap((key) => this.wordsFor(key).filter((word) => word !== literal));
+    const madeUp = this.assigning(subject, PLACEHOLDER).map((way) =>
+      way.map((one) => ({ ...one, unlike: String(literal) })),
+    );
+    return [...known.flatMap((word) => this.assigning(subject, word)), ...madeUp];
   }
 
   /** @param greater whether the left is to be the greater. */

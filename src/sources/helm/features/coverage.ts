@@ -36,6 +36,7 @@ export function coverageOf({ trials, goals }: FeatureSearch, absent: readonly De
     return place ? { branch, side, place } : [];
   });
   const whyNot = (branch: Branch, side: Side): string => {
+    if (goals.broken.has(side)) return 'the template gives no valid YAML with it';
     if (!sidesOf(branch).some((one) => goals.isReached(one))) return 'what lies around it was not reached';
     return goals.wasTried(side) ? 'no values that were tried reach it' : 'its condition gives no value to try';
   };

@@ -1,10 +1,13 @@
 // Runs a template and records how it chose: each condition, what it was computed from, and what the template insisted on.
 
 import { remember } from '../../../base/collections.ts';
+import type { Frame, Jump } from '../../../gotemplate/interpreter.ts';
+import { textOf } from '../../../gotemplate/print.ts';
 import { SteadyInterpreter } from '../../../gotemplate/stand-ins.ts';
-import type { Branch } from '../../../gotemplate/syntax.ts';
+import type { Branch, Node } from '../../../gotemplate/syntax.ts';
 import type { Guard, Key, Tag } from '../../../gotemplate/tag.ts';
-import { Dict, type Value } from '../../../gotemplate/value.ts';
+import { Dict, isTruthy, NIL, type Value } from '../../../gotemplate/value.ts';
+import { sliced } from './slice.ts';
 
 /** One evaluation of a branch's condition. */
 export interface Decision {
@@ -22,7 +25,7 @@ export interface Explained extends Value {
 /** Their result is one of their arguments, and another could take its place. */
 export const CHOOSERS: ReadonlySet<string> = new Set(['and', 'or', 'default', 'coalesce', 'ternary']);
 /** They look at one entry of a map, or only hand it on. */
-const SELECTIVE = new Set(['include', 'tpl', 'dict', 'list', 'index', 'get', 'dig', 'default']);
+const SELECTIVE = new Set(['include', 'tpl', 'dict', 'list', 'index', 'get', 'dig', 'hasKey', 'not', ...CHOOSERS]);
 const NO_DECISIONS: readonly Decision[] = [];
 
 export class Explorer extends SteadyInterpreter {
@@ -39,12 +42,15 @@ export class Explorer extends SteadyInterpreter {
   readonly absentMaps = new Set<Key>();
   /** The branches around each call of `fail`. */
   readonly failures: (Decision | undefined)[] = [];
+  /** What `and` does not get to is needed too, once the rest is true. */
+  protected override readonly shortCircuits = false;
   private current: Decision | undefined;
 
   protected override taking<T>(branch: Branch, condition: Value, entered: boolean, run: () => T): T {
     const outer = this.current;
     const { key } = condition.tag;
-    if (key) for (const keys of [this.optional, this.usedWhole]) keys.add(key);
+    if (key) this.optional.add(key);
+    if (key && (branch.type === 'range' || !entered)) this.usedWhole.add(key);
     this.current = { branch, condition, entered, outer };
     this.decisions.push(this.current);
     try {
@@ -52,6 +58,10 @@ export class Explorer extends SteadyInterpreter {
     } finally {
       this.current = outer;
     }
+  }
+
+  protected override list(nodes: Node[], frame: Frame): Jump {
+    return super.list(sliced(nodes), frame);
   }
 
   override member(owner: Value, name: string | number): Value {
@@ -67,12 +77,16 @@ export class Explorer extends SteadyInterpreter {
   }
 
   protected override call(name: string, args: Value[], tag: Tag, guard: Guard | undefined): Explained {
-    for (const { data, tag: own } of args) {
+    for (const arg of args) {
+      const { data, tag: own } = arg;
       if (!own.key) continue;
       if (CHOOSERS.has(name) || name === 'not' || name === 'empty') this.optional.add(own.key);
       if (name === 'required' && (data === null || data === '')) this.required.add(own.key);
-      if ((data instanceof Dict || Array.isArray(data)) && !SELECTIVE.has(name)) this.usedWhole.add(own.key);
+      if ((data instanceof Dict || Array.isArray(data)) && !(SELECTIVE.has(name) && isTruthy(arg)))
+        this.usedWhole.add(own.key);
     }
+    const asked = name === 'hasKey' ? this.member(args[0] ?? NIL, textOf(args[1] ?? NIL)).tag.key : undefined;
+    if (asked) this.optional.add(asked);
     if (name === 'fail') this.failures.push(this.current);
     const start = this.decisions.length;
     const result = super.call(name, args, tag, guard);

@@ -2,10 +2,11 @@
 
 import { INVALID } from '../../../admission/chain.ts';
 import type { Violation } from '../../../admission/violation.ts';
-import { at, type Json, type Path, startsWith } from '../../../base/json.ts';
+import { type Json, type Path, startsWith } from '../../../base/json.ts';
 import type { Printed } from '../../../gotemplate/printed.ts';
-import { UNWRITTEN } from '../../../gotemplate/tag.ts';
-import { switchesIn } from './assignments.ts';
+import { type Key, switchesOf } from '../../../gotemplate/tag.ts';
+import { existingPart } from '../trace/align.ts';
+import { type Assignment, switchesIn } from './assignments.ts';
 import { readsInPlaceholders } from './fillers.ts';
 import type { Trial } from './trial.ts';
 
@@ -65,18 +66,60 @@ export class KnownFaults {
   }
 }
 
-/** A placeholder of the wrong type is the search's own mistake. */
-export function isOfPlaceholder({ violation }: Fault, { assignments }: Pick<Trial, 'assignments'>): boolean {
-  return violation.rule === INVALID && assignments.some(({ role }) => role !== 'exact');
+/** The assignment whose value is printed as the refused field, or as the block that lacks it. */
+function assignmentPrinted({ path, document }: PrintedFault, { assignments }: Trial): Assignment | undefined {
+  const { key, computed } = document.tagAt(existingPart(document.value, path));
+  return key && !computed ? assignments.find((one) => startsWith(key.path, one.path)) : undefined;
 }
 
-/** Whether a switch of the trial is the refused field itself: it is named after the field, or printed as its value. */
-export function isAskedFor({ violation, path, document }: PrintedFault, trial: Trial): boolean {
-  const given = [...switchesIn(trial.assignments), ...readsInPlaceholders(trial)];
-  const fields = violation.path.filter((name) => typeof name === 'string' && !GENERIC.test(name));
-  const isNamed = (name: string | number, field: string | number): boolean =>
-    String(name).toLowerCase().includes(String(field).toLowerCase().replace(/s$/, ''));
-  if (given.some((one) => one.path.some((name) => fields.some((field) => isNamed(name, field))))) return true;
-  const { key, computed } = at(document.value, ...path) === undefined ? UNWRITTEN : document.tagAt(path);
-  return key !== undefined && !computed && trial.assignments.some((one) => startsWith(key.path, one.path));
+/** The keys that switched on the text where a fault lies, or that are printed there. */
+export function keysBehind({ path, document }: PrintedFault): Key[] {
+  const existing = existingPart(document.value, path);
+  return [document.labelAt(existing), document.tagAt(existing)].flatMap((tag) => [
+    ...(tag.key ? [tag.key] : []),
+    ...switchesOf(tag),
+  ]);
+}
+
+/** A placeholder of the wrong type, or a value that cannot be empty, is the search's own mistake. */
+export function isOfWrongType({ violation }: Fault, assignments: readonly Assignment[]): boolean {
+  return (
+    violation.rule === INVALID &&
+    assignments.some(({ role, value }) => role !== 'exact' || value === null || value === '')
+  );
+}
+
+/** It lies in what the search made up, as in a container that the user would write whole. */
+export function isOfPlaceholder(fault: PrintedFault, trial: Trial): boolean {
+  if (trial.assignments.every(({ role }) => role === 'exact')) return isOfWrongType(fault, trial.assignments);
+  const isTheirs = isNamedAfterField(readsInPlaceholders(trial), fault);
+  return (
+    isOfWrongType(fault, trial.assignments) ||
+    isTheirs ||
+    (assignmentPrinted(fault, trial)?.role ?? 'exact') !== 'exact'
+  );
+}
+
+function isNamedAfterField(keys: readonly { path: Path }[], { violation }: Fault): boolean {
+  const causes = (violation.causes ?? []).flatMap((cause) => ('path' in cause ? cause.path : []));
+  const fields = [...violation.path, ...causes].flatMap((name) =>
+    typeof name === 'string' && !GENERIC.test(name) ? name.toLowerCase().replace(/s$/, '') : [],
+  );
+  return keys.some(({ path }) =>
+    path.some((name) => fields.some((field) => String(name).toLowerCase().includes(field))),
+  );
+}
+
+/**
+ * Whether a switch is the refused field itself: it is named after one of the fields, or it is printed as each of them.
+ * What follows from such a switch is asked for too, as host ports follow from hostNetwork.
+ */
+export function isAskedFor(faults: readonly PrintedFault[], trial: Trial): boolean {
+  const printed = faults.filter((fault) => assignmentPrinted(fault, trial));
+  const follows = ({ violation: { causes = [] } }: Fault): boolean =>
+    causes.some((cause) => 'path' in cause && printed.some(({ violation }) => startsWith(violation.path, cause.path)));
+  return (
+    faults.some((fault) => isNamedAfterField(switchesIn(trial.assignments), fault)) ||
+    faults.every((fault) => printed.includes(fault) || follows(fault))
+  );
 }

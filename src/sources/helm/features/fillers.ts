@@ -3,7 +3,7 @@
 import { at, isObject, type Json, startsWith } from '../../../base/json.ts';
 import type { Key } from '../../../gotemplate/tag.ts';
 import { type Assignment, combined, contradicts, fillerAt } from './assignments.ts';
-import { ConditionSolver, type Way } from './conditions.ts';
+import type { Way } from './conditions.ts';
 import type { Decision } from './explorer.ts';
 import type { TemplateRun, Trial, Trials } from './trial.ts';
 
@@ -64,9 +64,13 @@ function adding(trials: Trials, start: Trial, needs: (trial: Trial) => Assignmen
 export function completed(trials: Trials, assignments: readonly Assignment[]): Trial {
   return adding(trials, trials.with(assignments), (trial) => [
     ...shapes(trial),
-    ...required(trial.runs),
     ...blanksOfBroken(trial, trials.defaults),
   ]);
+}
+
+/** The same, with the values that its pod templates require. Only helm minds their absence. */
+export function withRequired(trial: Trial): Assignment[] {
+  return combined(required(trial.runs), trial.assignments);
 }
 
 function failuresOf(trial: Trial): (Decision | undefined)[] {
@@ -75,7 +79,7 @@ function failuresOf(trial: Trial): (Decision | undefined)[] {
 
 function wayAroundFailure(trials: Trials, trial: Trial): Way {
   const failures = failuresOf(trial);
-  const solver = new ConditionSolver(trial.values);
+  const solver = trials.solverFor(trial);
   const around = (decision: Decision | undefined): Way[] =>
     decision ? [...solver.waysToTurn(decision), ...around(decision.outer)] : [];
   const ways = around(failures[0])

@@ -2,13 +2,15 @@
 
 import { isDeepStrictEqual } from 'node:util';
 import { remember } from '../../../base/collections.ts';
-import { at, startsWith } from '../../../base/json.ts';
+import { at, type Path, startsWith } from '../../../base/json.ts';
 import type { Key } from '../../../gotemplate/tag.ts';
 import type { TemplateFile } from '../trace/library.ts';
+import { allScopes } from '../trace/scopes.ts';
 import { type Assignment, combined, contradicts, idOfValues, switchesIn } from './assignments.ts';
 import type { Side } from './branches.ts';
-import { ConditionSolver, keysAround, type Way } from './conditions.ts';
+import { type ConditionSolver, keysAround, keysOf, type Way } from './conditions.ts';
 import type { Decision } from './explorer.ts';
+import { switchingOn } from './open.ts';
 import type { TemplateRun, Trial, Trials } from './trial.ts';
 
 /** A side of a branch to reach, or a boolean to flip. */
@@ -16,19 +18,28 @@ export interface Goal {
   assignments: Assignment[];
   /** The keys that decide whether its place is run. */
   needs: ReadonlySet<Key>;
-  /** The faults that are there before its last step. */
-  inherited: ReadonlySet<string>;
   target?: { file: TemplateFile; side: Side };
   /** It may harden a pod, and so hide what another switch breaks. */
   goesAlone?: boolean;
+  /** It sets a security field by name, so whatever it breaks is asked for. It is only there to reach its side. */
+  isExpected?: boolean;
 }
 
 const MOST_SWITCHES = 8;
 /** A range over a long list decides once for each item, and a few of them stand for all. */
 const MOST_TRIES_OF_A_SIDE = 6;
 
+const SECURITY_NAME =
+  /securityContext|^(?:host(?:Network|PID|IPC|Port)|privileged|allowPrivilegeEscalation|runAsNonRoot)$/i;
+
+function setsSecurityField({ path }: { path: Path }): boolean {
+  return path.some((name) => SECURITY_NAME.test(String(name)));
+}
+
 export class Goals {
   private readonly reached = new Map<Side, Set<TemplateFile>>();
+  /** The sides that were run when their template's output could not be read. */
+  readonly broken = new Map<Side, Set<TemplateFile>>();
   private readonly tries = new Map<TemplateFile, Map<Side, Set<string>>>();
   private readonly flipped = new Set<Key>();
   private readonly seen = new WeakSet<TemplateRun>();
@@ -50,40 +61,61 @@ export class Goals {
   /** Marks what a trial has reached. A template whose output cannot be read has shown nothing. */
   record({ runs }: Trial): void {
     for (const { file, explorer, documents } of runs) {
-      for (const { branch, entered } of documents ? explorer.decisions : [])
-        remember(this.reached, entered ? branch.body : branch.otherwise, () => new Set()).add(file);
+      for (const { branch, entered } of explorer.decisions)
+        remember(documents ? this.reached : this.broken, entered ? branch.body : branch.otherwise, () => new Set()).add(
+          file,
+        );
     }
   }
 
-  /** What lies one step beyond a trial of these goals. */
-  beyond(trial: Trial, members: readonly Goal[], inherited: ReadonlySet<string>): Goal[] {
-    const solver = new ConditionSolver(trial.values);
-    const step = (way: Way, around: Key[], more?: Partial<Goal>): Goal[] => {
-      const needs = new Set(around);
-      const isNeeded = ({ path }: Assignment): boolean =>
-        around.some((key) => this.trials.rootKey.below(path).holds(key));
-      const leading = members.filter(({ assignments }) => assignments.some(isNeeded));
-      const before = (leading.length > 0 || members.length > 1 ? leading : members).flatMap(
-        ({ assignments }) => assignments,
-      );
-      const assignments = combined(before, way);
-      const isSound = !way.some((one) => before.some((other) => contradicts(one, other)));
-      return isSound && way.length > 0 && switchesIn(assignments).length <= MOST_SWITCHES
-        ? [{ assignments, needs, inherited, ...more }]
-        : [];
-    };
+  /** What lies one step beyond a trial. */
+  beyond(trial: Trial): Goal[] {
+    const solver = this.trials.solverFor(trial);
     return trial.runs.flatMap((run) => {
       if (this.seen.has(run)) return [];
       this.seen.add(run);
-      const turns = run.explorer.decisions.flatMap((decision) =>
-        this.turns(run.file, decision, solver).flatMap(([way, more]) => step(way, keysAround(decision), more)),
+      const { file, explorer } = run;
+      const turns = explorer.decisions.flatMap((decision) =>
+        this.turns(file, decision, solver).flatMap(([way, more]) => this.step(trial, file, way, [decision], more)),
       );
-      const flips = [...run.explorer.readWithin].flatMap(([key, places]) => {
-        const way = this.flip(run.file, key, trial);
-        return way ? step(way, [...places].flatMap(keysAround)) : [];
+      const flips = [...explorer.readWithin].flatMap(([key, places]) => {
+        const way = this.flip(file, key, trial);
+        const testing = (): Decision[] => explorer.decisions.filter(({ condition }) => keysOf(condition).has(key));
+        return way ? this.step(trial, file, way, [...places, ...testing()]) : [];
       });
       return [...turns, ...flips];
     });
+  }
+
+  /** Takes from the trial only the switches that lead to those places. */
+  private step(
+    trial: Trial,
+    file: TemplateFile,
+    way: Way,
+    places: (Decision | undefined)[],
+    more?: Partial<Goal>,
+  ): Goal[] {
+    const { rootKey, top, defaults } = this.trials;
+    const enabling = allScopes(top).flatMap(({ dependency, folder, prefix }) =>
+      dependency && file.name.startsWith(`${folder}/`) ? switchingOn(dependency, prefix.slice(0, -1)) : [],
+    );
+    const needs = new Set([
+      ...places.flatMap(keysAround),
+      ...[...enabling, ...way].map(({ path }) => rootKey.below(path)),
+    ]);
+    const leads = ({ path }: Assignment): boolean => [...needs].some((key) => rootKey.below(path).holds(key));
+    const kept = switchesIn(trial.assignments).filter(
+      (one) => leads(one) && !way.some((other) => contradicts(one, other)),
+    );
+    // A way may only take back what another goal of the trial set.
+    const assignments = combined(
+      kept,
+      way.filter(({ path, value }) => at(defaults.values, ...path) !== value),
+    );
+    const isExpected = assignments.some(setsSecurityField);
+    return assignments.length > 0 && assignments.length <= MOST_SWITCHES
+      ? [{ assignments, needs, isExpected, ...more }]
+      : [];
   }
 
   /** Another maintainer's chart is searched only through the keys that this one's values.yaml offers. */
@@ -98,7 +130,7 @@ export class Goals {
     if (this.isReached(side, file)) return [];
     const onlyHardens = (one: Side): boolean =>
       branches.holdingsOf(one).securityField && !branches.holdingsOf(one).container;
-    const matters = branches.matters(side);
+    const matters = branches.matters(side, file);
     if (!matters && !onlyHardens(taken)) return [];
     const tries = remember(
       remember(this.tries, file, () => new Map<Side, Set<string>>()),
@@ -110,16 +142,17 @@ export class Goals {
       matters || typeof value === 'boolean' || (role === 'exact' && !!value && !Array.isArray(value)) || role === 'any';
     return solver.waysToTurn(decision).flatMap((way): [Way, Partial<Goal>][] => {
       const id = idOfValues(way);
-      if (tries.has(id) || tries.size >= MOST_TRIES_OF_A_SIDE) return [];
+      const isExpected = way.some(setsSecurityField);
+      if ((isExpected && !matters) || tries.has(id) || tries.size >= MOST_TRIES_OF_A_SIDE) return [];
       if (!way.every((one) => isMeant(one) && this.isOffered(file, one))) return [];
       tries.add(id);
-      return [[way, { target: { file, side }, goesAlone: onlyHardens(side) }]];
+      return [[way, { target: { file, side }, goesAlone: onlyHardens(side) && !isExpected }]];
     });
   }
 
   /** A boolean may change a pod with no branch of its own, as in `privileged: {{ or .a .b }}`. */
   private flip(file: TemplateFile, key: Key, { values, assignments }: Trial): Way | undefined {
-    if (this.flipped.has(key)) return undefined;
+    if (this.flipped.has(key) || setsSecurityField(key)) return undefined;
     const { path } = key;
     const value = at(values, ...path);
     if (
@@ -141,7 +174,8 @@ export class Goals {
           (b.needs.has(this.trials.rootKey.below(one.path)) &&
             !b.assignments.some(({ path }) => isDeepStrictEqual(path, one.path))),
       );
-    const fits = (a: Goal, b: Goal): boolean => !a.goesAlone && !b.goesAlone && !disturbs(a, b) && !disturbs(b, a);
+    const fits = (a: Goal, b: Goal): boolean =>
+      a.isExpected === b.isExpected && !a.goesAlone && !b.goesAlone && !disturbs(a, b) && !disturbs(b, a);
     const groups: Goal[][] = [];
     for (const goal of goals) {
       const group = groups.find((members) => members.every((member) => fits(goal, member)));

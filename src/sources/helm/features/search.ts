@@ -12,11 +12,13 @@ import {
   idOfFault,
   isAskedFor,
   isOfPlaceholder,
+  isOfWrongType,
   type Judge,
   KnownFaults,
+  keysBehind,
   type PrintedFault,
 } from './faults.ts';
-import { completed } from './fillers.ts';
+import { completed, withRequired } from './fillers.ts';
 import { type Goal, Goals } from './goals.ts';
 import { switchingOn } from './open.ts';
 import type { TemplateRun, Trial, Trials } from './trial.ts';
@@ -29,9 +31,13 @@ export interface Feature {
   isAskedFor: boolean;
 }
 
+interface Found {
+  trial: Trial;
+  faults: Set<string>;
+}
+
 /** Bounds the cost of a chart whose branches never settle. What it leaves is reported as not reached. */
 const MOST_STEPS = 40_000_000;
-const NONE: ReadonlySet<string> = new Set();
 
 export function halves<T>(items: readonly T[]): T[][] {
   const middle = Math.ceil(items.length / 2);
@@ -42,7 +48,7 @@ export class FeatureSearch {
   readonly goals: Goals;
   /** The values that first reached each side. */
   readonly reachedBy = new Map<Side, readonly Assignment[]>();
-  private readonly found = new Map<string, Feature>();
+  private readonly found = new Map<string, Found>();
   private readonly faultsOfRuns = new WeakMap<TemplateRun, PrintedFault[]>();
   private readonly known: KnownFaults;
 
@@ -60,7 +66,7 @@ export class FeatureSearch {
     const { goals, trials } = this;
     const limit = stepsTaken() + MOST_STEPS;
     goals.record(trials.defaults);
-    let pending = [...goals.beyond(trials.defaults, [], NONE), ...this.dependencyGoals()];
+    let pending = [...goals.beyond(trials.defaults), ...this.dependencyGoals()];
     while (pending.length > 0) {
       // Of several ways to one side, the later wait to see whether the first gets there.
       const ways = [...groupBy(pending, (goal) => goal.target?.side ?? goal).values()];
@@ -69,7 +75,11 @@ export class FeatureSearch {
       const next = goals.grouped(first).flatMap((group) => (stepsTaken() < limit ? this.attempt(group) : []));
       pending = [...later, ...next].filter((goal) => goals.isOpen(goal));
     }
-    return [...this.found.values()];
+    return [...this.found.values()].map((found) => ({
+      assignments: withRequired(found.trial),
+      faults: found.faults,
+      isAskedFor: this.isAskedFor(found),
+    }));
   }
 
   /** The faults that these values bring, beyond those of the defaults. */
@@ -82,7 +92,7 @@ export class FeatureSearch {
     const predicted = this.faultsOf(this.trials.with(assignments)).map(idOfFault);
     return (
       this.known.newAmong([fault]).length > 0 &&
-      !isOfPlaceholder(fault, { assignments }) &&
+      !isOfWrongType(fault, assignments) &&
       !predicted.includes(idOfFault(fault))
     );
   }
@@ -98,54 +108,98 @@ export class FeatureSearch {
   }
 
   private dependencyGoals(): Goal[] {
-    const on = new Set(this.trials.defaults.runs.map(({ file }) => file.scope));
+    const on = new Set(this.trials.defaults.runs.map(({ file }) => file.scope.folder));
+    const makesPods = ({ folder }: Scope): boolean =>
+      this.trials.podTemplates.some(({ name }) => name.startsWith(`${folder}/`));
     const switchesOf = (scope: Scope, parent: Scope): Assignment[][] => {
-      const own = scope.dependency && !on.has(scope) ? switchingOn(scope.dependency, parent.prefix) : [];
+      const own =
+        scope.dependency && !on.has(scope.folder) && makesPods(scope)
+          ? switchingOn(scope.dependency, parent.prefix)
+          : [];
       const inner = scope.children.flatMap((child) => switchesOf(child, scope));
       return [own, ...(scope.chart.fileSource.isLocal ? inner.map((way) => [...own, ...way]) : [])];
     };
     const { top } = this.trials;
     return switchesOf(top, top).flatMap((assignments) =>
-      assignments.length > 0 ? { assignments, needs: new Set<Key>(), inherited: NONE, goesAlone: true } : [],
+      assignments.length > 0 ? { assignments, needs: new Set<Key>(), goesAlone: true } : [],
     );
   }
 
-  /** Tries goals together, and halves the group only if something in it goes wrong. Gives the goals beyond them. */
+  /** Tries goals together, and gives the goals beyond them. */
   private attempt(group: readonly Goal[]): Goal[] {
     const { goals } = this;
     const members = group.filter((goal) => goals.isOpen(goal));
     if (members.length === 0) return [];
     const trial = completed(this.trials, combined(...members.map(({ assignments }) => assignments)));
-    const inherited = new Set(members.flatMap((goal) => [...goal.inherited]));
-    const fresh = this.newFaults(trial).filter((fault) => !inherited.has(idOfFault(fault)));
-    if (members.length > 1 && (fresh.length > 0 || trial.runs.some(({ documents }) => !documents)))
+    if (members.length > 1 && trial.runs.some(({ documents }) => !documents))
       return halves(members).flatMap((half) => this.attempt(half));
     goals.record(trial);
     for (const { target, assignments } of members)
       if (target && goals.isReached(target.side)) remember(this.reachedBy, target.side, () => assignments);
-    for (const fault of fresh) this.attribute(fault, trial);
-    return goals.beyond(trial, members, new Set([...inherited, ...fresh.map(idOfFault)]));
+    if (!members[0]?.isExpected) this.attribute(trial);
+    const beyond = goals.beyond(trial);
+    // Another member may have stood in the way.
+    const missed = members.length > 1 ? members.filter((goal) => goal.target && goals.isOpen(goal)) : [];
+    const retries = missed.length === members.length ? halves(missed) : [missed];
+    return [...beyond, ...retries.flatMap((retry) => this.attempt(retry))];
   }
 
-  /** Drops each switch that the fault does not need. */
-  private attribute(fault: PrintedFault, trial: Trial): void {
-    const id = idOfFault(fault);
-    let least = trial;
-    for (const one of switchesIn(trial.assignments)) {
-      const without = completed(
-        this.trials,
-        switchesIn(least.assignments).filter(({ path }) => !startsWith(path, one.path)),
-      );
-      if (this.newFaults(without).some((other) => idOfFault(other) === id)) least = without;
+  private trialOf(switches: readonly Assignment[]): Trial {
+    return completed(this.trials, switches);
+  }
+
+  /** Finds the switches behind each new fault of a trial. */
+  private attribute(trial: Trial): void {
+    const switches = switchesIn(trial.assignments);
+    const given = new Set(switches.map((one) => idOfValues([one])));
+    const isAmongThem = ({ trial: { assignments } }: Found): boolean =>
+      switchesIn(assignments).every((one) => given.has(idOfValues([one])));
+    const causes = new Set<Found>();
+    for (const fault of this.newFaults(trial)) {
+      const id = idOfFault(fault);
+      let found = [...this.found.values()].find((one) => one.faults.has(id) && isAmongThem(one));
+      if (!found) {
+        const least = this.leastFor(fault, trial);
+        found = remember(this.found, idOfValues(switchesIn(least.assignments)), () => ({
+          trial: least,
+          faults: new Set(),
+        }));
+        found.faults.add(id);
+      }
+      causes.add(found);
     }
-    const { assignments } = least;
-    const feature = remember(this.found, idOfValues(switchesIn(assignments)), () => ({
-      assignments,
-      faults: new Set<string>(),
-      isAskedFor: false,
-    }));
-    feature.faults.add(id);
-    // What follows from such a switch is asked for too, as host ports follow from hostNetwork.
-    feature.isAskedFor ||= this.newFaults(least).some((other) => idOfFault(other) === id && isAskedFor(other, least));
+    // A switch that is asked for may hide another with the same fault, so the rest are tried without it.
+    const hiding = [...causes]
+      .filter((one) => this.isAskedFor(one))
+      .flatMap((one) => switchesIn(one.trial.assignments).slice(-1));
+    const rest = switches.filter(({ path }) => !hiding.some((one) => startsWith(path, one.path)));
+    if (rest.length > 0 && rest.length < switches.length) this.attribute(this.trialOf(rest));
+  }
+
+  private isAskedFor({ trial, faults }: Found): boolean {
+    return isAskedFor(
+      this.newFaults(trial).filter((fault) => faults.has(idOfFault(fault))),
+      trial,
+    );
+  }
+
+  /** Starts from the switches around the fault's own text, and drops each that it does not need. */
+  private leastFor(fault: PrintedFault, trial: Trial): Trial {
+    const id = idOfFault(fault);
+    const shows = (switches: readonly Assignment[]): boolean =>
+      this.newFaults(this.trialOf(switches)).some((other) => idOfFault(other) === id);
+    const around = keysBehind(fault);
+    const suspects = switchesIn(trial.assignments).filter(({ path }) =>
+      around.some((key) => startsWith(key.path, path)),
+    );
+    let least = suspects.length > 0 && shows(suspects) ? suspects : switchesIn(trial.assignments);
+    for (let size = Math.ceil(least.length / 2); size >= 1; size = size === 1 ? 0 : Math.ceil(size / 2)) {
+      for (let start = 0; start < least.length; ) {
+        const without = least.toSpliced(start, size);
+        if (shows(without)) least = without;
+        else start += size;
+      }
+    }
+    return shows(least) ? this.trialOf(least) : trial;
   }
 }

@@ -1,6 +1,6 @@
 // Evaluates a chart with some values changed, without helm. Only the templates that read one of them are run again.
 
-import { lazy, remember } from '../../../base/collections.ts';
+import { groupBy, lazy, remember } from '../../../base/collections.ts';
 import { type JsonObject, objectAt } from '../../../base/json.ts';
 import { Printed } from '../../../gotemplate/printed.ts';
 import type { Piece } from '../../../gotemplate/rope.ts';
@@ -14,6 +14,7 @@ import { allScopes, coalesce, type Scope, scopeOf, switchedOn } from '../trace/s
 import { mergeValues } from '../values.ts';
 import { type Assignment, asValues, idOfValues } from './assignments.ts';
 import { BranchIndex } from './branches.ts';
+import { ConditionSolver } from './conditions.ts';
 import { Explorer } from './explorer.ts';
 
 export interface TemplateRun {
@@ -51,6 +52,7 @@ export class Trials {
   readonly podTemplates: readonly TemplateFile[];
   readonly defaults: Trial;
   private readonly libraries = new Map<string, Library>();
+  private readonly earlierRuns = new Map<TemplateFile, [readonly Assignment[], TemplateRun][]>();
   private readonly tried = new Map<string, Trial>();
 
   constructor(
@@ -64,13 +66,13 @@ export class Trials {
     this.defaults = this.evaluate([]);
   }
 
-  get count(): number {
-    return this.tried.size;
+  solverFor({ values }: Trial): ConditionSolver {
+    return new ConditionSolver(values, (key) => this.branches.wordsComparedWith(key));
   }
 
   with(assignments: readonly Assignment[]): Trial {
     if (assignments.length === 0) return this.defaults;
-    return remember(this.tried, idOfValues(assignments), () => this.evaluate(assignments, this.defaults));
+    return remember(this.tried, idOfValues(assignments), () => this.evaluate(assignments));
   }
 
   private libraryOf(top: Scope): Library {
@@ -78,7 +80,18 @@ export class Trials {
     return remember(this.libraries, folders.join('\0'), () => new Library(top));
   }
 
-  private evaluate(assignments: readonly Assignment[], before?: Trial): Trial {
+  private keysBetween(some: readonly Assignment[], others: readonly Assignment[]): Key[] {
+    const counts = groupBy([...some, ...others], (one) => idOfValues([one]));
+    const paths = [...counts.values()].flatMap(([{ path }, twin]) => (twin ? [] : [path]));
+    // A global is copied to each subchart, under another key.
+    return paths.flatMap((path) =>
+      (path[0] === 'global' ? allScopes(this.top) : [this.top]).map(({ prefix }) =>
+        this.rootKey.below([...prefix, ...path]),
+      ),
+    );
+  }
+
+  private evaluate(assignments: readonly Assignment[]): Trial {
     const { release, rootKey } = this;
     const given = objectAt(mergeValues([...release.values, ...asValues(assignments, release.chart.defaults)]));
     const top = switchedOn(this.top, given);
@@ -97,15 +110,19 @@ export class Trials {
         },
       };
     };
-    // A global is copied to each subchart, under another key.
-    const keys = assignments.flatMap(({ path }) =>
-      allScopes(top).flatMap(({ prefix }, index) =>
-        index === 0 || path[0] === 'global' ? rootKey.below([...prefix, ...path]) : [],
-      ),
-    );
+    const differences = new Map<readonly Assignment[], Key[]>();
     const runs = this.podTemplates.flatMap((file) => {
-      const earlier = before?.runs.find((one) => one.file === file);
-      return library.files.has(file.name) ? (earlier && !readsAny(earlier, keys) ? earlier : run(file)) : [];
+      if (!library.files.has(file.name)) return [];
+      const earlier = remember(this.earlierRuns, file, () => []);
+      const same = earlier.find(
+        ([then, one]) =>
+          !readsAny(
+            one,
+            remember(differences, then, () => this.keysBetween(then, assignments)),
+          ),
+      );
+      if (!same) earlier.push([assignments, run(file)]);
+      return (same ?? earlier.at(-1))?.[1] ?? [];
     });
     const others = (): TemplateFile[] =>
       [...library.files.values()].filter(
