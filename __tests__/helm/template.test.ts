@@ -72,6 +72,7 @@ test('functions and built-in objects give what helm’s give', async () => {
     'list (splitList " " .Values.text) (split "." "a.b") (splitn "." 2 "a.b.c") | toJson',
     '"a\\nb" | indent 2 | nindent 1 | sha256sum',
     'list (regexMatch "(?i)^hello" .Values.text) (regexFind "[[:upper:]]o" .Values.text) (regexFindAll "l+" .Values.text -1) | toJson',
+    'regexReplaceAll "[[:space:]]+" .Values.text "_"',
     'list (regexReplaceAll "(l+)o" .Values.text "$1.") (regexReplaceAll "a*" "baac" "-") (regexSplit "o" .Values.text 2) | toJson',
     'list (semverCompare ">=1.21-0" "v1.21.0-gke.1") (semverCompare "<1.25" "1.25.0") (semverCompare ">1, !=1.2.3" "1.2.3") | toJson',
     'list (semverCompare "^1.8-0 || 3.x" "3.1") (semver "v1.2.3").Minor | toJson',

@@ -153,11 +153,27 @@ export interface UpgradeAudit {
   unchecked: (Place & { reason: string })[];
 }
 
+/** Without a verdict, helm refuses the values. */
+export interface FeatureVerdict {
+  cluster: string;
+  admitted?: boolean;
+  /** The strictest level that all its pods would pass. */
+  strictest?: Level;
+}
+
+export interface FeatureTable {
+  chart: string;
+  /** The first has no switches, and stands for the defaults. */
+  rows: { switches: string[]; verdicts: FeatureVerdict[] }[];
+}
+
 export interface Audit {
   namespaces: NamespaceAudit[];
   /** Those that expire within 30 days, or have expired. */
   waivers: WaiverAudit[];
   upgrades: UpgradeAudit[];
+  /** For the charts that stand alone and have features. Absent when there is none. */
+  features?: FeatureTable[];
 }
 
 export interface LedgerFile {

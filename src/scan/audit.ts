@@ -76,5 +76,11 @@ export async function auditResult(options: ScanOptions): Promise<ScanResult> {
     upgrades.push(upgradeOf(today, then));
   }
   const waivers = expiringWaivers(input.head.config, input.settings.now);
-  return resultOf(scan, { audit: { namespaces: scan.head.flatMap(namespaceAudits), waivers, upgrades }, scans });
+  const tables =
+    scan.features.scans.length > 0 ? await (await import('./feature-tables.ts')).featureTables(scan.head) : [];
+  const features = tables.length > 0 ? tables : undefined;
+  return resultOf(scan, {
+    audit: { namespaces: scan.head.flatMap(namespaceAudits), waivers, upgrades, features },
+    scans,
+  });
 }

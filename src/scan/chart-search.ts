@@ -24,6 +24,7 @@ import { type Feature, FeatureSearch, halves } from '../sources/helm/features/se
 import { Trials } from '../sources/helm/features/trial.ts';
 import { isTest } from '../sources/helm/hooks.ts';
 import { type ChartRequest, chartUnit } from '../sources/helm/unit.ts';
+import { mayDifferOnUpgrade } from '../sources/helm/upgrade.ts';
 import { RenderedUnit } from '../sources/rendered-unit.ts';
 import { RenderSession } from '../sources/session.ts';
 import { type ClusterScan, reviewPods } from './admit.ts';
@@ -56,7 +57,7 @@ export class ChartSearch {
     private readonly unit: RenderedUnit,
     private readonly request: ChartRequest,
     private readonly chart: OpenChart,
-    reported: readonly PodReview[],
+    private readonly reported: readonly PodReview[],
     private readonly violationsOf: ViolationsOf,
   ) {
     const kinds = scan.context.reader.kinds.pattern((role) => role === 'workload');
@@ -71,6 +72,20 @@ export class ChartSearch {
   ): Promise<ChartSearch> {
     const chart = await openChart(request, new RenderSession(scan.context, unit.definition));
     return new ChartSearch(scan, unit, request, chart, reviews, violationsOf);
+  }
+
+  /** The same search of the chart as an upgrade renders it, if that may differ. */
+  ofUpgrade(): ChartSearch | undefined {
+    const { scan, unit, request, chart, reported, violationsOf } = this;
+    if (!mayDifferOnUpgrade(chart.release)) return undefined;
+    return new ChartSearch(
+      scan,
+      unit,
+      request,
+      { ...chart, release: { ...chart.release, isUpgrade: true } },
+      reported,
+      violationsOf,
+    );
   }
 
   coverage(): BranchCoverage {
@@ -131,8 +146,12 @@ export class ChartSearch {
     return { reviews, added: switchesIn(assignments).filter((one) => !wanted.includes(one)) };
   }
 
+  async refusals(): Promise<ConfirmedFault[]> {
+    return this.confirm(this.search.run().filter(({ isAskedFor }) => !isAskedFor));
+  }
+
   /** Features that do not disturb one another share one render. */
-  async confirm(features: readonly Feature[]): Promise<ConfirmedFault[]> {
+  private async confirm(features: readonly Feature[]): Promise<ConfirmedFault[]> {
     const [first, second] = features;
     if (!first) return [];
     const { search } = this;

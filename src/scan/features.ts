@@ -5,6 +5,7 @@ import pLimit from 'p-limit';
 import type { Severity } from '../admission/violation.ts';
 import { lazy, unique } from '../base/collections.ts';
 import { messageOf } from '../base/errors.ts';
+import { byPlace } from '../base/origin.ts';
 import type { Waiver } from '../config/config.ts';
 import type { Settings } from '../config/settings.ts';
 import { compareFindings } from '../findings/compare.ts';
@@ -35,10 +36,18 @@ async function searchCluster(scan: ClusterScan, charts: readonly LoneChart[], se
   const searchChart = async (chart: LoneChart): Promise<{ findings: PendingFinding[]; coverage: ChartCoverage }[]> => {
     const { folder } = chart.request;
     try {
-      const search = await ChartSearch.of(scan, chart, errorsOf);
-      const faults = await search.confirm(search.search.run().filter(({ isAskedFor }) => !isAskedFor));
-      const { branches, unreached } = search.coverage();
-      const unconfirmed = search.unconfirmed.map(({ assignments }) => describeSwitches(assignments));
+      const install = await ChartSearch.of(scan, chart, errorsOf);
+      const faults = await install.refusals();
+      const { branches, unreached: left } = install.coverage();
+      const upgrade = left.length > 0 ? install.ofUpgrade() : undefined;
+      faults.push(...((await upgrade?.refusals()) ?? []));
+      const stillLeft = upgrade?.coverage().unreached ?? left;
+      const unreached = left.filter((one) => stillLeft.some((other) => byPlace(one, other) === 0));
+      const unconfirmed = unique(
+        [...install.unconfirmed, ...(upgrade?.unconfirmed ?? [])].map(({ assignments }) =>
+          describeSwitches(assignments),
+        ),
+      );
       const coverage = {
         chart: folder,
         cluster: scan.target.name,

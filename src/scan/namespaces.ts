@@ -1,18 +1,17 @@
 // Decides, for an audit, how far each namespace could be tightened. One that is seen only in part is never advised to be.
 
-import { stagesOf, type Verdict } from '../admission/chain.ts';
+import type { Verdict } from '../admission/chain.ts';
 import type { ClusterAdmission } from '../admission/cluster-admission.ts';
-import { evaluatePsa } from '../admission/psa/evaluate.ts';
 import { namespacePolicy } from '../admission/psa/policy.ts';
+import { strictestFor } from '../admission/strictest.ts';
 import { groupBy, minBy, remember, sortedUnique, unique } from '../base/collections.ts';
 import { NO_OWNER } from '../cluster/definitions.ts';
-import { LEVELS, type Level, strictness } from '../cluster/levels.ts';
+import { type Level, strictness } from '../cluster/levels.ts';
 import type { PodReview } from '../findings/review.ts';
-import { preparedPod } from '../kube/defaulting.ts';
 import { makesPods } from '../kube/kinds.ts';
 import type { NamespaceAudit } from '../report/report.ts';
 import { peekText } from '../tree/tree.ts';
-import { isReportable, replay } from '../workloads/addons/replay.ts';
+import { isReportable } from '../workloads/addons/replay.ts';
 import { idOf } from '../workloads/pod-source.ts';
 import type { ClusterScan } from './admit.ts';
 import { destinationsOf, namespacesIn } from './destinations.ts';
@@ -26,17 +25,6 @@ interface Unseen {
   what: string;
   /** Undefined when it may go to any. */
   namespaces: string[] | undefined;
-}
-
-/** Under every value of an injector's settings that may be reported. */
-function strictestFor({ template, context }: Verdict): Level {
-  const { server } = context.cluster.platform;
-  const pods = replay((choose) => stagesOf(template, context, choose))
-    .filter(isReportable)
-    .map(({ result: { created, prepared = preparedPod(created, server) } }) => prepared);
-  const passes = (level: Level): boolean =>
-    pods.every((pod) => !evaluatePsa(pod, { level, version: context.psa.enforce.version }, server.minor));
-  return LEVELS.findLast(passes) ?? 'privileged';
 }
 
 function unseenOf(scan: ClusterScan): Unseen[] {

@@ -15,6 +15,7 @@ import {
 } from './background.ts';
 import { EntryWriter, statement } from './entries.ts';
 import { fenced, sentence } from './escape.ts';
+import { featureSections } from './features.ts';
 import { counting, fit, folded, LEAST_ROWS, paragraphs, type Section, visibleRows } from './layout.ts';
 import { type AuditChanges, firstOf, type MarkdownOptions, placeLink, whereTheRestIs } from './options.ts';
 import { smallPrint } from './small-print.ts';
@@ -54,6 +55,7 @@ function newsSections(report: Report, { toFix, loosened, warnings }: Triage, opt
       options,
     ),
     ...(audit ? auditSections(audit, options) : []),
+    ...featureSections(report),
     {
       ...firstOf(warnings, options, (cause) => writer.write(cause, '⚠️ ')),
       label: (count) => `${counted(count, 'warning')}, which ${plural(count, 'does', 'do')} not fail the check`,

@@ -2,6 +2,7 @@
 
 import { counted, listed } from '../../base/words.ts';
 import { workloadId } from '../groups.ts';
+import { featureTableLines } from '../markdown/features.ts';
 import { describeStep, namespaceRows } from '../namespaces.ts';
 import type { Report, UpgradeAudit } from '../report.ts';
 import { plain, type Style, table } from './style.ts';
@@ -21,7 +22,7 @@ function upgradeLines({ cluster, next, refused, unchecked }: UpgradeAudit, style
 }
 
 export function auditLines(report: Report, style: Style): string[] {
-  const { waivers = [], upgrades = [] } = report.audit ?? {};
+  const { waivers = [], upgrades = [], features = [] } = report.audit ?? {};
   const rows = namespaceRows(report).map((one) => [
     report.clusters.length > 1 ? `${one.name} (${one.cluster})` : one.name,
     one.enforced,
@@ -44,5 +45,10 @@ export function auditLines(report: Report, style: Style): string[] {
       : []),
     ...(expiring.length > 0 ? [style.bold('Waivers near expiry'), ...table(expiring, '  '), ''] : []),
     ...upgrades.flatMap((upgrade) => upgradeLines(upgrade, style)),
+    ...features.flatMap((one) => [
+      style.bold(plain(`Features of ${one.chart}`)),
+      ...featureTableLines(one, report).flatMap((lines) => lines.split('\n').map(plain)),
+      '',
+    ]),
   ];
 }

@@ -93,8 +93,14 @@ export function asValues(assignments: readonly Assignment[], defaults: Sourced):
     const items = at(defaults.value, ...list);
     return Array.isArray(items) ? [{ value: objectAt(nest(list, items)), origin: defaults.origin }] : [];
   });
+  // Each is traced to the line of values.yaml that offers it.
   return [
     ...lists,
-    ...assignments.map(({ path, value }) => ({ value: objectAt(assign({}, path, value)), set: { path } })),
+    ...assignments.map(({ path, value }) => ({
+      value: objectAt(assign({}, path, value)),
+      set: { path },
+      origin: defaults.origin,
+      isTrial: true,
+    })),
   ];
 }

@@ -6,7 +6,8 @@ import { textOf } from '../../../gotemplate/print.ts';
 import { SteadyInterpreter } from '../../../gotemplate/stand-ins.ts';
 import type { Branch, Node } from '../../../gotemplate/syntax.ts';
 import type { Guard, Key, Tag } from '../../../gotemplate/tag.ts';
-import { Dict, isTruthy, NIL, type Value } from '../../../gotemplate/value.ts';
+import { Dict, fromJson, isTruthy, NIL, type Value } from '../../../gotemplate/value.ts';
+import { fillerAt } from './assignments.ts';
 import { sliced } from './slice.ts';
 
 /** One evaluation of a branch's condition. */
@@ -81,12 +82,17 @@ export class Explorer extends SteadyInterpreter {
       const { data, tag: own } = arg;
       if (!own.key) continue;
       if (CHOOSERS.has(name) || name === 'not' || name === 'empty') this.optional.add(own.key);
-      if (name === 'required' && (data === null || data === '')) this.required.add(own.key);
       if ((data instanceof Dict || Array.isArray(data)) && !(SELECTIVE.has(name) && isTruthy(arg)))
         this.usedWhole.add(own.key);
     }
     const asked = name === 'hasKey' ? this.member(args[0] ?? NIL, textOf(args[1] ?? NIL)).tag.key : undefined;
     if (asked) this.optional.add(asked);
+    const wanted = name === 'required' && (args[1]?.data ?? '') === '' ? args[1]?.tag : undefined;
+    if (wanted?.key) {
+      // It prints as the filler will that helm is given.
+      this.required.add(wanted.key);
+      return fromJson(fillerAt(wanted.key.path).value, wanted);
+    }
     if (name === 'fail') this.failures.push(this.current);
     const start = this.decisions.length;
     const result = super.call(name, args, tag, guard);

@@ -100,11 +100,15 @@ export function isOfPlaceholder(fault: PrintedFault, trial: Trial): boolean {
   );
 }
 
+/** The refused field, and those that would have to change with it. */
+function fieldsOf({ path, remedy }: Violation): Path[] {
+  return [path, ...(remedy?.changes ?? []).map((change) => change.path)];
+}
+
 function isNamedAfterField(keys: readonly { path: Path }[], { violation }: Fault): boolean {
-  const causes = (violation.causes ?? []).flatMap((cause) => ('path' in cause ? cause.path : []));
-  const fields = [...violation.path, ...causes].flatMap((name) =>
-    typeof name === 'string' && !GENERIC.test(name) ? name.toLowerCase().replace(/s$/, '') : [],
-  );
+  const fields = fieldsOf(violation)
+    .flat()
+    .flatMap((name) => (typeof name === 'string' && !GENERIC.test(name) ? name.toLowerCase().replace(/s$/, '') : []));
   return keys.some(({ path }) =>
     path.some((name) => fields.some((field) => String(name).toLowerCase().includes(field))),
   );
@@ -116,10 +120,7 @@ function isNamedAfterField(keys: readonly { path: Path }[], { violation }: Fault
  */
 export function isAskedFor(faults: readonly PrintedFault[], trial: Trial): boolean {
   const printed = faults.filter((fault) => assignmentPrinted(fault, trial));
-  const follows = ({ violation: { causes = [] } }: Fault): boolean =>
-    causes.some((cause) => 'path' in cause && printed.some(({ violation }) => startsWith(violation.path, cause.path)));
-  return (
-    faults.some((fault) => isNamedAfterField(switchesIn(trial.assignments), fault)) ||
-    faults.every((fault) => printed.includes(fault) || follows(fault))
-  );
+  const follows = ({ violation }: Fault): boolean =>
+    fieldsOf(violation).some((field) => printed.some((other) => startsWith(other.violation.path, field)));
+  return faults.some((fault) => isNamedAfterField(switchesIn(trial.assignments), fault)) || faults.every(follows);
 }

@@ -40,6 +40,8 @@ export class Goals {
   private readonly reached = new Map<Side, Set<TemplateFile>>();
   /** The sides that were run when their template's output could not be read. */
   readonly broken = new Map<Side, Set<TemplateFile>>();
+  /** Those that were seen to add a workload or a container. */
+  readonly addingContainers: Goal[] = [];
   private readonly tries = new Map<TemplateFile, Map<Side, Set<string>>>();
   private readonly flipped = new Set<Key>();
   private readonly seen = new WeakSet<TemplateRun>();
@@ -59,12 +61,14 @@ export class Goals {
   }
 
   /** Marks what a trial has reached. A template whose output cannot be read has shown nothing. */
-  record({ runs }: Trial): void {
-    for (const { file, explorer, documents } of runs) {
-      for (const { branch, entered } of explorer.decisions)
-        remember(documents ? this.reached : this.broken, entered ? branch.body : branch.otherwise, () => new Set()).add(
-          file,
-        );
+  record(trial: Trial): void {
+    for (const { file, explorer, documents } of trial.runs) {
+      for (const decision of explorer.decisions) {
+        const side = decision.entered ? decision.branch.body : decision.branch.otherwise;
+        if (documents && !this.isReached(side) && this.trials.branches.holdingsOf(side).container)
+          this.addingContainers.push(...this.step(trial, file, [], [decision], { target: { file, side } }));
+        remember(documents ? this.reached : this.broken, side, () => new Set()).add(file);
+      }
     }
   }
 

@@ -23,10 +23,10 @@ export function switchingOn({ conditions: [condition], tags: [tag] }: Dependency
 }
 
 export async function openChart(request: ChartRequest, session: RenderSession): Promise<OpenChart> {
-  const { fetcher, capabilities } = session.context;
+  const { capabilities } = session.context;
   const wanted = await wantedRelease(request, session);
   const resolved = (on: Assignment[]): Promise<Chart> =>
-    resolveDependencies(wanted.chart, mergeValues([...wanted.values, ...asValues(on, wanted.chart.defaults)]), fetcher);
+    resolveDependencies(wanted.chart, mergeValues([...wanted.values, ...asValues(on, wanted.chart.defaults)]), session);
   let chart = await resolved([]);
   const on: Assignment[] = [];
   const absent: Dependency[] = [];

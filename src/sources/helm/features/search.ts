@@ -6,7 +6,7 @@ import { stepsTaken } from '../../../gotemplate/budget.ts';
 import type { Key } from '../../../gotemplate/tag.ts';
 import type { Scope } from '../trace/scopes.ts';
 import { type Assignment, combined, idOfValues, switchesIn } from './assignments.ts';
-import type { Side } from './branches.ts';
+import type { Decision } from './explorer.ts';
 import {
   type Fault,
   idOfFault,
@@ -44,10 +44,24 @@ export function halves<T>(items: readonly T[]): T[][] {
   return [items.slice(0, middle), items.slice(middle)];
 }
 
+/** Drops runs of switches, then single ones, for as long as the test holds without them. */
+function leastThat(
+  holds: (switches: readonly Assignment[]) => boolean,
+  switches: readonly Assignment[],
+): readonly Assignment[] {
+  let least = switches;
+  for (let size = Math.ceil(least.length / 2); size >= 1; size = size === 1 ? 0 : Math.ceil(size / 2)) {
+    for (let start = 0; start < least.length; ) {
+      const without = least.toSpliced(start, size);
+      if (holds(without)) least = without;
+      else start += size;
+    }
+  }
+  return least;
+}
+
 export class FeatureSearch {
   readonly goals: Goals;
-  /** The values that first reached each side. */
-  readonly reachedBy = new Map<Side, readonly Assignment[]>();
   private readonly found = new Map<string, Found>();
   private readonly faultsOfRuns = new WeakMap<TemplateRun, PrintedFault[]>();
   private readonly known: KnownFaults;
@@ -66,7 +80,9 @@ export class FeatureSearch {
     const { goals, trials } = this;
     const limit = stepsTaken() + MOST_STEPS;
     goals.record(trials.defaults);
-    let pending = [...goals.beyond(trials.defaults), ...this.dependencyGoals()];
+    const dependencies = this.dependencyGoals();
+    goals.addingContainers.push(...dependencies);
+    let pending = [...goals.beyond(trials.defaults), ...dependencies];
     while (pending.length > 0) {
       // Of several ways to one side, the later wait to see whether the first gets there.
       const ways = [...groupBy(pending, (goal) => goal.target?.side ?? goal).values()];
@@ -80,6 +96,17 @@ export class FeatureSearch {
       faults: found.faults,
       isAskedFor: this.isAskedFor(found),
     }));
+  }
+
+  /** After `run`: the least values for each workload and container that the defaults lack. */
+  additions(): Assignment[][] {
+    return this.goals.addingContainers.flatMap(({ assignments, target, isExpected }) => {
+      const isTaken = ({ branch, entered }: Decision): boolean =>
+        (entered ? branch.body : branch.otherwise) === target?.side;
+      const reaches = (switches: readonly Assignment[]): boolean =>
+        this.trialOf(switches).runs.some(({ explorer }) => explorer.decisions.some(isTaken));
+      return isExpected ? [] : [withRequired(this.trialOf(leastThat(reaches, assignments)))];
+    });
   }
 
   /** The faults that these values bring, beyond those of the defaults. */
@@ -134,8 +161,6 @@ export class FeatureSearch {
     if (members.length > 1 && trial.runs.some(({ documents }) => !documents))
       return halves(members).flatMap((half) => this.attempt(half));
     goals.record(trial);
-    for (const { target, assignments } of members)
-      if (target && goals.isReached(target.side)) remember(this.reachedBy, target.side, () => assignments);
     if (!members[0]?.isExpected) this.attribute(trial);
     const beyond = goals.beyond(trial);
     // Another member may have stood in the way.
@@ -192,14 +217,7 @@ export class FeatureSearch {
     const suspects = switchesIn(trial.assignments).filter(({ path }) =>
       around.some((key) => startsWith(key.path, path)),
     );
-    let least = suspects.length > 0 && shows(suspects) ? suspects : switchesIn(trial.assignments);
-    for (let size = Math.ceil(least.length / 2); size >= 1; size = size === 1 ? 0 : Math.ceil(size / 2)) {
-      for (let start = 0; start < least.length; ) {
-        const without = least.toSpliced(start, size);
-        if (shows(without)) least = without;
-        else start += size;
-      }
-    }
+    const least = leastThat(shows, suspects.length > 0 && shows(suspects) ? suspects : switchesIn(trial.assignments));
     return shows(least) ? this.trialOf(least) : trial;
   }
 }
