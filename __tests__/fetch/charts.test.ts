@@ -47,13 +47,14 @@ describe("a chart's dependency", () => {
     expect(found.errors).toEqual(['stack/values.yaml: hostPID: true']);
   });
 
-  it('is not fetched when the values switch it off', async () => {
+  it('is fetched only for the search of switches when the values switch it off', async () => {
     const server = await chartRepository();
     const files = {
       ...umbrella(server, '1.0.0', { condition: 'agent.enabled' }),
       'stack/values.yaml': { agent: { enabled: false } },
     };
-    expect([(await scanned(files, fetch)).result, server.connections]).toEqual(['passed', 0]);
+    expect([(await scanned(files, { ...fetch, variants: false })).result, server.connections]).toEqual(['passed', 0]);
+    expect([(await scanned(files, fetch)).result, server.connections > 0]).toEqual(['passed', true]);
   });
 
   it('is fetched at each version that an alias asks for', async () => {

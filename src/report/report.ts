@@ -4,11 +4,12 @@ import type { Note, Place } from '../base/origin.ts';
 import type { ProblemCode, SetAsideCode } from '../base/reasons.ts';
 import type { Level } from '../cluster/levels.ts';
 import type { FailOn } from '../config/config.ts';
+import type { ChartCoverage } from '../findings/chart-coverage.ts';
 import type { Fix, Replacement } from '../fixes/fix.ts';
 
 // schemas/report.schema.json describes the same shape. Fields are only ever added.
 
-export type { Fix, Level, PolicyResult, ProblemCode, PsaResult, Replacement, SetAsideCode, Severity };
+export type { ChartCoverage, Fix, Level, PolicyResult, ProblemCode, PsaResult, Replacement, SetAsideCode, Severity };
 export type Result = 'passed' | 'failed' | 'unchecked';
 
 export interface WorkloadName {
@@ -199,18 +200,6 @@ export interface LedgerObject {
 export interface Ledger {
   files: LedgerFile[];
   objects: LedgerObject[];
-}
-
-/** How much of one chart the search of switches covered, on one cluster. */
-export interface ChartCoverage {
-  chart: string;
-  cluster: string;
-  /** Its branches that hold a workload, a container, a volume or a security field. */
-  branches: number;
-  reached: number;
-  unreached: (Place & { reason: string })[];
-  /** Switches that seem to get a pod refused, and with which helm would not render. */
-  unconfirmed: string[];
 }
 
 export interface Report {

@@ -8,11 +8,11 @@ import { messageOf } from '../base/errors.ts';
 import { byPlace } from '../base/origin.ts';
 import type { Waiver } from '../config/config.ts';
 import type { Settings } from '../config/settings.ts';
+import type { ChartCoverage } from '../findings/chart-coverage.ts';
 import { compareFindings } from '../findings/compare.ts';
 import { asFeature, describeSwitches, featureFindings } from '../findings/features.ts';
 import type { PendingFinding } from '../findings/pending.ts';
 import { verdictFindings } from '../findings/verdicts.ts';
-import type { ChartCoverage } from '../report/report.ts';
 import type { ClusterScan } from './admit.ts';
 import { type LoneChart, loneCharts } from './lone-charts.ts';
 
