@@ -1,11 +1,14 @@
 import { describe, expect, test } from 'vitest';
 import { audit } from '../../src/commands/audit.ts';
+import { fix } from '../../src/commands/fix.ts';
 import { scan } from '../../src/commands/scan.ts';
 import { formatMarkdown } from '../../src/report/markdown/index.ts';
 import { chart, deployment, quote, scanFiles } from '../support/objects.ts';
 import { folder, repository } from '../support/repo.ts';
 
 const HARDENED = 'securityContext: { allowPrivilegeEscalation: false, capabilities: { drop: [ALL] } }';
+const POD_HARDENED = 'securityContext: { runAsNonRoot: true, seccompProfile: { type: RuntimeDefault } }';
+const PLAIN = '        - name: log\n          image: example.com/log:1\n';
 const sidecar = (name = 'meter') =>
   `        - name: ${name}\n          image: example.com/${name}:1\n          securityContext:\n            privileged: true\n`;
 const guarded = (condition, body = sidecar(), word = 'if') =>
@@ -120,8 +123,7 @@ describe('the values that reach a branch', () => {
   });
 
   test('a switch that takes hardening away', async () => {
-    const pod = 'securityContext: { runAsNonRoot: true, seccompProfile: { type: RuntimeDefault } }';
-    const template = deployment({ pod, container: `{{- if .Values.strict }}\n${HARDENED}\n{{- end }}` });
+    const template = deployment({ pod: POD_HARDENED, container: `{{- if .Values.strict }}\n${HARDENED}\n{{- end }}` });
     const report = await scanFiles(chart('app', { values: 'strict: true', template }), { level: 'restricted' });
     expect(conditions(report)).toEqual(['with strict=false']);
   });
@@ -190,6 +192,23 @@ describe('settings', () => {
   test('a finding sits on the line to edit', async () => {
     const [finding] = (await scanFiles(files)).findings;
     expect(quote(files, finding)).toBe('app/templates/app.yaml: privileged: true');
+  });
+
+  test.each([
+    ['its template', 'a: false', '', 'app/templates/app.yaml'],
+    [
+      'its values',
+      'a: false\nlog:\n  securityContext: {}\n',
+      '          securityContext: {{ toYaml .Values.log.securityContext | nindent 12 }}\n',
+      'app/values.yaml',
+    ],
+  ])('a fix goes into the chart itself: %s', async (_, values, more, file) => {
+    const template = deployment({ pod: POD_HARDENED, container: HARDENED }) + guarded('.Values.a', PLAIN + more);
+    const cwd = folder(chart('app', { values, template }));
+    const { findings } = await scan({ cwd, level: 'restricted' });
+    expect(findings.map(({ fixes }) => fixes.length > 0)).toEqual([true, true]);
+    const { files, report } = await fix({ cwd, level: 'restricted' });
+    expect([files.map((one) => one.file), report.findings]).toEqual([[file], []]);
   });
 
   test('features: error fails the gate', async () => {
@@ -270,9 +289,8 @@ describe('the matrix', () => {
 });
 
 test("an audit has a table of the chart's features, by level or by cluster", async () => {
-  const pod = 'securityContext: { runAsNonRoot: true, seccompProfile: { type: RuntimeDefault } }';
-  const plain = '        - name: log\n          image: example.com/log:1\n';
-  const template = deployment({ pod, container: HARDENED }) + guarded('.Values.a') + guarded('.Values.b', plain);
+  const template =
+    deployment({ pod: POD_HARDENED, container: HARDENED }) + guarded('.Values.a') + guarded('.Values.b', PLAIN);
   const files = chart('app', { values: 'a: false\nb: false', template });
   const table = async (more) => {
     const report = await audit({ cwd: folder({ ...files, ...more }), fixes: false });

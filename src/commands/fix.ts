@@ -67,7 +67,8 @@ export async function fix(options: FixOptions = {}): Promise<FixResult> {
   const applied: Fix[] = [];
   for (;;) {
     // Each round removes an error and adds none, so the rounds end.
-    const { input, head, located, images } = scan;
+    const { input, features, located, images } = scan;
+    const head = features.scans;
     const sandbox = sandboxOf(input.head.tree, head, input.settings, images?.known);
     const refusals = refusalsOf(located);
     const notes = [...located.notes];

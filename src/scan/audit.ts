@@ -10,6 +10,7 @@ import type { UpgradeAudit, WaiverAudit } from '../report/report.ts';
 import { idOf } from '../workloads/pod-source.ts';
 import type { ClusterScan } from './admit.ts';
 import { uncheckedUnits } from './compare.ts';
+import { loneCharts } from './lone-charts.ts';
 import { namespaceAudits } from './namespaces.ts';
 import { decidingReviews, workloadReport } from './report.ts';
 import { admitRevisions, resultOf, runScan, type ScanResult } from './scan.ts';
@@ -77,7 +78,9 @@ export async function auditResult(options: ScanOptions): Promise<ScanResult> {
   }
   const waivers = expiringWaivers(input.head.config, input.settings.now);
   const tables =
-    scan.features.scans.length > 0 ? await (await import('./feature-tables.ts')).featureTables(scan.head) : [];
+    input.settings.features !== 'ignore' && scan.head.some((one) => loneCharts(one).length > 0)
+      ? await (await import('./feature-tables.ts')).featureTables(scan.head)
+      : [];
   const features = tables.length > 0 ? tables : undefined;
   return resultOf(scan, {
     audit: { namespaces: scan.head.flatMap(namespaceAudits), waivers, upgrades, features },

@@ -18,7 +18,7 @@ import { type LoneChart, loneCharts } from './lone-charts.ts';
 
 interface Searched {
   findings: readonly PendingFinding[];
-  /** For each cluster, the renders that the findings come from, on which their fixes are tried. */
+  /** The clusters' scans, with the renders that the findings come from: an edit is tried on those too. */
   scans: readonly ClusterScan[];
   charts: ChartCoverage[];
   notes: string[];
@@ -28,6 +28,10 @@ export interface Features extends Searched {
   existing: ReadonlySet<PendingFinding>;
   /** False if a chart that was not searched may have a use for the waiver. */
   sawAllFor(waiver: Waiver): boolean;
+}
+
+function nothingIn(scans: readonly ClusterScan[]): Searched {
+  return { findings: [], scans, charts: [], notes: [] };
 }
 
 async function searchCluster(scan: ClusterScan, charts: readonly LoneChart[], severity: Severity): Promise<Searched> {
@@ -67,7 +71,8 @@ async function searchCluster(scan: ClusterScan, charts: readonly LoneChart[], se
   const findings = results.flatMap((one) => one.findings);
   const reviews = unique(findings.flatMap(({ review }) => review ?? []));
   const units = unique(reviews.map(({ unit }) => unit));
-  const own = { ...scan, all: [...scan.all, ...units], units, reviews, admission: admissionWith(scan, units) };
+  const admission = admissionWith(scan, units);
+  const own = { ...scan, all: [...scan.all, ...units], reviews: [...scan.reviews, ...reviews], admission };
   return {
     findings,
     scans: [own],
@@ -86,7 +91,7 @@ async function searchAll(
   const results: Searched[] = [];
   for (const scan of scans) {
     const charts = loneCharts(scan, changed);
-    if (charts.length > 0) results.push(await searchCluster(scan, charts, severity));
+    results.push(charts.length > 0 ? await searchCluster(scan, charts, severity) : nothingIn([scan]));
   }
   return {
     findings: results.flatMap(({ findings }) => findings),
@@ -103,15 +108,7 @@ export async function searchFeatures(
   changed: ReadonlySet<string> | undefined,
   { features: severity }: Pick<Settings, 'features'>,
 ): Promise<Readonly<Features>> {
-  if (severity === 'ignore')
-    return {
-      findings: [],
-      scans: [],
-      charts: [],
-      notes: [],
-      existing: new Set(),
-      sawAllFor: (waiver) => !waiver.switch,
-    };
+  if (severity === 'ignore') return { ...nothingIn(head), existing: new Set(), sawAllFor: (waiver) => !waiver.switch };
   const sawAll = lazy(() => head.every((scan) => loneCharts(scan).length === loneCharts(scan, changed).length));
   const found = { ...(await searchAll(head, severity, changed)), sawAllFor: sawAll };
   if (base.length === 0 || found.findings.length === 0) return { ...found, existing: new Set() };

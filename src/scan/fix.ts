@@ -12,14 +12,12 @@ import type { KnownImages } from '../images/known.ts';
 import type { Tree } from '../tree/tree.ts';
 import { idOf } from '../workloads/pod-source.ts';
 import type { ClusterScan } from './admit.ts';
-import type { LocatedFindings } from './locate.ts';
+import { type LocatedFindings, wantsFix } from './locate.ts';
 import { sandboxOf } from './sandbox.ts';
 
 /** The new errors of each refused pod; those of real units first, then those of charts' variants. */
 export function refusalsOf({ findings }: LocatedFindings): Refusal[] {
-  const errors = [...findings].filter(
-    ([{ rule }, { status, severity }]) => status === 'new' && severity === 'error' && rule !== NEVER_STARTS,
-  );
+  const errors = [...findings].filter((one) => wantsFix(one) && one[0].rule !== NEVER_STARTS);
   return [...groupBy(errors, ([{ review }]) => review)]
     .flatMap(([review, own]): Refusal[] => {
       if (!review) return [];
@@ -75,10 +73,12 @@ export async function withFixes(
   const sandbox = sandboxOf(tree, scans, settings, images);
   const proof = await planEdits(sandbox, refusals, options);
   const whatIfs = new Map(scans.map((scan) => [scan.admission.cluster.name, new WhatIf(scan)]));
+  // A chart's maintainer grants nothing on the clusters of its users.
+  const deployed = refusals.filter(({ errors }) => errors.some(({ condition }) => !condition));
   const offers = [
     ...editOffers(sandbox, proof.proven),
     ...adviceOffers(proof.failed.filter(({ isVague }) => !isVague)),
-    ...(await grantOffers(sandbox, whatIfs, refusals, options.onError)),
+    ...(await grantOffers(sandbox, whatIfs, deployed, options.onError)),
     ...adviceOffers(proof.failed.filter(({ isVague }) => isVague)),
   ];
   const findings = new Map(located.findings);

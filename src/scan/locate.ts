@@ -2,7 +2,7 @@
 
 import { groupBy, lazy, uniqueBy } from '../base/collections.ts';
 import { messageOf } from '../base/errors.ts';
-import { type Address, approximately, locate, noteAt, type Place, type Trace } from '../base/origin.ts';
+import { type Address, approximately, locate, type Note, noteAt, type Place, type Trace } from '../base/origin.ts';
 import { identityOf, type PendingFinding } from '../findings/pending.ts';
 import { triggersOf } from '../findings/triggers.ts';
 import type { Waivers } from '../findings/waivers.ts';
@@ -20,10 +20,21 @@ export interface LocatedFindings {
   notes: readonly string[];
 }
 
+/** A new error, or a new refusal behind a chart's switch. */
+export function wantsFix([, { status, severity, condition }]: [PendingFinding, Finding]): boolean {
+  return status === 'new' && (severity === 'error' || condition !== undefined);
+}
+
 /** What a pull request did. */
 export interface ChangeContext {
   scans: readonly ClusterScan[];
   isChanged(place: Place): boolean;
+}
+
+/** Several features share one render, in which the switches of the others are on too. */
+function isOwnNote({ switches }: PendingFinding): (note: Note) => boolean {
+  return ({ note }) =>
+    !switches || !note.startsWith('switched on by ') || switches.flat().some((key) => note.includes(key));
 }
 
 class FindingLocator {
@@ -76,8 +87,8 @@ class FindingLocator {
       missing,
       secret,
       field: pending.violation && [...at.path],
-      related: uniqueBy([...causes, ...related], (one) => `${one.file}:${one.note}`).map((one) =>
-        noteAt(one, one.note),
+      related: uniqueBy([...causes, ...related].filter(isOwnNote(pending)), (one) => `${one.file}:${one.note}`).map(
+        (one) => noteAt(one, one.note),
       ),
       fixes: [],
       fingerprint: this.fingerprintOf(pending),

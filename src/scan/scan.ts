@@ -15,7 +15,7 @@ import { type Features, searchFeatures } from './features.ts';
 import { gate } from './gate.ts';
 import type { ImageReview } from './image-review.ts';
 import { imagesOf } from './images.ts';
-import { type LateFindings, type LocatedFindings, locateAll } from './locate.ts';
+import { type LateFindings, type LocatedFindings, locateAll, wantsFix } from './locate.ts';
 import { lineReader } from './quote.ts';
 import { redact } from './redact.ts';
 import { render } from './render.ts';
@@ -112,12 +112,10 @@ export async function resultOf(
   const { input, head, base, features } = scan;
   const { settings } = input;
   const { tree } = input.head;
-  const hasErrors = [...scan.located.findings.values()].some(
-    ({ status, severity }) => status === 'new' && severity === 'error',
-  );
+  const hasErrors = [...scan.located.findings].some(wantsFix);
   const located =
     settings.fixes > 0 && hasErrors
-      ? await (await import('./fix.ts')).withFixes(scan.located, tree, head, settings, scan.images?.known)
+      ? await (await import('./fix.ts')).withFixes(scan.located, tree, features.scans, settings, scan.images?.known)
       : scan.located;
   const findings = [...located.findings.values()];
   const body = reportBody(head, settings, {
@@ -133,7 +131,7 @@ export async function resultOf(
       ...baseFailureNotes(base, findings),
     ],
   });
-  const scans = [...head, ...base, ...features.scans, ...(more?.scans ?? [])];
+  const scans = [...features.scans, ...base, ...(more?.scans ?? [])];
   const redacted = redact(more ? { ...body, audit: more.audit } : body, scans);
   return { report: gate(redacted, settings.failOn, scan.fixed), readLine: lineReader(tree, head) };
 }
