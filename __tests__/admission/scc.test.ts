@@ -232,6 +232,12 @@ describe('PSA on OpenShift', () => {
     expect(judge(16, {}, granting('anyuid'), unsynced).psa.warning).toContain('"restricted:latest"');
   });
 
+  it('takes an SCC for what it allows, not for what it adds, nor for a range that holds root', () => {
+    const [restricted] = shipped(16).filter(({ name }) => name === 'restricted-v2');
+    expect(sccLevel({ ...restricted, defaultAddCapabilities: ['NET_ADMIN'] })).toBe('restricted');
+    expect(sccLevel(restricted, '0/10000')).toBe('baseline');
+  });
+
   it('has the syncer overwrite a warn label up to 4.13', () => {
     const warned = (release) =>
       judge(release, {}, granting('anyuid'), namespace({ warn: 'restricted' })).psa.warning !== undefined;

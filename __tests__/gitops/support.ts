@@ -1,7 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { stringify } from 'yaml';
+import { parseAllDocuments, stringify } from 'yaml';
 import { scan } from '../../src/commands/scan.ts';
+import { runScan } from '../../src/scan/scan.ts';
+import { openScan } from '../../src/scan/settings.ts';
 import { folder, repository } from '../support/repo.ts';
 
 export const yaml = (...documents) =>
@@ -137,3 +139,17 @@ export const scanned = (files, options = {}) => scanIn(folder(asText(files)), op
 /** Scans a change against the commit before it. */
 export const compared = (before, change, options = {}) =>
   scanIn(repository(asText(before), asText(change)), { base: 'HEAD~1', ...options });
+
+/** Every object that a scan's units render and that matters to it, as `KIND/NAMESPACE/NAME` and its value. */
+export async function renderedBy(root, options = {}) {
+  const { head } = await runScan(await openScan({ cwd: root, fixes: false, ...options }));
+  return head[0].units.flatMap(({ id, namespace: fallback, output }) =>
+    output.objects.map(({ kind, name, namespace: own, value }) => ({
+      unit: id,
+      id: `${kind}/${own ?? fallback}/${name}`,
+      value,
+    })),
+  );
+}
+
+export const documentsIn = (text) => parseAllDocuments(`${text}`).flatMap((one) => one.toJS() ?? []);

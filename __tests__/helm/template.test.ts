@@ -51,6 +51,10 @@ test('functions and built-in objects give what helm’s give', async () => {
   const pipelines = [
     'toYaml .Values.map',
     'toJson .Values.map',
+    'list (adler32sum "abc") (sha512sum "a") (b32enc "hello!") (b32dec "NBSWY3DP") (toDecimal "17") (html "<a>") | join " "',
+    'list (urlParse "https://u@h:1/a/b?c=d#e") (urlParse "https://h/a?b" | urlJoin) (urlquery "a b(c)") | toJson',
+    'list (seq 3) (seq 5 -2 0) (chunk 2 .Values.list) (abbrev 5 .Values.text) (initials .Values.text) | toJson',
+    'list (swapcase .Values.text) (plural "a" "b" 2) (osBase "a/b") (regexFind "[[:space:]]W" .Values.text) | toJson',
     'toYaml (list (list 1) (dict "a" (list (dict "b" "{{ c }}"))) "" "1" nil)',
     'toYaml .Values.map | fromYaml | toJson',
     'fromYamlArray "[1, a]" | toJson',

@@ -20,6 +20,7 @@ export class RenderSession {
   private readonly problems: Problem[] = [];
   private readonly leftOut: SetAside[] = [];
   private readonly assumptions: string[] = [];
+  private readonly commonAssumptions: { sentence: string; subject: string }[] = [];
   private readonly secrets: string[] = [];
   private readonly unusedValues: (() => UnusedValue[])[] = [];
   private readonly yielded: Unit[] = [];
@@ -82,6 +83,11 @@ export class RenderSession {
     this.assumptions.push(text);
   }
 
+  /** The report says it once, with every subject in the place of `%s`. */
+  assumeOf(subject: string, sentence: string): void {
+    this.commonAssumptions.push({ sentence, subject });
+  }
+
   keepSecret(value: string): void {
     this.secrets.push(value);
   }
@@ -133,6 +139,7 @@ export class RenderSession {
       failure,
       setAside: Object.freeze(this.leftOut),
       assumptions: Object.freeze(this.assumptions),
+      commonAssumptions: this.commonAssumptions,
       secrets: Object.freeze(this.secrets),
       ...this.record,
       next: Object.freeze(releases.length > 0 ? [...this.yielded, ...(await Promise.all(releases))] : this.yielded),

@@ -74,6 +74,8 @@ export interface RenderOutput {
   readonly failure?: Problem;
   readonly setAside: readonly SetAside[];
   readonly assumptions: readonly string[];
+  /** Those that many units make alike: a sentence with `%s`, and what this unit puts there. */
+  readonly commonAssumptions?: readonly { sentence: string; subject: string }[];
   /** Values read from Secrets, which must not reach a report. */
   readonly secrets: readonly string[];
   /** Every repository file that was read. */

@@ -14,11 +14,18 @@ import { PATTERNS } from './patterns.ts';
 import { TEXT } from './text.ts';
 import { VERSIONS } from './versions.ts';
 
+function firstDocument(rope: Rope): Rope {
+  if (!rope.text.includes('---')) return rope;
+  const start = /^(?:\s*#.*\n)*\s*---(?=\s)/.exec(rope.text)?.[0].length ?? 0;
+  const end = rope.text.slice(start).search(/^---(?:\s|$)/m);
+  return new Rope(rope.slice(start, end < 0 ? rope.text.length : start + end));
+}
+
 /** Helm's readers do not fail: they give the error in place of the map or list. */
 function reading(wantsList: boolean): TemplateFunction {
   return ([text = NIL], { tag }) => {
     try {
-      const value = new Printed(new Rope(piecesOf(text))).toValue();
+      const value = new Printed(firstDocument(new Rope(piecesOf(text)))).toValue();
       if (value.data === null) return { data: wantsList ? [] : new Dict(), tag };
       if (wantsList ? Array.isArray(value.data) : value.data instanceof Dict) return causedBy(value, text.causes ?? []);
     } catch (error) {

@@ -122,7 +122,7 @@ async function applicationsOf(set: ReleaseObject, index: number, generation: Gen
     generate({ value: generator, origin: within(origin, ...path) }, generation),
   );
   if (sets.length === 0 && asksForClusters(generator))
-    session.assume(`ApplicationSet ${name} selects none of the known clusters.`);
+    session.assumeOf(name, 'No known cluster is selected by the ApplicationSet %s; argoClusters names more.');
   const made = blamed(lineOf(set, 'spec', 'template'), () =>
     sets.flatMap((parameters): [Manifest, Parameters][] => {
       const one = application(set, [...path, generatorType(generator), 'template'], parameters, dialect);

@@ -16,6 +16,11 @@ export function isSecurityPath(path: Path): boolean {
   return path.some((key) => typeof key === 'string' && SECURITY_KEY.test(key));
 }
 
+/** A default of the author's stands for these, as it does for a namespace. */
+export function isGuessable(key: string | number | undefined): boolean {
+  return key === 'serviceAccountName';
+}
+
 export function isEncrypted(text: string): boolean {
   return text.startsWith('ENC[');
 }

@@ -40,7 +40,10 @@ async function obtain(chart: Chart, dependency: Dependency, session: RenderSessi
     const isUnavailable = error instanceof InputError && ['needs-fetch', 'download-failed'].includes(error.code);
     const folder = isUnavailable && chart.fileSource.isLocal && neighbourOf(chart, name, version ?? '*');
     if (!folder) throw error;
-    session.assume(`The dependency ${name} was not downloaded; ${folder} is taken to be the chart that is published.`);
+    session.assumeOf(
+      folder,
+      'Dependencies that were not downloaded are taken to be the charts of their name and version here: %s.',
+    );
     return loadChart(chart.fileSource.borrowed(), folder, entry, depth);
   });
 }

@@ -74,9 +74,7 @@ export async function renderRelease(
   const later = await renderer.render(helmJob(upgrade));
   if (later.error !== undefined) {
     // Many charts then want what `lookup` finds in the cluster.
-    session.assume(
-      `Chart ${chart.name} does not render as an upgrade without a cluster, so only its install is judged.`,
-    );
+    session.assumeOf(chart.name, 'Only the install of %s is judged: an upgrade does not render without a cluster.');
     return { text, manifests };
   }
   const upgraded = await finish(readOutput(new ReleaseTracer(upgrade), later.output, session));

@@ -53,6 +53,12 @@ export function remoteChartOf(
   return { repository, name, version: lockedVersion(home, name, range) ?? range };
 }
 
+/** The helm-git plugin's repository is a folder of charts: `git+URL@FOLDER?ref=REF`. */
+function pathInGit({ repository, name }: ChartReference): string | undefined {
+  const [, folder, query = ''] = /^(git\+[^?]*?)\/*(\?.*)?$/.exec(repository) ?? [];
+  return folder && `${folder}${/\/[^/]*\/[^/]+\/.*@/.test(folder) ? '/' : '@'}${name}${query}`;
+}
+
 /** A folder without a Chart.yaml holds a kustomization or plain manifests, which helmfile makes a chart of. */
 export async function openChart(
   written: string,
@@ -66,10 +72,12 @@ export async function openChart(
   if (!written) throw new InputError('it names no chart', named());
   if (holdsUnknown(reference && [reference.repository, reference.name, reference.version ?? '']))
     throw new InputError('its chart depends on a value that is not in the repository', named(), 'unknown-value');
-  if (reference?.repository.startsWith('git+') || /^(?:s3|gs):/.test(reference?.repository ?? ''))
+  if (/^(?:s3|gs):/.test(reference?.repository ?? ''))
     throw unsupported('its repository needs a plugin of helm, and none is run', named());
-  if (reference) return fetchChart(session.context.fetcher, reference, () => line(version ? 'version' : 'chart'));
-  const [found] = await locateFiles(home, written, named, session);
+  const inGit = reference && pathInGit(reference);
+  if (reference && !inGit)
+    return fetchChart(session.context.fetcher, reference, () => line(version ? 'version' : 'chart'));
+  const [found] = await locateFiles(home, inGit || written, named, session);
   if (!found) throw new InputError(`${written} does not exist`, named());
   const { fileSource, path } = found;
   if (fileSource.tree.typeOf(path) === 'file') return loadArchive(fileSource.require(path, named), path, named);

@@ -25,9 +25,10 @@ export function unsupported(what: string, line: Trace): InputError {
   );
 }
 
-/** `git::URL@PATH?ref=REF`, or a file's URL. */
+/** `git::URL@PATH?ref=REF`, the same with helm-git's `git+`, or a file's URL. */
 async function download(target: string, line: () => Trace, session: RenderSession): Promise<LocatedFile> {
-  const [, url, path, query] = /^git::(\w+:\/\/[^/]+\/[^@?]+?)(?:(?:@|\/\/)([^?]*))?(?:\?(.*))?$/.exec(target) ?? [];
+  const [, url, path, query] =
+    /^git(?:::|\+)(\w+:\/\/[^/]+\/[^@?]+?)(?:(?:@|\/\/)([^?]*))?(?:\?(.*))?$/.exec(target) ?? [];
   if (url) {
     const { files } = await downloadedGit(
       { url, ref: new URLSearchParams(query).get('ref') ?? undefined },

@@ -1,5 +1,6 @@
 // Decides which releases a helmfile deploys: in each environment, and through the helmfiles that it lists.
 
+import { unique } from '../../base/collections.ts';
 import { blamed, InputError } from '../../base/errors.ts';
 import { at, stringAt, stringsAt } from '../../base/json.ts';
 import { LIMITS } from '../../base/limits.ts';
@@ -14,6 +15,8 @@ import { helmfileReleaseUnit } from './release.ts';
 import { type ReleaseSpec, releaseSpec } from './release-spec.ts';
 import { HelmfileState } from './state.ts';
 import { readValues } from './values.ts';
+
+const UNDECLARED = 'podgate-other';
 
 interface Visit {
   environment: string;
@@ -92,12 +95,15 @@ class HelmfileWalk {
   }
 }
 
-/** The names show in a load for any environment, however that ends. */
+/** The names show in a load, however that ends. Some helmfiles declare the others only when `default` is not asked for. */
 async function declaredEnvironments(path: string, session: RenderSession): Promise<string[]> {
   const trial = session.trial();
-  const state = new HelmfileState({ fileSource: trial.repository, path }, 'default', [], trial);
-  await trial.orNothing(state.load(() => trial.repository.home(path).trace(1)).then(() => []));
-  return [...state.declared];
+  const states = ['default', UNDECLARED].map(
+    (name) => new HelmfileState({ fileSource: trial.repository, path }, name, [], trial),
+  );
+  for (const state of states)
+    await trial.orNothing(state.load(() => trial.repository.home(path).trace(1)).then(() => []));
+  return unique(states.flatMap(({ declared }) => [...declared])).filter((name) => name !== UNDECLARED);
 }
 
 export async function yieldReleases(path: string, session: RenderSession): Promise<void> {
@@ -105,9 +111,8 @@ export async function yieldReleases(path: string, session: RenderSession): Promi
   const start = (): Trace => session.repository.home(path).trace(1);
   const declared = await declaredEnvironments(path, session);
   const configured = session.context.config.settings.helmfile?.environments;
-  const wanted = configured ?? declared;
   // A helmfile that declares nothing for them is still deployed somehow.
-  const environments = declared.length === 0 ? ['default'] : wanted;
+  const environments = declared.length === 0 ? ['default'] : (configured ?? declared);
   const walk = new HelmfileWalk(session);
   for (const environment of environments) {
     const visit = { environment, isOneOfSeveral: environments.length > 1, overrides: [], selectors: [], above: [] };

@@ -16,7 +16,7 @@ import { builtManifests, gather, runBuild } from '../kustomize/render.ts';
 import { defineUnit, type RenderSession } from '../session.ts';
 import type { Unit } from '../unit.ts';
 import { openChart, withAddedDependencies } from './chart.ts';
-import { unsupported } from './files.ts';
+import { locateFiles, unsupported } from './files.ts';
 import { fieldsIn, itemsIn } from './layers.ts';
 import { type ReleasePatches, withPatches } from './patches.ts';
 import type { ReleaseSpec } from './release-spec.ts';
@@ -24,14 +24,22 @@ import type { HelmfileState } from './state.ts';
 import { HelmfileTemplates } from './templates.ts';
 import { readSecrets, readValues, type ValuesReading, withoutReferences } from './values.ts';
 
-function assignment({ value, origin }: Sourced, asString: boolean, { fileSource, folder }: Folder): ValuesSource[] {
+async function assignment(
+  { value, origin }: Sourced,
+  asString: boolean,
+  { home, session }: ValuesReading,
+): Promise<ValuesSource[]> {
   const line = (): Trace => origin.locate([]);
   const escaped = (text: Json | undefined): string => withoutReferences(`${text ?? ''}`).replace(/[,{}]/g, '\\$&');
   const name = stringAt(value, 'name');
   const file = stringAt(value, 'file');
   if (name === undefined)
     throw new InputError('this entry has no name', line(), holdsUnknown(value) ? 'unknown-value' : 'invalid');
-  if (file) return [valuesFromSetFile(name, fileSource.require(joinPath(folder, file), line), line)];
+  if (file) {
+    const [found] = await locateFiles(home, file, line, session);
+    if (!found) throw new InputError(`${file} does not exist`, line());
+    return [valuesFromSetFile(name, found.fileSource.require(found.path, line), line)];
+  }
   const list = listAt(value, 'values');
   const text = list.length > 0 ? `{${list.map(escaped).join()}}` : escaped(at(value, 'value'));
   return text
@@ -59,11 +67,14 @@ async function inputsOf(
     value: { ...objectAt(value), value: UNKNOWN },
     origin,
   }));
-  const set = [...filled('setTemplate'), ...itemsIn(layers, 'set'), ...fromEnvironment].flatMap((one) =>
-    assignment(one, false, home),
+  const set = [...filled('setTemplate'), ...itemsIn(layers, 'set'), ...fromEnvironment].map((one) =>
+    assignment(one, false, reading),
   );
-  const strings = itemsIn(layers, 'setString').flatMap((one) => assignment(one, true, home));
-  return { values: [...files, ...secrets, ...set, ...strings], patches: { merges, operations, transformers } };
+  const strings = itemsIn(layers, 'setString').map((one) => assignment(one, true, reading));
+  return {
+    values: [...files, ...secrets, ...(await Promise.all([...set, ...strings])).flat()],
+    patches: { merges, operations, transformers },
+  };
 }
 
 function refuseUndecided(sources: Partial<Sourced>[]): void {
@@ -98,7 +109,7 @@ function refuseCommands({ layers, chart, name }: ReleaseSpec, state: HelmfileSta
         `a hook ${prepares ? 'prepares its files' : 'changes what its namespace admits'}, and no hook is run`,
         origin.locate([]),
       );
-    session.assume(`The hooks of the helmfile release ${name} are not run.`);
+    session.assumeOf(name, 'No helmfile hook is run; those of %s are assumed to change no verdict.');
   }
 }
 
@@ -180,7 +191,7 @@ export function helmfileReleaseUnit(spec: ReleaseSpec, state: HelmfileState, isO
   const namespace = spec.namespace && !holdsUnknown(spec.namespace) ? spec.namespace : undefined;
   const site =
     [isOneOfSeveral && state.environment, !holdsUnknown(kubeContext) && kubeContext].find(Boolean) || undefined;
-  const id = `Helmfile/${namespace ?? ''}/${name}`;
+  const id = ['Helmfile', namespace ?? [], name].flat().join('/');
   const unit = {
     id,
     type: 'release',

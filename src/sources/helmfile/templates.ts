@@ -64,8 +64,9 @@ export class HelmfileTemplates {
   /** A value that no file sets may come from `--state-values-set`. */
   private missing(name: string, { tag }: Value): Value {
     if (!tag.key) throw new InputError(`the template uses ${name}, which is not there`);
-    this.session.assume(
-      `A helmfile uses the value ${formatPath([...tag.key.path, name])}, which no file sets; it is assumed to set no security field.`,
+    this.session.assumeOf(
+      formatPath([...tag.key.path, name]),
+      'Helmfile values that no file sets are assumed to set no security field: %s.',
     );
     return unknownValue();
   }

@@ -1,15 +1,15 @@
 // Reads a list of `values` or `secrets`, of an environment or of a release.
 
-import { blamed, InputError } from '../../base/errors.ts';
+import { blamed, InputError, tolerant } from '../../base/errors.ts';
 import { at, isObject, objectAt } from '../../base/json.ts';
 import type { Trace } from '../../base/origin.ts';
-import { folderOf } from '../../tree/paths.ts';
+import { folderOf, joinPath } from '../../tree/paths.ts';
 import { readDocuments, type Sourced } from '../../yaml/source.ts';
 import type { Folder } from '../gitops/git-source.ts';
 import { holdsUnknown, mapStrings, stringPaths, UNKNOWN, unsealed } from '../gitops/unknown-values.ts';
 import type { ValuesSource } from '../helm/values.ts';
 import type { RenderSession } from '../session.ts';
-import { type LocatedFile, locateFiles, unsupported } from './files.ts';
+import { isRemote, type LocatedFile, locateFiles, unsupported } from './files.ts';
 import { HelmfileTemplates, type TemplateData } from './templates.ts';
 
 export interface ValuesReading {
@@ -63,8 +63,22 @@ export async function readValues(entries: Sourced[], reading: ValuesReading): Pr
 
 /** Nothing is decrypted. SOPS leaves the keys readable, and a file that is in the clear is kept out of reports. */
 export async function readSecrets(entries: Sourced[], reading: ValuesReading): Promise<(ValuesSource & Sourced)[]> {
-  const { session } = reading;
-  return (await readValues(entries, reading)).map(({ value, origin }) => {
+  const { home, session } = reading;
+  // They are often kept in another repository, which is checked out beside this one.
+  const isElsewhere = ({ value }: Sourced): boolean => {
+    if (typeof value !== 'string' || isRemote(value) || /[*?[]/.test(value) || holdsUnknown(value)) return false;
+    const path = joinPath(home.folder, value);
+    home.fileSource.dependOn(path);
+    if (tolerant(() => home.fileSource.tree.typeOf(path))) return false;
+    session.assumeOf(path, 'Files of secrets that are not in the repository are assumed to set no security field: %s.');
+    return true;
+  };
+  return (
+    await readValues(
+      entries.filter((entry) => !isElsewhere(entry)),
+      reading,
+    )
+  ).map(({ value, origin }) => {
     const open = blamed(
       () => origin.locate([]),
       () => unsealed(value, 'the file is encrypted'),

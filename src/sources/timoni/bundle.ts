@@ -46,7 +46,7 @@ export async function yieldInstances(file: string, parts: string[], session: Ren
     const own = within(origin, 'bundle', 'instances', name);
     const namespace = stringAt(request, 'namespace');
     const unit = {
-      id: `Timoni/${namespace ?? ''}/${name}`,
+      id: ['Timoni', namespace ?? [], name].flat().join('/'),
       type: 'release',
       place: () => placeOf(own.locate([])),
       namespace,

@@ -4,7 +4,6 @@ import { blamedLater, InputError } from '../../base/errors.ts';
 import { objectAt, stringAt } from '../../base/json.ts';
 import type { Trace } from '../../base/origin.ts';
 import { secretsIn } from '../../base/secrets.ts';
-import { withoutCredentials } from '../../base/url.ts';
 import type { Manifest } from '../../kube/manifest.ts';
 import { joinPath, nameOf } from '../../tree/paths.ts';
 import type { Sourced } from '../../yaml/source.ts';
@@ -20,12 +19,13 @@ export interface Instance extends Sourced {
 }
 
 /** A module that is published from this repository has its folder's name. */
-function localModule(url: string, { folder, name }: Instance, session: RenderSession): string | undefined {
+function localModule(url: string, { folder }: Instance, session: RenderSession): string | undefined {
   if (url.startsWith('file://')) return joinPath(folder, url.slice('file://'.length));
   const [found, other] = modulesIn(session.context.tree).filter((one) => nameOf(one) === nameOf(url));
   if (!found || other) return undefined;
-  session.assume(
-    `Timoni instance ${name}: ${found} is taken to be the module ${withoutCredentials(url)}, whatever version it asks for.`,
+  session.assumeOf(
+    found,
+    'Published Timoni modules are taken to be the folders of their names, whatever version is asked for: %s.',
   );
   return found;
 }

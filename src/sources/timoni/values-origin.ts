@@ -48,7 +48,11 @@ export class InstanceValues {
   private setters(document: Json, path: Path): Setter[] {
     const cuts = [...path.keys()]
       .reverse()
-      .filter((depth) => typeof path[depth] === 'string' && !/^(?:spec|template|metadata)$/.test(`${path[depth]}`));
+      .filter(
+        (depth) =>
+          typeof path[depth] === 'string' &&
+          !/^(?:spec|template|metadata|labels|annotations|containers)$/.test(`${path[depth]}`),
+      );
     const agrees = ({ value }: Setter): boolean => {
       const written = at(this.instance.value, 'values', ...value);
       return typeof written === 'object' || written === undefined || written === at(document, ...path);

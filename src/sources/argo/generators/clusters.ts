@@ -75,14 +75,14 @@ export function fromClusters(generator: Sourced, generation: Generation): Parame
   const { session, namespace, dialect } = generation;
   const selector = at(generator.value, 'selector');
   const known = knownClusters(session, namespace);
-  if (known.length === 0)
-    session.assume(
-      'No Argo CD cluster is known, so one stands in for those of each ApplicationSet; argoClusters names them.',
-    );
-  const sets = (known.length > 0 ? selected(known, selector) : [standInCluster(selector)]).map((one) =>
-    completed(one, generator, generation),
-  );
+  const chosen = known.length > 0 ? selected(known, selector) : [];
+  // A Secret for Argo CD's own cluster only gives that one labels, and says nothing of others.
+  const knowsOthers = session.context.config.settings.argoClusters ?? known.some(({ server }) => !isOwnServer(server));
+  const standsIn = chosen.length === 0 && !knowsOthers;
+  if (standsIn)
+    session.assume('Where no cluster of an ApplicationSet is known, one stands in for them; argoClusters names them.');
+  const sets = (standsIn ? [standInCluster(selector)] : chosen).map((one) => completed(one, generator, generation));
   if (at(generator.value, 'flatList') !== true) return sets;
-  const clusters = known.length > 0 ? sets.map(({ values }) => values) : UNKNOWN;
+  const clusters = standsIn ? UNKNOWN : sets.map(({ values }) => values);
   return [{ values: dialect === 'plain' ? {} : { clusters }, sources: [], standsFor: sets[0]?.standsFor }];
 }

@@ -7,7 +7,7 @@ import { textOf } from '../../../gotemplate/print.ts';
 import type { Branch, Node } from '../../../gotemplate/syntax.ts';
 import { type Guard, Key, type Tag, UNWRITTEN } from '../../../gotemplate/tag.ts';
 import { causesOf, computed, Dict, NIL, OPAQUE, type Value } from '../../../gotemplate/value.ts';
-import { SECURITY_KEY, UNDECIDED, UNKNOWN } from '../unknown-values.ts';
+import { isGuessable, SECURITY_KEY, UNDECIDED, UNKNOWN } from '../unknown-values.ts';
 
 /** How one deployer's templates differ from Helm's. */
 export interface Dialect {
@@ -44,7 +44,9 @@ function isOpen({ data }: Value): boolean {
 function namesSecurity(nodes: Node[]): boolean {
   return nodes.some((node) =>
     node.type === 'text'
-      ? node.pieces.some(({ text }) => text.match(/[\w./-]+(?=:)/g)?.some((key) => SECURITY_KEY.test(key)))
+      ? node.pieces.some(({ text }) =>
+          text.match(/[\w./-]+(?=:)/g)?.some((key) => SECURITY_KEY.test(key) && !isGuessable(key)),
+        )
       : 'body' in node && namesSecurity([...node.body, ...node.otherwise]),
   );
 }

@@ -46,11 +46,11 @@ export class PrintedOrigin implements Origin {
     };
   }
 
-  /** Replaces a line of a template file that holds no action. */
+  /** Replaces a line of a template file. */
   private lineEdit(tag: Tag, edit: (line: string) => string[] | undefined): Plan | undefined {
     const text = this.places.lineAt(tag);
     const trace = this.places.traceOf(tag);
-    const insert = text === undefined || text.includes('{{') ? undefined : edit(text);
+    const insert = text === undefined ? undefined : edit(text);
     if (!insert || !trace || trace.foreign || trace.approximate) return undefined;
     return { edits: [{ file: trace.file, line: trace.line, remove: 1, insert }] };
   }
@@ -89,7 +89,12 @@ export class PrintedOrigin implements Origin {
       const rest = path.slice(own.length);
       const tag = this.printed.tagAt(own);
       const address = tag.computed ? undefined : this.places.addressOf(tag.key);
-      if (address) plans.push(rewriteAll([{ origin: address.origin, path: [...address.path, ...rest], value }])[0]);
+      // The template needs a value that it names, so that one cannot be removed.
+      const isNamed = value === undefined && rest.length === 0 && !this.printed.copiedKey(own);
+      if (address && isNamed)
+        plans.push(at(this.printed.value, ...own) === true ? rewriteAll([{ ...address, value: false }])[0] : undefined);
+      else if (address)
+        plans.push(rewriteAll([{ origin: address.origin, path: [...address.path, ...rest], value }])[0]);
       else if (rest.length === 0) plans.push(this.inTemplate(own, value));
       else if (value !== undefined) {
         const entries = mergeDeep(additions.get(own.join('\0'))?.entries, nest(rest, value));

@@ -8,11 +8,11 @@ import { parseTemplate } from '../../../gotemplate/parse.ts';
 import { namesIn, Printed } from '../../../gotemplate/printed.ts';
 import { joined, type Piece, Rope } from '../../../gotemplate/rope.ts';
 import { type Node, TemplateSyntaxError } from '../../../gotemplate/syntax.ts';
-import { switchesOf } from '../../../gotemplate/tag.ts';
+import { switchesOf, type Tag } from '../../../gotemplate/tag.ts';
 import type { Value } from '../../../gotemplate/value.ts';
 import { YamlError } from '../../../yaml/parse.ts';
 import type { Sourced } from '../../../yaml/source.ts';
-import { isSecurityPath, UNDECIDED, UNKNOWN } from '../unknown-values.ts';
+import { isGuessable, isSecurityPath, UNDECIDED, UNKNOWN } from '../unknown-values.ts';
 import { DecidingInterpreter, type Dialect, GUESSED_KEY, UNDECIDED_KEY } from './interpreter.ts';
 import { PrintedOrigin } from './origin.ts';
 import { TemplatePlaces } from './places.ts';
@@ -23,7 +23,11 @@ function* doubtfulPaths(printed: Printed, path: Path = []): Iterable<Path> {
   const names = namesIn(value);
   const tags = path.length > 0 ? [printed.labelAt(path), ...(names.length > 0 ? [] : [printed.tagAt(path)])] : [];
   const causes = tags.flatMap((tag) => [tag.key, ...switchesOf(tag)]);
-  if (causes.includes(UNDECIDED_KEY) || (causes.includes(GUESSED_KEY) && isSecurityPath(path))) yield path;
+  if (
+    causes.includes(UNDECIDED_KEY) ||
+    (causes.includes(GUESSED_KEY) && isSecurityPath(path) && !isGuessable(path.at(-1)))
+  )
+    yield path;
   else for (const name of names) yield* doubtfulPaths(printed, [...path, name]);
 }
 
@@ -34,7 +38,7 @@ export class TemplateRunner extends TemplatePlaces {
     dot: Value,
     dialect: Dialect,
     helpers: Piece[][],
-  ): { pieces: readonly Piece[]; undecided?: Trace } {
+  ): { pieces: readonly Piece[]; undecided?: Tag } {
     const defines = new Map<string, Node[]>();
     const interpreter = new DecidingInterpreter(dialect, (name) => defines.get(name));
     const start = (): Trace | undefined => source[0] && this.traceOf(source[0].tag);
@@ -45,7 +49,7 @@ export class TemplateRunner extends TemplatePlaces {
         return interpreter.expand(source, dot);
       });
       if (!pieces) throw new InputError('this template cannot be evaluated within the limits');
-      return { pieces, undecided: interpreter.undecided && (this.traceOf(interpreter.undecided) ?? start()) };
+      return { pieces, undecided: interpreter.undecided };
     } catch (error) {
       if (error instanceof TemplateSyntaxError)
         throw new InputError(`this template cannot be evaluated: ${error.message}`, start());
@@ -83,7 +87,7 @@ export class TemplateRunner extends TemplatePlaces {
     if (undecided && !documents.some(({ isMarked }) => isMarked))
       throw new InputError(
         'this condition depends on a value that is not in the repository',
-        undecided,
+        this.traceOf(undecided) ?? start(),
         'unknown-value',
       );
     return documents;
