@@ -1,7 +1,7 @@
 // Decides what the verdicts rest on without the scan showing it.
 
 import { namespaceBypass } from '../admission/scc/admit.ts';
-import { sortedUnique } from '../base/collections.ts';
+import { groupBy, sortedUnique } from '../base/collections.ts';
 import { listed, plural } from '../base/words.ts';
 import { surroundingsOf } from '../cluster/addons/surroundings.ts';
 import type { Cluster } from '../cluster/cluster.ts';
@@ -55,6 +55,10 @@ export function assumptionsOf(
   const inScope = new Set(units);
   const unseen = all.filter((one) => !inScope.has(one) && one.output.problems.length > 0).map(({ id }) => id);
   const addons = unversionedAddons(reviews);
+  const common = groupBy(
+    units.flatMap(({ output }) => output.commonAssumptions ?? []),
+    ({ sentence }) => sentence,
+  );
   const advice = psa.forced ? '' : ' Use --level or a state file to say otherwise.';
   return [
     unlabelled &&
@@ -69,5 +73,8 @@ export function assumptionsOf(
     unseen.length > 0 &&
       `Outside the paths given, ${listed(unseen)} could not be read, and may hold Namespaces or policies.`,
     ...units.flatMap(({ output }) => output.assumptions),
+    ...[...common].map(([sentence, same]) =>
+      sentence.replace('%s', () => listed(sortedUnique(same.map(({ subject }) => subject)), 5)),
+    ),
   ].filter((text) => typeof text === 'string');
 }
