@@ -48,6 +48,7 @@ export function exposedContainers(review: PodReview): Exposed[] {
 
 /** Those of a pod's containers that the kubelet would refuse, with their image's user. */
 export function failingContainers(review: PodReview, users: ImageUsers): (Exposed & { user: ImageUser })[] {
+  if (containersOf(review.verdict.template.pod).every((ref) => !users(imageOf(review, ref)))) return [];
   return exposedContainers(review).flatMap((exposed) => {
     const user = users(exposed.image);
     return user && kindOfUser(user) !== 'numeric' ? { ...exposed, user } : [];

@@ -9,12 +9,9 @@ import type { Platform } from '../cluster/platform.ts';
 import { ClusterState } from '../cluster/state.ts';
 import type { ClusterReview, PodReview } from './review.ts';
 
-function accountOf({
-  verdict: {
-    context: { request },
-  },
-}: PodReview): string {
-  return `${request.namespace}/${request.account}`;
+function accountOf({ verdict }: PodReview): string {
+  const { namespace, account } = verdict.context.request;
+  return `${namespace}/${account}`;
 }
 
 /** The namespace whose pods alone a definition can matter to. */
@@ -22,6 +19,8 @@ function homeOf({ type, namespace, manifest }: Definition): string | undefined {
   if (type === 'namespace') return manifest.name;
   return type === 'role' || type === 'binding' || type === 'account' ? namespace : undefined;
 }
+
+const shipped = new WeakMap<Platform, Definition[]>();
 
 /** Judges workloads as if some objects were applied to their cluster, or as if it ran another release. */
 export class WhatIf {
@@ -66,7 +65,7 @@ export class WhatIf {
   on(platform: Platform, review: PodReview): Verdict {
     return this.judge(review, platform.label, (known) => {
       const definitions = [
-        ...defineUnwritten(platform.objects),
+        ...remember(shipped, platform, () => defineUnwritten(platform.objects)),
         ...known.filter(({ definedIn }) => definedIn !== 'platform'),
       ];
       return new ClusterAdmission({ ...this.reviewed.admission.cluster, platform }, new ClusterState(definitions));

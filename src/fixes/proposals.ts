@@ -2,14 +2,16 @@
 
 import { admit } from '../admission/chain.ts';
 import type { Remedy } from '../admission/violation.ts';
-import { uniqueBy } from '../base/collections.ts';
+import { remember, uniqueBy } from '../base/collections.ts';
 import { assign, at, type Json, listAt, objectAt, type Path, startsWith } from '../base/json.ts';
 import type { Change } from '../base/origin.ts';
 import type { PodReview } from '../findings/review.ts';
 import { readTemplate } from '../kube/template.ts';
 import type { PodRequest } from '../workloads/pod-source.ts';
+import { perLikePod } from './like-pods.ts';
 
 const MOST_ROUNDS = 3;
+const revelations = perLikePod<Map<string, Change[]>>();
 
 function without(value: Json | undefined, [key, ...rest]: Path): Json {
   if (key === undefined || at(value, key) === undefined) return value ?? null;
@@ -48,9 +50,18 @@ export function requestWith(request: PodRequest, changes: readonly Change[]): Po
  * Curing one refusal by PSP or SCC can reveal the next: the pod's own user, where a container's hid it, and then all
  * that PSA objects to.
  */
-export function followUps({ request, verdict }: PodReview, remedies: readonly Remedy[]): Change[] {
-  if (verdict.results.psa || !verdict.context.engine) return [];
+export function followUps(review: PodReview, remedies: readonly Remedy[]): Change[] {
+  const { results, context } = review.verdict;
+  if (results.psa || !context.engine) return [];
   const first = distinct(remedies.flatMap((remedy) => remedy.changes));
+  return remember(
+    revelations(review, () => new Map()),
+    JSON.stringify(first),
+    () => revealedBy(review, first),
+  );
+}
+
+function revealedBy({ request, verdict }: PodReview, first: Change[]): Change[] {
   const shifted = first
     .filter(({ path, value }) => value === undefined && typeof path.at(-1) === 'number')
     .map(({ path }) => path.slice(0, -1));

@@ -253,14 +253,18 @@ class DocumentEditor {
   }
 }
 
-const MOST_KEPT = 16;
+const MOST_KEPT_BYTES = 2 * 1024 * 1024;
+let keptBytes = 0;
 const knownChunks = new Map<string, Chunk[]>();
 const editors = new WeakMap<Chunk, DocumentEditor>();
 
 /** The splices that make the edits in a YAML stream. Throws `InputError` where the layout does not allow it. */
 export function fieldSplices(stream: string, edits: StreamEdit[], eol = lineEndOf(stream)): Splice[] {
   // Fixes for one large file come one after another, and splitting it each time would be most of their cost.
-  if (!knownChunks.has(stream) && knownChunks.size >= MOST_KEPT) knownChunks.clear();
+  if (!knownChunks.has(stream)) {
+    if (keptBytes > MOST_KEPT_BYTES) knownChunks.clear();
+    keptBytes = (knownChunks.size > 0 ? keptBytes : 0) + stream.length;
+  }
   const chunks = remember(knownChunks, stream, () => splitDocuments(stream));
   const distinct = uniqueBy(edits, ({ steps, value }) => JSON.stringify([steps, value]));
   const documentOf = ({ steps }: { steps: Step[] }): number => steps[0]?.document ?? 0;

@@ -1,4 +1,5 @@
 import { stringify } from 'yaml';
+import { remember } from '../base/collections.ts';
 import type { Json } from '../base/json.ts';
 
 // YAML 1.1, so that strings such as "yes" are quoted for Kubernetes' clients.
@@ -14,18 +15,22 @@ export function toYaml(value: Json): string {
   return stringify(value, OPTIONS);
 }
 
+const MOST_KEPT = 1000;
+// Most fixes write the same few values.
+const blocks = new Map<string, string[]>();
+
 export function toBlock(value: Json, indent: number): string[] {
-  // A `|+` text would take in the blank lines that follow it in the file.
-  const blockQuote = !/(?:\\n|[ "])\\n"|\\n +"/.test(JSON.stringify(value));
-  return stringify(value, {
-    ...OPTIONS,
-    blockQuote,
-    defaultStringType: blockQuote ? 'PLAIN' : 'QUOTE_DOUBLE',
-    defaultKeyType: 'PLAIN',
-  })
-    .trimEnd()
-    .split('\n')
-    .map((line) => line && ' '.repeat(indent) + line);
+  const json = JSON.stringify(value);
+  if (blocks.size >= MOST_KEPT) blocks.clear();
+  const lines = remember(blocks, json, () => {
+    // A `|+` text would take in the blank lines that follow it in the file.
+    const blockQuote = !/(?:\\n|[ "])\\n"|\\n +"/.test(json);
+    const defaultStringType = blockQuote ? 'PLAIN' : 'QUOTE_DOUBLE';
+    return stringify(value, { ...OPTIONS, blockQuote, defaultStringType, defaultKeyType: 'PLAIN' })
+      .trimEnd()
+      .split('\n');
+  });
+  return lines.map((line) => line && ' '.repeat(indent) + line);
 }
 
 /** One line of flow style. `quote` keeps the quoting of a string that is being replaced. */

@@ -2,7 +2,7 @@
 
 import { admit, type Verdict } from '../../admission/chain.ts';
 import { POLICY_NAMES } from '../../admission/policies.ts';
-import { remember, unique } from '../../base/collections.ts';
+import { unique } from '../../base/collections.ts';
 import type { JsonObject } from '../../base/json.ts';
 import { listed } from '../../base/words.ts';
 import { roleBinding, useRole } from '../../cluster/objects.ts';
@@ -14,23 +14,25 @@ import { type PolicyEngine, serviceAccountIdentity } from '../../kube/rbac.ts';
 import { idOf } from '../../workloads/pod-source.ts';
 import { toYaml } from '../../yaml/write.ts';
 import { advice } from '../advice.ts';
+import { perLikePod } from '../like-pods.ts';
 import { requestWith } from '../proposals.ts';
 import { bundleRule } from './bundle.ts';
 import { type Grant, grant } from './grant.ts';
 import { hasBroadRights, reach } from './reach.ts';
 
 const MOST_NEIGHBOURS = 200;
-const leastPolicies = new WeakMap<Verdict, PolicyDefinition | undefined>();
+const withNewAccount = perLikePod<Verdict>();
+const leastPolicies = perLikePod<PolicyDefinition | undefined>();
 
-function leastPolicy(engine: PolicyEngine, verdict: Verdict): PolicyDefinition | undefined {
-  const { template, context } = verdict;
+function leastPolicy(engine: PolicyEngine, review: PodReview): PolicyDefinition | undefined {
+  const { template, context } = review.verdict;
   const { view, usable, cluster } = context;
   const release = cluster.platform.openshift ?? 0;
-  return remember(leastPolicies, verdict, () => {
+  return leastPolicies(review, () => {
     const policies: PolicyDefinition[] = view.policies(engine).filter(({ content }) => !usable.has(content.name));
     let backfiring: PolicyDefinition | undefined;
     for (const policy of policies.sort((a, b) => reach(a, release) - reach(b, release))) {
-      const tried = admit(template, { ...context, usable: new Map(usable).set(policy.content.name, { subject: '' }) });
+      const tried = admit(template, { ...context, usable: new Map([[policy.content.name, { subject: '' }]]) });
       if (tried.admitted) return policy;
       if (tried.results[engine]?.allowed) backfiring ??= policy;
     }
@@ -87,7 +89,7 @@ function sideEffects(
 /** A name for a new account, for a pod that has none of its own and can be given one. */
 function newAccount({ request, workload, verdict: { context } }: PodReview): string | undefined {
   const { namespace, account } = context.request;
-  if (account !== 'default' || !request.templatePath) return undefined;
+  if (account !== 'default' || !request.templatePath || request.isRunning) return undefined;
   const stem =
     workload.manifest.name
       .toLowerCase()
@@ -129,7 +131,7 @@ function borrowing(
 }
 
 export function bindingGrants(engine: PolicyEngine, review: PodReview, whatIf: WhatIf): Grant[] {
-  const policy = leastPolicy(engine, review.verdict);
+  const policy = leastPolicy(engine, review);
   if (!policy) return [];
   const { name } = policy.content;
   const { namespace, account } = review.verdict.context.request;
@@ -140,7 +142,9 @@ export function bindingGrants(engine: PolicyEngine, review: PodReview, whatIf: W
     ...(fresh ? [{ apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name: fresh, namespace } }] : []),
     ...bindingObjects(engine, name, fresh ?? account, review),
   ];
-  const { admitted, results } = whatIf.applying(objects, fresh ? runningAs(review, fresh) : review);
+  const { admitted, results } = fresh
+    ? withNewAccount(review, () => whatIf.applying(objects, runningAs(review, fresh)))
+    : whatIf.applying(objects, review);
   if (!admitted) {
     const summary = `Granting ${label} alone would backfire: it admits the pod, and then PSA ${results.psa?.level} refuses it`;
     return results.psa?.allowed === false ? [{ fix: advice(summary) }] : [];

@@ -7,6 +7,7 @@ import { NEWEST_KUBERNETES, type Platform, parsePlatform } from '../../cluster/p
 import type { PodReview } from '../../findings/review.ts';
 import type { WhatIf } from '../../findings/what-if.ts';
 import { advice } from '../advice.ts';
+import { perLikePod } from '../like-pods.ts';
 import type { Grant } from './grant.ts';
 
 const platforms = new Map<string, Platform>();
@@ -22,7 +23,9 @@ function releasesAfter({ profile, openshift, server }: Platform): Platform[] {
   });
 }
 
-export function newerRelease(review: PodReview, whatIf: WhatIf): Grant[] {
+const answers = perLikePod<Grant[]>();
+
+function firstAdmitting(review: PodReview, whatIf: WhatIf): Grant[] {
   const { platform, engines } = review.verdict.context.cluster;
   // That PSP is gone from 1.25 on is no way to be admitted.
   const releases = releasesAfter(platform).filter((one) => engines.every((engine) => canRun(engine, one)));
@@ -32,4 +35,8 @@ export function newerRelease(review: PodReview, whatIf: WhatIf): Grant[] {
   const name = first.openshift === undefined ? `Kubernetes 1.${first.server.minor}` : `OpenShift 4.${first.openshift}`;
   const policy = whatIf.on(first, review).results.scc?.policy;
   return [{ fix: advice(`From ${name} on, the pod is admitted as it is${policy ? `, by SCC "${policy}"` : ''}`) }];
+}
+
+export function newerRelease(review: PodReview, whatIf: WhatIf): Grant[] {
+  return answers(review, () => firstAdmitting(review, whatIf));
 }

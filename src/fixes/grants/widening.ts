@@ -37,12 +37,13 @@ export function wideningGrant(
   review: PodReview,
   whatIf: WhatIf,
 ): (Grant & { isNarrow: boolean }) | undefined {
-  const { template, context } = review.verdict;
+  const { template, context, results } = review.verdict;
+  const policy = context.view.get(engine, undefined, results[engine]?.closest ?? '');
+  if (!policy || policy.definedIn === 'platform') return undefined;
   const decision = decisionOf(stagesOf(template, context));
   const closest = decision && closestAttempt(decision);
-  const policy = closest && context.view.get(engine, undefined, closest.policy);
   const violations = closest ? distinctViolations(closest) : [];
-  if (!policy || policy.definedIn === 'platform' || violations.some(({ widen }) => !widen)) return undefined;
+  if (!closest || violations.some(({ widen }) => !widen)) return undefined;
   const changes = uniqueBy(
     violations.flatMap(({ widen = [] }) => widen),
     (change) => JSON.stringify(change),
