@@ -133,6 +133,32 @@ describe('then the values block is set', () => {
     expect(fixes).toMatchObject([{ replacements: [{ file: 'app/values.yaml' }] }]);
   });
 
+  it('that several workloads share, where it spares edits', async () => {
+    const pod = 'securityContext: {{ toJson .Values.global.securityContext }}';
+    const own = (name) =>
+      deployment({ name, pod, container: `securityContext: {{ toJson .Values.${name}.securityContext }}` });
+    const files = {
+      ...app(lines(...['global', 'a', 'b'].map((name) => `${name}:\n  securityContext: {}`))),
+      [TEMPLATE]: stream(own('a'), own('b')),
+    };
+    const { text, result } = await fixed(files, RESTRICTED);
+    expect([text('app/values.yaml').match(/runAsNonRoot/g).length, result]).toEqual([1, 'passed']);
+  });
+
+  it('and no other, where a condition has no say', async () => {
+    const context = lines(
+      '{{- if .Values.context }}',
+      'securityContext: {{ toJson .Values.context }}',
+      '{{- else }}',
+      'securityContext:',
+      '  privileged: {{ .Values.power }}',
+      '{{- end }}',
+    );
+    expect((await fixed(app('power: true', '', context), ALL)).changes).toEqual({
+      'app/values.yaml': ['-power: true', '+power: false'],
+    });
+  });
+
   it('not there, if that takes something from a release that is admitted', async () => {
     const files = { ...PID, ...two, 'ns.yaml': namespace('dev', 'privileged') };
     expect((await fixed(files, ALL)).changes).toEqual({ 'prod.yaml': ['+pid: false'] });

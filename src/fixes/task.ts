@@ -33,11 +33,13 @@ export function editKey(edit: Edit): string {
   return JSON.stringify(edit);
 }
 
+/** How many template edits it has. A condition around lines that stay counts for none. */
+export function literalsIn({ edits, effects }: Plan): number {
+  return effects?.some(({ verb }) => verb === 'guard') ? 0 : edits.filter((edit) => 'insert' in edit).length;
+}
+
 export function byWay(a: Plan, b: Plan): number {
-  // A condition takes two edits, and is no worse for it.
-  const lineEdits = ({ edits, effects }: Plan): number =>
-    effects?.some(({ verb }) => verb === 'guard') ? 0 : edits.filter((edit) => 'insert' in edit).length;
-  return WAYS.indexOf(wayOf(a)) - WAYS.indexOf(wayOf(b)) || lineEdits(a) - lineEdits(b);
+  return WAYS.indexOf(wayOf(a)) - WAYS.indexOf(wayOf(b));
 }
 
 /** An operator's resource may call a field otherwise than the pod does. */

@@ -125,8 +125,8 @@ export class ValueSearch {
   private completed(edits: ValueChange[], change: Change, { way }: Idea): Omit<ValuesTrial, 'ways'> | undefined {
     const before = this.evaluated.printed.value;
     const outcome = this.attempt(edits);
-    if (!outcome || way === 'undo' || change.value === undefined || isCured(change, before, outcome.printed.value))
-      return outcome;
+    const bringsOut = way !== 'undo' && change.value !== undefined && at(before, ...change.path) === undefined;
+    if (!outcome || !bringsOut || isCured(change, before, outcome.printed.value)) return outcome;
     const path = translate(before, outcome.printed.value, change.path);
     const more = path ? atOwnKey(this.evaluated, outcome.printed, { ...change, path }) : [];
     return more.length > 0 ? this.attempt([...outcome.edits, ...more]) : outcome;
