@@ -132,7 +132,7 @@ export class Fetcher {
         throw new InputError(
           `could not download ${what}: ${withoutCredentials(error.message)}`,
           undefined,
-          'download-failed',
+          error.code === 'runner' ? 'runner' : 'download-failed',
         );
       }
     });

@@ -33,7 +33,7 @@ export interface Reusable {
   changed: ReadonlySet<string>;
 }
 
-const NO_CATALOG: Catalog = { find: () => undefined, matching: () => [] };
+const NO_CATALOG: Catalog = { find: () => undefined, matching: () => [], withKey: () => [] };
 
 function contextOf(
   { revision, kinds }: Discovery,

@@ -31,6 +31,8 @@ export interface Catalog {
   find(kind: string, namespace: string, name: string): Found | undefined;
   /** Those that pass the test, the closest first and one of each name. */
   matching(kind: string, test: (object: Found) => boolean): Found[];
+  /** The same, for a search that every release makes. `keysOf` must be one function for all of them. */
+  withKey(kind: string, keysOf: (object: Found) => string[], key: string): Found[];
 }
 
 /** A cluster other than the one that a release's controller runs on. */

@@ -47,7 +47,7 @@ async function pull(helm: Helm, { repository, name, version }: ChartReference, a
 
 export async function downloadChart(reference: ChartReference, access: Access): Promise<Buffer> {
   const program = findProgram('helm');
-  if (!program) throw new InputError('helm is not on PATH');
+  if (!program) throw new InputError('helm is not on PATH', undefined, 'runner');
   if (!/^\w[\w./-]*$/.test(reference.name) || reference.name.includes('..'))
     throw new InputError('that is no chart name');
   return withTemporaryFolder(async (cwd) => {

@@ -41,16 +41,20 @@ function clusterIn(secret: Found): KnownCluster | undefined {
   });
 }
 
+function bare(server: string): string {
+  return server.replace(/(?::443)?\/*$/, '');
+}
+
+const ANY = 'any';
+
+function keysOf(secret: Found): string[] {
+  const cluster = clusterIn(secret);
+  return cluster ? [ANY, `name ${cluster.name}`, `server ${bare(cluster.server)}`] : [];
+}
+
 /** Argo CD reads its own namespace alone. That is the release's, unless releases may live in any. */
-export function clustersInScan(
-  catalog: Catalog,
-  namespace: string,
-  test = (_: KnownCluster): boolean => true,
-): KnownCluster[] {
-  const secrets = catalog.matching('Secret', (secret) => {
-    const cluster = clusterIn(secret);
-    return cluster !== undefined && test(cluster);
-  });
+export function clustersInScan(catalog: Catalog, namespace: string, key = ANY): KnownCluster[] {
+  const secrets = catalog.withKey('Secret', keysOf, key);
   const beside = secrets.filter((one) => one.namespace === namespace || one.manifest.namespace === undefined);
   const isUsual = ({ namespace: own }: Found): boolean => own === 'argocd' || namespace === 'default';
   return (beside.length > 0 ? beside : secrets.filter(isUsual)).flatMap((secret) => clusterIn(secret) ?? []);
@@ -84,10 +88,10 @@ export function destinationOf(
   if (!written || name === IN_CLUSTER.name || isOwnServer(written)) return undefined;
   if (name === EACH_CLUSTER || name === SELECTED_CLUSTER)
     return { site: name === EACH_CLUSTER ? EVERY_SITE : SOME_REMOTE };
-  const bare = (url: string): string => url.replace(/(?::443)?\/*$/, '');
   const isMeant = (one: KnownCluster): boolean => (name ? one.name === name : bare(one.server) === bare(written));
   const known =
-    configuredClusters(session).find(isMeant) ?? clustersInScan(session.context.catalog, namespace, isMeant)[0];
+    configuredClusters(session).find(isMeant) ??
+    clustersInScan(session.context.catalog, namespace, name ? `name ${name}` : `server ${bare(written)}`)[0];
   if (isOwnServer(known?.server)) return undefined;
   const own = known?.name && known.name !== UNKNOWN ? known.name : undefined;
   return { site: remoteSite(own ?? bare(written)), name: own ?? written };

@@ -12,6 +12,7 @@ import { SELECTED_CLUSTER } from './clusters.ts';
 import { NOT_KNOWN, type Parameters } from './parameters.ts';
 import { sourcePathsOf } from './revision.ts';
 
+const MOST_RELEASE_NAME = 53;
 const UNKNOWN_TEXT = new RegExp(`${UNDECIDED}|${UNKNOWN}`, 'g');
 /** These only name or label what is rendered. */
 const NAMING = /\.(?:helm\.releaseName|kustomize\.(?:name(?:Pre|Suf)fix|common(?:Labels|Annotations)|images))\b/;
@@ -65,6 +66,13 @@ export function withStandIn(application: Manifest, { standsFor }: Parameters, se
     (whole, one) => assign(whole, one, `${at(value, ...one)}`.replace(UNKNOWN_TEXT, word)),
     value,
   );
+  // It names the release too, and the word must not make that too long for helm.
+  if (names.some((one) => one.join() === 'metadata,name'))
+    named = assign(
+      named,
+      ['metadata', 'name'],
+      `${at(named, 'metadata', 'name')}`.slice(0, MOST_RELEASE_NAME).replace(/[-.]+$/, ''),
+    );
   const { namespace = null, ...cluster } = objectAt(value, 'spec', 'destination');
   if (holdsUnknown(cluster))
     named = assign(named, ['spec', 'destination'], { namespace, name: standsFor ?? SELECTED_CLUSTER });

@@ -19,12 +19,11 @@ export function describeRef({ kind, namespace, name }: SourceRef): string {
   return `${kind} ${namespace}/${name}`;
 }
 
+function artifactsOf({ manifest, namespace }: Found): string[] {
+  return listAt(manifest.value, 'spec', 'artifacts').map((one) => `${namespace}/${stringAt(one, 'name')}`);
+}
+
 export function findRef(catalog: Catalog, { kind, namespace, name }: SourceRef): Found | undefined {
   if (kind !== 'ExternalArtifact') return catalog.find(kind, namespace, name);
-  const makesIt = ({ manifest }: Found): boolean =>
-    listAt(manifest.value, 'spec', 'artifacts').some((one) => stringAt(one, 'name') === name);
-  return catalog.matching(
-    'ArtifactGenerator',
-    (generator) => generator.namespace === namespace && makesIt(generator),
-  )[0];
+  return catalog.withKey('ArtifactGenerator', artifactsOf, `${namespace}/${name}`)[0];
 }

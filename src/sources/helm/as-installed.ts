@@ -17,7 +17,7 @@ export function asInstalled(template: Blob, { capabilities, isUpgrade }: Release
   if (!count && !isLater) return template;
   const edit = (action: string): string => {
     const served = count
-      ? action.replace(API_VERSIONS, (list) => `(slice ${list} (sub (len ${list}) ${count}))`)
+      ? action.replace(API_VERSIONS, (list) => `(slice ${list} (max 0 (sub (len ${list}) ${count})))`)
       : action;
     return isLater ? served.replace(REVISION, '2') : served;
   };

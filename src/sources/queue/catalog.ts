@@ -1,4 +1,4 @@
-import { remember, uniqueBy } from '../../base/collections.ts';
+import { groupBy, remember, uniqueBy } from '../../base/collections.ts';
 import type { Json } from '../../base/json.ts';
 import { mayShareCluster } from '../../cluster/sites.ts';
 import type { KindRegistry } from '../../kube/kinds.ts';
@@ -12,6 +12,8 @@ export interface Supplier {
   namespace: string;
   output: RenderOutput | undefined;
 }
+
+type KeysOf = (object: Found) => string[];
 
 interface Entry extends Found {
   owner: Supplier;
@@ -37,6 +39,7 @@ export class ObjectIndex {
   private byKey = new Map<string, Entry[]>();
   private byTop = new Map<Supplier, Map<string, Entry[]>>();
   private bySite = new Map<string, Entry[]>();
+  private byOwnKey = new Map<KeysOf, Map<string, { entry: Entry }[]>>();
 
   constructor(private readonly kinds: KindRegistry) {}
 
@@ -44,6 +47,7 @@ export class ObjectIndex {
     this.byKey = new Map();
     this.byTop = new Map();
     this.bySite = new Map();
+    this.byOwnKey = new Map();
     for (const owner of units) {
       for (const manifest of owner.output?.objects ?? []) {
         if (this.kinds.roleOf(manifest) !== 'reference') continue;
@@ -71,22 +75,39 @@ export class ObjectIndex {
     );
   }
 
+  private keyed(asker: Supplier, kind: string, keysOf: KeysOf, key: string): Entry[] {
+    const index = remember(this.byOwnKey, keysOf, () => {
+      const entries = [...this.byTop.values()].flatMap((own) => own.get(kind) ?? []);
+      return groupBy(
+        entries.flatMap((entry) => keysOf(entry).map((own) => ({ own, entry }))),
+        ({ own }) => own,
+      );
+    });
+    const isNear = ({ owner }: Entry): boolean => owner.top === asker.top;
+    return (index.get(key) ?? [])
+      .map(({ entry }) => entry)
+      .filter((entry) => mayShareCluster(entry.owner.site, asker.site) && (isNear(entry) || !entry.owner.variant))
+      .sort((a, b) => Number(isNear(b)) - Number(isNear(a)));
+  }
+
   /** As seen by the releases that `asker` yields: its own objects first, and none of another cluster's. */
   seenFrom(asker: Supplier): Lookups {
     const lookUp = (key: string): Entry | undefined => this.near(asker, key)[0] ?? this.far(asker, key)[0];
     const all = (kind: string): Entry[] => [...this.near(asker, kind), ...this.far(asker, kind)];
     const keys = new Set<string>();
     const searches: (() => Entry[])[] = [];
+    const recorded = (find: () => Entry[]): Entry[] => {
+      const search = (): Entry[] => uniqueBy(find(), fullName);
+      searches.push(search);
+      return search();
+    };
     return {
       find(kind, namespace, name) {
         keys.add(`${kind}/${namespace}/${name}`);
         return lookUp(`${kind}/${namespace}/${name}`);
       },
-      matching(kind, test) {
-        const search = (): Entry[] => uniqueBy(all(kind).filter(test), fullName);
-        searches.push(search);
-        return search();
-      },
+      matching: (kind, test) => recorded(() => all(kind).filter(test)),
+      withKey: (kind, keysOf, key) => recorded(() => this.keyed(asker, kind, keysOf, key)),
       found: () => [
         ...[...keys].sort().map((key) => contentOf(lookUp(key))),
         ...searches.flatMap((search) => search().map((one) => [one.manifest.value.metadata ?? null, contentOf(one)])),

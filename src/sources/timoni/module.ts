@@ -12,6 +12,9 @@ import { cueExport } from './cue.ts';
 const LANGUAGE = 'v0.9.0';
 const LOCAL_VERSION = '0.0.0-devel';
 
+/** Beside module.cue, another file there could name dependencies too. */
+const UNREAD = /\.md$|^cue\.mod\/(?!module\.cue$)[^/]+$/;
+
 const modules = new WeakMap<Tree, string[]>();
 
 export function modulesIn(tree: Tree): string[] {
@@ -32,7 +35,7 @@ function moduleFile(text: string): Blob {
 
 export function readModule(folder: string, { repository }: RenderSession): Map<string, Blob> {
   const files = new Map<string, Blob>();
-  for (const name of repository.tree.walk(folder).filter((one) => !one.endsWith('.md'))) {
+  for (const name of repository.tree.walk(folder).filter((one) => !UNREAD.test(one))) {
     const blob = repository.read(joinPath(folder, name));
     if (blob) files.set(name, blob);
     repository.claim(joinPath(folder, name));

@@ -1,5 +1,6 @@
 // Decides which line a tag of a deployer's template stands for.
 
+import { lazy } from '../../../base/collections.ts';
 import { type Address, approximately, locate, type Origin, type Trace } from '../../../base/origin.ts';
 import type { Piece } from '../../../gotemplate/rope.ts';
 import { Key, type Tag } from '../../../gotemplate/tag.ts';
@@ -20,7 +21,7 @@ export class TemplatePlaces {
   /** @param line where the text starts in its home. */
   text(home: TextHome, text: string, line = 1): Piece[] {
     const template = `${this.texts.size}`;
-    this.texts.set(template, { home, lines: () => text.split(/\r?\n/), offset: line });
+    this.texts.set(template, { home, lines: lazy(() => text.split(/\r?\n/)), offset: line });
     return [{ text, tag: { template, line } }];
   }
 
