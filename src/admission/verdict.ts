@@ -14,8 +14,8 @@ export interface Verdict {
   results: Results;
   /** With paths in the template. */
   violations: TracedViolation[];
-  /** The injectors that the pod asks for. */
-  injectors?: readonly Addon[];
+  /** The injectors that the pod asks for, each with what keeps its work from being known. */
+  injectors?: readonly { addon: Addon; doubt: string | undefined }[];
   template: PodTemplate;
   /** Where definitions conflict, those under which the pod fares worst. */
   context: AdmissionContext;

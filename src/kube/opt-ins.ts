@@ -11,8 +11,8 @@ const KEYS: Record<keyof OptIns, RegExp> = {
   labels: /^(?:istio-injection|istio\.io\/rev|sidecar\.istio\.io\/inject|config\.linkerd\.io\/admission-webhooks)$/,
   annotations: new RegExp(
     `^(?:${[
-      'sidecar\\.istio\\.io/(?:inject|interceptionMode|capNetBindService|nativeSidecar|userVolume|bootstrapOverride|status)',
-      'inject\\.istio\\.io/templates|proxy\\.istio\\.io/(?:config|overrides)',
+      'sidecar\\.istio\\.io/(?:inject|interceptionMode|capNetBindService|nativeSidecar|userVolume|status)',
+      'inject\\.istio\\.io/templates|proxy\\.istio\\.io/config',
       'linkerd\\.io/inject',
       'config\\.(?:alpha\\.|beta\\.)?linkerd\\.io/(?:close-wait-timeout|enable-debug-sidecar|proxy-(?:uid|gid|await|enable-native-sidecar))',
       'vault\\.hashicorp\\.com/agent-(?:inject|inject-status|init-first|pre-populate(?:-only)?|run-as-.*|set-security-context|(?:init-)?json-patch)',

@@ -1,11 +1,12 @@
 // Decides what the verdicts rest on without the scan showing it.
 
 import { namespaceBypass } from '../admission/scc/admit.ts';
-import { groupBy, sortedUnique } from '../base/collections.ts';
+import { groupBy, sortedUnique, unique } from '../base/collections.ts';
 import { listed, plural } from '../base/words.ts';
 import { surroundingsOf } from '../cluster/addons/surroundings.ts';
 import type { Cluster } from '../cluster/cluster.ts';
 import type { PodReview } from '../findings/review.ts';
+import { idOf } from '../workloads/pod-source.ts';
 import type { Rendering } from './render.ts';
 
 function namespacesWhere(reviews: readonly PodReview[], test: (one: PodReview) => boolean): string | undefined {
@@ -21,11 +22,20 @@ function unversionedAddons(reviews: readonly PodReview[]): string[] {
     const { settings } = surroundingsOf(verdict.context.view, verdict.context.cluster.platform);
     for (const { name, title, version } of [
       ...(request.model ? [request.model.addon] : []),
-      ...(verdict.injectors ?? []),
+      ...(verdict.injectors ?? []).map(({ addon }) => addon),
     ])
       if (version && settings(name, 'version').length === 0) titles.add(`${title} ${version}`);
   }
   return [...titles].sort();
+}
+
+function unseenInjections(reviews: readonly PodReview[]): string[] {
+  const unseen = reviews.flatMap(({ workload, verdict: { injectors = [] } }) =>
+    injectors.flatMap(({ doubt }) => (doubt ? { doubt, id: idOf(workload) } : [])),
+  );
+  return [...groupBy(unseen, ({ doubt }) => doubt)].map(
+    ([doubt, own]) => `What is injected into ${listed(unique(own.map(({ id }) => id)))} depends on ${doubt}.`,
+  );
 }
 
 export function assumptionsOf(
@@ -72,6 +82,7 @@ export function assumptionsOf(
       `With no version in the scan, pods are predicted for ${listed(addons, 5)}, and for default settings where it shows none; addons in .podgate.yaml says otherwise.`,
     unseen.length > 0 &&
       `Outside the paths given, ${listed(unseen)} could not be read, and may hold Namespaces or policies.`,
+    ...unseenInjections(reviews),
     ...units.flatMap(({ output }) => output.assumptions),
     ...[...common].map(([sentence, same]) =>
       sentence.replace('%s', () => listed(sortedUnique(same.map(({ subject }) => subject)), 5)),

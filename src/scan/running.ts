@@ -77,7 +77,9 @@ export function runningDefinitions(
           content: {
             ...unfilled(content, namespace, view, rendering.target.platform),
             former: unique(earlier.flatMap(({ request }) => (request.isRunning ? [] : containerNamesIn(request.pod)))),
-            wasOptedIn: unique(earlier.flatMap(({ verdict }) => verdict.injectors?.map(({ name }) => name) ?? [])),
+            wasOptedIn: unique(
+              earlier.flatMap(({ verdict }) => verdict.injectors?.map(({ addon }) => addon.name) ?? []),
+            ),
           },
           manifest,
           definedIn: 'snapshot',

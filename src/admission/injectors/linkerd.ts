@@ -35,6 +35,7 @@ function readValues(values: Field): Shown {
     runAsRoot: values.at('proxyInit', 'runAsRoot'),
     privileged: Number(closeWait.value) > 0 ? closeWait.as(true) : values.at('proxyInit', 'privileged'),
     ...values.at('proxy').pick('await', 'securityContext'),
+    ...values.at('identity').pick('serviceAccountTokenProjection'),
     validatorContext: validator.at('securityContext'),
     enableValidatorContext: validator.at('enableSecurityContext'),
     ...onlySet({ version: values.at('linkerdVersion'), ...values.at('proxy').pick('nativeSidecar') }),
@@ -55,6 +56,11 @@ const addon: Addon = {
     runAsRoot: { type: 'boolean', about: "Linkerd's proxyInit.runAsRoot", fallback: false },
     privileged: { type: 'boolean', about: "Linkerd's proxyInit.privileged", fallback: false },
     nativeSidecar: { type: 'boolean', about: "Linkerd's proxy.nativeSidecar", fallback: null },
+    serviceAccountTokenProjection: {
+      type: 'boolean',
+      about: "Linkerd's identity.serviceAccountTokenProjection",
+      fallback: true,
+    },
     await: { type: 'boolean', about: "Linkerd's proxy.await", fallback: true },
     securityContext: { type: 'map', about: "Linkerd's proxy.securityContext", fallback: null },
     validatorContext: { type: 'map', about: "Linkerd's networkValidator.securityContext", fallback: null },
@@ -76,7 +82,7 @@ const addon: Addon = {
   chart: { name: /^linkerd(?:2|(?:-enterprise)?-control-plane)$/, read: readValues },
 };
 
-function optIn({ pod, context, onPod, onNamespace }: InjectionRequest): Cause | 'out' | undefined {
+function optIn({ pod, context, settings, onPod, onNamespace }: InjectionRequest): Cause | 'out' | undefined {
   const own = onPod('annotations', INJECT);
   const inherited = onNamespace('annotations', INJECT);
   const asks = (mark: Mark | undefined): boolean => mark?.value === 'enabled' || mark?.value === 'ingress';
@@ -89,6 +95,8 @@ function optIn({ pod, context, onPod, onNamespace }: InjectionRequest): Cause | 
     pod.at('spec', 'hostNetwork').value === true ||
     ['kube-system', 'cert-manager'].includes(context.request.namespace) ||
     onNamespace('labels', 'config.linkerd.io/admission-webhooks')?.value === 'disabled' ||
+    (pod.at('spec', 'automountServiceAccountToken').value === false &&
+      !settings.isOn('serviceAccountTokenProjection')) ||
     names.some((name) => /^(?:linkerd|istio)-(?:proxy|init)$/.test(name));
   if (isSkipped || isInvalid(own) || isInvalid(inherited) || own?.value === 'disabled') return 'out';
   return [own, inherited].find(asks)?.cause;
@@ -162,7 +170,7 @@ function inject(request: InjectionRequest): Injected {
   const own = [...listIn(pod, 'containers'), booleanOf(debug?.value) === true && { name: 'linkerd-debug' }];
   const volumes = [
     ...emptyDirs(...(hasCni ? [] : ['linkerd-proxy-init-xtables-lock']), 'linkerd-identity-end-entity'),
-    tokenVolume('linkerd-identity-token'),
+    settings.isOn('serviceAccountTokenProjection') && tokenVolume('linkerd-identity-token'),
   ];
   return {
     pod: withLists(pod, {

@@ -114,6 +114,7 @@ function inject(request: InjectionRequest): Injected {
       const [collector, other] = candidates(mark, 'OpenTelemetryCollector', request).filter(
         (one) => one.at('mode').text === 'sidecar',
       );
+      if (!collector) doubt = 'a sidecar OpenTelemetryCollector that the scan does not hold';
       if (collector && !other && !has('otc-container')) pod = withCollector(pod, collector, request);
       continue;
     }

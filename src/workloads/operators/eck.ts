@@ -4,7 +4,7 @@
 import { LIST_END } from '../../base/json.ts';
 import { type Addon, configMap, isAtLeast, versionIn } from '../addons/addon.ts';
 import { embedded } from '../fields/embedded.ts';
-import { built, type Draft, type Field } from '../fields/field.ts';
+import { ABSENT, built, type Draft, type Field } from '../fields/field.ts';
 import { merged, orElse } from '../fields/merge.ts';
 import {
   CONFINED,
@@ -62,6 +62,8 @@ function withDefaults(
     merged(ours, spec.at(list)).items.map((one) =>
       one.with({ securityContext: orElse(one.at('securityContext'), context) }),
     );
+  const [main = ABSENT, ...others] = completed('containers', [{ name: container, ports: ports(...own) }]);
+  const place = spec.at('containers').items.findIndex((one) => one.at('name').text === container);
   return template.with({
     spec: spec.with({
       securityContext: orElse(spec.at('securityContext'), podContext),
@@ -72,7 +74,8 @@ function withDefaults(
         ),
         ...lateInit,
       ],
-      containers: completed('containers', [{ name: container, ports: ports(...own) }]),
+      // Its own container keeps the place that the template gives it, and else comes last.
+      containers: others.toSpliced(place < 0 ? others.length : place, 0, main),
       volumes: [...spec.at('volumes').items, ...volumes],
     }),
   });
@@ -91,12 +94,22 @@ function defaultPodContext({ settings }: Resource): Draft {
   return { fsGroup: 1000, ...(settings.since('3.4') && RUNTIME_DEFAULT) };
 }
 
+/** A node set with no claim gets one for its data. */
+function hasDataVolume(nodeSet: Field): boolean {
+  const claims = nodeSet.at('volumeClaimTemplates').items.map((one) => one.at('metadata', 'name').text);
+  const name = 'elasticsearch-data';
+  return (
+    claims.length === 0 ||
+    claims.includes(name) ||
+    nodeSet.at('podTemplate', 'spec', 'volumes').named(name) !== undefined
+  );
+}
+
 function elasticsearchPods(resource: Resource): PodDraft[] {
   const { name, spec, settings } = resource;
   const hardened = {
     ...NO_ESCALATION,
     ...UNPRIVILEGED,
-    ...READ_ONLY,
     ...(isStack(resource, '8.0') && DROP_ALL),
     ...(isStack(resource, '8.8') && NON_ROOT),
   };
@@ -106,10 +119,12 @@ function elasticsearchPods(resource: Resource): PodDraft[] {
     ports: [9200, 9300],
     init: ['elastic-internal-init-filesystem', ...keystore, 'elastic-internal-suspend'],
     podContext: isStack(resource, '8.0') && setsDefaults(resource) ? defaultPodContext(resource) : undefined,
-    context: settings.since('2.8') ? hardened : undefined,
   };
   return spec.at('nodeSets').items.map((nodeSet) => ({
-    pod: withDefaults(nodeSet.at('podTemplate'), defaults),
+    pod: withDefaults(nodeSet.at('podTemplate'), {
+      ...defaults,
+      context: settings.since('2.8') ? { ...hardened, readOnlyRootFilesystem: hasDataVolume(nodeSet) } : undefined,
+    }),
     through: 'StatefulSet',
     role: `node set "${nodeSet.at('name').text}"`,
     name: `${name}-es-${nodeSet.at('name').text}`,

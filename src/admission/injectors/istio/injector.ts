@@ -8,6 +8,7 @@ import { gatewayPodContext } from '../../../workloads/operators/gateways/istio.t
 import { ISTIO } from '../../../workloads/operators/istio-settings.ts';
 import {
   conformed,
+  emptyDirs,
   type Injected,
   type InjectionRequest,
   type Injector,
@@ -97,7 +98,10 @@ const TEMPLATES = new Map<string, (request: InjectionRequest, options: ProxyOpti
   [
     'grpc-simple',
     ({ pod }) =>
-      withLists(pod, { initContainers: [{ name: 'grpc-bootstrap-init' }, ...listIn(pod, 'initContainers')] }),
+      withLists(pod, {
+        initContainers: [{ name: 'grpc-bootstrap-init' }, ...listIn(pod, 'initContainers')],
+        volumes: volumesWith(pod, emptyDirs('grpc-io-proxyless-bootstrap')),
+      }),
   ],
 ]);
 

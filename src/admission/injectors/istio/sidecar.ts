@@ -89,13 +89,14 @@ export function istioProxy(
   return { name: 'istio-proxy', securityContext: { ...context, ...READ_ONLY } };
 }
 
-export function istioVolumes({ onPod }: InjectionRequest): Draft[] {
+export function istioVolumes({ onPod, settings }: InjectionRequest): Draft[] {
   const own = embedded(built(onPod('annotations', 'sidecar.istio.io/userVolume')?.value)) ?? ABSENT;
   return [
     ...emptyDirs('workload-socket', 'credential-socket', 'workload-certs', 'istio-envoy', 'istio-data'),
     { name: 'istio-podinfo', downwardAPI: {} },
     tokenVolume('istio-token'),
     { name: 'istiod-ca-cert', configMap: {} },
+    settings.isOn('mountMtlsCerts') && { name: 'istio-certs', secret: {} },
     ...own.keys.map((name) => conformed(own.at(name).with({ name }), VOLUME_SHAPE)),
   ];
 }

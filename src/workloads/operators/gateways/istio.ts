@@ -56,9 +56,8 @@ function pods(resource: Resource): PodDraft[] {
   const { container, isWaypoint, hasSuffix } = TEMPLATES.get(gatewayClass.controller) ?? {};
   if (!container || !isManaged(spec)) return [];
   const annotations = object.at('metadata', 'annotations');
-  const name =
-    annotations.at('gateway.istio.io/name-override').text ??
-    (hasSuffix ? `${resource.name}-${gatewayClass.name}` : resource.name);
+  const account = hasSuffix ? `${resource.name}-${gatewayClass.name}` : resource.name;
+  const name = annotations.at('gateway.istio.io/name-override').text ?? account;
   const securityContext = {
     ...CONFINED,
     ...NON_ROOT,
@@ -71,7 +70,7 @@ function pods(resource: Resource): PodDraft[] {
   const unpatched = {
     metadata: { labels: { 'sidecar.istio.io/inject': 'false' } },
     spec: {
-      serviceAccountName: orElse(annotations.at('gateway.istio.io/service-account'), name),
+      serviceAccountName: orElse(annotations.at('gateway.istio.io/service-account'), account),
       securityContext: isWaypoint ? undefined : gatewayPodContext(settings, true),
       containers: [{ name: container, securityContext, ports: ports(15020, 15021, 15090) }],
     },
