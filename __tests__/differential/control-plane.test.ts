@@ -1,18 +1,21 @@
 import { readFileSync } from 'node:fs';
-import { delimiter, join, resolve } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { PSA_SERVER, PSP_SERVER } from '../../scripts/tools/catalog.mjs';
 import { has } from '../support/programs.ts';
 import { podgate } from '../support/repo.ts';
 import { clusterFlags, disagreements, layOut, scan, sourceOf, stateDisagreements } from './compare.ts';
+import { addonsOf, grantedPsp, namespacesIn, openNamespaces, withInjection } from './generate/injection.ts';
 import { admissionConfiguration, EXEMPT_NAMESPACE, namespace } from './generate/namespaces.ts';
 import { randomPsp } from './generate/policies.ts';
 import { seeded } from './generate/random.ts';
 import { psaRound, pspRound } from './generate/rounds.ts';
+import { expectNextStarts, snapshotOf, startWorkloads, tighten } from './running.ts';
+import { pathOf } from './server/client.ts';
 import { startControlPlane } from './server/control-plane.ts';
 import { observe } from './server/observe.ts';
 import { applyState, furnish, removeState } from './server/state.ts';
+import { withWebhook } from './server/webhook.ts';
 
 // One file, so that one control plane runs at a time. scripts/differential.mjs sets the plan of a long run.
 const SHORT = { seed: 1, psa: { servers: [PSA_SERVER], rounds: 2 }, psp: { servers: [PSP_SERVER], rounds: 3 } };
@@ -45,10 +48,10 @@ async function withState(plane, objects, body) {
   }
 }
 
-async function expectAgreement(plane, report, workloads) {
+async function expectAgreement(plane, report, workloads, apart) {
   const outcomes = await observe(plane, workloads);
-  plane.count('workloads', workloads.length);
-  for (const { stage, live, warning } of outcomes) {
+  plane.count(apart ?? 'workloads', workloads.length);
+  for (const { stage, live, warning } of apart ? [] : outcomes) {
     plane.count(stage === 'admitted' ? stage : `refused (${stage})`);
     if (live) plane.count('by real controllers');
     if (warning) plane.count('with a warning');
@@ -87,6 +90,50 @@ function compareFixed(plane, { state, workloads }, others = []) {
   });
 }
 
+/** A webhook injects as Istio and Vault do. Gives the server's answers, and the workloads that reached the webhook. */
+async function compareInjected(plane, round, hasCni, others = []) {
+  const { state, workloads } = withInjection(round, seed);
+  const seen = {};
+  await withState(plane, state, () =>
+    withWebhook(plane, namespacesIn(state), { hasCni }, async (reached) => {
+      const report = await scan(
+        layOut([...others, ...state, ...workloads], { '.podgate.yaml': addonsOf(hasCni) }),
+        plane,
+      );
+      const outcomes = await expectAgreement(plane, report, workloads, 'behind the webhook');
+      Object.assign(seen, { outcomes, reached: workloads.map(({ metadata }) => reached.has(metadata.name)) });
+    }),
+  );
+  return seen;
+}
+
+/** Records what runs, then tightens the labels, and makes whatever `change` does to the policies. */
+async function compareRunning(plane, policies, others, change) {
+  const namespaces = openNamespaces(numbers(4).map((number) => `running-${number}`));
+  const state = [...namespaces, ...policies];
+  await withState(plane, state, () =>
+    withWebhook(plane, namespaces, {}, async () => {
+      const started = await startWorkloads(
+        plane,
+        namespaces,
+        seed,
+        Math.min(8 * Math.max(psa.rounds, psp.rounds), 120),
+      );
+      const pods = await snapshotOf(plane, [
+        '--pods',
+        ...namespaces.flatMap(({ metadata }) => ['--namespace', metadata.name]),
+      ]);
+      expect(pods).not.toMatch(/-value|env:|args:|image:|uid:|nodeName/);
+      expect(pods.match(/^kind: Pod$/gm)).toHaveLength(started.length);
+      const changed = (await change?.()) ?? policies;
+      await tighten(plane, namespaces);
+      const seen = await expectNextStarts(plane, [...others, ...namespaces, ...changed], started, pods);
+      expect(new Set(seen.map(({ admitted }) => admitted)).size).toBe(2);
+      for (const one of started) await plane.api.remove(one);
+    }),
+  );
+}
+
 for (const version of psa.servers) {
   describe.skipIf(!has(`kube-apiserver-${version}`))(`Pod Security Admission on ${version}`, () => {
     const random = seeded(seed);
@@ -97,6 +144,14 @@ for (const version of psa.servers) {
     it.each(numbers(psa.rounds))('agrees on verdicts, messages and warnings in round %i', (round) =>
       compareRound(plane, psaRound(seed, round), [admission, exempt]),
     );
+
+    it.each([false, true])('judges what a webhook injects, with CNI %s', async (hasCni) => {
+      const round = psaRound(seed, 2000 + hasCni, { size: Math.min(25 * psa.rounds, 400), mistakes: 0 });
+      const { outcomes } = await compareInjected(plane, round, hasCni, [admission, exempt]);
+      expect(outcomes.some(({ message }) => /"istio-(?:init|proxy)"/.test(message))).toBe(true);
+    });
+
+    it('tells from snapshot --pods what a tighter label would strand', () => compareRunning(plane, [], [admission]));
 
     it('admits what fix --all has fixed', () =>
       compareFixed(plane, psaRound(seed, 0, { size: Math.min(40 * psa.rounds, 400), mistakes: 0 }), [
@@ -134,16 +189,46 @@ for (const version of psp.servers) {
       return withState(plane, state, async () => {
         const metadata = { name: 'password', namespace: 'default' };
         await plane.api.mustCreate({ apiVersion: 'v1', kind: 'Secret', metadata, stringData: { key: 'value' } });
-        const root = layOut(workloads, { '.podgate.yaml': 'state: [cluster.yaml]\n' });
-        const PATH = [resolve('.tools/bin'), process.env.PATH].join(delimiter);
-        const env = { PATH, KUBECONFIG: plane.kubeconfig, KUBECACHEDIR: join(plane.kubeconfig, '../cache') };
-        expect(
-          await podgate(root, ['snapshot', '--output', 'cluster.yaml', '--context', 'test'], { env }),
-        ).toMatchObject({ exit: 0 });
-        expect(readFileSync(join(root, 'cluster.yaml'), 'utf8')).not.toMatch(
-          /kind: Secret|managedFields|resourceVersion/,
-        );
+        const snapshot = await snapshotOf(plane);
+        expect(snapshot).not.toMatch(/kind: Secret|managedFields|resourceVersion/);
+        const root = layOut(workloads, { '.podgate.yaml': 'state: [cluster.yaml]\n', 'cluster.yaml': snapshot });
         await expectAgreement(plane, await scan(root, plane), workloads);
+      });
+    });
+
+    it.each([false, true])('admits, injects and admits again, with CNI %s', async (hasCni) => {
+      const round = pspRound(seed, 2000 + hasCni, { size: Math.min(20 * psp.rounds, 400), mistakes: 0, policies: 0 });
+      // The first fills a user in and allows no capability; a pod that it admits may have to move to the second.
+      const ranges = [{ min: 1000, max: 2000 }];
+      const meshed = namespacesIn(round.state).slice(0, 2);
+      round.state.push(
+        ...grantedPsp(`0-ranged-${hasCni}`, { runAsUser: { rule: 'MustRunAs', ranges }, allowedCapabilities: [] }),
+        ...meshed.flatMap(({ metadata: { name } }) =>
+          grantedPsp(`1-${name}`, { privileged: false, hostPID: false }, name),
+        ),
+      );
+      const { outcomes, reached } = await compareInjected(plane, round, hasCni);
+      const refused = reached.filter((_, index) => outcomes[index].stage === 'psp');
+      plane.count('refused by PSP before the webhook', refused.filter((one) => !one).length);
+      plane.count('after it', refused.filter(Boolean).length);
+      expect(new Set(refused).size).toBe(2);
+    });
+
+    it('leaves out of snapshot --pods what a PSP filled in', async () => {
+      const filling = (min) => ({
+        runAsUser: { rule: 'MustRunAs', ranges: [{ min, max: min + 999 }] },
+        fsGroup: { rule: 'MustRunAs', ranges: [{ min, max: min }] },
+      });
+      const [before, ...grant] = grantedPsp('filling', {
+        ...filling(1000),
+        requiredDropCapabilities: ['ALL'],
+        allowedCapabilities: [],
+      });
+      const [after] = grantedPsp('filling-anew', filling(5000));
+      await compareRunning(plane, [before, ...grant], [], async () => {
+        await plane.api.send('PATCH', pathOf(before), { spec: { ...after.spec, requiredDropCapabilities: null } });
+        await applyState(plane, []);
+        return [{ ...after, metadata: before.metadata }, ...grant];
       });
     });
 

@@ -11,8 +11,10 @@ import { readTemplate } from '../kube/template.ts';
 import { fieldOf } from '../kube/written.ts';
 import { withoutPath } from '../workloads/fields/origin.ts';
 import type { RunningPod } from '../workloads/running/pods.ts';
+import { checkAgainstPsp } from './psp/check.ts';
 import { fillFromPsp } from './psp/fill.ts';
 import { inNamespace, UNKNOWN_ID } from './scc/allocation.ts';
+import { checkAgainstScc } from './scc/check.ts';
 import { fillFromScc } from './scc/fill.ts';
 import { UNKNOWN_LEVEL } from './shared/se-linux.ts';
 
@@ -63,8 +65,9 @@ function couldBeDefault(path: Path, value: Json | undefined): boolean {
   return key === 'allowPrivilegeEscalation' ? value === false : value !== false && value !== 0;
 }
 
-/** What the policy that admitted the pod makes of a bare one. Undefined for a policy that is not known. */
+/** What the policy that admitted the pod makes of a bare one. Undefined unless it is known, and still admits the pod. */
 function refilled(
+  pod: Pod,
   bare: Pod,
   { policy }: RunningPod,
   namespace: string,
@@ -74,9 +77,18 @@ function refilled(
   const definition = policy && view.get(policy.engine, undefined, policy.name);
   if (!definition) return policy?.name.includes('privileged') ? bare : undefined;
   const { content } = definition;
-  const allocation = view.get('namespace', undefined, namespace)?.content.allocation ?? {};
-  if (content.engine === 'scc') return fillFromScc(bare, inNamespace(content, allocation), openshift);
-  return preparedPod(fillFromPsp(bare, content), { minor: LAST_WITH_PSP, imageVolumes: false });
+  if (content.engine === 'psp') {
+    const isAsItWas = checkAgainstPsp(fillFromPsp(pod, content), content, LAST_WITH_PSP).length === 0;
+    return isAsItWas
+      ? preparedPod(fillFromPsp(bare, content), { minor: LAST_WITH_PSP, imageVolumes: false })
+      : undefined;
+  }
+  const scc = inNamespace(content, view.get('namespace', undefined, namespace)?.content.allocation ?? {});
+  const allocated = fillablePaths(pod).flatMap(({ path }) => (isAllocated(fieldOf(pod, path)) ? [path] : []));
+  const { pod: unplaced } = readTemplate(withoutPaths(objectAt(fieldOf(pod, [])), allocated), [], true);
+  return checkAgainstScc(fillFromScc(unplaced, scc, openshift), scc, openshift).length === 0
+    ? fillFromScc(bare, scc, openshift)
+    : undefined;
 }
 
 /** @param view the cluster as it was when the pod started, as nearly as that is known. */
@@ -93,7 +105,7 @@ export function unfilled(running: RunningPod, namespace: string, view: View, pla
     [],
     true,
   ).pod;
-  const filled = refilled(bare, running, namespace, view, platform);
+  const filled = refilled(pod, bare, running, namespace, view, platform);
   // A snapshot has already put the template's own containers right.
   const open = fillable.filter(({ container = '' }) => added?.includes(container) ?? true).map(({ path }) => path);
   const isUnknownId = (path: Path): boolean => {
@@ -107,5 +119,7 @@ export function unfilled(running: RunningPod, namespace: string, view: View, pla
     filled ? isDeepStrictEqual(fieldOf(filled, path), fieldOf(pod, path)) : couldBeDefault(path, fieldOf(pod, path)),
   );
   const kept = withoutPaths(stored, allocated);
-  return likely.length > 0 ? { ...running, pod: withoutPaths(kept, likely), stored: kept } : { ...running, pod: kept };
+  return likely.length > 0
+    ? { ...running, pod: withoutPaths(kept, likely), stored: kept, isGuessed: !filled }
+    : { ...running, pod: kept };
 }

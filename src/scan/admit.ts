@@ -88,7 +88,9 @@ function scanOf(
   const isInScope = lazy(() => inScopeOf(given, state));
   const running = reviewer?.review(reviewer.unclaimed(state).filter(isInScope())) ?? [];
   const reviews = Object.freeze(reviewer ? [...own, ...running] : own);
-  const guesses = Object.freeze(guessedReviews(units, discovery, admission));
+  const unmodelled = new Set(unpredictable);
+  if (unmodelled.size > 0) for (const { workload } of own) unmodelled.delete(workload.manifest);
+  const guesses = Object.freeze(guessedReviews(units, discovery, admission, unmodelled));
   for (const { workload } of guesses) unpredictable.add(workload.manifest);
   return Object.freeze({
     ...rendering,

@@ -42,9 +42,9 @@ export function copiesOf(
   return unique([...state.runningOf(idOf({ manifest, namespace })), ...named]);
 }
 
-function filledChoices({ policy }: RunningPod, index: number): Choice[] {
+function filledChoices({ policy, isGuessed = false }: RunningPod, index: number): Choice[] {
   const about = `whether the pod asks for what it runs with, or ${POLICY_NAMES[policy?.engine ?? 'psp']} "${policy?.name}" filled that in`;
-  return [{ unknown: { about, count: 2, isOpen: false }, index }];
+  return [{ unknown: { about, count: 2, isOpen: isGuessed }, index }];
 }
 
 /** The request for the pod without what a policy may have filled in, and with that as its alternative. */

@@ -34,7 +34,12 @@ export function requestsOf(
 ): PodRequest[] {
   const { manifest, namespace } = workload;
   const surroundings = admission.surroundingsFor(unit);
-  return sources.podsOf(manifest, { namespace, surroundings, onUnpredictable: () => unpredictable?.add(manifest) });
+  return sources.podsOf(manifest, {
+    namespace,
+    fallback: unit.namespace,
+    surroundings,
+    onUnpredictable: () => unpredictable?.add(manifest),
+  });
 }
 
 /** The pods of one resource share fields, and a person wants to hear of each fault once. */
@@ -70,20 +75,20 @@ export function reviewRequests(
   return reviews.length > 1 ? withoutRepeats(reviews) : reviews;
 }
 
-/** What the written fields of custom resources without a model would come to. None of them counts as judged. */
+/**
+ * What the written fields of custom resources without a model would come to. None of them counts as judged.
+ * @param unmodelled those of a known kind for which the model drafts no pod.
+ */
 export function guessedReviews(
   units: readonly RenderedUnit[],
-  { kinds, podSources }: Discovery,
+  { kinds }: Discovery,
   admission: ClusterAdmission,
+  unmodelled: ReadonlySet<Manifest>,
 ): PodReview[] {
   return units.flatMap((unit) =>
     unit.output.objects.flatMap((manifest) => {
-      if (
-        !manifest.group.includes('.') ||
-        podSources.makesPods(manifest) ||
-        (kinds.roleOf(manifest) ?? 'counted') !== 'counted'
-      )
-        return [];
+      const isUnknown = manifest.group.includes('.') && (kinds.roleOf(manifest) ?? 'counted') === 'counted';
+      if (!isUnknown && !unmodelled.has(manifest)) return [];
       return reviewRequests(
         { manifest, namespace: manifest.namespace ?? unit.namespace },
         unit,

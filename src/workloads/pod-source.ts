@@ -77,6 +77,8 @@ export interface Surroundings {
 export interface WorkloadContext {
   /** The one that the object lands in. */
   namespace: string;
+  /** The unit's own, for an object that has none. */
+  fallback?: string;
   surroundings?: Surroundings;
   /** Tells that the object makes pods, or parts of them, that are not among those returned. */
   onUnpredictable?(): void;
@@ -89,4 +91,9 @@ export interface PodSource {
 
 export function idOf({ manifest, namespace }: Workload): string {
   return `${manifest.kind}/${namespace}/${manifest.name}`;
+}
+
+/** Of the custom resources that models read, those that have no namespace. */
+export function isClusterWide(kind: string): boolean {
+  return /^Cluster.|^GatewayClass$/.test(kind);
 }

@@ -4,7 +4,7 @@ import { pathOf, until } from './client.ts';
 import { DEVELOPER } from './state.ts';
 
 /** Reads the answer to a request for a pod. */
-function outcomeOf({ status, body }) {
+export function outcomeOf({ status, body }) {
   if (status === 201) return { stage: 'admitted', policy: body.metadata.annotations?.['kubernetes.io/psp'] };
   if (status === 400 || status === 422) return { stage: 'invalid', message: body.message };
   if (status === 404) return { stage: 'invalid', message: body.message };
@@ -49,9 +49,9 @@ async function byController(api, workload, attemptOf) {
 }
 
 /** Asks as the controller would, for a pod made from the template as the server would store it. */
-function byDryRun(api, stored) {
+export function byDryRun(api, stored, name = stored.metadata.name) {
   const [{ metadata, spec }, { controller }] = [templateIn(stored), KINDS[stored.kind]];
-  const { name, namespace } = stored.metadata;
+  const { namespace } = stored.metadata;
   const pod = { apiVersion: 'v1', kind: 'Pod', metadata: { ...metadata, name, namespace }, spec };
   return api.create(pod, {
     dryRun: true,

@@ -7,9 +7,10 @@ import type { RegisteredKind } from '../../kube/kinds.ts';
 import { type Manifest, typeOf } from '../../kube/manifest.ts';
 import { type Addon, onlySet, type Shown, settingsOf, typed, versionIn } from '../../workloads/addons/addon.ts';
 import { type Field, fieldIn } from '../../workloads/fields/field.ts';
+import { isClusterWide } from '../../workloads/pod-source.ts';
 import type { Definition } from '../definitions.ts';
 import { type ChartInstall, RELEASE_READERS } from './releases.ts';
-import { isClusterWide, objectKey, settingKey } from './surroundings.ts';
+import { objectKey, settingKey } from './surroundings.ts';
 
 /** Where some objects come from. */
 export type Provenance = Pick<Definition, 'definedIn' | 'owner'>;

@@ -11,11 +11,6 @@ export function settingKey(addon: string, setting: string): string {
   return keyOf('setting', undefined, `${addon}.${setting}`);
 }
 
-/** The kinds that are looked up without a namespace. */
-export function isClusterWide(kind: string): boolean {
-  return /^Cluster.|^GatewayClass$/.test(kind);
-}
-
 export function objectKey(type: string, namespace: string | undefined, name: string): string {
   return keyOf('object', namespace, `${type}/${name}`);
 }

@@ -11,7 +11,7 @@ import { type Choose, isReportable, replay } from '../addons/replay.ts';
 import { AddonSettings } from '../addons/settings.ts';
 import { built, type Draft, type Field, fieldIn } from '../fields/field.ts';
 import { originOf } from '../fields/origin.ts';
-import type { Doubt, PodRequest, PodSource, Surroundings } from '../pod-source.ts';
+import { type Doubt, isClusterWide, type PodRequest, type PodSource, type Surroundings } from '../pod-source.ts';
 import { controllerOf } from '../templates.ts';
 
 /** What a model is given. */
@@ -119,9 +119,11 @@ export function modelSource(model: Model): PodSource {
   const { addon, group, kinds } = model;
   return {
     kinds: kinds.map((kind) => ({ group, kind })),
-    pods(manifest, { namespace, surroundings: around = NOTHING_AROUND, onUnpredictable }) {
+    pods(manifest, { namespace: home, fallback = home, surroundings: around = NOTHING_AROUND, onUnpredictable }) {
       const object = fieldIn(manifest);
       const { kind, name } = manifest;
+      // Kustomize gives a namespace even to a cluster-wide kind that it does not know, and the API ignores it.
+      const namespace = isClusterWide(kind) ? fallback : home;
       const unpredictable = (): void => onUnpredictable?.();
       const worlds = replay((choose) => {
         const settings = new AddonSettings(addon, around.settings, choose);
@@ -136,7 +138,9 @@ export function modelSource(model: Model): PodSource {
           choose,
           unpredictable,
         };
-        const drafts = model.pods(resource);
+        const drafts = model
+          .pods(resource)
+          .map((one) => (namespace === home ? one : { ...one, namespace: one.namespace ?? namespace }));
         if (drafts.some(({ unseen }) => unseen === 'unwritten')) unpredictable();
         const byRole = [...groupBy(drafts, ({ role }) => role)];
         return new Map(

@@ -16,6 +16,8 @@ export interface RunningPod {
   pod: JsonObject;
   /** The same with the values that a policy may have filled in, where there are any. */
   stored?: JsonObject;
+  /** That policy is not known as it was then, so either is as likely. */
+  isGuessed?: boolean;
   /** The policy that admitted it. */
   policy?: { engine: PolicyEngine; name: string };
   /** The containers that its owner's template lacks, if that is known. */

@@ -1,4 +1,4 @@
-// Follows Argo Workflows 4.1: workflow/controller/workflowpod.go, workflow/common/security_context.go and workflow/util/merge.go.
+// Follows Argo Workflows 4.1: workflow/controller/{workflowpod,agent}.go, workflow/common/security_context.go and workflow/util/merge.go.
 
 import { uniqueBy } from '../../../base/collections.ts';
 import { isObject } from '../../../base/json.ts';
@@ -7,7 +7,7 @@ import type { AddonSettings } from '../../addons/settings.ts';
 import { embedded } from '../../fields/embedded.ts';
 import { ABSENT, built, type Draft, type Field, matching } from '../../fields/field.ts';
 import { merged, orElse, patched } from '../../fields/merge.ts';
-import { RESTRICTED, RESTRICTED_POD, UNPRIVILEGED } from '../contexts.ts';
+import { READ_ONLY, RESTRICTED, RESTRICTED_POD, UNPRIVILEGED } from '../contexts.ts';
 import { doubt, lookedUp, type Model, NO_NAMESPACE, type PodDraft, type Resource } from '../model.ts';
 import { ARGO_WORKFLOWS } from './settings.ts';
 import { reachableTemplates, referencedSpec } from './templates.ts';
@@ -51,9 +51,20 @@ function containersOfTemplate(
   };
 }
 
+/** Where `http` and `plugin` templates run. */
+function agentPod(spec: Field, { name }: Resource): PodDraft {
+  const securityContext = { ...MINIMAL, ...READ_ONLY };
+  const podSpec = {
+    serviceAccountName: spec.at('serviceAccountName'),
+    initContainers: [{ name: 'init', securityContext }],
+    containers: [{ name: 'main', securityContext }],
+  };
+  return { pod: { spec: podSpec }, through: 'Pod', role: 'the agent', name: `${name}*-agent` };
+}
+
 function podOfTemplate(written: Field, spec: Field, resource: Resource): PodDraft[] {
   const type = POD_TYPES.find((one) => written.at(one).isSet);
-  if (!type) return [];
+  if (!type) return written.at('http').isSet || written.at('plugin').isSet ? [agentPod(spec, resource)] : [];
   const template = merged(spec.at('templateDefaults'), written);
   const { init, main } = containersOfTemplate(template, type, resource.settings);
   const mounted = new Set(matching(built([...init, ...main]), '*.volumeMounts.*.name').map(({ field }) => field.text));
