@@ -12,7 +12,7 @@ import type { ClusterScan } from './admit.ts';
 
 /** A weak state gives way to any other unit's reading of the file. */
 type UnitsView = LedgerFile & { isWeak?: boolean };
-type PlacedObject = LedgerObject & { namespace?: string };
+type PlacedObject = LedgerObject & { namespace?: string; group?: string };
 
 const RANK: Record<LedgerFile['state'], number> = { 'set-aside': 0, read: 1, judged: 2, unchecked: 3 };
 
@@ -88,13 +88,13 @@ export function unjudgedObjects({
         // Where its pods are recorded and have no template here, they are judged as they run.
         if (isUnseen && !judged.has(object) && isRecorded(object, home)) return [];
         const code = isUnseen ? 'operator-pods' : role === 'workload' ? 'no-pods' : undefined;
-        return code ? { ...entry(object, code), namespace: home } : [];
+        return code ? { ...entry(object, code), namespace: home, group: object.group } : [];
       }),
     ];
   });
 }
 
 export function ledgerOf(head: readonly ClusterScan[], paths: readonly string[]): Ledger {
-  const objects = head.flatMap(unjudgedObjects).map(({ namespace: _, ...object }) => object);
+  const objects = head.flatMap(unjudgedObjects).map(({ namespace: _, group: __, ...object }) => object);
   return { files: ledgerFiles(head, paths), objects: uniqueBy(objects, (object) => JSON.stringify(object)) };
 }

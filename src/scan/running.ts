@@ -10,6 +10,7 @@ import { pinned } from '../base/origin.ts';
 import { listed } from '../base/words.ts';
 import { type Definition, keyOf, NO_OWNER } from '../cluster/definitions.ts';
 import type { ClusterState } from '../cluster/state.ts';
+import type { FileSettings } from '../config/config.ts';
 import type { Loosening } from '../findings/loosened/loosening.ts';
 import type { PodReview } from '../findings/review.ts';
 import { strandingEdit } from '../findings/triggers.ts';
@@ -47,12 +48,13 @@ function recordingUnit(file: string, namespace: string): RenderedUnit {
   return new RenderedUnit(unit, file, namespace, undefined, Object.freeze(output));
 }
 
-/** The rendering without the files that record any cluster's pods, as nobody applies those. */
+/** The files that record any cluster's pods. Nobody applies those. */
+export function recordingFiles(settings: FileSettings): Set<string> {
+  return new Set([settings, ...(settings.clusters ?? [])].flatMap(({ running = [] }) => running.map(normalizePath)));
+}
+
 export function withoutRecordings(rendering: Rendering): Rendering {
-  const { settings } = rendering.discovery.revision.config;
-  const files = new Set(
-    [settings, ...(settings.clusters ?? [])].flatMap(({ running = [] }) => running.map(normalizePath)),
-  );
+  const files = recordingFiles(rendering.discovery.revision.config.settings);
   if (files.size === 0) return rendering;
   const isDeployed = ({ file = '' }: RenderedUnit): boolean => !files.has(file);
   return { ...rendering, all: rendering.all.filter(isDeployed), units: rendering.units.filter(isDeployed) };

@@ -1,8 +1,10 @@
-import { at, isObject, type Json, listAt, type Path } from '../../base/json.ts';
+import { uniqueBy } from '../../base/collections.ts';
+import { at, formatPath, isObject, type Json, listAt, type Path } from '../../base/json.ts';
 import { nearest } from '../../base/words.ts';
 import type { Manifest } from '../../kube/manifest.ts';
 import { CONTAINER_LISTS } from '../../kube/pod.ts';
 import { CONTAINER_CONTEXT_SHAPE, POD_CONTEXT_SHAPE } from '../../kube/template.ts';
+import { matching } from '../../workloads/fields/field.ts';
 import type { PodRequest } from '../../workloads/pod-source.ts';
 import { isBuiltInWorkload } from '../../workloads/templates.ts';
 
@@ -68,8 +70,9 @@ function mistake(key: string, level: FieldLevel): string | undefined {
 }
 
 /** Security fields at the wrong level or in the wrong case. */
-export function misplacedFields(manifest: Manifest, { templatePath }: PodRequest): Misplaced[] {
-  if (!templatePath) return [];
+export function misplacedFields(manifest: Manifest, { templatePath, model, role }: PodRequest): Misplaced[] {
+  // The pods of one resource share their fields, so only its main one speaks.
+  if (!templatePath && (!model || role)) return [];
   const found: Misplaced[] = [];
   const inspect = (value: Json | undefined, path: Path, level: FieldLevel): void => {
     if (!isObject(value)) return;
@@ -82,6 +85,18 @@ export function misplacedFields(manifest: Manifest, { templatePath }: PodRequest
         });
     }
   };
+  if (!templatePath) {
+    const contexts = (pattern: string, level: FieldLevel): void => {
+      for (const { field } of model ? matching(model.pod, pattern) : []) {
+        const { address, written } = field.route([]);
+        if (written && address?.origin === manifest.origin)
+          inspect(at(manifest.value, ...address.path), address.path, level);
+      }
+    };
+    contexts('spec.securityContext', POD_CONTEXT);
+    for (const list of CONTAINER_LISTS) contexts(`spec.${list}.*.securityContext`, CONTAINER_CONTEXT);
+    return uniqueBy(found, ({ path }) => formatPath(path));
+  }
   // A custom resource may well have fields of these names beside its template.
   for (let depth = 1; depth <= templatePath.length && isBuiltInWorkload(manifest); depth++) {
     inspect(at(manifest.value, ...templatePath.slice(0, depth)), templatePath.slice(0, depth), OUTSIDE);

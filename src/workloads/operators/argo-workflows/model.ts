@@ -1,7 +1,7 @@
 // Follows Argo Workflows 4.1: workflow/controller/{workflowpod,agent}.go, workflow/common/security_context.go and workflow/util/merge.go.
 
 import { uniqueBy } from '../../../base/collections.ts';
-import { isObject } from '../../../base/json.ts';
+import { isObject, type Json } from '../../../base/json.ts';
 import type { Unknown } from '../../addons/replay.ts';
 import type { AddonSettings } from '../../addons/settings.ts';
 import { embedded } from '../../fields/embedded.ts';
@@ -16,16 +16,24 @@ const CALLER: Unknown = { about: 'the securityContext of the Workflow that calls
 const MINIMAL = { ...RESTRICTED, ...UNPRIVILEGED, runAsUser: 8737 };
 const POD_TYPES = ['container', 'script', 'containerSet', 'resource', 'data'];
 const PARAMETER = /(:\s*)(["']?)\{\{[^{}]*\}\}\2(?=\s*(?:[,}\n]|$))/g;
-const SECURITY_PARAMETER = /^\s*\{\{|(?:securityContext|host[A-Z]\w+|volumes|serviceAccountName)[\s\S]*\{\{/;
+const SECURITY_KEY = /securityContext|host[A-Z]|volumes|serviceAccountName/;
+
+function hasOpenSecurityField(value: Json | undefined, isSecurity = false): boolean {
+  if (value === null || typeof value !== 'object') return value === null && isSecurity;
+  return Object.entries(value).some(([key, inner]) =>
+    hasOpenSecurityField(inner, isSecurity || SECURITY_KEY.test(key)),
+  );
+}
 
 /** The pod under a podSpecPatch, without the values that are only known at run time. */
 function withPatch(podSpec: Draft, text: Field): { podSpec: Field; isSure: boolean } {
   const written = text.text ?? '';
-  const patch = embedded(written.includes('{{') ? text.as(written.replace(PARAMETER, '$1null')) : text);
-  return {
-    podSpec: patched(podSpec, isObject(patch?.value) ? patch : ABSENT),
-    isSure: !SECURITY_PARAMETER.test(written) && (patch !== undefined || written.includes('{{')),
-  };
+  const isTemplated = written.includes('{{');
+  const patch = embedded(isTemplated ? text.as(written.replace(PARAMETER, '$1null')) : text);
+  const isWhole = written.trimStart().startsWith('{{');
+  if (isWhole || !isObject(patch?.value))
+    return { podSpec: built(podSpec), isSure: !isWhole && !SECURITY_KEY.test(written) };
+  return { podSpec: patched(podSpec, patch), isSure: !isTemplated || !hasOpenSecurityField(patch.value) };
 }
 
 function containersOfTemplate(

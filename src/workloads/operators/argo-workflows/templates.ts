@@ -39,7 +39,8 @@ export function reachableTemplates(spec: Field, own: Field[], isLibrary: boolean
     for (const template of name === undefined ? [] : wanted) reach(template, siblings);
   };
   const entrypoint = spec.at('entrypoint').text;
-  if (isLibrary || !own.some((one) => one.at('name').text === entrypoint)) for (const one of own) reach(one, own);
+  if (isLibrary || !entrypoint || !own.some((one) => one.at('name').text === entrypoint))
+    for (const one of own) reach(one, own);
   else reachNamed(entrypoint, own);
   waiting.push({ template: spec, siblings: own });
   for (const { template, siblings } of waiting) {
