@@ -58,6 +58,21 @@ it('leaves a pod alone that hardening would not get admitted', async () => {
   expect(await fixed(files, RESTRICTED)).toMatchObject({ files: [], heldBack: 5 });
 });
 
+it("takes nothing from a chart's node agent, and offers the grant first", async () => {
+  const files = app('pid: true', 'hostPID: {{ .Values.pid }}\nvolumes:\n  - name: proc\n    hostPath: { path: /proc }');
+  files['app/templates/app.yaml'] = files['app/templates/app.yaml'].replace('Deployment', 'DaemonSet');
+  const { changes, advice } = await fixed(files, { all: true });
+  expect([changes, advice[0].summary]).toEqual([{}, expect.stringContaining('node agent')]);
+  expect((await fixesOf(files))[0].kind).toBe('grant');
+});
+
+it("keeps a container's port where one value gives the host's too", async () => {
+  const files = app('port: 80', '', 'ports:\n  - containerPort: {{ .Values.port }}\n    hostPort: {{ .Values.port }}');
+  expect((await fixed(files, { all: true })).changes).toEqual({
+    'app/templates/app.yaml': ['-hostPort: {{ .Values.port }}'],
+  });
+});
+
 it('sets no shared value that would reach a root container', async () => {
   const context = 'securityContext: {{ toJson .Values.securityContext }}';
   const files = app(

@@ -27,7 +27,7 @@ export const fixCommand: Command = {
   summary: 'Apply the verified hardening that gets a pod admitted',
   more: 'It never applies a grant. Verified means that the pod is admitted, not that the program still works.\nThe exit status is that of a scan after the edits; with --dry-run, 1 if there are any.',
   flags: {
-    all: { help: 'also the edits that change behaviour, or leave a pod refused' },
+    all: { help: 'also the edits that change behaviour, and hardening that leaves a pod refused' },
     'dry-run': { help: 'show the diff, and write nothing' },
     ...SOURCE_FLAGS,
   },
@@ -55,10 +55,7 @@ export const fixCommand: Command = {
         ...files.flatMap(({ diff }) => diffLines(diff, styleOf(usesColor()))),
         ...(files.length > 0 ? [''] : []),
         ...entries(
-          applied.map((one) => [
-            `${dryRun ? 'fix' : 'fixed'}${one.changesBehaviour ? ' (changes behaviour)' : ''}`,
-            one,
-          ]),
+          applied.map((one) => [`${listed(one.files)}${one.changesBehaviour ? ' (changes behaviour)' : ''}`, one]),
         ),
         ...entries(advice.map((one) => [`left, in ${listed(one.workloads)}`, one])),
         ...report.notes.map((note) => plain(`note: ${note}`)),

@@ -9,7 +9,7 @@ import { type FileChange, planChanges, withChanges } from '../fixes/apply.ts';
 import { unifiedDiff, withoutSensitiveLines } from '../fixes/diff.ts';
 import type { Fix } from '../fixes/fix.ts';
 import { adviceOffers, editOffers } from '../fixes/offers.ts';
-import { harmlessEdits, planEdits } from '../fixes/plan.ts';
+import { editsToApply, isFutile, planEdits } from '../fixes/plan.ts';
 import { editsOf } from '../fixes/prove.ts';
 import { readBlob } from '../host/disk.ts';
 import { replaceFiles } from '../host/write.ts';
@@ -22,7 +22,7 @@ import { openScan } from '../scan/settings.ts';
 import { idOf } from '../workloads/pod-source.ts';
 
 export interface FixOptions extends ScanOptions {
-  /** Also make the edits that change behaviour, such as removing a hostPath, or that leave a pod refused. */
+  /** Also make the edits that change behaviour, such as removing a hostPath, and hardening that leaves a pod refused. */
   all?: boolean;
   dryRun?: boolean;
 }
@@ -31,7 +31,7 @@ export interface FixResult {
   /** Each file that was changed, or would be, with its unified diff. */
   files: { file: string; diff: string }[];
   /** What those edits do. */
-  applied: Pick<Fix, 'summary' | 'note' | 'changesBehaviour'>[];
+  applied: (Pick<Fix, 'summary' | 'note' | 'changesBehaviour'> & { files: string[] })[];
   /** What to do about the errors that no edit may clear. */
   advice: (Pick<Fix, 'summary' | 'note'> & { workloads: string[] })[];
   /** How many errors only `all` would clear. */
@@ -64,7 +64,7 @@ function save(root: string, changes: readonly FileChange[]): void {
 export async function fix(options: FixOptions = {}): Promise<FixResult> {
   let scan = await runScan(await openScan({ ...options, base: undefined, fixes: false }));
   const edited = new Map<string, FileChange>();
-  const applied: Fix[] = [];
+  const applied: FixResult['applied'] = [];
   for (;;) {
     // Each round removes an error and adds none, so the rounds end.
     const { input, features, located, images } = scan;
@@ -74,7 +74,7 @@ export async function fix(options: FixOptions = {}): Promise<FixResult> {
     const notes = [...located.notes];
     const planning = planOptions(refusals, input.settings.onProgress, notes);
     const proof = await planEdits(sandbox, refusals, planning);
-    const chosen = options.all ? proof.proven : await harmlessEdits(sandbox, refusals, proof.proven, planning);
+    const chosen = await editsToApply(sandbox, refusals, proof, { ...planning, all: options.all === true });
     const changes = planChanges(sandbox.tree, editsOf(chosen));
     if (!changes) {
       if (!options.dryRun) save(input.settings.root, [...edited.values()]);
@@ -83,21 +83,26 @@ export async function fix(options: FixOptions = {}): Promise<FixResult> {
           file,
           diff: withoutSensitiveLines(unifiedDiff(file, before, splices)),
         })),
-        applied: applied.map(({ summary, note, changesBehaviour }) => ({ summary, note, changesBehaviour })),
+        applied,
         advice: adviceOffers(proof.failed).map(({ fix: { summary, note }, findings }) => ({
           summary,
           note,
           workloads: unique(findings.flatMap(({ review }) => (review ? idOf(review.workload) : []))),
         })),
       };
-      const heldBack = proof.proven.flatMap(({ task }) => task.findings).length;
+      const futile = isFutile(proof);
+      const heldBack = options.all ? 0 : proof.proven.flatMap((one) => (futile(one) ? [] : one.task.findings)).length;
       return {
         ...redact(result, head),
         heldBack,
         report: (await resultOf({ ...scan, located: { ...located, notes } })).report,
       };
     }
-    for (const offer of editOffers(sandbox, chosen)) applied.push(offer.fix);
+    for (const {
+      fix: { summary, note, changesBehaviour },
+      files,
+    } of editOffers(sandbox, chosen))
+      applied.push({ summary, note, changesBehaviour, files });
     for (const change of changes) edited.set(change.file, following(edited.get(change.file), change));
     scan = await runScan({ ...input, head: { ...input.head, tree: withChanges(input.head.tree, changes) } });
   }

@@ -23,6 +23,10 @@ export function advice(summary: string, more: Partial<Fix> = {}): Fix {
   return { summary, kind: 'advice', verified: false, ...more };
 }
 
+export const AGENT_ADVICE = advice('Run this node agent in a namespace of its own that allows it', {
+  note: 'Its chart cannot do without that access to the node, so no edit takes it away.',
+});
+
 export function sentence(text: string): string {
   return text.replace(/^./, (first) => first.toUpperCase());
 }

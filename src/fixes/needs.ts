@@ -13,7 +13,7 @@ export interface Need {
   ref: ContainerRef;
   /** It plainly needs root or privilege. */
   command?: { name: string; chore: Chore };
-  /** It asks for user 0, or not to be kept from it. */
+  /** It asks for user 0, or not to be kept from it, or to be a process of a Windows node. */
   asksRoot: boolean;
   /** It is privileged, and nothing gives it a user. */
   isPrivilegedRoot: boolean;
@@ -64,12 +64,13 @@ function needOf(review: PodReview, ref: ContainerRef, users: ImageUsers): Need {
   const image = runAsUser === undefined && !runAsNonRoot ? users(imageOf(review, ref)) : undefined;
   const hasUser =
     runAsUser === undefined ? runAsNonRoot === true || (image !== undefined && !isRootImage(image)) : runAsUser > 0;
+  const isHostProcess = effective(pod, ref, 'windowsOptions').context.windowsOptions?.hostProcess === true;
   const asksPrivilege = privileged || (capabilities?.add ?? []).some((name) => name !== 'NET_BIND_SERVICE');
   return {
     ref,
     // What it runs as an ordinary user today, it can run under any hardening.
     command: hasUser && !asksPrivilege ? undefined : commandOf(writtenContainer(review, ref)),
-    asksRoot: runAsUser === 0 || (runAsNonRoot === false && !hasUser),
+    asksRoot: isHostProcess || runAsUser === 0 || (runAsNonRoot === false && !hasUser),
     isPrivilegedRoot: privileged && !hasUser,
     asksPrivilege,
     image: image && kindOfUser(image) !== 'numeric' ? image : undefined,

@@ -48,7 +48,7 @@ function titleOf(group: readonly Proven[]): string {
   return sentence(file && !other && options.some(({ namesFile }) => namesFile) ? `${text} in ${nameOf(file)}` : text);
 }
 
-export function editOffers(sandbox: Sandbox, proven: readonly Proven[]): Offer[] {
+export function editOffers(sandbox: Sandbox, proven: readonly Proven[]): (Offer & { files: string[] })[] {
   return connected(proven, ({ option }) => option.edits.map(editKey)).map((group) => {
     const notes = [
       ...group.map(({ option }) => option.note),
@@ -65,7 +65,11 @@ export function editOffers(sandbox: Sandbox, proven: readonly Proven[]): Offer[]
           .slice(0, 4)
           .join(' ') || undefined,
     };
-    return { fix, findings: group.flatMap(({ task }) => task.findings) };
+    return {
+      fix,
+      findings: group.flatMap(({ task }) => task.findings),
+      files: unique(editsOf(group).map(({ file }) => file)),
+    };
   });
 }
 

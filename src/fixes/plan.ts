@@ -6,7 +6,7 @@ import type { PodReview } from '../findings/review.ts';
 import { chooser } from './choose.ts';
 import { needsOf } from './needs.ts';
 import { podTasks } from './pod-tasks.ts';
-import { type Proof, type Proven, type ProveOptions, prove } from './prove.ts';
+import { type Attempt, type Proof, type Proven, type ProveOptions, prove } from './prove.ts';
 import type { Task } from './task.ts';
 import type { Sandbox } from './trial.ts';
 
@@ -52,21 +52,33 @@ export function planEdits(sandbox: Sandbox, refusals: readonly Refusal[], option
   return prove(sandbox, tasks.map(choose), { ...options, choose });
 }
 
-/** Those of the proven edits that only add hardening and leave no error in their pod, verified without the others. */
-export async function harmlessEdits(
-  sandbox: Sandbox,
-  refusals: readonly Refusal[],
-  proven: readonly Proven[],
-  options: PlanOptions,
-): Promise<readonly Proven[]> {
+/** An edit that takes something from a pod is worth its price only if the pod is then admitted, or the user's to finish. */
+export function isFutile({ failed }: Proof): (attempt: Attempt) => boolean {
+  const stuck = new Set(failed.filter(({ options }) => !options[0]?.manual).map(({ review }) => review));
+  return ({ task, option }) => !option.isHardening && stuck.has(task.review);
+}
+
+function hardeningThatAdmits(refusals: readonly Refusal[], proven: readonly Proven[]): Proven[] {
   const hardening = proven.filter(({ option }) => option.isHardening);
   const cleared = new Set(hardening.flatMap(({ task }) => task.findings));
   const admitted = new Set(
     refusals.filter(({ errors }) => errors.every((one) => cleared.has(one))).map(({ review }) => review),
   );
-  const kept = hardening.filter(({ task }) => admitted.has(task.review));
+  return hardening.filter(({ task }) => admitted.has(task.review));
+}
+
+/** The edits that `fix` makes, verified without the others: with `all`, each that is not futile; else hardening that admits. */
+export async function editsToApply(
+  sandbox: Sandbox,
+  refusals: readonly Refusal[],
+  proof: Proof,
+  { all, onError }: Pick<PlanOptions, 'onError'> & { all: boolean },
+): Promise<readonly Proven[]> {
+  const { proven, failed } = proof;
+  const futile = isFutile(proof);
+  const kept = all ? proven.filter((one) => !futile(one)) : hardeningThatAdmits(refusals, proven);
   if (kept.length === proven.length) return proven;
   const tasks = kept.map(({ task, option }) => ({ ...task, options: [option], fallback: undefined }));
-  const again = await prove(sandbox, tasks, { onError: options.onError });
-  return harmlessEdits(sandbox, refusals, again.proven, options);
+  const again = await prove(sandbox, tasks, { onError });
+  return editsToApply(sandbox, refusals, { ...again, failed: [...failed, ...again.failed] }, { all, onError });
 }

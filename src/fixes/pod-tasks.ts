@@ -7,11 +7,20 @@ import type { Change } from '../base/origin.ts';
 import type { PendingFinding } from '../findings/pending.ts';
 import type { PodReview } from '../findings/review.ts';
 import type { ImageUsers } from '../images/user.ts';
-import { postRenderAdvice } from './advice.ts';
+import { AGENT_ADVICE, postRenderAdvice } from './advice.ts';
 import { containerTasks, remedyOf } from './container-tasks.ts';
 import { type Need, needsOf } from './needs.ts';
 import { followUps, proposals } from './proposals.ts';
-import { byWay, optionsFor, type Task } from './task.ts';
+import { byWay, type Option, optionsFor, type Task } from './task.ts';
+
+const HOST_ACCESS = /^(?:host(?:Network|PID|IPC|Port)|volumes)$/;
+
+/** What a DaemonSet's template takes from the node under no value at all is what it is there for. So is being a host process. */
+function isPurpose({ workload }: PodReview, changes: readonly Change[], { way }: Option): boolean {
+  const names = changes.flatMap(({ path }) => path.map(String));
+  if (names.includes('hostProcess')) return way !== undefined && way !== 'undo';
+  return workload.manifest.kind === 'DaemonSet' && way === 'literal' && names.some((name) => HOST_ACCESS.test(name));
+}
 
 function plainTask(
   review: PodReview,
@@ -26,7 +35,9 @@ function plainTask(
     .map((one) => (one.podLevel?.every(isShareable) ? one : { ...one, podLevel: undefined }));
   const isHardening = remedies.every(({ hardening }) => hardening);
   const all = proposals(remedies, more);
-  const options = all.flatMap((changes) => optionsFor(review, changes, isHardening)).sort(byWay);
+  const found = all.flatMap((changes) => optionsFor(review, changes, isHardening));
+  const options = found.filter((option) => !isPurpose(review, all[0] ?? [], option)).sort(byWay);
+  const isAgent = options.length === 0 && found.length > 0;
   // Findings whose remedies share a change, as a host port and hostNetwork do, are only ever cleared together.
   const parts = [...groupBy(findings, (one) => remedyOf(one).changes.at(-1)?.path.join('\0')).values()];
   return {
@@ -35,7 +46,9 @@ function plainTask(
     options,
     touches: [],
     fallback: parts.length > 1 ? () => parts.map((part) => plainTask(review, part, needs)) : undefined,
-    advice: () => (options.length === 0 && all[0] ? postRenderAdvice(review, all[0]) : undefined),
+    isVague: isAgent,
+    advice: () =>
+      isAgent ? AGENT_ADVICE : found.length === 0 && all[0] ? postRenderAdvice(review, all[0]) : undefined,
   };
 }
 

@@ -45,7 +45,7 @@ function clause(verb: Effect['verb'], effects: readonly Effect[], isBrief: boole
     const key = block && !isFactored ? `${block}.${name}` : name;
     return verb === 'set' && !(isBrief && isFactored) ? `${key}: ${shown(value)}` : key;
   });
-  const where = isFactored ? ` under ${listed(blocks.map(String), 2)}` : '';
+  const where = isFactored ? ` under ${blocks.length > 2 ? `${blocks.length} keys` : blocks.join(' and ')}` : '';
   const names = listed(unique(parts), MOST_NAMES) + where;
   return own.length === 0 ? undefined : verb === 'guard' ? `leave out ${names} on OpenShift` : `${verb} ${names}`;
 }

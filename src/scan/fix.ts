@@ -6,8 +6,8 @@ import type { Settings } from '../config/settings.ts';
 import { NEVER_STARTS } from '../findings/kubelet.ts';
 import { WhatIf } from '../findings/what-if.ts';
 import { grantOffers } from '../fixes/grants.ts';
-import { adviceOffers, editOffers } from '../fixes/offers.ts';
-import { type PlanOptions, planEdits, type Refusal } from '../fixes/plan.ts';
+import { adviceOffers, editOffers, type Offer } from '../fixes/offers.ts';
+import { isFutile, type PlanOptions, planEdits, type Refusal } from '../fixes/plan.ts';
 import type { KnownImages } from '../images/known.ts';
 import type { Tree } from '../tree/tree.ts';
 import { idOf } from '../workloads/pod-source.ts';
@@ -75,10 +75,15 @@ export async function withFixes(
   const whatIfs = new Map(scans.map((scan) => [scan.admission.cluster.name, new WhatIf(scan)]));
   // A chart's maintainer grants nothing on the clusters of its users.
   const deployed = refusals.filter(({ errors }) => errors.some(({ condition }) => !condition));
+  const edits = editOffers(sandbox, proof.proven);
+  const futile = new Set(proof.proven.filter(isFutile(proof)).flatMap(({ task }) => task.findings));
+  const editsThat = (isLate: boolean): Offer[] =>
+    edits.map(({ fix, findings }) => ({ fix, findings: findings.filter((one) => futile.has(one) === isLate) }));
   const offers = [
-    ...editOffers(sandbox, proof.proven),
+    ...editsThat(false),
     ...adviceOffers(proof.failed.filter(({ isVague }) => !isVague)),
     ...(await grantOffers(sandbox, whatIfs, deployed, options.onError)),
+    ...editsThat(true),
     ...adviceOffers(proof.failed.filter(({ isVague }) => isVague)),
   ];
   const findings = new Map(located.findings);

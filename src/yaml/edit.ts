@@ -190,7 +190,7 @@ class DocumentEditor {
     return {
       start: joins ? before.length : owner.range[0],
       end: this.endOf(owner),
-      text: joins ? ` ${text}` : `  ${text}`,
+      text: joins ? ` ${text}` : owner === this.document.contents ? text : `  ${text}`,
     };
   }
 

@@ -10,6 +10,8 @@ export interface SideEffects {
   count: number;
   /** A container or persistent storage is gone. */
   destroys: boolean;
+  /** A container's port is gone or has another number. */
+  movesPort: boolean;
   /** Another field of a securityContext is gone or different. */
   weakens: boolean;
   /** A securityContext has gained more than restricted asks of every pod. */
@@ -60,6 +62,7 @@ export function sideEffectsOf(before: Json, after: Json, asked: readonly Change[
   return {
     count: lost.length + gained.length,
     destroys: lost.some((key) => VITAL.test(key) && !found.has(key)),
+    movesPort: lost.some((key) => key.endsWith('/containerPort')),
     weakens: lost.some(isSecurity),
     goesFurther: [...lost, ...gained.filter((key) => !HARDENING.test(key))].some(isSecurity),
   };

@@ -108,7 +108,9 @@ export class ValueSearch {
     const made = this.changes.filter(isDone);
     if (![change, ...outcome.ways.keys()].every((one) => made.includes(one))) return undefined;
     const effects = sideEffectsOf(before, after, made);
-    if (effects.destroys || idea.allows?.(effects) === false) return undefined;
+    // One value often gives both the host's port and the container's.
+    if (effects.destroys || (effects.movesPort && idea.way === 'value') || idea.allows?.(effects) === false)
+      return undefined;
     const ways = new Map(made.map((one) => [one, outcome.ways.get(one) ?? idea.way]));
     const cost = idea.edits.some(isPlatformSwitch) ? -1 : effects.count;
     return { trial: { ...next, ways }, cost };
