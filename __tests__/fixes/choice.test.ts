@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { parse } from 'yaml';
 import { withoutEmptyBlocks } from '../../src/fixes/empty-blocks.ts';
 import { applySplices, lineSplice } from '../../src/yaml/splice.ts';
 import { deployment, namespace, scanFiles, stream } from '../support/objects.ts';
@@ -279,4 +280,40 @@ describe('last, a template gets literals', () => {
     const splices = withoutEmptyBlocks(text, edits).map((edit) => lineSplice(text, edit));
     expect(applySplices(text, splices).trimEnd().replaceAll('\n', '|')).toBe(after);
   });
+});
+
+it('mends the patch that removed a field, and leaves its base', async () => {
+  const files = {
+    'base/kustomization.yaml': 'resources: [w.yaml]',
+    'base/w.yaml': deployment({
+      pod: 'securityContext: { runAsNonRoot: true }',
+      container: `securityContext: { ${HARDENED.replace('runAsNonRoot: true, ', '')} }`,
+    }),
+    'site/kustomization.yaml': 'resources: [../base]\npatches: [{ path: p.yaml }]',
+    'site/p.yaml': stream({
+      apiVersion: 'apps/v1',
+      kind: 'Deployment',
+      metadata: { name: 'web' },
+      spec: { template: { spec: { securityContext: { runAsNonRoot: null, fsGroup: 1 } } } },
+    }),
+  };
+  expect((await fixed(files, RESTRICTED)).changes).toEqual({ 'site/p.yaml': ['-runAsNonRoot: null'] });
+});
+
+it("names an operator's setting as its file does", async () => {
+  const flags = {
+    apiVersion: 'v1',
+    kind: 'ConfigMap',
+    metadata: { name: 'feature-flags', namespace: 'tekton-pipelines' },
+    data: { 'set-security-context': 'false' },
+  };
+  const step = { name: 'a', image: 'example.com/a', securityContext: parse(`{ ${HARDENED} }`) };
+  const run = {
+    apiVersion: 'tekton.dev/v1',
+    kind: 'TaskRun',
+    metadata: { name: 'a', namespace: 'ci' },
+    spec: { taskSpec: { steps: [step] } },
+  };
+  const [fix] = await fixesOf({ 'a.yaml': stream(flags, run, namespace('ci', 'restricted')) });
+  expect(fix.summary).toBe('Set set-security-context: true');
 });

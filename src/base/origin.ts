@@ -81,8 +81,12 @@ export interface Plan {
   editsChart?: boolean;
 }
 
+function isNewPatch(path: Path): boolean {
+  return path.at(-1) === LIST_END && (path.at(-2) === 'patches' || path.at(-2) === 'postRenderers');
+}
+
 export function wayOf({ way, edits }: Plan): Way {
-  const appends = edits.some((edit) => 'steps' in edit && edit.steps.at(-1)?.path.at(-1) === LIST_END);
+  const appends = edits.some((edit) => 'steps' in edit && isNewPatch(edit.steps.at(-1)?.path ?? []));
   return way ?? (appends ? 'patch' : edits.some((edit) => 'insert' in edit) ? 'literal' : 'value');
 }
 

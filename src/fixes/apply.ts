@@ -37,7 +37,7 @@ function changeFile(tree: Tree, file: string, edits: Edit[]): FileChange {
   const splices = orderSplices([
     ...(fields.length > 0 ? fieldSplices(text, fields) : []),
     ...lines.map((edit) => lineSplice(text, edit)),
-  ]);
+  ]).filter(({ start, end, text: inserted }) => text.slice(start, end) !== inserted);
   if (splices.some(({ start }, index) => start < (splices[index - 1]?.end ?? 0)))
     throw new InputError(`cannot make overlapping edits in ${file}`);
   const documents = lines.length > 0 ? undefined : [...new Set(fields.map(({ steps }) => steps[0]?.document ?? 0))];

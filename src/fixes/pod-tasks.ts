@@ -3,7 +3,7 @@
 
 import { groupBy, lazy } from '../base/collections.ts';
 import { startsWith } from '../base/json.ts';
-import type { Change } from '../base/origin.ts';
+import { type Change, locate } from '../base/origin.ts';
 import type { PendingFinding } from '../findings/pending.ts';
 import type { PodReview } from '../findings/review.ts';
 import type { ImageUsers } from '../images/user.ts';
@@ -36,7 +36,13 @@ function plainTask(
   const isHardening = remedies.every(({ hardening }) => hardening);
   const all = proposals(remedies, more);
   const found = all.flatMap((changes) => optionsFor(review, changes, isHardening));
-  const options = found.filter((option) => !isPurpose(review, all[0] ?? [], option)).sort(byWay);
+  // Where a patch took a field away, the edit that mends that patch comes first.
+  const blamed = lazy(() => findings.map(({ at }) => locate(at).file));
+  const isElsewhere = ({ namesFile, edits }: Option): number =>
+    Number(!namesFile && review.unit.type !== 'manifest' && !edits.some(({ file }) => blamed().includes(file)));
+  const options = found
+    .filter((option) => !isPurpose(review, all[0] ?? [], option))
+    .sort((a, b) => byWay(a, b) || isElsewhere(a) - isElsewhere(b));
   const isAgent = options.length === 0 && found.length > 0;
   // Findings whose remedies share a change, as a host port and hostNetwork do, are only ever cleared together.
   const parts = [...groupBy(findings, (one) => remedyOf(one).changes.at(-1)?.path.join('\0')).values()];

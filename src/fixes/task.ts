@@ -2,8 +2,8 @@
 
 import { type Change, type Edit, type Effect, type Plan, WAYS, wayOf } from '../base/origin.ts';
 import type { PendingFinding } from '../findings/pending.ts';
-import { addressInPod, type PodReview } from '../findings/review.ts';
-import { effectsOf } from '../kube/effects.ts';
+import type { PodReview } from '../findings/review.ts';
+import { effectOfEdit, effectsOf } from '../kube/effects.ts';
 import type { Fix } from './fix.ts';
 
 export interface Option extends Plan {
@@ -42,21 +42,20 @@ export function byWay(a: Plan, b: Plan): number {
   return WAYS.indexOf(wayOf(a)) - WAYS.indexOf(wayOf(b));
 }
 
-/** An operator's resource may call a field otherwise than the pod does. */
-function effectsInSource(review: PodReview, changes: readonly Change[]): Effect[] {
-  const { pod, templatePath } = review.request;
-  if (templatePath) return effectsOf(pod, changes);
-  return changes.flatMap((change) => {
-    const isItem = typeof change.path.at(-1) === 'number';
-    return effectsOf(pod, [isItem ? change : { ...change, path: addressInPod(review, change.path).path }]);
-  });
+function effectsInSource({ request }: PodReview, changes: readonly Change[], plan: Plan): Effect[] {
+  const isOfPod =
+    request.templatePath !== undefined && changes.every(({ path }) => path[0] === 'spec' || path[0] === 'metadata');
+  const fields = plan.edits.filter((edit) => 'steps' in edit);
+  return isOfPod || wayOf(plan) === 'patch' || fields.length === 0
+    ? effectsOf(request.pod, changes)
+    : fields.map(effectOfEdit);
 }
 
 /** The plans that the pod's source offers for some changes. */
 export function optionsFor(review: PodReview, changes: Change[], isHardening = false): Option[] {
   return (changes.length > 0 ? review.request.origin.rewrite(changes) : []).map((plan) => ({
     ...plan,
-    effects: plan.effects ?? effectsInSource(review, changes),
+    effects: plan.effects ?? effectsInSource(review, changes, plan),
     isHardening: isHardening && !plan.goesFurther,
     namesFile: plan.effects !== undefined,
   }));

@@ -2,10 +2,11 @@
 
 import { unique, uniqueBy } from '../base/collections.ts';
 import { formatPath, type Json, type Path, stringAt } from '../base/json.ts';
-import type { Change, Effect } from '../base/origin.ts';
+import type { Change, Effect, FieldEdit } from '../base/origin.ts';
 import { listed } from '../base/words.ts';
 
 const LONGEST_TITLE = 120;
+const LONGEST_VALUE = 40;
 const MOST_NAMES = 5;
 
 function fieldName(document: Json, path: Path): string {
@@ -29,6 +30,19 @@ export function effectsOf(document: Json, changes: readonly Change[]): Effect[] 
     }));
 }
 
+/** For a source that calls things otherwise than the pod does, such as an operator's resource or settings. */
+export function effectOfEdit({ steps, value }: FieldEdit): Effect {
+  const path = steps.at(-1)?.path ?? [];
+  const keys = path.filter((key) => typeof key === 'string');
+  const context = keys.findLastIndex((key, index) => index < keys.length - 1 && /securityContext$/i.test(key));
+  const name = keys.slice(context >= 0 ? context + 1 : keys.at(-1) === 'enabled' ? -2 : -1).join('.');
+  if (value === undefined)
+    return { verb: 'remove', name: typeof path.at(-1) === 'number' ? `an item of ${name}` : name };
+  const isLong = JSON.stringify(value).length > LONGEST_VALUE;
+  const item = stringAt(value, 'name');
+  return { verb: 'set', name: item ? `"${item}" in ${name}` : name, value: isLong || item ? undefined : value };
+}
+
 function shown(value: Json | undefined): string {
   if (Array.isArray(value) && value.every((item) => typeof item === 'string')) return `[${value.join(', ')}]`;
   return typeof value === 'string' && value !== '' ? value : JSON.stringify(value);
@@ -43,7 +57,7 @@ function clause(verb: Effect['verb'], effects: readonly Effect[], isBrief: boole
   const isFactored = own.length > 1 && !blocks.includes(undefined) && (blocks.length === 1 || isBrief);
   const parts = own.map(({ name, value, block }) => {
     const key = block && !isFactored ? `${block}.${name}` : name;
-    return verb === 'set' && !(isBrief && isFactored) ? `${key}: ${shown(value)}` : key;
+    return value !== undefined && !(isBrief && isFactored) ? `${key}: ${shown(value)}` : key;
   });
   const where = isFactored ? ` under ${blocks.length > 2 ? `${blocks.length} keys` : blocks.join(' and ')}` : '';
   const names = listed(unique(parts), MOST_NAMES) + where;
