@@ -13,7 +13,7 @@ import { uncheckedUnits } from './compare.ts';
 import { loneCharts } from './lone-charts.ts';
 import { namespaceAudits } from './namespaces.ts';
 import { decidingReviews, workloadReport } from './report.ts';
-import { admitRevisions, resultOf, runScan, type ScanResult } from './scan.ts';
+import { admitRevisions, resultOf, type ScanResult, withFindings } from './scan.ts';
 import { openScan } from './settings.ts';
 import { uncheckedOf } from './unchecked.ts';
 
@@ -66,12 +66,12 @@ function upgradeOf(today: ClusterScan, then: ClusterScan): UpgradeAudit {
 export async function auditResult(options: ScanOptions): Promise<ScanResult> {
   const input = await openScan({ ...options, base: undefined });
   const nextTargets = input.settings.targets.map(upgraded);
-  const scan = await runScan(input);
+  const scan = await withFindings(input, await admitRevisions(input, { isWhole: true }));
   const upgrades: UpgradeAudit[] = [];
   const scans: ClusterScan[] = [];
   for (const [index, today] of scan.head.entries()) {
     const target = nextTargets[index];
-    const [then] = target ? (await admitRevisions(input, [target])).head : [];
+    const [then] = target ? (await admitRevisions(input, { targets: [target] })).head : [];
     if (!then) continue;
     scans.push(then);
     upgrades.push(upgradeOf(today, then));

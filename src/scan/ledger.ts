@@ -9,6 +9,7 @@ import type { FileUse } from '../sources/source.ts';
 import { isUnder } from '../tree/paths.ts';
 import { idOf } from '../workloads/pod-source.ts';
 import type { ClusterScan } from './admit.ts';
+import { isInScope } from './scope.ts';
 
 /** A weak state gives way to any other unit's reading of the file. */
 type UnitsView = LedgerFile & { isWeak?: boolean };
@@ -32,10 +33,20 @@ function* statesFrom(unit: RenderedUnit, hasPods: boolean): Iterable<UnitsView> 
   for (const { file, code } of problems) yield { file, state: 'unchecked', code, unit: id };
 }
 
-function fileStates({ all, reviews }: ClusterScan): UnitsView[] {
+function fileStates({ all, units, reviews }: ClusterScan, paths: readonly string[]): UnitsView[] {
+  const judged = new Set(units.flatMap(({ chain }) => chain.map(({ id }) => id)));
+  const isUnchanged = (unit: RenderedUnit): boolean => !judged.has(unit.id) && isInScope(unit, paths);
   const inhabited = new Set(reviews.map(({ unit }) => unit));
   // A root that its own release deploys again is not among the units, and has been read all the same.
-  return unique(all.flatMap(({ chain }) => chain)).flatMap((unit) => [...statesFrom(unit, inhabited.has(unit))]);
+  return unique(all.flatMap(({ chain }) => chain)).flatMap((unit): UnitsView[] =>
+    isUnchanged(unit)
+      ? unique([...unit.output.inputs, ...unit.output.claims]).map((file) => ({
+          file,
+          state: 'set-aside',
+          code: 'unchanged',
+        }))
+      : [...statesFrom(unit, inhabited.has(unit))],
+  );
 }
 
 /** For a file that no unit of any cluster reads. */
@@ -49,7 +60,7 @@ function unreadState(file: string, use: FileUse | undefined, head: readonly Clus
 
 export function ledgerFiles(head: readonly ClusterScan[], paths: readonly string[]): LedgerFile[] {
   const best = new Map<string, { entry: LedgerFile; rank: number }>();
-  for (const { isWeak, ...entry } of head.flatMap(fileStates)) {
+  for (const { isWeak, ...entry } of head.flatMap((scan) => fileStates(scan, paths))) {
     const rank = isWeak ? RANK['set-aside'] + 0.5 : RANK[entry.state];
     if (rank > (best.get(entry.file)?.rank ?? -1)) best.set(entry.file, { entry, rank });
   }

@@ -20,7 +20,7 @@ export function loneCharts({ units, reviews }: ClusterScan, changed?: ReadonlySe
   const reviewsOf = groupBy(lone.length > 0 ? reviews : [], ({ unit }) => unit.family);
   return [...groupBy(lone, ({ family }) => family)].flatMap(([family, own]) => {
     const isTouched = !changed || own.some(({ output }) => [...output.inputs].some((file) => changed.has(file)));
-    const unit = own.find(({ output }) => !output.failure && !output.mayDefine);
+    const unit = own.find(({ output }) => !output.failure);
     const request = unit && requestOf(unit.definition);
     const isLibrary = unit?.output.setAside.some(({ code }) => code === 'library-chart');
     return unit && request && isTouched && !isLibrary ? { unit, request, reviews: reviewsOf.get(family) ?? [] } : [];

@@ -4,7 +4,7 @@ import { remember } from '../base/collections.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Target } from '../config/targets.ts';
 import { ManifestReader } from '../sources/manifests/reader.ts';
-import { RenderQueue } from '../sources/queue/queue.ts';
+import { type QueueOptions, RenderQueue } from '../sources/queue/queue.ts';
 import type { RenderedUnit } from '../sources/rendered-unit.ts';
 import { WAVES } from '../sources/source.ts';
 import { releaseOf } from '../sources/sources.ts';
@@ -12,7 +12,6 @@ import type { Catalog, RenderContext, Unit } from '../sources/unit.ts';
 import { withDefaultsExcused } from './bare-defaults.ts';
 import type { Discovery } from './discover.ts';
 import { goesTo } from './matrix.ts';
-import { isInScope, neededCandidates } from './scope.ts';
 import type { Tools } from './settings.ts';
 import { reusingUntouched } from './untouched.ts';
 
@@ -22,14 +21,17 @@ export interface Rendering {
   context: RenderContext;
   /** Every unit that is deployed to the cluster. */
   all: readonly RenderedUnit[];
-  /** Those of them that PATH asks for. */
+  /** Those of them that are judged: PATH asks for them and, with --changed-only, the change can affect them. */
   units: readonly RenderedUnit[];
   claimed: ReadonlyMap<string, string>;
 }
 
-/** For the base: the head's rendering, which stands for every unit that the change leaves alone. */
+/** As the queue leaves it. */
+export type Queued = Omit<Rendering, 'units'>;
+
+/** For the base: the head's units, which stand for every unit that the change leaves alone. */
 export interface Reusable {
-  rendering: Rendering;
+  queued: Queued;
   changed: ReadonlySet<string>;
 }
 
@@ -66,7 +68,7 @@ export function excludesUnit({ isExcluded }: Pick<Settings, 'isExcluded'>): (uni
 }
 
 /** Builds the kustomizations that were put off, where one may define a namespace that a workload lands in. */
-async function withDeferredBuilt(units: RenderedUnit[], context: RenderContext): Promise<RenderedUnit[]> {
+async function withNamespacesBuilt(units: RenderedUnit[], context: RenderContext): Promise<RenderedUnit[]> {
   if (!units.some(({ output }) => output.mayDefine)) return units;
   const inhabited = new Set(
     units.flatMap(({ output, namespace }) =>
@@ -80,35 +82,40 @@ async function withDeferredBuilt(units: RenderedUnit[], context: RenderContext):
   return Promise.all(units.map((unit) => (unit.output.mayDefine?.(inhabited) ? build(unit) : unit)));
 }
 
-export async function render(
+export async function queueUnits(
   discovery: Discovery,
   target: Target,
-  settings: Pick<Settings, 'paths' | 'isExcluded' | 'shortcuts' | 'onProgress'>,
+  settings: Pick<Settings, 'isExcluded' | 'shortcuts' | 'onProgress'>,
   tools: Tools,
-  reusable?: Reusable,
-): Promise<Readonly<Rendering>> {
-  const { paths, shortcuts, onProgress } = settings;
+  { reusable, deferral }: { reusable?: Reusable; deferral?: Pick<QueueOptions, 'render'> } = {},
+): Promise<Queued> {
+  const { shortcuts, onProgress } = settings;
   const context = contextOf(discovery, target, tools, shortcuts);
-  // Another cluster's units are rendered too, for what they claim; a plain chart claims nothing that matters here.
   const isListed = goesTo(
     target,
     discovery.candidates.map(({ unit }) => unit),
   );
   const receives = (unit: Unit): boolean => target.receives(unit.place().file) && isListed(unit);
-  const own = (shortcuts ? neededCandidates(discovery, paths) : discovery.candidates).filter(
-    ({ unit, wave }) => wave !== WAVES.charts || receives(unit),
-  );
+  // Another cluster's units are rendered too, for what they claim; a plain chart claims nothing that matters here.
+  const own = discovery.candidates.filter(({ unit, wave }) => wave !== WAVES.charts || receives(unit));
   // An ignored file is no change, and is not at the base either.
-  const isShared = (file: string): boolean => context.tree.entry(file) === reusable?.rendering.context.tree.entry(file);
-  const canReuse = shortcuts && reusable?.rendering.context.reader === context.reader;
+  const isShared = (file: string): boolean => context.tree.entry(file) === reusable?.queued.context.tree.entry(file);
+  const canReuse = shortcuts && reusable?.queued.context.reader === context.reader;
   const queue = new RenderQueue(context, {
     isExcluded: excludesUnit(settings),
+    render: deferral?.render?.bind(deferral),
     onRendered: onProgress && ((done, total) => onProgress({ stage: 'rendering', done, total })),
   });
   const { units, claimed } = await queue.run(
-    canReuse ? reusingUntouched(own, reusable.rendering.all, reusable.changed, isShared) : own,
+    canReuse ? reusingUntouched(own, reusable.queued.all, reusable.changed, isShared) : own,
   );
-  const received = units.filter(({ top }) => receives(top.definition));
-  const all = Object.freeze(await withDeferredBuilt(withDefaultsExcused(received), context));
-  return Object.freeze({ target, discovery, context, all, units: all.filter((one) => isInScope(one, paths)), claimed });
+  return { target, discovery, context, claimed, all: units.filter(({ top }) => receives(top.definition)) };
+}
+
+export async function renderingOf(
+  queued: Queued,
+  isJudged: (unit: RenderedUnit) => boolean,
+): Promise<Readonly<Rendering>> {
+  const all = Object.freeze(await withNamespacesBuilt(withDefaultsExcused([...queued.all]), queued.context));
+  return Object.freeze({ ...queued, all, units: all.filter(isJudged) });
 }

@@ -16,7 +16,7 @@ import type { PodReview } from '../findings/review.ts';
 import { strandingEdit } from '../findings/triggers.ts';
 import { groupOf } from '../kube/manifest.ts';
 import { RenderedUnit } from '../sources/rendered-unit.ts';
-import type { Unit } from '../sources/unit.ts';
+import { EMPTY_OUTPUT, type Unit } from '../sources/unit.ts';
 import { normalizePath } from '../tree/paths.ts';
 import { doubt } from '../workloads/operators/model.ts';
 import { idOf } from '../workloads/pod-source.ts';
@@ -38,12 +38,7 @@ export function runningFiles({ target, discovery }: Rendering): string[] {
 }
 
 function recordingUnit(file: string, namespace: string): RenderedUnit {
-  const output = {
-    ...{ objects: [], problems: [], setAside: [], assumptions: [], secrets: [], next: [] },
-    inputs: new Set([file]),
-    claims: new Set<string>(),
-    unusedValues: () => [],
-  };
+  const output = { ...EMPTY_OUTPUT, inputs: new Set([file]) };
   const unit: Unit = { id: file, type: 'generated', place: () => ({ file, line: 1 }), render: async () => output };
   return new RenderedUnit(unit, file, namespace, undefined, Object.freeze(output));
 }

@@ -23,6 +23,7 @@ import { fileHome } from '../yaml/source.ts';
 import { applySplices, shiftSplices } from '../yaml/splice.ts';
 import { type ClusterScan, reviewPods } from './admit.ts';
 import { definitionsOf } from './cluster.ts';
+import { deferredOf, finished } from './partial/deferral.ts';
 import { podsOf } from './pods.ts';
 import { excludesUnit } from './render.ts';
 
@@ -100,10 +101,12 @@ class ClusterSandbox {
     const { context, all } = this.scan;
     const hasReleases = root.output.next.length > 0;
     const own =
-      root.type === 'manifest' && !hasReleases ? changes.find(({ file }) => root.output.inputs.has(file)) : undefined;
+      !deferredOf(root) && root.type === 'manifest' && !hasReleases
+        ? changes.find(({ file }) => root.output.inputs.has(file))
+        : undefined;
     const quick = own && (await this.rereadDocuments(root, own));
     if (quick) return quick;
-    const old = this.byRoot().get(root) ?? [];
+    const old = await Promise.all((this.byRoot().get(root) ?? []).map(finished));
     const queue = new RenderQueue(
       { ...context, tree: tree() },
       this.options,
@@ -129,7 +132,14 @@ class ClusterSandbox {
   /** The variants of a chart that have the same pods, and say nothing of an edited key, fare alike. */
   private likeness(root: RenderedUnit, own: FileChange[]): unknown {
     const { family, output, definition } = root;
-    if (!this.shortcuts || family === undefined || output.next.length > 0 || output.problems.length > 0) return root;
+    if (
+      !this.shortcuts ||
+      deferredOf(root) ||
+      family === undefined ||
+      output.next.length > 0 ||
+      output.problems.length > 0
+    )
+      return root;
     const given = listAt(definition.request, 'values').map((one) =>
       typeof one === 'string' ? peekText(this.scan.tree, one) : JSON.stringify(one),
     );

@@ -1,6 +1,5 @@
 // Runs the stages in order: settings, discover, render, pods, admit, images, features, compare, locate, fix, redact, gate.
 
-import { isDeepStrictEqual } from 'node:util';
 import type { ScanOptions } from '../config/options.ts';
 import { coverageNotes } from '../findings/features.ts';
 import { Waivers } from '../findings/waivers.ts';
@@ -18,8 +17,8 @@ import { imagesOf } from './images.ts';
 import { type LateFindings, type LocatedFindings, locateAll, wantsFix } from './locate.ts';
 import { lineReader } from './quote.ts';
 import { redact } from './redact.ts';
-import { render } from './render.ts';
 import { reportBody } from './report.ts';
+import { type Discoveries, renderRevisions } from './revisions.ts';
 import { openScan, type ScanInput } from './settings.ts';
 import { baseFailureNotes, uncheckedOf } from './unchecked.ts';
 import { uneditedFindings } from './unedited-charts.ts';
@@ -45,21 +44,19 @@ export interface ScanResult {
   readLine: LineReader;
 }
 
-/** Up to the verdicts. No line is looked up yet. */
+/**
+ * Up to the verdicts. No line is looked up yet.
+ * @param isWhole every unit is rendered, even those that cannot bear on what is judged.
+ */
 export async function admitRevisions(
-  { head, base, settings, tools }: ScanInput,
-  targets = settings.targets,
+  input: ScanInput,
+  { targets = input.settings.targets, isWhole = false } = {},
 ): Promise<Pick<Scan, 'head' | 'base'>> {
-  const discovery = discover(head, settings);
-  const baseDiscovery = base && discover(base, settings);
-  const hasSameCharts = isDeepStrictEqual(base?.config.settings.charts, head.config.settings.charts);
+  const { head, base, settings } = input;
+  const discoveries: Discoveries = [discover(head, settings), base && discover(base, settings)];
   const scans: ClusterScan[][] = [];
-  for (const target of targets) {
-    const rendering = await render(discovery, target, settings, tools);
-    const reusable = base && hasSameCharts ? { rendering, changed: base.changed } : undefined;
-    const before = baseDiscovery ? [await render(baseDiscovery, target, settings, tools, reusable)] : [];
-    scans.push(admitAll([rendering, ...before], settings.shortcuts));
-  }
+  for (const target of targets)
+    scans.push(admitAll(await renderRevisions(input, discoveries, target, isWhole), settings.shortcuts));
   return { head: scans.flatMap((both) => both.slice(0, 1)), base: scans.flatMap((both) => both.slice(1)) };
 }
 
@@ -86,7 +83,11 @@ export async function withFindings(
     existing: new Set([...compared.existing, ...features.existing]),
   };
   const waivers = new Waivers(settings.waivers, settings.now);
-  const sawEverything = settings.paths.includes('.') && settings.hasAllTargets && uncheckedUnits(head).size === 0;
+  const sawEverything =
+    settings.paths.includes('.') &&
+    head.every(({ all, units }) => all.length === units.length) &&
+    settings.hasAllTargets &&
+    uncheckedUnits(head).size === 0;
   const change = input.base && { scans: base, isChanged: changedLines(input.base, tree) };
   const unchecked = [...uncheckedOf(head, settings.unchecked, base), ...(images?.unchecked(baseImages) ?? [])];
   const late: LateFindings = {

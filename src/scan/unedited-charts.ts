@@ -7,7 +7,8 @@ import { joinPath } from '../tree/paths.ts';
 import { type ClusterScan, reviewPods } from './admit.ts';
 import { discover } from './discover.ts';
 import { podsOf } from './pods.ts';
-import { render } from './render.ts';
+import { queueUnits, renderingOf } from './render.ts';
+import { isInScope } from './scope.ts';
 import type { Tools } from './settings.ts';
 
 /**
@@ -28,9 +29,9 @@ export async function uneditedFindings(
   const present = folders.filter((folder) => discovery.files.has(joinPath(folder, 'Chart.yaml')));
   const findings: PendingFinding[] = [];
   for (const [index, { target, admission }] of head.entries()) {
-    const units = (await render(discovery, target, settings, tools)).units.filter((unit) =>
-      present.some((one) => isOfChart(unit, one)),
-    );
+    const units = (
+      await renderingOf(await queueUnits(discovery, target, settings, tools), (unit) => isInScope(unit, settings.paths))
+    ).units.filter((unit) => present.some((one) => isOfChart(unit, one)));
     // If a values file went with its entry, the base's own render is the best that is known.
     const lost = new Set(units.filter(({ output }) => output.failure).map(({ id }) => id));
     const remembered = base[index]?.reviews.filter(({ unit }) => lost.has(unit.id)) ?? [];

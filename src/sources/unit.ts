@@ -46,7 +46,7 @@ export interface RenderContext {
   tree: Tree;
   /** The revision's own configuration. */
   config: Config;
-  renderer: Renderer;
+  renderer: Pick<Renderer, 'find' | 'render'>;
   fetcher: Fetcher;
   reader: ManifestReader;
   capabilities: Capabilities;
@@ -94,6 +94,14 @@ export interface RenderOutput {
   /** Worked out only for units that are judged. */
   unusedValues(): UnusedValue[];
 }
+
+/** Of a unit that renders nothing. */
+export const EMPTY_OUTPUT: RenderOutput = Object.freeze({
+  ...{ objects: [], problems: [], setAside: [], assumptions: [], secrets: [], next: [] },
+  inputs: new Set<string>(),
+  claims: new Set<string>(),
+  unusedValues: () => [],
+});
 
 export type UnitType = 'manifest' | 'chart' | 'kustomization' | 'release' | 'generated';
 

@@ -16,6 +16,8 @@ import { unlistedManifests } from './unlisted.ts';
 
 export interface QueueOptions {
   isExcluded(unit: Unit): boolean;
+  /** Takes the place of each unit's own render. */
+  render?(unit: Unit, context: RenderContext): Promise<RenderOutput>;
   onRendered?(done: number, total: number): void;
 }
 
@@ -113,7 +115,8 @@ export class RenderQueue {
   private async renderAll(batch: QueueNode[], total: number): Promise<void> {
     const render = async (node: QueueNode): Promise<void> => {
       const catalog = this.catalogs.get(node);
-      node.output = await node.unit.render(catalog ? { ...this.context, catalog } : this.context);
+      const context = catalog ? { ...this.context, catalog } : this.context;
+      node.output = await (this.options.render?.(node.unit, context) ?? node.unit.render(context));
       node.references = catalog?.found() ?? [];
       this.options.onRendered?.(++this.done, total);
     };
