@@ -9,6 +9,7 @@ import type { RenderedUnit } from '../sources/rendered-unit.ts';
 import { WAVES } from '../sources/source.ts';
 import { releaseOf } from '../sources/sources.ts';
 import type { Catalog, RenderContext, Unit } from '../sources/unit.ts';
+import { MATCHES_NOTHING } from '../tree/globs.ts';
 import { withDefaultsExcused } from './bare-defaults.ts';
 import type { Discovery } from './discover.ts';
 import { goesTo } from './matrix.ts';
@@ -64,7 +65,7 @@ function contextOf(
 }
 
 export function excludesUnit({ isExcluded }: Pick<Settings, 'isExcluded'>): (unit: Unit) => boolean {
-  return (unit) => isExcluded(unit.id) || isExcluded(unit.place().file);
+  return isExcluded === MATCHES_NOTHING ? () => false : (unit) => isExcluded(unit.id) || isExcluded(unit.place().file);
 }
 
 /** Builds the kustomizations that were put off, where one may define a namespace that a workload lands in. */

@@ -3,6 +3,8 @@ import { ancestorsOf, folderOf, normalizePath } from './paths.ts';
 
 export type Matcher = (text: string) => boolean;
 
+export const MATCHES_NOTHING: Matcher = () => false;
+
 export function globMatcher(pattern: string): Matcher {
   return picomatch(pattern, { dot: true, noextglob: true, nonegate: true });
 }
@@ -51,7 +53,7 @@ export function pathPattern(written: string): string {
 
 /** Matches a path that a pattern names, or that lies in a folder that one names. Patterns start at the root. */
 export function pathMatcher(patterns: readonly string[]): Matcher {
-  if (patterns.length === 0) return () => false;
+  if (patterns.length === 0) return MATCHES_NOTHING;
   const literals = patterns.map(pathPattern);
   const matchers = literals.map(globMatcher);
   return (path) =>

@@ -67,7 +67,7 @@ export class Deferral {
       if (!found) this.missed.set(`${kind}/${namespace}/${name}`, { kind, namespace, name });
       return found;
     };
-    return { find, matching: (kind, test) => catalog.matching(kind, test) };
+    return { ...catalog, find };
   }
 
   private deferred(

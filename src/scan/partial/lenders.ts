@@ -10,9 +10,9 @@ import type { Missed } from './deferral.ts';
 import type { Outline } from './outline.ts';
 import type { PolicyChange } from './touched.ts';
 
-/** What a grant says that reaches beyond the namespaces which it names. */
-const WIDE_GRANT = /securitycontextconstraints|system:(?:authenticated|serviceaccounts|masters)/i;
-const WIDE_PSP_GRANT = /podsecuritypolic|kube-system/i;
+/** Subjects that stand for the accounts of every namespace, or for a controller that creates their pods. */
+const WIDE_SUBJECT = /system:(?:authenticated|serviceaccounts(?!:)|masters)|kube-system|openshift-infra/;
+const MAY_ALLOW_POLICY = /securitycontextconstraints|podsecuritypolic|["'\s[]\*["'\s\]]|aggregationRule/;
 
 function isOf(kinds: readonly RegisteredKind[]): (one: RegisteredKind) => boolean {
   return (one) => kinds.some((other) => typeOf(other) === typeOf(one));
@@ -27,7 +27,6 @@ export function operatorKinds(kinds: KindRegistry): RegisteredKind[] {
 function namespacesOf(judged: readonly RenderedUnit[], kinds: KindRegistry): Set<string> | undefined {
   const homes = new Set<string>();
   for (const { output, namespace } of judged) {
-    if (output.problems.length > 0) homes.add(namespace);
     for (const object of output.objects) {
       const role = kinds.roleOf(object);
       if (role === 'workload' && object.group.includes('.')) return undefined;
@@ -82,9 +81,9 @@ export function lenderTest(
       !namespaces ||
       change?.ofGrants ||
       isHome(namespaces) ||
-      outline.matches(WIDE_GRANT) ||
-      (mayRunPsp && outline.matches(WIDE_PSP_GRANT)) ||
-      (outline.includes('*') && (outline.names(roles()) || outline.includes('aggregat')));
+      outline.mayHoldWith('ClusterRoleBinding', WIDE_SUBJECT) ||
+      (outline.mayHoldWith('ClusterRole', MAY_ALLOW_POLICY) &&
+        (outline.includes('aggregat') || [...roles()].some((name) => outline.mayName(name))));
     return (
       outline.mayHold(clusterWide) ||
       (outline.mayHold(NAMESPACE_KINDS) &&

@@ -19,7 +19,7 @@ const NOT_RENDERED =
   /^chart\/(?!(?:.*\/)?templates\/)(?:.*\/)?(?:(?:ci|crds|docs?|examples?|tests?|unittests?)\/|[^/]*(?:\.md|\.md\.gotmpl|schema\.json)$)/;
 
 /** Ways to build a namespace's name from parts, so that no text holds it whole. */
-const SUBSTITUTION = /\$[{(]|^\W*(?:replacements|vars)\b|"(?:replacements|vars)"|ReplacementTransformer/m;
+const REPLACEMENT = /^\W*(?:replacements|vars)\b|"(?:replacements|vars)"|ReplacementTransformer/m;
 const JOINED_IN_TEMPLATE =
   /\bnamespace["']?:.*(?:\b(?:printf?|cat|join|replace|tpl)\b|\}\}[\w-]|[\w-]\{\{)|define "[^"]*[nN]amespace[^"]*"[\s\S]{0,300}?\bprintf?\b|\$\w*(?:ns|[nN]amespace)\w* :?= .*\bprintf?\b/;
 const NAMESPACE_NAME = /kind["']?:\s*["']?(?:Namespace|Project)\b[\s\S]{0,600}?\bname["']?:(.*)/g;
@@ -72,9 +72,24 @@ export class Outline {
     );
   }
 
+  /** Whether an object of this kind may have such text. Values and patches carry text from one file to another. */
+  mayHoldWith(kind: string, pattern: RegExp): boolean {
+    const mayBeOfIt = ({ words, text }: Scanned): boolean =>
+      this.isTemplate || words.has(kind) || !/^kind:/m.test(text);
+    const { parts } = this;
+    return (
+      this.hidesWords ||
+      (parts.some(({ words }) => words.has(kind)) && parts.some((part) => mayBeOfIt(part) && pattern.test(part.text)))
+    );
+  }
+
   /** Whether one of its objects may go to one of these namespaces. */
   mayLandIn(namespaces: ReadonlySet<string>): boolean {
-    return this.names(namespaces) || this.matches(this.isTemplate ? JOINED_IN_TEMPLATE : SUBSTITUTION);
+    const substitutes = (): boolean =>
+      this.includes('${') && (this.includes('"postBuild"') || this.includes('Template'));
+    const isJoined = (): boolean =>
+      this.matches(REPLACEMENT) || substitutes() || (this.isTemplate && this.matches(JOINED_IN_TEMPLATE));
+    return this.names(namespaces) || isJoined();
   }
 
   /** For one that may hold a Namespace: whether that may be one of these. */

@@ -6,7 +6,8 @@ import { ADMISSION_KINDS } from '../../cluster/admission-config.ts';
 import type { Definition } from '../../cluster/definitions.ts';
 import { evidenceKind, suggestsBuilds } from '../../images/evidence/files.ts';
 import type { RenderedUnit } from '../../sources/rendered-unit.ts';
-import { folderOf, normalizePath } from '../../tree/paths.ts';
+import { folderOf, isDataFile, normalizePath } from '../../tree/paths.ts';
+import { peekText } from '../../tree/tree.ts';
 import { definitionsOf } from '../cluster.ts';
 import type { ScanInput } from '../settings.ts';
 
@@ -17,6 +18,10 @@ export interface PolicyChange {
   /** A role, a binding or a policy differs. */
   ofGrants: boolean;
 }
+
+const DOCKERFILE = /dockerfile|containerfile|\.docker$/i;
+const DECIDES_USER = /^[ \t]*(?:FROM|USER|ARG|ENV|ONBUILD)\b(?:.*\\\r?\n)*.*|^#.*escape.*/gim;
+const MENTIONS_BUILD = /build|bake|dockerfile|kaniko|target/i;
 
 function isSame(a: RenderedUnit, b: RenderedUnit): boolean {
   const traitsOf = ({
@@ -96,11 +101,16 @@ export function changesEverything({ head, base }: Pick<ScanInput, 'head' | 'base
   ].map(normalizePath);
   // An AdmissionConfiguration may lead to another file beside it.
   const folders = clusters.flatMap(({ admissionConfiguration: file }) => (file ? folderOf(normalizePath(file)) : []));
-  const hasBuilds = lazy(() => settings.dockerfiles !== undefined || head.tree.files().some(suggestsBuilds));
+  const hasBuilds = lazy(
+    () => settings.dockerfiles !== undefined || head.tree.files().some((file) => DOCKERFILE.test(file)),
+  );
+  const mayChangeUser = (file: string): boolean => {
+    if (!(suggestsBuilds(file) || evidenceKind(file)) || !hasBuilds()) return false;
+    const [after = '', before = ''] = [head, base].map(({ tree }) => peekText(tree, file));
+    if (!DOCKERFILE.test(file)) return MENTIONS_BUILD.test(after + before) || !isDataFile(file);
+    return !isDeepStrictEqual(after.match(DECIDES_USER), before.match(DECIDES_USER));
+  };
   return [...base.changed].some(
-    (file) =>
-      named.includes(file) ||
-      folders.includes(folderOf(file)) ||
-      ((suggestsBuilds(file) || evidenceKind(file)) && hasBuilds()),
+    (file) => named.includes(file) || folders.includes(folderOf(file)) || mayChangeUser(file),
   );
 }
