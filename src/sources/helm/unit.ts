@@ -70,7 +70,7 @@ export async function wantedRelease(
       'path' in file ? valuesFromFile(repository, file.path, () => file.namedAt ?? placeOfChart(folder)) : file,
     ),
     ...request.values,
-  ];
+  ].map((source) => (request.variant ? { ...source, isTrial: true } : source));
   const chart = await loadChart(repository, folder, () => namedAt ?? placeOfChart(folder));
   // Helm refuses a release name that is too long or not lower case; a chart's own name may be either.
   const name =
