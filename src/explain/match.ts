@@ -1,3 +1,4 @@
+import { stagesOf } from '../admission/chain.ts';
 import type { PodReview } from '../findings/review.ts';
 import { containersOf } from '../kube/pod.ts';
 import { type Message, type NamedWorkload, namedContainers } from './paste/message.ts';
@@ -57,14 +58,17 @@ export function matchWorkloads(message: Clues, all: PodReview[]): Match {
   const isOwner: Test = ({ workload: { manifest } }) =>
     manifest.kind.toLowerCase() === owner?.kind && manifest.name === owner.name;
   const isNamed = (name: string): Test => {
-    return ({ workload: { manifest } }) =>
-      isMadeBy(name, manifest.kind, manifest.name) || (!pod && manifest.name === name);
+    return ({ workload: { manifest }, request }) =>
+      request.podName?.test(name) || isMadeBy(name, manifest.kind, manifest.name) || (!pod && manifest.name === name);
   };
   // A release under another name puts that name in front of the chart's.
   const tails = [...made.matchAll(/-/g)].map(({ index }) => made.slice(index + 1));
   const isRenamed: Test = (one) => one.unit.type !== 'manifest' && tails.some((tail) => isNamed(tail)(one));
   const having = (wanted: (names: string[]) => boolean): Test => {
-    return ({ verdict }) => containers.length > 0 && wanted(containersOf(verdict.template.pod).map(({ name }) => name));
+    return ({ verdict: { template, context, injectors } }) => {
+      const { prepared = template.pod } = injectors && containers.length > 0 ? stagesOf(template, context) : {};
+      return containers.length > 0 && wanted(containersOf(prepared).map(({ name }) => name));
+    };
   };
   const hasAll = having((names) => containers.every((name) => names.includes(name)));
   const hasSome = having((names) => containers.some((name) => names.includes(name)));

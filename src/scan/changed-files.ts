@@ -11,6 +11,7 @@ import { isUnder } from '../tree/paths.ts';
 import { peekText } from '../tree/tree.ts';
 import type { ClusterScan } from './admit.ts';
 import { ledgerFiles } from './ledger.ts';
+import { recordingFiles } from './running.ts';
 
 const CUSTOM_RESOURCE = /^apiVersion: *["']?[\w-]+\.[\w.-]+\/v/m;
 const UNREAD =
@@ -36,8 +37,9 @@ export function unjudgedChangeFindings(
       return 'podgate does not know which pods this kind makes. Declare its pod template under workloads in .podgate.yaml';
     return UNREAD;
   };
+  const recordings = recordingFiles(first.discovery.revision.config.settings);
   const files = [...base.changed]
-    .filter((file) => paths.some((path) => isUnder(file, path)) && !isExcluded(file))
+    .filter((file) => paths.some((path) => isUnder(file, path)) && !isExcluded(file) && !recordings.has(file))
     .map((file) => ({ file, before: peekText(base.tree, file), after: peekText(first.tree, file) }));
   const unchecked = new Set(entries.flatMap(({ status, unit }) => (status === 'new' ? unit : [])));
   const reported = [...findings].flatMap((finding) => [finding, ...finding.related]);

@@ -7,7 +7,7 @@ import type { PodReview } from '../findings/review.ts';
 import type { Finding, Report, UnitReport, WorkloadReport } from '../report/report.ts';
 import type { Workload } from '../workloads/pod-source.ts';
 import type { ClusterScan } from './admit.ts';
-import { ledgerOf } from './ledger.ts';
+import { ledgerOf, unjudgedObjects } from './ledger.ts';
 import { workloadName } from './locate.ts';
 
 const STATUS_ORDER = { new: 0, existing: 1, waived: 2 };
@@ -58,11 +58,8 @@ function unitReports(head: readonly ClusterScan[]): UnitReport[] {
 }
 
 function notJudgedOf(head: readonly ClusterScan[]): Report['notJudged'] {
-  const kinds = head[0]?.discovery.kinds;
-  const objects = uniqueBy(
-    head.flatMap(({ units }) => units),
-    ({ id }) => id,
-  ).flatMap(({ variant, output }) => (variant ? [] : output.objects.filter((one) => kinds?.roleOf(one) === 'counted')));
+  const unseen = head.flatMap(unjudgedObjects).filter(({ code }) => code === 'operator-pods');
+  const objects = uniqueBy(unseen, ({ unit, kind, namespace, name }) => [unit, kind, namespace, name].join('\0'));
   return [...groupBy(objects, ({ kind, group }) => `${kind}.${group}`)]
     .map(([kind, same]) => ({ kind, count: same.length }))
     .sort((a, b) => compareText(a.kind, b.kind));

@@ -107,7 +107,10 @@ export function unjudgedChanges(change: JudgedChange): PendingFinding[] {
     const reads = ({ chain }: RenderedUnit): boolean => chain.some(({ output }) => output.inputs.has(file));
     const readers = change.clusters.flatMap(({ units }) => units.filter(reads));
     if (readers.some(({ id }) => change.unchecked.has(id))) return [];
-    const reviews = change.clusters.flatMap((cluster) => cluster.reviews.filter(({ unit }) => reads(unit)));
+    // An operator's pod may take a field from another unit's object.
+    const reviews = change.clusters.flatMap((cluster) =>
+      cluster.reviews.filter(({ unit, request }) => request.model || reads(unit)),
+    );
     const holdsObjects = readers.some(({ type, output }) => type !== 'manifest' || output.objects.length > 0);
     const why = holdsObjects ? whyUnreached(readers) : change.whyUnread(file);
     const [first, ...others] = holdsObjects ? unreached(file, untold, reviews, behind) : untold;

@@ -10,8 +10,8 @@ import { defineUnit, type RenderSession } from '../session.ts';
 import type { Unit } from '../unit.ts';
 
 /** A workload without an image cannot be deployed as it stands. */
-function isFragment({ value, kind }: Manifest): boolean {
-  const type = BUILT_IN_WORKLOADS.find((one) => one.kind === kind);
+function isFragment({ value, kind, group }: Manifest): boolean {
+  const type = BUILT_IN_WORKLOADS.find((one) => one.kind === kind && one.group === group);
   if (!type || kind === 'Rollout') return false;
   const containers = listAt(value, ...type.template, 'spec', 'containers');
   const lacksSelector =
