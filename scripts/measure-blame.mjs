@@ -1,6 +1,6 @@
 // Measures whether findings sit on the right line: `node scripts/measure-blame.mjs FOLDER...`.
 // On a copy of each folder it changes every blamed line, scans again, and sees whether the finding changed.
-// It exits 1 if a line is wrongly claimed exact or lies outside its file. `--fixes` also counts verified fixes.
+// It exits 1 if a line is wrongly claimed exact or lies outside its file. `--fixes` counts verified fixes instead.
 import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -73,15 +73,18 @@ function share(count, total) {
   return `${count} (${total ? ((100 * count) / total).toFixed(1) : '0.0'}%)`;
 }
 
-function printFixShare({ workloads, findings }) {
+function printFixShare(name, { workloads, findings }) {
   const errors = grouped(
     findings.filter(({ workload, severity }) => workload && severity === 'error'),
     ownerOf,
   );
   const refused = workloads.filter((workload) => !workload.admitted && errors.has(workloadOf(workload)));
-  const hasFix = ({ fixes }) => fixes.some(({ kind, verified }) => kind === 'edit' && verified);
-  const fixed = refused.filter((workload) => errors.get(workloadOf(workload)).every(hasFix));
-  console.log(`  refused workloads: ${refused.length}; with a verified edit: ${share(fixed.length, refused.length)}`);
+  const having = (test) => {
+    const hasEdit = ({ fixes }) => fixes.some((fix) => fix.kind === 'edit' && test(fix));
+    return share(refused.filter((workload) => errors.get(workloadOf(workload)).every(hasEdit)).length, refused.length);
+  };
+  const hardened = having(({ changesBehaviour }) => !changesBehaviour);
+  console.log(`${name}: ${refused.length} refused; admitted by edits ${having(() => true)}, by hardening ${hardened}`);
 }
 
 /** Returns how many findings are on a wrong line or on none. */
@@ -91,6 +94,10 @@ async function measure(scan, folder, scratch, withFixes) {
   const scanCopy = (more) =>
     scan({ cwd: root, level: 'restricted', fixes: false, cache: join(scratch, 'cache'), ...more });
   const report = await scanCopy({ fixes: withFixes && Infinity });
+  if (withFixes) {
+    printFixShare(basename(folder), report);
+    return 0;
+  }
   const units = new Map(report.units.map((unit) => [unit.id, unit]));
   const written = report.findings.filter(({ workload, field, missing }) => workload && field && !missing);
   // Such a finding sits on the dependency's entry, which writes no field.
@@ -113,7 +120,6 @@ async function measure(scan, folder, scratch, withFixes) {
   const vague = absent.filter(({ approximate }) => approximate);
   console.log(`  missing fields: ${absent.length}, approximate ${vague.length}, outside ${lost.length}`);
   results.push(...lost.map((finding) => [finding, 'outside']));
-  if (withFixes) printFixShare(report);
   const faults = results.filter(([, outcome]) => outcome !== 'exact');
   for (const [{ file, line, rule, unit }, outcome] of faults)
     console.log(`    ${outcome}: ${file}:${line} ${rule} in ${unit}`);
