@@ -95,7 +95,11 @@ export function predictedVerdict(request: PodRequest, verdict: Verdict): Verdict
     .filter((one) => isSeen(request, one))
     .map((violation) => {
       const own = model && !violation.isInjected ? attributed(request, violation, model.addon, model.pod) : violation;
-      const reason = isError(own) && doubts.find(({ scope }) => scope === 'all' || isOfPolicy(own));
+      const reason =
+        isError(own) &&
+        doubts.find(
+          ({ scope }) => scope === 'all' || (scope === 'grants' ? isOfPolicy(own) : own.rule.startsWith('psa/')),
+        );
       const seenIn = violation.isInjected === 'observed' ? causeAt(observed?.address, 'the running pod') : [];
       const placed = { ...own, causes: [...seenIn, ...(own.causes ?? [])], remedy: isRunning ? undefined : own.remedy };
       return reason ? inDoubt(placed, reason.about) : placed;

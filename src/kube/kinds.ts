@@ -1,7 +1,7 @@
 // Decides which kinds matter to a scan. Sources, pod sources and admission plugins register theirs; every filter and
 // shortcut derives from the result.
 
-import { groupBy, lazy, unique } from '../base/collections.ts';
+import { groupBy, lazy, remember, unique } from '../base/collections.ts';
 import { type Json, stringAt } from '../base/json.ts';
 import { escapeRegExp } from '../base/words.ts';
 import { groupOf, typeOf } from './manifest.ts';
@@ -56,6 +56,8 @@ function namesOf(kinds: readonly RegisteredKind[]): string {
 export class KindRegistry {
   private readonly byType: Map<string, RegisteredKind>;
   private readonly byName: Map<string, RegisteredKind[]>;
+  private readonly whole: ReadonlySet<string>;
+  private readonly textTests = new Map<string, RegExp | undefined>();
 
   /** Text that makes an object matter, for the kinds that matter only with a certain text in them. */
   readonly markers: readonly RegExp[];
@@ -65,6 +67,7 @@ export class KindRegistry {
     const ranked = [...all.filter(({ containing }) => containing), ...all.filter(({ containing }) => !containing)];
     this.byType = new Map(ranked.map((entry) => [typeOf(entry), entry]));
     this.byName = groupBy(all, ({ kind }) => kind);
+    this.whole = new Set(all.flatMap(({ kind, containing, needsGroup }) => (containing || needsGroup ? [] : kind)));
     const sources = unique(all.flatMap(({ containing }) => containing?.source ?? []));
     // One pass over a text is several times faster than one for each.
     this.markers = sources.length > 0 ? [new RegExp(sources.join('|'))] : [];
@@ -77,14 +80,21 @@ export class KindRegistry {
 
   /** Whether every object of this kind matters, in some group. */
   has(kind: string): boolean {
-    return this.byName.get(kind)?.some(({ containing, needsGroup }) => !containing && !needsGroup) ?? false;
+    return this.whole.has(kind);
   }
 
   /** Whether an object of this kind, written so, matters. */
   mayMatter(kind: string, text: string, test: (role: KindRole) => boolean = () => true): boolean {
+    const own = this.byName.get(kind);
+    // Most documents of such a kind hold no marker, which one pass shows.
+    const anyMarker = (): RegExp | undefined =>
+      own?.every(({ containing }) => containing)
+        ? new RegExp(own.map(({ containing }) => containing?.source).join('|'))
+        : undefined;
+    if (!own || remember(this.textTests, kind, anyMarker)?.test(text) === false) return false;
     const fits = ({ containing, needsGroup, group, role }: RegisteredKind): boolean =>
       test(role) && (!needsGroup || text.includes(group)) && (containing?.test(text) ?? true);
-    return this.byName.get(kind)?.some(fits) ?? false;
+    return own.some(fits);
   }
 
   matters(kind: string, value: Json): boolean {

@@ -26,20 +26,27 @@ export function containerNamesIn(pod: Json): string[] {
   );
 }
 
-/** The recorded pods that a workload made: by their owners, or by the names that its operator gives. */
-export function copiesOf(
-  { manifest, namespace }: Workload,
-  requests: readonly PodRequest[],
-  state: ClusterState,
-): Copy[] {
-  const named = requests.flatMap(({ podName, namespace: home = namespace }) =>
-    (podName ? (state.runningIn(home) ?? []) : []).filter(
-      // A Deployment of the user's own may well be called like the resource.
-      ({ content: { name, owners } }) =>
-        podName?.test(name) && !owners.some((one) => one.name === manifest.name && one.kind !== manifest.kind),
-    ),
+/** A workload of the user's own may be called like an operator's, so its controller and a container must fit too. */
+function isNamedBy(
+  { podName, pod, bare, creator }: PodRequest,
+  { name, owners: [owner], pod: running }: RunningPod,
+): boolean {
+  if (!podName?.test(name)) return false;
+  const controller = controllerOf(owner.kind, groupOf(owner.apiVersion));
+  const names = containerNamesIn(pod);
+  return (
+    controller?.user === (bare ? undefined : creator?.user) &&
+    containerNamesIn(running).some((one) => names.includes(one))
   );
-  return unique([...state.runningOf(idOf({ manifest, namespace })), ...named]);
+}
+
+/** The recorded pods that a workload made: by their owners, or by the names that its operator gives. */
+export function copiesOf(workload: Workload, requests: readonly PodRequest[], state: ClusterState): Copy[] {
+  const named = requests.flatMap((request) => {
+    const near = request.podName && state.runningIn(request.namespace ?? workload.namespace);
+    return near?.filter(({ content }) => isNamedBy(request, content)) ?? [];
+  });
+  return unique([...state.runningOf(idOf(workload)), ...named]);
 }
 
 function filledChoices({ policy, isGuessed = false }: RunningPod, index: number): Choice[] {

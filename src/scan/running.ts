@@ -131,12 +131,18 @@ export class RunningReviewer {
     if (earlier.some(({ request }) => !request.isRunning)) return [];
     const wasAdmitted =
       earlier.length > 0 && earlier.every(({ verdict }) => verdict.admitted && !verdict.violations.some(isOfPolicy));
+    const { cluster, state } = this.admission;
+    // That it runs shows the assumed level to be the wrong one, or to have come later.
+    const isUnlabelled = !cluster.psa.forced && !state.viewFor(NO_OWNER).get('namespace', undefined, namespace);
     const requests = copies.map((copy) => {
       const { policy, owners } = copy.content;
       const isOfController = controllerOf(owners[0].kind, groupOf(owners[0].apiVersion)) !== undefined;
       const edited = owners.find((owner) => this.isEdited(`${owner.kind}/${namespace}/${owner.name}`));
       return runningRequest(copy, [
         ...(edited ? [doubt(`what its operator makes of ${edited.kind} ${edited.name}, which this change edits`)] : []),
+        ...(isUnlabelled
+          ? [doubt(`the labels of namespace "${namespace}", which the scan does not hold`, 'level')]
+          : []),
         // It runs although nothing in the scan admits it, so its creator has a grant of its own.
         ...(policy && !isOfController && !wasAdmitted
           ? [doubt('the grants of whoever creates the pod', 'grants')]

@@ -15,8 +15,8 @@ import type { Field } from './fields/field.ts';
 export interface Doubt {
   /** Completes "it depends on". */
   about: string;
-  /** With `grants`, only what PSP and SCC say is in doubt. */
-  scope: 'all' | 'grants';
+  /** With `grants`, only what PSP and SCC say is in doubt; with `level`, only what PSA says. */
+  scope: 'all' | 'grants' | 'level';
 }
 
 /** One pod that a controller or a person would ask the API server for. */

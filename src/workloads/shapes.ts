@@ -11,6 +11,7 @@ import type { PodRequest } from './pod-source.ts';
 
 const SECURITY_FIELD = /[sS]ecurityContext\b|\bhost(?:Network|PID|IPC|Path|Port)\b/;
 const CUSTOM_GROUP = /\bapiVersion["']?[ \t]*:[ \t]*["']?([a-z0-9-]+(?:\.[a-z0-9-]+)+)\/v/g;
+const API_VERSION_LINE = /^apiVersion:[ \t]*["']?([\w.-]+)?/m;
 /** Schemas, policy engines, test suites, and tools whose documents never reach a cluster as they are. */
 const DESCRIBES_PODS =
   /(?:^|\.)(?:(?:apiextensions|admissionregistration|authorization|config|networking|storage)\.k8s\.io|config\.kubernetes\.io|security\.openshift\.io|kyverno\.io|gatekeeper\.sh|kuttl\.dev|kudo\.dev|kubewarden\.io|jspolicy\.com|kubearmor\.com|wgpolicyk8s\.io|policy\.open-cluster-management\.io|apiextensions\.crossplane\.io|kro\.run|aquasecurity\.github\.io|kubescape\.io|toolkit\.fluxcd\.io)$/;
@@ -20,6 +21,8 @@ const DESCRIBING_KIND =
 const DESCRIBING_KEY =
   /^(?:status|metadata|openAPIV3Schema|schema|properties|validat(?:e|ions?)|patterns?|match|exclude|asserts?|expect(?:ed)?)$/;
 const POD_SPEC_KEY = /(?:[tT]emplate|^pod|PodSpec|^podSpec)$/;
+/** Beside one of these, a host namespace or a volume is a pod's. */
+const POD_SPEC_FIELDS = ['image', 'tolerations', 'affinity', 'serviceAccountName', 'dnsPolicy', 'volumeMounts'];
 const POD_ONLY = Object.keys(POD_CONTEXT_SHAPE).filter((key) => !(key in CONTAINER_CONTEXT_SHAPE));
 const MOST_DEPTH = 32;
 
@@ -27,9 +30,8 @@ const MOST_DEPTH = 32;
 export function mayHoldCustomResource(text: string, kind: string | undefined): boolean {
   if (kind === undefined || kind.endsWith('List'))
     return [...text.matchAll(CUSTOM_GROUP)].some(([, group = '']) => !DESCRIBES_PODS.test(group));
-  const line = /^apiVersion:(.*)/m.exec(text)?.[1];
-  const group = /^\s*["']?([\w.-]+?)(?:\/|["']?\s*$)/.exec(line ?? '')?.[1];
-  return kind !== '' && line !== undefined && (group === undefined || isCustomResource({ group, kind }));
+  const line = kind === '' ? null : API_VERSION_LINE.exec(text);
+  return line !== null && (line[1] === undefined || isCustomResource({ group: line[1], kind }));
 }
 
 export function maySetSecurityField(text: string): boolean {
@@ -49,7 +51,10 @@ function fragmentOf(node: Field, path: Path): Draft {
   );
   const [initContainers = [], containers = []] = lists;
   const hasContainers = initContainers.length + containers.length > 0;
-  const isPodSpec = hasContainers || POD_SPEC_KEY.test(keys.at(keys.at(-1) === 'spec' ? -2 : -1) ?? '');
+  const isPodSpec =
+    hasContainers ||
+    POD_SPEC_FIELDS.some((key) => node.at(key).isSet) ||
+    POD_SPEC_KEY.test(keys.at(keys.at(-1) === 'spec' ? -2 : -1) ?? '');
   const isContainer = node.at('image').isSet && matching(node, 'ports.*.hostPort').length > 0;
   if (!isPodSpec && !isContainer && contexts.length === 0) return undefined;
   const podKey =

@@ -60,9 +60,17 @@ export function settingDefinitions(
   });
 }
 
+const OPERATOR_TYPES = ['apps/Deployment', 'apps/StatefulSet'];
+
+/** A marker finds an image by what stands before it. */
+function imagesOf({ value }: Manifest): string[] {
+  return listAt(value, 'spec', 'template', 'spec', 'containers').map((container) => ` ${stringAt(container, 'image')}`);
+}
+
 export class AddonReader {
   private readonly configuring: Map<string, { addon: Addon; read: NonNullable<Addon['objects']>[number]['read'] }[]>;
   private readonly lookedUp: Map<string, RegisteredKind[]>;
+  private readonly kinds: ReadonlySet<string>;
   private readonly anyImage: () => RegExp;
 
   constructor(
@@ -74,16 +82,19 @@ export class AddonReader {
       ({ type }) => type,
     );
     this.lookedUp = groupBy(reads, typeOf);
+    const types = [...this.configuring.keys(), ...this.lookedUp.keys(), ...RELEASE_READERS.keys(), ...OPERATOR_TYPES];
+    this.kinds = new Set(types.map((type) => type.slice(type.indexOf('/') + 1)));
     this.anyImage = lazy(() => new RegExp(addons.flatMap(({ image }) => image?.source ?? []).join('|')));
+  }
+
+  private runsAddon(manifest: Manifest): boolean {
+    return imagesOf(manifest).some((image) => this.anyImage().test(image));
   }
 
   /** What an operator's own Deployment shows. */
   private fromWorkload(manifest: Manifest, namespace: string): [Addon, Shown][] {
-    const containers = listAt(manifest.value, 'spec', 'template', 'spec', 'containers');
-    return containers.flatMap((container, index): [Addon, Shown][] => {
-      // A marker finds an image by what stands before it.
-      const image = ` ${stringAt(container, 'image')}`;
-      const addon = this.anyImage().test(image) ? this.addons.find((one) => one.image?.test(image)) : undefined;
+    return imagesOf(manifest).flatMap((image, index): [Addon, Shown][] => {
+      const addon = this.addons.find((one) => one.image?.test(image));
       if (!addon) return [];
       const object = fieldIn(manifest);
       const spec = object.at('spec', 'template', 'spec');
@@ -108,7 +119,7 @@ export class AddonReader {
 
   private shownBy(manifest: Manifest, namespace: string, siblings: () => Map<string, Manifest>): [Addon, Shown][] {
     const type = typeOf(manifest);
-    if (type === 'apps/Deployment' || type === 'apps/StatefulSet') return this.fromWorkload(manifest, namespace);
+    if (OPERATOR_TYPES.includes(type)) return this.fromWorkload(manifest, namespace);
     const sibling = (kind: string, name: string | undefined): Field | undefined => {
       const found = siblings().get(`${kind}/${name}`);
       return found && fieldIn(found);
@@ -131,6 +142,7 @@ export class AddonReader {
     const siblings = lazy(() => new Map(objects.map((one) => [`${one.kind}/${one.name}`, one])));
     const definitions: Definition[] = [];
     for (const manifest of objects) {
+      if (!this.kinds.has(manifest.kind) || (manifest.group === 'apps' && !this.runsAddon(manifest))) continue;
       const home = manifest.namespace ?? fallback;
       for (const [addon, shown] of this.shownBy(manifest, home, siblings))
         definitions.push(...settingDefinitions(addon, shown, manifest, provenance));

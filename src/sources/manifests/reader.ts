@@ -89,7 +89,7 @@ export class ManifestReader {
 
   private mayMatter(text: string): boolean {
     const kind = peekKind(text);
-    if (!this.kinds.has(kind ?? '') && mayBeUntyped(text, kind)) return true;
+    if (this.kinds.has(kind ?? '') || mayBeUntyped(text, kind)) return true;
     if (mayHoldCustomResource(text, kind) && (this.keepsCustom || maySetSecurityField(text) || mayHideWords(text)))
       return true;
     if (kind === undefined || kind.endsWith('List'))
@@ -99,11 +99,7 @@ export class ManifestReader {
         mayHideWords(text) ||
         text.includes('\0')
       );
-    // Only Knative's Service makes pods, and every chart has one of the other kind.
-    return (
-      this.kinds.mayMatter(kind, text) &&
-      !(kind === 'Service' && /^apiVersion: v1\s*$/m.test(text) && !text.includes('knative'))
-    );
+    return this.kinds.mayMatter(kind, text);
   }
 
   /** Broken YAML is the gate's business only if it seems to declare an object that matters. */
@@ -112,7 +108,7 @@ export class ManifestReader {
     const text = written.replaceAll('\0', '');
     const kind = peekKind(text);
     const group = /^apiVersion:[ \t]*["']?([\w.-]+)\//m.exec(text)?.[1];
-    if (kind === 'Service' || (group && !this.groups.has(group))) return false;
+    if (group && !this.groups.has(group)) return false;
     // A setting that cannot be read is only unknown.
     if (kind !== undefined && !kind.endsWith('List'))
       return this.kinds.mayMatter(kind, text, (role) => role !== 'setting');

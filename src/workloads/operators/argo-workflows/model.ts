@@ -59,6 +59,14 @@ function containersOfTemplate(
   };
 }
 
+const DOCKER_SOCKET = { name: 'docker-sock', hostPath: { path: '/var/run/docker.sock' } };
+
+/** The default up to 3.2, and gone from 3.4. */
+function usesDocker(settings: AddonSettings): boolean {
+  const executor = settings.get('containerRuntimeExecutor').text;
+  return !settings.since('3.4') && (executor ? executor === 'docker' : !settings.since('3.3'));
+}
+
 /** Where `http` and `plugin` templates run. */
 function agentPod(spec: Field, { name }: Resource): PodDraft {
   const securityContext = { ...MINIMAL, ...READ_ONLY };
@@ -87,7 +95,10 @@ function podOfTemplate(written: Field, spec: Field, resource: Resource): PodDraf
     hostNetwork: spec.at('hostNetwork'),
     initContainers: init,
     containers: main,
-    volumes: volumes.filter((one) => mounted.has(one.at('name').text)),
+    volumes: [
+      usesDocker(resource.settings) && DOCKER_SOCKET,
+      ...volumes.filter((one) => mounted.has(one.at('name').text)),
+    ],
   };
   const first = withPatch(unpatched, spec.at('podSpecPatch'));
   const { podSpec, isSure } = withPatch(first.podSpec, template.at('podSpecPatch'));

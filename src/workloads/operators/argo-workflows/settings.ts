@@ -15,6 +15,7 @@ function readConfigMap(object: Field, name: string): Shown | undefined {
     executor: key('executor')?.at('securityContext'),
     mainContainer: key('mainContainer')?.at('securityContext'),
     workflowDefaults: key('workflowDefaults')?.at('spec'),
+    containerRuntimeExecutor: key('containerRuntimeExecutor'),
     initlessPod: key('initlessPod')?.at('enabled'),
   };
 }
@@ -43,6 +44,11 @@ export const ARGO_WORKFLOWS: Addon = {
       about: "workflowDefaults.spec in Argo's workflow-controller-configmap",
       fallback: null,
       others: [{ securityContext: RESTRICTED_POD }],
+    },
+    containerRuntimeExecutor: {
+      type: 'string',
+      about: "containerRuntimeExecutor in Argo's workflow-controller-configmap",
+      fallback: null,
     },
     initlessPod: {
       type: 'boolean',
