@@ -3,7 +3,7 @@ import { audit } from '../../src/commands/audit.ts';
 import { scan } from '../../src/commands/scan.ts';
 import { binding, namespace, psp, quote, scanFiles, stream, useRole } from '../support/objects.ts';
 import { folder, repository } from '../support/repo.ts';
-import { app, CONFINED, faultsOf, OPENSHIFT, podTemplate, resource, SAFE_POD } from './support.ts';
+import { app, CONFINED, configMap, faultsOf, OPENSHIFT, podTemplate, resource, SAFE_POD } from './support.ts';
 
 const CONFIG = { '.podgate.yaml': 'running: [pods.yaml]\n' };
 const WAREHOUSE = ['depot.example.com/v1', 'Warehouse', 'north'];
@@ -336,4 +336,50 @@ it("advises an audit from operators' pods, injected containers and what runs", a
     strictest: 'baseline',
     blockedBy: { workloads: ['CephCluster/team/x'] },
   });
+});
+
+it.each([
+  [
+    'a setting',
+    { 'flags/a.yaml': stream(configMap('feature-flags', { 'set-security-context': 'false' }, 'tekton-pipelines')) },
+  ],
+  [
+    'a pool',
+    {
+      'pool/a.yaml': stream(
+        resource(
+          'kafka.strimzi.io/KafkaNodePool',
+          { template: { kafkaContainer: { securityContext: { privileged: true } } } },
+          { labels: { 'strimzi.io/cluster': 'x' } },
+        ),
+      ),
+    },
+  ],
+  ['a record', { 'pods.yaml': stream(running(REPLICAS, beside({ name: 'agent' }))) }],
+  ['the configuration', { '.podgate.yaml': 'running: [pods.yaml]\naddons: { prometheus: { version: "0.50" } }\n' }],
+])('finds with --changed-only what a change of %s does to another unit', async (_, change) => {
+  const kafka = { template: { pod: { securityContext: SAFE_POD }, kafkaContainer: { securityContext: CONFINED } } };
+  const objects = {
+    flags: [configMap('feature-flags', { 'set-security-context': 'true' }, 'tekton-pipelines')],
+    pool: [resource('kafka.strimzi.io/KafkaNodePool', {}, { labels: { 'strimzi.io/cluster': 'x' } })],
+    apps: [
+      resource('tekton.dev/Task', { steps: [{ securityContext: CONFINED }] }),
+      resource('kafka.strimzi.io/Kafka', { kafka }),
+      resource('monitoring.coreos.com/Prometheus', { securityContext: SAFE_POD }),
+      app(podTemplate(CONFINED, { securityContext: SAFE_POD })),
+    ],
+  };
+  const files = Object.entries(objects).flatMap(([name, own]) => [
+    [`${name}/kustomization.yaml`, 'resources: [a.yaml]\n'],
+    [`${name}/a.yaml`, stream(...own)],
+  ]);
+  const cwd = repository(
+    { ...recorded('restricted', running(REPLICAS, podTemplate())), ...Object.fromEntries(files) },
+    change,
+  );
+  const [whole, partial] = await Promise.all(
+    [false, true].map((changedOnly) => scan({ cwd, base: 'HEAD~1', fixes: false, changedOnly })),
+  );
+  expect(whole.summary.errors).toBeGreaterThan(0);
+  expect(newFaults(partial)).toEqual(newFaults(whole));
 });

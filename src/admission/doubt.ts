@@ -4,17 +4,12 @@ import { unique } from '../base/collections.ts';
 import { ENGINES } from '../cluster/cluster.ts';
 import { type Choice, differences, isReportable, type Unknown, type World } from '../workloads/addons/replay.ts';
 import type { Results } from './results.ts';
-import type { Verdict } from './verdict.ts';
+import type { TracedViolation, Verdict } from './verdict.ts';
 import type { Violation } from './violation.ts';
 
-export function inDoubt(violation: Violation, about: string): Violation {
-  const { severity, found, allowed } = violation;
-  const sentence = `. That depends on ${about}`;
-  return {
-    ...violation,
-    severity: severity === 'error' ? 'warning' : severity,
-    ...(allowed === undefined ? { found: found + sentence } : { allowed: allowed + sentence }),
-  };
+export function inDoubt(violation: TracedViolation, ...about: string[]): TracedViolation {
+  const doubts = [...(violation.doubts ?? []), ...about];
+  return isError(violation) ? { ...violation, severity: 'warning', doubts, mayRefuse: true } : { ...violation, doubts };
 }
 
 export function isError({ severity }: Violation): boolean {
@@ -79,7 +74,7 @@ export function weighed(
     const decisive = unique(
       flips.filter(({ length }) => length === fewest).flatMap((unknowns) => unknowns.map(describeUnknown)),
     );
-    return inDoubt(violation, decisive.join(', and on '));
+    return inDoubt(violation, ...decisive);
   });
   return withViolations(verdict, violations, (!verdict.admitted && lenient?.result?.results) || verdict.results);
 }

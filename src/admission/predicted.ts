@@ -11,7 +11,7 @@ import { TranslatedOrigin } from '../workloads/fields/origin.ts';
 import type { PodRequest } from '../workloads/pod-source.ts';
 import { INVALID } from './chain.ts';
 import { inDoubt, isError, withViolations } from './doubt.ts';
-import type { Verdict } from './verdict.ts';
+import type { TracedViolation, Verdict } from './verdict.ts';
 import { causeAt, type Remedy, type Violation } from './violation.ts';
 
 function isWritten({ model, pod }: PodRequest, path: Path): boolean {
@@ -53,14 +53,14 @@ function remedyIn(pod: Field, { path, remedy }: Violation, isAdded: boolean): Re
       : undefined;
 }
 
-function attributed(request: PodRequest, violation: Violation, { title }: Addon, pod: Field): Violation {
-  const { path, found, causes = [] } = violation;
+function attributed(request: PodRequest, violation: Violation, { title }: Addon, pod: Field): TracedViolation {
+  const { path, causes = [] } = violation;
   const isAdded = (part: Path): boolean => typeof part[2] === 'number' && !pod.route(part.slice(0, 3)).written;
   const route = pod.route(path);
   const isSet = pod.at(...path).isSet && !route.written && path.length > 1;
   const aside = [
-    isAdded(path) ? `added by ${title}` : isSet && `set by ${title}`,
-    request.namespace && `in namespace "${request.namespace}"`,
+    isAdded(path) ? `${path[1] === 'volumes' ? 'volume' : 'container'} added by ${title}` : isSet && `set by ${title}`,
+    request.namespace && `the pod runs in namespace "${request.namespace}"`,
   ].filter(Boolean);
   const added = ['initContainers', 'containers'].flatMap((list) =>
     pod
@@ -78,7 +78,7 @@ function attributed(request: PodRequest, violation: Violation, { title }: Addon,
     ...violation,
     // What the operator adds has no line, so the field that brings it about, or would mend it, stands for it.
     path: isAdded(path) && !route.written ? (written ?? remedy?.podLevel?.[0]?.path ?? path) : path,
-    found: aside.length > 0 ? `${found} (${aside.join(', ')})` : found,
+    aside: aside.join('; '),
     causes: [
       ...causeAt(setting ?? (inContainer && added.length > 1 ? request.origin.route([]) : undefined), note),
       ...causes,

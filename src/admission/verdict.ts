@@ -4,10 +4,24 @@ import type { PodTemplate } from '../kube/template.ts';
 import type { Addon } from '../workloads/addons/addon.ts';
 import type { AdmissionContext } from './context.ts';
 import type { Results } from './results.ts';
-import type { Violation } from './violation.ts';
+import { describeViolation, type Violation } from './violation.ts';
 
-/** With `isInjected`, its field comes from an injector's model, or from the pod's running copy. */
-export type TracedViolation = Violation & { isInjected?: 'modelled' | 'observed' };
+/** A violation on a pod that is not written out as it is. */
+export interface TracedViolation extends Violation {
+  /** Its field comes from an injector's model, or from the pod's running copy. */
+  isInjected?: 'modelled' | 'observed';
+  /** Who decides the field, such as `container injected by Istio`. */
+  aside?: string;
+  /** What it depends on, for one that is not certain. */
+  doubts?: readonly string[];
+  /** It would refuse the pod, were it certain. */
+  mayRefuse?: boolean;
+}
+
+export function describeTraced(violation: TracedViolation): string {
+  const { aside, doubts } = violation;
+  return `${describeViolation(violation)}${aside ? ` (${aside})` : ''}${doubts ? `. That depends on ${doubts.join(', and on ')}` : ''}`;
+}
 
 export interface Verdict {
   admitted: boolean;

@@ -1,5 +1,6 @@
 import { INVALID } from '../admission/chain.ts';
-import { describeViolation, type Violation } from '../admission/violation.ts';
+import { describeTraced } from '../admission/verdict.ts';
+import type { Violation } from '../admission/violation.ts';
 import { addressOf } from '../cluster/definitions.ts';
 import type { PendingFinding } from './pending.ts';
 import { addressInPod, type PodReview } from './review.ts';
@@ -30,7 +31,7 @@ export function violationFinding(review: PodReview, violation: Violation): Pendi
     ...aboutWorkload(review),
     rule,
     severity: dormant ? 'warning' : severity,
-    message: describeViolation(violation) + (dormant ? ` (${dormant})` : ''),
+    message: describeTraced(violation) + (dormant ? ` (${dormant})` : ''),
     value,
     container,
     violation,

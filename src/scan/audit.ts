@@ -1,6 +1,6 @@
 // Decides what an audit adds to a scan: namespaces, waivers that run out, and what an upgrade breaks.
 
-import { describeViolation } from '../admission/violation.ts';
+import { describeTraced } from '../admission/verdict.ts';
 import { unique } from '../base/collections.ts';
 import type { Config } from '../config/config.ts';
 import type { ScanOptions } from '../config/options.ts';
@@ -50,7 +50,7 @@ function upgradeOf(today: ClusterScan, then: ClusterScan): UpgradeAudit {
       line,
       unit,
       rules: unique(errors.map(({ rule }) => rule)),
-      message: errors[0] ? describeViolation(errors[0]) : '',
+      message: errors[0] ? describeTraced(errors[0]) : '',
     };
   });
   const brokenToday = uncheckedUnits([today]);

@@ -64,12 +64,14 @@ export function injectedViolation(
   const cured = cure ? { changes: [cure], hardening: false } : undefined;
   const asking = optIn && 'path' in optIn ? optIn.path : undefined;
   const path = copied ?? podLevel?.[0]?.path ?? asking ?? ['spec'];
-  const who = addon ? `injected by ${addon.title}` : 'only the running pod has it';
+  const part =
+    violation.path[1] === 'volumes' ? 'volume' : typeof violation.path[2] === 'number' ? 'container' : 'field';
+  const who = addon ? `${part} injected by ${addon.title}` : `only the running pod has this ${part}`;
   const own: TracedViolation = {
     ...violation,
     isInjected: addon ? 'modelled' : 'observed',
     path,
-    found: `${violation.found} (${who}${copied ? ', which copies this field' : ''})`,
+    aside: copied ? `${who}, which copies this field` : who,
     causes: [
       ...(optIn && path !== asking ? [optIn] : []),
       ...injection.causes,
