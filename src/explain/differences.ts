@@ -1,3 +1,4 @@
+import { stagesOf } from '../admission/chain.ts';
 import { unique } from '../base/collections.ts';
 import { listed, plural } from '../base/words.ts';
 import type { PodReview } from '../findings/review.ts';
@@ -42,7 +43,9 @@ function policyVerdict(
 export function differences(review: PodReview, { unmatched, extra }: Replay, message: Message): string[] {
   const { workload, verdict } = review;
   const { cluster } = verdict.context;
-  const own = containersOf(verdict.template.pod).map(({ name }) => name);
+  const own = containersOf(stagesOf(verdict.template, verdict.context).prepared ?? verdict.template.pod).map(
+    ({ name }) => name,
+  );
   const strangers = namedContainers(message).filter((name) => !own.includes(name));
   const absent = unique(unmatched.map(({ rule }) => rule)).filter((rule) => !rule.endsWith('/unauthorized'));
   const isElsewhere = message.namespace !== undefined && message.namespace !== workload.namespace;

@@ -11,6 +11,7 @@ import { admitRevisions } from '../scan/scan.ts';
 import { openScan } from '../scan/settings.ts';
 import { idOf } from '../workloads/pod-source.ts';
 import { isMadeBy } from './match.ts';
+import { injectionStage } from './stages/injection.ts';
 import { defaultingStage, sourceStage, validationStage } from './stages/pod.ts';
 import { policyStage } from './stages/policies.ts';
 import { psaStage } from './stages/psa.ts';
@@ -79,6 +80,7 @@ function accountOf(review: PodReview): DecisionAccount {
     stages: [
       sourceStage(review),
       defaultingStage(review, stages),
+      ...injectionStage(stages),
       ...policyStage(review, stages),
       ...validationStage(review, stages),
       ...psaStage(review),

@@ -1,4 +1,5 @@
-import { describeViolation, type Violation } from '../../admission/violation.ts';
+import { describeTraced } from '../../admission/verdict.ts';
+import type { Violation } from '../../admission/violation.ts';
 import { type Address, locate } from '../../base/origin.ts';
 import { addressInPod, type PodReview } from '../../findings/review.ts';
 import type { Entry } from '../../report/explain/decision.ts';
@@ -10,5 +11,5 @@ export function entry(text: string, address?: Address, details?: Entry[]): Entry
 
 /** @param violation with its path in the template. */
 export function violationEntry(review: PodReview, violation: Violation, details?: Entry[]): Entry {
-  return entry(`${describeViolation(violation)} [${violation.rule}]`, addressInPod(review, violation.path), details);
+  return entry(`${describeTraced(violation)} [${violation.rule}]`, addressInPod(review, violation.path), details);
 }

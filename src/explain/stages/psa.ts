@@ -16,7 +16,10 @@ export function psaStage(review: PodReview): Entry[] {
     const { level, version, reason, causes } = context.psa[mode];
     if (mode !== 'enforce' && level === 'privileged') return [];
     const found = violations
-      .filter(({ rule, severity }) => rule.startsWith('psa/') && severity === SEVERITIES[mode])
+      .filter(
+        ({ rule, severity, mayRefuse }) =>
+          rule.startsWith('psa/') && (mayRefuse ? 'error' : severity) === SEVERITIES[mode],
+      )
       .map((one) => violationEntry(review, one));
     const [address] = causes.flatMap((cause) => ('address' in cause ? cause.address : []));
     const nothing = mode === 'enforce' ? 'the pod passes' : 'nothing more';
