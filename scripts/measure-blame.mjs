@@ -69,6 +69,11 @@ function grouped(items, keyOf) {
   return groups;
 }
 
+/** An operator's pod may lack a field though its resource has the line that makes the pod. */
+function isAbsent({ missing, lacks }) {
+  return missing || lacks !== undefined;
+}
+
 function share(count, total) {
   return `${count} (${total ? ((100 * count) / total).toFixed(1) : '0.0'}%)`;
 }
@@ -91,6 +96,8 @@ function printFixShare(name, { workloads, findings }) {
 async function measure(scan, folder, scratch, withFixes) {
   const root = join(mkdtempSync(join(scratch, 'copy-')), basename(folder));
   cpSync(folder, root, { recursive: true, verbatimSymlinks: true, filter: (path) => basename(path) !== '.git' });
+  // What lies behind a chart's switch is no refused workload, and searching for it would slow every scan.
+  if (!existsSync(join(root, '.podgate.yaml'))) writeFileSync(join(root, '.podgate.yaml'), 'features: ignore\n');
   const scanCopy = (more) =>
     scan({ cwd: root, level: 'restricted', fixes: false, cache: join(scratch, 'cache'), ...more });
   const report = await scanCopy({ fixes: withFixes && Infinity });
@@ -99,7 +106,7 @@ async function measure(scan, folder, scratch, withFixes) {
     return 0;
   }
   const units = new Map(report.units.map((unit) => [unit.id, unit]));
-  const written = report.findings.filter(({ workload, field, missing }) => workload && field && !missing);
+  const written = report.findings.filter((one) => one.workload && one.field && !isAbsent(one));
   // Such a finding sits on the dependency's entry, which writes no field.
   const present = written.filter(({ file }) => basename(file) !== 'Chart.yaml');
   const results = [];
@@ -115,7 +122,7 @@ async function measure(scan, folder, scratch, withFixes) {
     console.log(`  ${type}: ${counts.join(', ')}`);
   }
   if (written.length > present.length) console.log(`  in packaged dependencies: ${written.length - present.length}`);
-  const absent = report.findings.filter(({ missing }) => missing);
+  const absent = report.findings.filter(isAbsent);
   const lost = absent.filter((finding) => isOutside(root, finding));
   const vague = absent.filter(({ approximate }) => approximate);
   console.log(`  missing fields: ${absent.length}, approximate ${vague.length}, outside ${lost.length}`);

@@ -65,3 +65,10 @@ it("removes the pod's user too, where a container's hid it", async () => {
   };
   expect((await fixed(files, { ...OPENSHIFT, all: true })).result).toBe('passed');
 });
+
+it('makes no edit for switching OpenShift off again, so a second run changes nothing', async () => {
+  const ids =
+    'securityContext:\n  runAsNonRoot: true\n  {{- if not .Values.openshift }}\n  runAsUser: {{ .Values.uid }}\n  {{- end }}';
+  const { changes } = await fixed(app('openshift: false\nuid: 5', ids), { ...OPENSHIFT, all: true });
+  expect(changes).toEqual({ 'app/values.yaml': ['-openshift: false', '+openshift: true'] });
+});

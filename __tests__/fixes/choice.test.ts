@@ -240,6 +240,31 @@ describe('last, a template gets literals', () => {
     expect([Object.keys(changes), result]).toEqual([[TEMPLATE], 'passed']);
   });
 
+  it('and no value for a variant that would shadow those defaults in the other renders', async () => {
+    const context = lines(
+      '{{- if .Values.context }}',
+      'securityContext: {{ toJson .Values.context }}',
+      '{{- else if not .Values.openshift }}',
+      'securityContext:',
+      '  runAsUser: 5',
+      '{{- end }}',
+    );
+    const files = {
+      ...app('context: {}\nopenshift: false\npid: true', '', context),
+      'app/values-openshift.yaml': 'openshift: true\n',
+      'app/templates/other.yaml': deployment({
+        name: 'other',
+        pod: 'hostPID: {{ .Values.pid }}',
+        container: `securityContext: { ${HARDENED} }`,
+      }),
+    };
+    const { changes } = await fixed(files, { ...ALL, ...RESTRICTED });
+    expect([Object.keys(changes).sort(), changes['app/values.yaml']]).toEqual([
+      [TEMPLATE, 'app/values.yaml'],
+      ['-pid: true', '+pid: false'],
+    ]);
+  });
+
   it('and keeps its ids for clusters other than OpenShift', async () => {
     const { changes, result } = await fixed(app('', 'securityContext:\n  runAsUser: 5\n  fsGroup: 5'), {
       ...ALL,

@@ -34,7 +34,7 @@ export const fixCommand: Command = {
   async run(args) {
     if (args.positionals.includes('-')) throw new UsageError('fix edits files, and standard input is none');
     const dryRun = args.has('dry-run');
-    const { files, applied, advice, heldBack, report } = await (await import('../commands/fix.ts')).fix({
+    const { files, applied, advice, notes, heldBack, report } = await (await import('../commands/fix.ts')).fix({
       ...(await scanOptionsOf(args)),
       all: args.has('all'),
       dryRun,
@@ -58,7 +58,7 @@ export const fixCommand: Command = {
           applied.map((one) => [`${listed(one.files)}${one.changesBehaviour ? ' (changes behaviour)' : ''}`, one]),
         ),
         ...entries(advice.map((one) => [`left, in ${listed(one.workloads)}`, one])),
-        ...report.notes.map((note) => plain(`note: ${note}`)),
+        ...notes.map((note) => plain(`note: ${note}`)),
         ...caveat,
         `${[outcome, ...rest].filter(Boolean).join('; ')}.`,
         '',

@@ -34,6 +34,8 @@ export interface FixResult {
   applied: (Pick<Fix, 'summary' | 'note' | 'changesBehaviour'> & { files: string[] })[];
   /** What to do about the errors that no edit may clear. */
   advice: (Pick<Fix, 'summary' | 'note'> & { workloads: string[] })[];
+  /** The pods on which podgate itself failed. */
+  notes: string[];
   /** How many errors only `all` would clear. */
   heldBack: number;
   /** The scan after the edits. */
@@ -71,7 +73,7 @@ export async function fix(options: FixOptions = {}): Promise<FixResult> {
     const head = features.scans;
     const sandbox = sandboxOf(input.head.tree, head, input.settings, images?.known);
     const refusals = refusalsOf(located);
-    const notes = [...located.notes];
+    const notes: string[] = [];
     const planning = planOptions(refusals, input.settings.onProgress, notes);
     const proof = await planEdits(sandbox, refusals, planning);
     const chosen = await editsToApply(sandbox, refusals, proof, { ...planning, all: options.all === true });
@@ -84,6 +86,7 @@ export async function fix(options: FixOptions = {}): Promise<FixResult> {
           diff: withoutSensitiveLines(unifiedDiff(file, before, splices)),
         })),
         applied,
+        notes,
         advice: adviceOffers(proof.failed).map(({ fix: { summary, note }, findings }) => ({
           summary,
           note,
@@ -95,7 +98,7 @@ export async function fix(options: FixOptions = {}): Promise<FixResult> {
       return {
         ...redact(result, head),
         heldBack,
-        report: (await resultOf({ ...scan, located: { ...located, notes } })).report,
+        report: (await resultOf(scan)).report,
       };
     }
     for (const {

@@ -67,21 +67,21 @@ export function dropNote(review: PodReview, need: Need): string {
 
 /** For a container that no edit may touch. */
 export function needAdvice(review: PodReview, need: Need): Fix {
-  const { command, asksRoot, isPrivilegedRoot, image } = need;
+  const { command, asksRoot, asksPrivilege, image } = need;
   const label = labelOf(need);
   if (command) {
     const why = `It runs ${command.name}, which would fail without its rights.`;
     const note = command.chore === 'ownership' ? `${why} ${OWNERSHIP}` : why;
     return advice(`Replace ${label} with ${replacementOf(review, need, command.chore)}`, { note });
   }
-  if (image && !asksRoot && !isPrivilegedRoot) {
+  if (image && !asksRoot && !asksPrivilege) {
     const where = image.place ? ` (${image.place.file}:${image.place.line})` : '';
     return advice(`Give ${label} a numeric user, and then runAsNonRoot: true`, {
       note: `Its image ${describeUser(image)}${where}, so runAsNonRoot alone would keep it from starting: ${userRemedy(image)}.`,
     });
   }
   return advice(`Run ${label} from an image that needs no root, or grant it what it asks for`, {
-    note: `It ${asksRoot ? 'asks for root' : 'is privileged'}, so no edit gives it another user. If root is only for the files of a volume, fsGroup replaces it.`,
+    note: `It asks for ${asksRoot ? 'root' : 'privilege'}, so no edit gives it another user. If root is only for the files of a volume, fsGroup replaces it.`,
   });
 }
 

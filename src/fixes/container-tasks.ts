@@ -13,7 +13,7 @@ import { containersOf, effective } from '../kube/pod.ts';
 import { dropNote, needAdvice } from './advice.ts';
 import type { Need } from './needs.ts';
 import { proposals } from './proposals.ts';
-import { byWay, type Option, optionsFor, type Task, withNote } from './task.ts';
+import { byWay, isPurpose, type Option, optionsFor, type Task, withNote } from './task.ts';
 
 export function remedyOf({ violation }: PendingFinding): Remedy {
   return violation?.remedy ?? { changes: [], hardening: false };
@@ -98,7 +98,7 @@ function inPlaceOptions(
   const user = uid === undefined ? [] : [{ path: [...ref.contextPath, 'runAsUser'], value: uid }];
   const remedies = findings.map((finding) => ({ ...remedyOf(finding), podLevel: undefined }));
   return proposals(remedies, user)
-    .flatMap((changes) => optionsFor(review, changes))
+    .flatMap((changes) => optionsFor(review, changes).filter((option) => !isPurpose(review, changes, option)))
     .map((option) => withNote(option, image && uid !== undefined ? imageNote(image, uid) : undefined))
     .sort(byWay);
 }
@@ -114,7 +114,7 @@ export function containerTasks(
   const own = ownFindings(review, need, errors).filter((one) => open.has(one) && !root.includes(one));
   const findings = [...root.filter((one) => open.has(one)), ...own];
   if (findings.length === 0) return [];
-  const isVague = !need.command && (need.asksRoot || need.isPrivilegedRoot);
+  const isVague = !need.command && (need.asksRoot || need.asksPrivilege);
   const common = { review, touches: [need.ref.name], isVague, advice: () => needAdvice(review, need) };
   const asking = [...root, ...own.filter((one) => !remedyOf(one).hardening && !sets(one, 'allowPrivilegeEscalation'))];
   const isUndone = !need.command && undoOptions(review, asking).length > 0;

@@ -12,7 +12,7 @@ import { connected } from './connected.ts';
 import { isQuotable, replacementsOf, unifiedDiff } from './diff.ts';
 import type { Fix } from './fix.ts';
 import { editsOf, type Proven } from './prove.ts';
-import { editKey, type Task } from './task.ts';
+import { editKey, type Task, withNote } from './task.ts';
 import type { Sandbox } from './trial.ts';
 
 /** A fix, and the findings that it goes with. */
@@ -48,8 +48,26 @@ function titleOf(group: readonly Proven[]): string {
   return sentence(file && !other && options.some(({ namesFile }) => namesFile) ? `${text} in ${nameOf(file)}` : text);
 }
 
+/** Hardening stays a fix of its own, so an edit that builds on it, and does more, shows only what it adds. */
+function apartFromHardening(proven: readonly Proven[]): Proven[] {
+  const plain = proven.flatMap(({ option }) => (option.isHardening ? option : []));
+  const offered = new Set(plain.flatMap(({ edits }) => edits.map(editKey)));
+  const told = new Set(plain.flatMap(({ effects }) => effects.map((effect) => JSON.stringify(effect))));
+  return proven.map((one) => {
+    const { option, task } = one;
+    const edits = option.edits.filter((edit) => !offered.has(editKey(edit)));
+    const effects = option.effects.filter((effect) => !told.has(JSON.stringify(effect)));
+    const isMore = edits.length > 0 && edits.length < option.edits.length && effects.length > 0;
+    if (option.isHardening || task.touches.length > 0 || !isMore) return one;
+    return {
+      ...one,
+      option: withNote({ ...option, edits, effects }, 'It goes with the fix that hardens the same values.'),
+    };
+  });
+}
+
 export function editOffers(sandbox: Sandbox, proven: readonly Proven[]): (Offer & { files: string[] })[] {
-  return connected(proven, ({ option }) => option.edits.map(editKey)).map((group) => {
+  return connected(apartFromHardening(proven), ({ option }) => option.edits.map(editKey)).map((group) => {
     const notes = [
       ...group.map(({ option }) => option.note),
       group.some((one) => trustsImage(one, sandbox)) && UNKNOWN_IMAGE,

@@ -55,7 +55,8 @@ export function planEdits(sandbox: Sandbox, refusals: readonly Refusal[], option
 /** An edit that takes something from a pod is worth its price only if the pod is then admitted, or the user's to finish. */
 export function isFutile({ failed }: Proof): (attempt: Attempt) => boolean {
   const stuck = new Set(failed.filter(({ options }) => !options[0]?.manual).map(({ review }) => review));
-  return ({ task, option }) => !option.isHardening && stuck.has(task.review);
+  const agents = new Set(failed.filter(({ isAgent }) => isAgent).map(({ review }) => review));
+  return ({ task, option }) => (option.isHardening ? agents : stuck).has(task.review);
 }
 
 function hardeningThatAdmits(refusals: readonly Refusal[], proven: readonly Proven[]): Proven[] {

@@ -11,16 +11,7 @@ import { AGENT_ADVICE, postRenderAdvice } from './advice.ts';
 import { containerTasks, remedyOf } from './container-tasks.ts';
 import { type Need, needsOf } from './needs.ts';
 import { followUps, proposals } from './proposals.ts';
-import { byWay, type Option, optionsFor, type Task } from './task.ts';
-
-const HOST_ACCESS = /^(?:host(?:Network|PID|IPC|Port)|volumes)$/;
-
-/** What a DaemonSet's template takes from the node under no value at all is what it is there for. So is being a host process. */
-function isPurpose({ workload }: PodReview, changes: readonly Change[], { way }: Option): boolean {
-  const names = changes.flatMap(({ path }) => path.map(String));
-  if (names.includes('hostProcess')) return way !== undefined && way !== 'undo';
-  return workload.manifest.kind === 'DaemonSet' && way === 'literal' && names.some((name) => HOST_ACCESS.test(name));
-}
+import { byWay, isPurpose, type Option, optionsFor, type Task } from './task.ts';
 
 function plainTask(
   review: PodReview,
@@ -53,6 +44,7 @@ function plainTask(
     touches: [],
     fallback: parts.length > 1 ? () => parts.map((part) => plainTask(review, part, needs)) : undefined,
     isVague: isAgent,
+    isAgent,
     advice: () =>
       isAgent ? AGENT_ADVICE : found.length === 0 && all[0] ? postRenderAdvice(review, all[0]) : undefined,
   };

@@ -7,7 +7,7 @@ import type { PodReview } from '../findings/review.ts';
 import { planChanges, unplannedFiles } from './apply.ts';
 import { connected } from './connected.ts';
 import { editKey, type Option, type Task } from './task.ts';
-import { type Harm, type Outcome, outcomeOf, type Sandbox } from './trial.ts';
+import { type Harm, type Intent, type Outcome, outcomeOf, type Sandbox } from './trial.ts';
 
 /** A task with the option that is being tried. */
 export interface Attempt {
@@ -26,6 +26,7 @@ export interface Proof {
 }
 
 const MOST_TRIALS = 24;
+const ID_FIELD = /runAs(?:User|Group)|fsGroup/;
 
 export function editsOf(attempts: readonly Attempt[]): Option['edits'] {
   return uniqueBy(
@@ -62,6 +63,19 @@ class Batch {
     );
   }
 
+  /** An edit of ids may reach every pod that shares the value. Any other may change them only in its own workload. */
+  private intentOf(attempts: readonly Attempt[]): Intent {
+    const bold = attempts.filter(({ option }) => !option.isHardening);
+    const names = new Set(bold.map(({ task }) => task.review.workload.manifest.name));
+    const isOnIds = ({ task, option }: Attempt): boolean =>
+      ID_FIELD.test([...task.findings.map(({ rule }) => rule), ...option.effects.map(({ name }) => name)].join());
+    const roots = new Set(this.rootsOf(bold.filter(isOnIds)));
+    return {
+      touches: new Set(attempts.flatMap(({ task }) => task.touches)),
+      changesIds: ({ unit, workload }) => roots.has(unit.root) || names.has(workload.manifest.name),
+    };
+  }
+
   /** For each harm, the attempts that may have done it: those meant for that workload, else all that its unit reads. */
   private suspects(harms: readonly Harm[], batch: readonly Attempt[]): Attempt[][] {
     const byFile = groupBy(
@@ -91,10 +105,7 @@ class Batch {
       const editing = files.map((file) => batch.filter(({ option }) => filesOf(option).includes(file)));
       return editing.length > 0 ? editing : [[...batch]];
     }
-    const outcome = outcomeOf(await sandbox.rescan(changes), sandbox.users, {
-      touches: new Set(all.flatMap(({ task }) => task.touches)),
-      mayChange: new Set(this.rootsOf(all.filter(({ option }) => !option.isHardening))),
-    });
+    const outcome = outcomeOf(await sandbox.rescan(changes), sandbox.users, this.intentOf(all));
     const isIdle = ({ task }: Attempt): boolean => !task.findings.every(outcome.isCleared);
     const undone = accepted.filter(isIdle).map(({ task: { review } }) => ({ root: review.unit.root, review }));
     if (outcome.harms.length + undone.length > 0) return this.suspects([...outcome.harms, ...undone], batch);

@@ -36,8 +36,8 @@ export interface Sandbox {
 export interface Intent {
   /** The containers with needs that they change on purpose. */
   touches: ReadonlySet<string>;
-  /** The root units in which they may do more than harden. */
-  mayChange: ReadonlySet<string>;
+  /** Whether they are meant to give a pod other user or group ids. */
+  changesIds(review: PodReview): boolean;
 }
 
 export interface Harm {
@@ -101,10 +101,10 @@ function stopsContainer(
   before: PodReview,
   after: PodReview,
   users: ImageUsers,
-  { touches, mayChange }: Intent,
+  { touches, changesIds }: Intent,
 ): boolean {
   const failing = new Set(failingContainers(before, users).map(({ ref }) => ref.name));
-  const all = mayChange.has(before.unit.root) ? [] : containersOf(before.verdict.template.pod);
+  const all = changesIds(before) ? [] : containersOf(before.verdict.template.pod);
   return (
     failingContainers(after, users).some(({ ref }) => !failing.has(ref.name)) ||
     needsOf(before, users).some(({ ref }) => !touches.has(ref.name) && differs(before, after, ref, rightsOf)) ||

@@ -48,6 +48,11 @@ function shown(value: Json | undefined): string {
   return typeof value === 'string' && value !== '' ? value : JSON.stringify(value);
 }
 
+function describeBlocks(blocks: readonly string[]): string {
+  const parents = unique(blocks.map((block) => block.replace(/\.(?:pod|container)$/, '')));
+  return parents.length > 2 ? `${parents.length} keys` : (blocks.length > 1 ? parents : blocks).join(' and ');
+}
+
 function clause(verb: Effect['verb'], effects: readonly Effect[], isBrief: boolean): string | undefined {
   const own = uniqueBy(
     effects.filter((one) => one.verb === verb),
@@ -59,7 +64,7 @@ function clause(verb: Effect['verb'], effects: readonly Effect[], isBrief: boole
     const key = block && !isFactored ? `${block}.${name}` : name;
     return value !== undefined && !(isBrief && isFactored) ? `${key}: ${shown(value)}` : key;
   });
-  const where = isFactored ? ` under ${blocks.length > 2 ? `${blocks.length} keys` : blocks.join(' and ')}` : '';
+  const where = isFactored ? ` under ${describeBlocks(blocks.map(String))}` : '';
   const names = listed(unique(parts), MOST_NAMES) + where;
   return own.length === 0 ? undefined : verb === 'guard' ? `leave out ${names} on OpenShift` : `${verb} ${names}`;
 }

@@ -29,14 +29,20 @@ function orderedTargets(evaluated: EvaluatedDocument, changes: Change[], { edits
   return unique([...(first ? [first] : []), ...all]);
 }
 
+function freezes(search: ValueSearch, { ways }: ValuesTrial): boolean {
+  return [...ways].some(([change, way]) => way === 'value' && search.direct(change).freezes);
+}
+
 /** The plans that start from some edits of the values: one for each source that could take them. */
 function plansFrom(evaluated: EvaluatedDocument, changes: Change[], search: ValueSearch, trial: ValuesTrial): Plan[] {
   const { evaluator, printed } = evaluated;
   const left = changes.filter((change) => !trial.ways.has(change));
-  const freezes = changes.some((change) => trial.ways.get(change) === 'value' && search.direct(change).freezes);
   const { goesFurther } = sideEffectsOf(printed.value, trial.printed.value, changes);
-  const targets = orderedTargets(evaluated, changes, trial);
-  const options = (targets.length > 0 ? targets : [undefined]).map((target) => {
+  const ordered = orderedTargets(evaluated, changes, trial);
+  const own = evaluator.library.files.get(evaluated.source)?.scope.prefix.length;
+  // In the chart's own values, a copy of the template's defaults would switch off whatever decides those.
+  const targets = ordered.filter((one) => !(one.isDefaults && one.prefix.length === own && freezes(search, trial)));
+  const options = (ordered.length > 0 ? targets : [undefined]).map((target) => {
     const writer = new ValuesWriter(evaluator, target);
     return { target, writer, written: writer.plan(trial.edits) };
   });
@@ -44,7 +50,7 @@ function plansFrom(evaluated: EvaluatedDocument, changes: Change[], search: Valu
   const isDiverted = options.some(({ target, written }) => target?.dropsNulls && written?.manual);
   return options.flatMap(({ writer, written }) => {
     if (!written) return [];
-    const way = freezes && written.editsChart ? 'patch' : (worstWay([...trial.ways.values()]) ?? 'value');
+    const way = worstWay([...trial.ways.values()]) ?? 'value';
     const note = isDiverted && !written.manual ? DIVERTED : written.editsChart && isForOpenShift ? FOR_ALL : undefined;
     const inValues = { ...written, way, goesFurther, note };
     if (left.length === 0 || written.manual) return [inValues];
@@ -65,7 +71,7 @@ export function plansFor(evaluated: EvaluatedDocument, changes: Change[]): Plan[
   const plans = [bold, ...(isPlain ? [] : [search.best(true)])].flatMap((trial) =>
     plansFrom(evaluated, changes, search, trial),
   );
-  const reason = plans.some(({ way }) => way === 'patch')
+  const reason = freezes(search, bold)
     ? "A value would take the place of the template's defaults, so this edits those."
     : 'This edits the template, whatever the values say.';
   const alone = bold.ways.size > 0 ? literals(evaluated, printed, changes, reason) : [];
