@@ -71,7 +71,9 @@ describe('an upgrade', () => {
       ...template('apiVersion: v1\nkind: Secret\nmetadata:\n  name: a{{ .Release.IsUpgrade }}\n'),
       'charts/agent/templates/NOTES.txt': '{{ .Release.IsInstall }}',
     };
-    expect(await runs(asking)).toBe(1);
+    const usual = await runs(chart());
+    expect(await runs(asking)).toBe(usual);
+    expect(await runs(template(`{{ if .Release.IsUpgrade }}\n${job('later', {})}{{ end }}`))).toBeGreaterThan(usual);
   });
 });
 
