@@ -227,28 +227,21 @@ describe('then an existing value is printed', () => {
 });
 
 describe('last, a template gets literals', () => {
+  const context = lines(
+    '{{- if .Values.context }}',
+    'securityContext: {{ toJson .Values.context }}',
+    '{{- else if not .Values.openshift }}',
+    'securityContext:',
+    '  runAsUser: 5',
+    '{{- end }}',
+  );
+
   it('in its defaults, where a value would shadow those and their switch', async () => {
-    const context = lines(
-      '{{- if .Values.context }}',
-      'securityContext: {{ toJson .Values.context }}',
-      '{{- else if not .Values.openshift }}',
-      'securityContext:',
-      '  runAsUser: 5',
-      '{{- end }}',
-    );
     const { changes, result } = await fixed(app('context: {}\nopenshift: false', '', context), RESTRICTED);
     expect([Object.keys(changes), result]).toEqual([[TEMPLATE], 'passed']);
   });
 
   it('and no value for a variant that would shadow those defaults in the other renders', async () => {
-    const context = lines(
-      '{{- if .Values.context }}',
-      'securityContext: {{ toJson .Values.context }}',
-      '{{- else if not .Values.openshift }}',
-      'securityContext:',
-      '  runAsUser: 5',
-      '{{- end }}',
-    );
     const files = {
       ...app('context: {}\nopenshift: false\npid: true', '', context),
       'app/values-openshift.yaml': 'openshift: true\n',

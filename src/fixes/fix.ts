@@ -1,3 +1,5 @@
+// A fix as the report gives it.
+
 import type { Place } from '../base/origin.ts';
 
 /** Replaces `remove` whole lines, starting at `line`, with `insert`. With `remove` 0 it inserts before `line`. */
