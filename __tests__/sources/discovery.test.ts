@@ -39,13 +39,16 @@ describe('manifests', () => {
     const files = { 'a.yaml': stream(hostPid().replace('apps/v1', 'example.com/v1'), scaled) };
     expect(await scanFiles(files, { clusters: ['kubernetes'] })).toMatchObject({
       workloads: [],
-      notJudged: [{ kind: 'BuildConfig.build.openshift.io', count: 1 }],
+      notJudged: [
+        { kind: 'BuildConfig.build.openshift.io', count: 1 },
+        { kind: 'Deployment.example.com', count: 1 },
+      ],
     });
     const config =
       'workloads: [{ group: build.openshift.io, kind: BuildConfig, template: spec.jobTargetRef.template }]';
     expect(await scanFiles({ ...files, '.podgate.yaml': config }, { clusters: ['kubernetes'] })).toMatchObject({
       workloads: [{ name: 's', admitted: false }],
-      notJudged: [],
+      notJudged: [{ kind: 'Deployment.example.com', count: 1 }],
     });
   });
 
