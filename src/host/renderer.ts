@@ -1,10 +1,10 @@
 import { accessSync, constants, realpathSync, statfsSync, statSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
-import pLimit from 'p-limit';
 import { lazy, remember } from '../base/collections.ts';
 import { InputError } from '../base/errors.ts';
 import { Blob, sha256 } from '../tree/blob.ts';
+import { Batches, type Batching } from './batches.ts';
 import type { Cache } from './cache.ts';
 import { withTemporaryFolder } from './cleanup.ts';
 import { renderEnvironment } from './environment.ts';
@@ -22,6 +22,9 @@ export interface RenderJob {
   args: string[];
   /** Everything that the program may read. It runs in a folder that holds nothing else. */
   files: ReadonlyMap<string, Blob>;
+  /** Equal for the jobs that may share a process, if `batching` then says how. */
+  batchKey?: string;
+  batching?(): Batching<unknown> | undefined;
 }
 
 export type ProgramOutput = { output: Blob; error?: undefined } | { error: string };
@@ -29,6 +32,9 @@ export type ProgramOutput = { output: Blob; error?: undefined } | { error: strin
 const SMALLEST_RENDERER_BYTES = 8 * 1024 * 1024;
 const MEMORY_FOLDER = '/dev/shm';
 const SMALL_COPY_BYTES = 16 * 1024 * 1024;
+
+/** These programs live for milliseconds: they collect garbage only once they have grown large, and one thread serves them. */
+const SHORT_LIVED = { GOGC: 'off', GOMEMLIMIT: '512MiB', GOMAXPROCS: '1' };
 
 const hasRoomInMemory = lazy(() => {
   try {
@@ -63,7 +69,7 @@ export function isolatedTools(folder: string): NodeJS.ProcessEnv {
 
 /** Runs renderers on copies of their inputs, in parallel, once for each distinct job. */
 export class Renderer {
-  private readonly limit = pLimit(availableParallelism());
+  private readonly batches = new Batches((job) => this.inCopy(job), availableParallelism());
   private readonly results = new Map<string, Promise<ProgramOutput>>();
   private readonly paths = new Map<string, string | undefined>();
   private readonly versions = new Map<string, Promise<string>>();
@@ -73,6 +79,7 @@ export class Renderer {
   constructor(
     private readonly cache: Cache | undefined,
     private readonly seconds?: number,
+    private readonly mayBatch = true,
   ) {}
 
   find(name: string): string | undefined {
@@ -97,23 +104,36 @@ export class Renderer {
     });
   }
 
-  private async renderOnce({ program, args, files }: RenderJob, key: string): Promise<ProgramOutput> {
-    const { name } = program;
+  private pathOf({ name }: Program): string {
     const path = this.find(name);
     if (!path) throw new InputError(`${name} is not on PATH; install it to check this`, undefined, 'runner');
-    const cacheKey = this.cache ? `render ${await this.version(program, path)} ${key}` : key;
+    return path;
+  }
+
+  private async renderOnce(job: RenderJob, key: string): Promise<ProgramOutput> {
+    const path = this.pathOf(job.program);
+    const cacheKey = this.cache ? `render ${await this.version(job.program, path)} ${key}` : key;
     const cached = this.cache?.get(cacheKey);
     if (cached) return { output: new Blob(cached) };
-    const inCopy = async (folder: string): Promise<ProgramOutput> => {
+    const result = await this.batches.run(this.mayBatch ? job : { ...job, batchKey: undefined });
+    if (result.error === undefined) this.cache?.set(cacheKey, result.output.bytes);
+    return result;
+  }
+
+  private inCopy({ program, args, files }: RenderJob): Promise<ProgramOutput> {
+    const { name } = program;
+    return withTemporaryFolder(async (folder): Promise<ProgramOutput> => {
       writeFiles(folder, files);
       this.runs++;
-      // These programs live for milliseconds, so they collect garbage only once they have grown large.
-      const env = { ...renderEnvironment(), ...isolatedTools(folder), GOGC: 'off', GOMEMLIMIT: '512MiB' };
-      const { ok, stdout, stderr } = await run(path, args, { cwd: folder, env, name, seconds: this.seconds });
+      const env = { ...renderEnvironment(), ...isolatedTools(folder), ...SHORT_LIVED };
+      const { ok, stdout, stderr } = await run(this.pathOf(program), args, {
+        cwd: folder,
+        env,
+        name,
+        seconds: this.seconds,
+      });
       if (!ok) return { error: stderr.replaceAll(`${folder}/`, '').replaceAll(folder, '.').trim() || `${name} failed` };
-      this.cache?.set(cacheKey, stdout);
       return { output: new Blob(stdout) };
-    };
-    return this.limit(() => withTemporaryFolder(inCopy, scratchFor(files)));
+    }, scratchFor(files));
   }
 }

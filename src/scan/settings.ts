@@ -85,7 +85,7 @@ export async function openScan(options: ScanOptions): Promise<Readonly<ScanInput
       atBase && { ...commit, tree: withNamedFiles(commit.tree, namedPaths), config: atBase.config, isBase: true },
     policy,
     tools: {
-      renderer: new Renderer(cache, seconds),
+      renderer: new Renderer(cache, seconds, settings.shortcuts),
       fetcher: new Fetcher({ ...settings.fetch, seconds }, cache),
       readers: new Map(),
       remotes,

@@ -5,6 +5,7 @@ import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
 import type { KindRegistry } from '../../kube/kinds.ts';
 import type { Manifest } from '../../kube/manifest.ts';
+import { IN_FLIGHT } from '../../sources/queue/queue.ts';
 import type { RenderedUnit } from '../../sources/rendered-unit.ts';
 import { isInScope } from '../scope.ts';
 import { deferredOf, finished, type Missed } from './deferral.ts';
@@ -29,8 +30,6 @@ export interface Question {
   mayRunPsp: boolean;
   missed: ReadonlyMap<string, Missed>;
 }
-
-const IN_FLIGHT = 16;
 
 class Selection {
   readonly surprises: RenderedUnit[] = [];

@@ -2,6 +2,7 @@ import { at, isObject, type Json, listAt, objectAt } from '../../base/json.ts';
 import type { RenderJob } from '../../host/renderer.ts';
 import { Blob } from '../../tree/blob.ts';
 import { asInstalled } from './as-installed.ts';
+import { batchingOf } from './batch.ts';
 import type { Chart } from './chart.ts';
 import type { Release } from './release.ts';
 import { mergeValues } from './values.ts';
@@ -69,5 +70,6 @@ export function helmJob(release: Release): RenderJob {
     name,
     './chart',
   ];
-  return { program: HELM, args, files };
+  const job = { program: HELM, args, files };
+  return { ...job, ...batchingOf(release, job) };
 }

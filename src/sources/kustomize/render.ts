@@ -5,6 +5,7 @@ import type { Program } from '../../host/renderer.ts';
 import type { Manifest } from '../../kube/manifest.ts';
 import type { Blob } from '../../tree/blob.ts';
 import type { RenderSession } from '../session.ts';
+import { batchingOfBuild } from './batch.ts';
 import { Build } from './build.ts';
 import { causeOf, secretsOf } from './failure.ts';
 import type { Kustomization, Layer } from './layer.ts';
@@ -49,7 +50,8 @@ export async function runBuild(
   const { program, verb } = chooseProgram(session);
   const flags = build.readsAbove ? ['--load-restrictor=LoadRestrictionsNone'] : [];
   const args = [verb, ...flags, `./${build.staged(root.fileSource, root.folder)}`];
-  const rendered = await session.context.renderer.render({ program, args, files: build.files });
+  const job = { program, args, files: build.files };
+  const rendered = await session.context.renderer.render({ ...job, ...batchingOfBuild(build, root, job) });
   if (rendered.error !== undefined) {
     for (const secret of secretsOf(build)) session.keepSecret(secret);
     disclaimBases(build.layers.filter((layer) => layer !== root));

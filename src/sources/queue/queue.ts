@@ -27,8 +27,8 @@ export interface QueueResult {
   claimed: ReadonlyMap<string, string>;
 }
 
-/** Enough units in flight to keep every core busy, and few enough to bound memory. */
-const IN_FLIGHT = 16;
+/** Enough units in flight to keep every core busy and fill batches, and few enough to bound memory. */
+export const IN_FLIGHT = 96;
 /** Releases that feed each other values may never settle. */
 const MOST_RETRIES = 3;
 
