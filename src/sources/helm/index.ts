@@ -1,5 +1,5 @@
-import { lazy, remember, unique } from '../../base/collections.ts';
-import { ancestorsOf, folderOf, isDataFile, isUnder, joinPath, nameOf } from '../../tree/paths.ts';
+import { groupBy, lazy, remember } from '../../base/collections.ts';
+import { ancestorsOf, folderOf, isDataFile, joinPath, nameOf } from '../../tree/paths.ts';
 import { peekText, type Tree } from '../../tree/tree.ts';
 import { type Discovered, type Source, WAVES } from '../source.ts';
 import { chartRequests } from './requests.ts';
@@ -14,10 +14,16 @@ function chartOwnership(
   files: readonly string[],
   charts: ReadonlySet<string>,
 ): (file: string) => string | undefined {
-  const templates = lazy(() => files.filter((file) => /(?:^|\/)templates\//.test(file)));
+  const templates = lazy(() => {
+    const owners = (file: string): string[] => ancestorsOf(file).filter((folder) => nameOf(folder) === 'templates');
+    return groupBy(
+      files.flatMap((file) => (file.includes('templates/') ? owners(file).map((folder) => ({ file, folder })) : [])),
+      ({ folder }) => folder,
+    );
+  });
   const readers = new Map<string, string>();
   const readsFiles = (chart: string, name: string): boolean => {
-    const own = (): string[] => templates().filter((file) => isUnder(file, joinPath(chart, 'templates')));
+    const own = (): string[] => (templates().get(joinPath(chart, 'templates')) ?? []).map(({ file }) => file);
     const text = remember(readers, chart, () =>
       own()
         .map((file) => peekText(tree, file))
@@ -35,11 +41,11 @@ function chartOwnership(
 }
 
 /** Charts that render Applications or Flux objects go before the others, which they may claim. */
-function foldersOfReleases(tree: Tree): string[] {
+function foldersOfReleases(tree: Tree): Set<string> {
   const declaresReleases = (file: string): boolean =>
     /(?:^|\/)templates\/.*\.ya?ml$/.test(file) &&
     /argoproj\.io\/v1alpha1|toolkit\.fluxcd\.io/.test(peekText(tree, file));
-  return unique(tree.files().filter(declaresReleases).map(folderOf));
+  return new Set(tree.files().filter(declaresReleases).flatMap(ancestorsOf));
 }
 
 export const helmSource: Source = {
@@ -58,7 +64,7 @@ export const helmSource: Source = {
     }
     const releaseFolders = foldersOfReleases(tree);
     const candidates = chartRequests(revision, settings, roots).map((request) => {
-      const yieldsReleases = releaseFolders.some((inner) => isUnder(inner, joinPath(request.folder, 'templates')));
+      const yieldsReleases = releaseFolders.has(joinPath(request.folder, 'templates'));
       return { unit: chartUnit(request), wave: yieldsReleases ? WAVES.chartsOfReleases : WAVES.charts };
     });
     return { candidates, taken };
