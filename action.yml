@@ -43,7 +43,7 @@ inputs:
   generator:
     description: Shell commands whose output is judged, as `NAME=COMMAND`, one a line.
   variants:
-    description: "`false` skips a chart's `ci/*-values.yaml` and `values-*.yaml`."
+    description: "`false` judges a chart with its defaults only, with no variants and no search of switches."
   fixes:
     description: "`false` skips the search for verified fixes."
   cache-dir:

@@ -10,7 +10,7 @@ import { parse } from 'yaml';
 import { compiledSchemas } from './compiled-schemas.mjs';
 import { fenced, fillRegions, splitArguments } from './docs/markdown.mjs';
 import { rulesPage } from './docs/rules.mjs';
-import { actionTable, configTable, flagTables, limitsTable, profilesTable } from './docs/tables.mjs';
+import { actionTable, configTable, flagTable, limitsTable, profilesTable } from './docs/tables.mjs';
 
 const root = dirname(dirname(fileURLToPath(import.meta.url)));
 const RULES_PAGE = join(root, 'docs', 'rules.md');
@@ -53,7 +53,7 @@ function regionsOf(source, scratch) {
     config: () => configTable(JSON.parse(read('schemas/config.schema.json'))),
     profiles: () => profilesTable(source),
     limits: () => limitsTable(source),
-    flags: () => flagTables(source.COMMANDS),
+    flags: () => flagTable(source.COMMANDS),
     run: (command) => realOutput(scratch, command),
   };
 }

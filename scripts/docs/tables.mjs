@@ -96,8 +96,10 @@ export function limitsTable({ LIMITS, mebibytes }) {
   return table(['What', 'Limit'], rows);
 }
 
-/** One table for each set of commands that share flags. */
-export function flagTables(commands) {
+const SCANNING = ['scan', 'audit', 'explain', 'fix', 'list'].map(code).join(', ');
+
+/** The flags that most commands take come first. */
+export function flagTable(commands) {
   const flags = new Map();
   for (const [command, own] of Object.entries(commands)) {
     for (const [name, { value, help }] of Object.entries(own.flags)) {
@@ -106,10 +108,10 @@ export function flagTables(commands) {
     }
   }
   const all = [...flags.values()].sort((a, b) => b.takers.length - a.takers.length);
-  return [...new Set(all.map(({ takers }) => takers.join(', ')))]
-    .map((names) => {
-      const rows = all.filter(({ takers }) => takers.join(', ') === names).map(({ row }) => row);
-      return table([`Flags of ${names}`, 'Meaning'], rows);
-    })
-    .join('\n\n');
+  const rows = all.map(({ row: [flag, help], takers }) => [
+    flag,
+    takers.join(', ').replace(SCANNING, 'Scanning'),
+    `${help[0].toUpperCase()}${help.slice(1)}`,
+  ]);
+  return table(['Flag', 'Commands', 'Meaning'], rows);
 }

@@ -24,7 +24,7 @@ export const explainCommand: Command = {
   usage: '[RULE | KIND/NAME | -] [PATH...]',
   summary: 'Explain a rule, the decision on a workload, or a pasted admission error',
   more: MORE,
-  flags: { ...SOURCE_FLAGS, format: { value: 'text|json', help: 'default: text' } },
+  flags: { ...SOURCE_FLAGS, format: { value: 'text|json', help: "the answer's form. Default: text" } },
   async run(args) {
     const [name, ...paths] = args.positionals;
     const format = oneOf('--format', args.one('format'), ['text', 'json'] as const);

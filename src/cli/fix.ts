@@ -27,7 +27,7 @@ export const fixCommand: Command = {
   summary: 'Apply the verified hardening that gets a pod admitted',
   more: 'It never applies a grant. Verified means that the pod is admitted, not that the program still works.\nThe exit status is that of a scan after the edits; with --dry-run, 1 if there are any.',
   flags: {
-    all: { help: 'also the edits that change behaviour, and hardening that leaves a pod refused' },
+    all: { help: 'also apply the edits that change behaviour, and hardening that leaves a pod refused' },
     'dry-run': { help: 'show the diff, and write nothing' },
     ...SOURCE_FLAGS,
   },

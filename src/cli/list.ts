@@ -10,7 +10,7 @@ import { print } from './terminal.ts';
 export const listCommand: Command = {
   usage: '[PATH...]',
   summary: 'Show each unit found, and what became of every file',
-  flags: { ...SOURCE_FLAGS, format: { value: 'text|json', help: 'default: text' } },
+  flags: { ...SOURCE_FLAGS, format: { value: 'text|json', help: "the answer's form. Default: text" } },
   async run(args) {
     const format = oneOf('--format', args.one('format'), ['text', 'json']);
     const listing = await (await import('../commands/list.ts')).list(await scanOptionsOf(args));

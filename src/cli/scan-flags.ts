@@ -11,33 +11,42 @@ const names = [...Object.keys(PROFILES), 'openshift'];
 export const SOURCE_FLAGS: Flags = {
   cluster: {
     value: 'PROFILE@VERSION',
-    help: `or a configured name; repeatable. Default: what the repository makes evident,\nelse the newest kubernetes.\n${names.slice(0, 7).join(', ')},\n${names.slice(7).join(', ')}`,
+    help: `the cluster to judge on, or a configured cluster's name; repeatable.\nDefault: what the repository makes evident, else the newest kubernetes. Profiles:\n${names.slice(0, 7).join(', ')},\n${names.slice(7).join(', ')}`,
   },
-  engines: { value: 'psa,psp,scc', help: 'default: what that cluster runs' },
+  engines: { value: 'psa,psp,scc', help: 'the admission engines to run. Default: those that the cluster runs' },
   level: {
     value: 'LEVEL',
-    help: "for namespaces with no enforce label. Default: the platform's own,\nand baseline on plain kubernetes",
+    help: "the PSA level of namespaces with no enforce label. Default: the\nplatform's own, and baseline on plain kubernetes",
   },
-  namespace: { value: 'NAME', help: 'for objects that name none. Default: default; my-project on OpenShift' },
-  values: { value: 'FILE', help: 'for the charts under PATH, as in helm; repeatable' },
-  set: { value: 'KEY=VALUE', help: 'likewise' },
-  'no-variants': { help: "skip charts' ci/*-values.yaml and values-*.yaml" },
+  namespace: {
+    value: 'NAME',
+    help: 'the namespace of objects that name none. Default: default, and\nmy-project on OpenShift',
+  },
+  values: { value: 'FILE', help: 'a values file for the charts under PATH, as in helm; repeatable' },
+  set: { value: 'KEY=VALUE', help: 'a value for the charts under PATH, as in helm; repeatable' },
+  'no-variants': { help: 'judge a chart with its defaults only: no variants, and no search of switches' },
   exclude: { value: 'GLOB', help: 'leave out files, folders or releases; repeatable' },
   generator: { value: 'NAME=COMMAND', help: 'also judge what a shell command prints; repeatable' },
-  config: { value: 'FILE', help: 'default: .podgate.yaml' },
+  config: { value: 'FILE', help: 'the configuration file. Default: .podgate.yaml' },
   fetch: { help: 'allow downloads of remote charts and bases; without it, no network use' },
   images: { help: "allow reading images' configurations from their registries, to tell whether a pod will start" },
-  timeout: { value: 'SECONDS', help: 'for one render or download. Default: 60 and 120' },
-  'cache-dir': { value: 'FOLDER', help: 'outside the repository. Default: ~/.cache/podgate' },
-  'no-cache': { help: 'render everything again' },
+  timeout: { value: 'SECONDS', help: 'the time limit of one render or download. Default: 60 and 120' },
+  'cache-dir': {
+    value: 'FOLDER',
+    help: 'where renders and downloads are kept, outside the repository.\nDefault: ~/.cache/podgate',
+  },
+  'no-cache': { help: 'neither read nor write the cache' },
 };
 
 export const REPORT_FLAGS: Flags = {
-  'fail-on': { value: 'error|warning|never', help: 'default: error' },
+  'fail-on': {
+    value: 'error|warning|never',
+    help: 'the least severity of a new finding that fails the gate. Default: error',
+  },
   unchecked: { value: 'error|warning', help: 'with warning, what cannot be checked no longer gives exit 2' },
   'no-fixes': { help: 'do not look for verified fixes' },
-  format: { value: 'text|json|sarif|markdown', help: 'default: text' },
-  output: { value: 'FILE', help: 'default: standard output' },
+  format: { value: 'text|json|sarif|markdown', help: "the report's form. Default: text" },
+  output: { value: 'FILE', help: 'the file to write to. Default: standard output' },
 };
 
 export const BASE_FLAGS: Flags = {

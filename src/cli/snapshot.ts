@@ -8,9 +8,9 @@ export const snapshotCommand: Command = {
   more: 'It only reads, and never asks for Secrets. Name the file under state in .podgate.yaml, or with --pods under running.',
   flags: {
     pods: { help: 'record the pods that run: one for each owner and shape, with only what admission reads' },
-    namespace: { value: 'NAME', help: 'with --pods: only this namespace; repeatable' },
+    namespace: { value: 'NAME', help: 'with --pods, record only this namespace; repeatable' },
     context: { value: 'NAME', help: 'a kubeconfig context. Default: the current one' },
-    output: { value: 'FILE', help: 'default: standard output' },
+    output: { value: 'FILE', help: 'the file to write to. Default: standard output' },
   },
   async run(args) {
     refusePaths(args);

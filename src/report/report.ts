@@ -97,7 +97,7 @@ export interface UnitReport {
   file: string;
   workloads: number;
   status: 'checked' | 'unchecked';
-  /** A chart with one of its `ci/*-values.yaml` or `values-*.yaml`. */
+  /** A chart with one of the values files that lie beside it. */
   variant?: boolean;
 }
 

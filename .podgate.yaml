@@ -1,0 +1,2 @@
+# The tests hold manifests that are broken on purpose.
+exclude: [__tests__]
