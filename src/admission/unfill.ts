@@ -49,7 +49,7 @@ export function fillablePaths(pod: Pod): { path: Path; container?: string }[] {
   return [...ofPod.map((path) => ({ path })), ...ofContainers].filter(({ path }) => fieldOf(pod, path) !== undefined);
 }
 
-export function withoutPaths(object: JsonObject, paths: readonly Path[]): JsonObject {
+function withoutPaths(object: JsonObject, paths: readonly Path[]): JsonObject {
   return objectAt(paths.reduce<Json>(withoutPath, object));
 }
 

@@ -55,7 +55,7 @@ export const BASE_FLAGS: Flags = {
   'policy-from': { value: 'base|head', help: 'whose gate settings apply with --base. Default: base' },
 };
 
-export async function readStandardInput(): Promise<Buffer> {
+async function readStandardInput(): Promise<Buffer> {
   if (process.stdin.isTTY) throw new UsageError('"-" reads standard input, and nothing is piped in');
   return buffer(process.stdin);
 }

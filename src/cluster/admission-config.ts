@@ -10,13 +10,13 @@ export const ADMISSION_KINDS = [
   ...kindsOf('policy', 'pod-security.admission.config.k8s.io', 'PodSecurityConfiguration'),
 ];
 
-export function readExemptions(value: Json | undefined): Exemptions {
+function readExemptions(value: Json | undefined): Exemptions {
   const list = (field: keyof Exemptions): string[] => stringsAt(value, 'exemptions', field);
   return { namespaces: list('namespaces'), runtimeClasses: list('runtimeClasses'), usernames: list('usernames') };
 }
 
 /** The `defaults` of a PodSecurityConfiguration, or of podgate's own `podSecurity` key. */
-export function readDefaults(value: Json | undefined, origin: Origin): PsaSettings {
+function readDefaults(value: Json | undefined, origin: Origin): PsaSettings {
   const defaults: PsaSettings = {};
   for (const key of PSA_KEYS) {
     const written = at(value, 'defaults', key);

@@ -33,7 +33,7 @@ export function isLevel(value: unknown): value is Level {
   return LEVELS.some((level) => level === value);
 }
 
-export function isPolicyVersion(value: unknown): value is string {
+function isPolicyVersion(value: unknown): value is string {
   return typeof value === 'string' && /^(?:latest|v1\.(?:0|[1-9]\d*))$/.test(value);
 }
 

@@ -11,7 +11,7 @@ export const ENFORCING_OPENSHIFT = 23;
 /** OpenShift 4.N runs Kubernetes 1.(N + 13). */
 export const KUBERNETES_OFFSET = 13;
 
-export const BUILD_CONTROLLER = 'system:serviceaccount:openshift-infra:build-controller';
+const BUILD_CONTROLLER = 'system:serviceaccount:openshift-infra:build-controller';
 /** The APIs beyond Kubernetes' own that charts tell OpenShift by, each with its kinds. */
 export const OPENSHIFT_API_GROUPS: Record<string, string> = {
   'security.openshift.io/v1': 'SecurityContextConstraints RangeAllocation PodSecurityPolicyReview',

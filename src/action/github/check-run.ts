@@ -6,7 +6,7 @@ import type { GitHub } from './client.ts';
 
 const BATCH = 50;
 /** 100 of the 500 writes that GitHub allows in an hour. */
-export const MOST_CHECK_ANNOTATIONS = 5000;
+const MOST_CHECK_ANNOTATIONS = 5000;
 /** Later batches go a second apart, as GitHub asks of long series of writes. */
 const QUICK_BATCHES = 10;
 const LEVELS = { error: 'failure', warning: 'warning', notice: 'notice' } as const;

@@ -21,7 +21,7 @@ const MOST_RELATED = 6;
 const MOST_HIT = 50;
 
 /** One line, for findings that ask for no edit here. */
-export function briefItem(diagnostic: Diagnostic, report: Report, options: MarkdownOptions): string {
+function briefItem(diagnostic: Diagnostic, report: Report, options: MarkdownOptions): string {
   const { first, findings } = diagnostic;
   const { waiver } = first;
   const subject = [placeLink(first, options), whom(reachFinder(report)(findings), first.file)]

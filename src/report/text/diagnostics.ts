@@ -23,7 +23,7 @@ export function heading(
   return `${style.bold(plain(`${file}:${line}:`))} ${paint(`${label}:`)} ${plain(message)}`;
 }
 
-export function fixLines(fix: Fix, style: Style): string[] {
+function fixLines(fix: Fix, style: Style): string[] {
   const marks = [fix.verified && 'verified', fix.changesBehaviour && 'changes behaviour'].filter(Boolean).join(', ');
   const label = `${{ edit: 'fix', grant: 'or grant', advice: 'advice' }[fix.kind]}${marks ? ` (${marks})` : ''}:`;
   const body = [

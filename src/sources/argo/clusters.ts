@@ -9,7 +9,7 @@ import { openMap, UNKNOWN } from '../gitops/unknown-values.ts';
 import type { RenderSession } from '../session.ts';
 import type { Catalog, Destination, Found } from '../unit.ts';
 
-export const SECRET_TYPE = 'argocd.argoproj.io/secret-type';
+const SECRET_TYPE = 'argocd.argoproj.io/secret-type';
 export const IN_CLUSTER = { name: 'in-cluster', server: 'https://kubernetes.default.svc' };
 /** What a stand-in is called: for a generator without a selector, which covers Argo CD's own cluster, and for one with. */
 export const EACH_CLUSTER = 'each-cluster';

@@ -35,7 +35,7 @@ function provided(found: Found): Provider {
   return { name, inputs: [{ value: withProvider(found, input), origin: within(origin, 'spec', 'defaultValues') }] };
 }
 
-export function providersOf({ manifest: { value, origin }, namespace, catalog }: ReleaseObject): Provider[] {
+function providersOf({ manifest: { value, origin }, namespace, catalog }: ReleaseObject): Provider[] {
   const providers = listAt(value, 'spec', 'inputsFrom').flatMap((entry, index): Provider[] => {
     const name = stringAt(entry, 'name');
     const isMeant = (one: Found): boolean =>

@@ -90,7 +90,7 @@ export async function fetchChart(
 }
 
 /** The line of a parent chart that stands for a dependency: its version, which an upgrade changes. */
-export function dependencyEntry(parent: Pick<Chart, 'dependencies' | 'metadata'>, name: string): Trace {
+function dependencyEntry(parent: Pick<Chart, 'dependencies' | 'metadata'>, name: string): Trace {
   const declared = parent.dependencies.find((dependency) => dependency.name === name);
   return declared ? declared.origin.locate(['version']) : parent.metadata.origin.locate(['name']);
 }

@@ -31,7 +31,7 @@ function lockedVersion({ fileSource, folder }: Folder, name: string, range: stri
 }
 
 /** Undefined for a path. A repository that the helmfile does not declare may be one of the user's own. */
-export function remoteChartOf(
+function remoteChartOf(
   written: string,
   range: string | undefined,
   { home, repositories }: ChartSearch,

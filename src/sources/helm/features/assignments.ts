@@ -27,7 +27,7 @@ export interface Assignment {
 }
 
 export const PLACEHOLDER = 'example';
-export const PLACEHOLDER_NUMBER = 4242;
+const PLACEHOLDER_NUMBER = 4242;
 
 const NUMBER_NAME = /(?:port|replicas|count|uid|gid|runAs(?:User|Group)|fsGroup|seconds|limit)$/i;
 const FLAG_NAME = /^(?:enabled?|create|install)$|Enabled$|^(?:enable|use|is|allow|disable)[A-Z]/;

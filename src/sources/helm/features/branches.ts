@@ -55,7 +55,7 @@ export function sidesOf({ body, otherwise }: Branch): Side[] {
   return [body, otherwise];
 }
 
-export function holdsAny({ container, volume, securityField }: Holdings): boolean {
+function holdsAny({ container, volume, securityField }: Holdings): boolean {
   return container || volume || securityField;
 }
 

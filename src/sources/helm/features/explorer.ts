@@ -24,7 +24,7 @@ export interface Explained extends Value {
 }
 
 /** Their result is one of their arguments, and another could take its place. */
-export const CHOOSERS: ReadonlySet<string> = new Set(['and', 'or', 'default', 'coalesce', 'ternary']);
+const CHOOSERS: ReadonlySet<string> = new Set(['and', 'or', 'default', 'coalesce', 'ternary']);
 /** They look at one entry of a map, or only hand it on. */
 const SELECTIVE = new Set(['include', 'tpl', 'dict', 'list', 'index', 'get', 'dig', 'hasKey', 'not', ...CHOOSERS]);
 const NO_DECISIONS: readonly Decision[] = [];

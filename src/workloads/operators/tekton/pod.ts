@@ -24,7 +24,7 @@ export function tektonContainer(name: string, settings: AddonSettings): Draft {
 }
 
 /** The first template that has a field gives it whole. */
-export function podField({ podTemplates }: RunSettings, key: string, settings: AddonSettings): Field {
+function podField({ podTemplates }: RunSettings, key: string, settings: AddonSettings): Field {
   const fields = [...podTemplates, settings.get('default-pod-template')].map((template) => template.at(key));
   return fields.reduceRight((fallback, nearer) => orElse(nearer, fallback));
 }
