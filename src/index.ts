@@ -1,3 +1,5 @@
+// The library's entry.
+
 export { UsageError } from './base/errors.ts';
 export { audit } from './commands/audit.ts';
 export { type FixOptions, type FixResult, fix } from './commands/fix.ts';

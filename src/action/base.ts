@@ -1,3 +1,5 @@
+// Decides which commit an event is compared with.
+
 import { UsageError } from '../base/errors.ts';
 import type { Checkout } from './checkout.ts';
 import type { Inputs } from './inputs.ts';

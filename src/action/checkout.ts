@@ -1,3 +1,5 @@
+// Asks the workflow's checkout about its commits, and fetches those that it lacks.
+
 import { realpathSync } from 'node:fs';
 import { setSecret } from '@actions/core';
 import { lazy } from '../base/collections.ts';

@@ -1,3 +1,5 @@
+// Writes the report files and the job summary.
+
 import { appendFileSync, lstatSync, mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';

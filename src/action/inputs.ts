@@ -1,3 +1,5 @@
+// Turns the Action's inputs into a scan's options.
+
 import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';

@@ -1,3 +1,5 @@
+// Maps the lines of the scanned commit to those of the pull request's head.
+
 import { unique } from '../base/collections.ts';
 import type { Place } from '../base/origin.ts';
 import type { Report } from '../report/report.ts';

@@ -1,3 +1,5 @@
+// Writes to the job's log, where repository text must not become a workflow command.
+
 import { randomUUID } from 'node:crypto';
 import { error, info, notice, warning } from '@actions/core';
 import { shortened } from '../base/words.ts';

@@ -1,3 +1,5 @@
+// The Action's entry.
+
 import { EXIT_CODES } from '../report/groups.ts';
 import { runAction } from './run.ts';
 

@@ -1,3 +1,5 @@
+// Decides what is sent to GitHub, and survives each request that fails.
+
 import { unique } from '../base/collections.ts';
 import { shortened } from '../base/words.ts';
 import { isLoosening, newFindings } from '../report/diagnose.ts';

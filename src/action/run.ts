@@ -1,3 +1,5 @@
+// Runs the Action: inputs, base, scan, outputs.
+
 import { setOutput } from '@actions/core';
 import { messageOf, UsageError } from '../base/errors.ts';
 import { counted } from '../base/words.ts';

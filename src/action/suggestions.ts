@@ -1,3 +1,5 @@
+// Decides which verified fixes can be posted as review suggestions.
+
 import { parsePatch } from 'diff';
 import { compareText, uniqueBy } from '../base/collections.ts';
 import { workloadId } from '../report/groups.ts';

@@ -1,3 +1,5 @@
+// Keeps an audit's open items in its issue, to tell what changed since the last one.
+
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { shortened } from '../base/words.ts';
 import { workloadId } from '../report/groups.ts';

@@ -1,3 +1,5 @@
+// Reads the event that started the workflow.
+
 import { context } from '@actions/github';
 
 export interface PullRequest {

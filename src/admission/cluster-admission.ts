@@ -1,3 +1,5 @@
+// Gives the verdict on each pod of one cluster.
+
 import { minBy, remember } from '../base/collections.ts';
 import { surroundingsOf } from '../cluster/addons/surroundings.ts';
 import type { Cluster } from '../cluster/cluster.ts';

@@ -1,3 +1,5 @@
+// Decides what admission knows of a request: its namespace, its account, and the policies that it may use.
+
 import { type Cluster, policyEngineOf } from '../cluster/cluster.ts';
 import type { Definition } from '../cluster/definitions.ts';
 import { type Namespace, UNKNOWN_NAMESPACE } from '../cluster/namespace.ts';

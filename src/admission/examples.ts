@@ -1,3 +1,5 @@
+// Builds the pods that rules show as failing and passing.
+
 import { type JsonObject, mergeDeep, objectAt } from '../base/json.ts';
 import type { Example } from './rule.ts';
 

@@ -1,3 +1,5 @@
+// Lists the admission plugins in the server's order.
+
 import { webhookPlugin } from './injectors/webhooks.ts';
 import type { AdmissionPlugin } from './plugin.ts';
 import { psaPlugin } from './psa/admit.ts';

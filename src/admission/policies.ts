@@ -1,3 +1,5 @@
+// What PSP and SCC admission share: the closest attempt, and the server's answer.
+
 import { minBy } from '../base/collections.ts';
 import { addressOf, describeDefinition } from '../cluster/definitions.ts';
 import type { Grant, PolicyDefinition } from '../cluster/view.ts';

@@ -1,3 +1,5 @@
+// What each engine's answer looks like in the report.
+
 export interface PsaResult {
   allowed: boolean;
   /** What the API server says after "is forbidden: ". */

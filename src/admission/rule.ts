@@ -1,3 +1,5 @@
+// What is known of a rule, for its documentation and its tests.
+
 import type { JsonObject } from '../base/json.ts';
 import type { RuleId } from '../base/rule-id.ts';
 

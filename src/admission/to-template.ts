@@ -1,3 +1,5 @@
+// Leads a violation of the pod back to the template that was written.
+
 import type { Change } from '../base/origin.ts';
 import type { Pod } from '../kube/pod.ts';
 import { fieldOf, inTemplate, writtenPath } from '../kube/written.ts';

@@ -1,3 +1,5 @@
+// An engine's reason to refuse a pod, and the edit that would end it.
+
 import type { Json, Path } from '../base/json.ts';
 import type { Address, Change } from '../base/origin.ts';
 import type { RuleId } from '../base/rule-id.ts';

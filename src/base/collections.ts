@@ -1,3 +1,5 @@
+// Small tools for lists, maps and values that are worked out once.
+
 export function unique<T>(items: Iterable<T>): T[] {
   return [...new Set(items)];
 }

@@ -1,3 +1,5 @@
+// The two kinds of error: in the repository, with its line, and in the usage.
+
 import type { Place } from './origin.ts';
 import type { ProblemCode } from './reasons.ts';
 

@@ -1,3 +1,5 @@
+// Reads and builds JSON values by path.
+
 export type Scalar = string | number | boolean | null;
 export type Json = Scalar | Json[] | JsonObject;
 export interface JsonObject {

@@ -1,3 +1,5 @@
+// The sizes and times past which input is unchecked.
+
 const MIB = 1024 * 1024;
 
 /** Past any of these, input is refused as unchecked. Each is well above what real repositories hold. */

@@ -1,3 +1,5 @@
+// Ties a value to the lines that wrote it, and to the edits that would change it.
+
 import { compareText, groupBy, unique } from './collections.ts';
 import { type Json, LIST_END, type Path } from './json.ts';
 

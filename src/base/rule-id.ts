@@ -1,3 +1,5 @@
+// The ids that findings carry.
+
 /** A family, then Kubernetes' check id or the policy field that refuses; podgate's own rules are spelled out. */
 export type RuleId =
   | `${'psa' | 'psp' | 'scc'}/${string}`

@@ -1,3 +1,5 @@
+// Reads the URLs of git remotes, and keeps their credentials out of messages.
+
 export interface Remote {
   scheme: string;
   host: string;

@@ -1,3 +1,5 @@
+// Counts, lists and shortens words for messages.
+
 import { distance } from 'fastest-levenshtein';
 import { minBy } from './collections.ts';
 

@@ -1,3 +1,5 @@
+// What a subcommand is.
+
 import type { Arguments, Flags } from './flags.ts';
 
 export interface Command {

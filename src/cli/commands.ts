@@ -1,3 +1,5 @@
+// Lists the subcommands.
+
 import type { Command } from './command.ts';
 import { explainCommand } from './explain.ts';
 import { fixCommand } from './fix.ts';

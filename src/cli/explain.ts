@@ -1,3 +1,5 @@
+// `podgate explain`.
+
 import { buffer } from 'node:stream/consumers';
 import { oneOf } from '../config/flags.ts';
 import { decode } from '../yaml/decode.ts';

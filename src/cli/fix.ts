@@ -1,3 +1,5 @@
+// `podgate fix`, and how it shows its edits.
+
 import { uniqueBy } from '../base/collections.ts';
 import { UsageError } from '../base/errors.ts';
 import { counted, listed } from '../base/words.ts';

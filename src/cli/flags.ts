@@ -1,3 +1,5 @@
+// Parses a command's flags, and describes them.
+
 import { parseArgs } from 'node:util';
 import { UsageError } from '../base/errors.ts';
 import { nearest } from '../base/words.ts';

@@ -1,3 +1,5 @@
+// `podgate init`.
+
 import { counted } from '../base/words.ts';
 import { plain } from '../report/text/style.ts';
 import type { Command } from './command.ts';

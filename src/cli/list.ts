@@ -1,3 +1,5 @@
+// `podgate list`, and how it shows the ledger.
+
 import { groupBy } from '../base/collections.ts';
 import { counted } from '../base/words.ts';
 import { oneOf } from '../config/flags.ts';

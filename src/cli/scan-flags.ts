@@ -1,3 +1,5 @@
+// The flags that commands share, and the options that they come to.
+
 import { buffer } from 'node:stream/consumers';
 import { UsageError } from '../base/errors.ts';
 import { PROFILES } from '../cluster/profiles.ts';

@@ -1,3 +1,5 @@
+// `podgate scan` and `podgate audit`.
+
 import { oneOf } from '../config/flags.ts';
 import type { ScanOptions } from '../config/options.ts';
 import { EXIT_CODES } from '../report/groups.ts';

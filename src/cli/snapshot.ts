@@ -1,3 +1,5 @@
+// `podgate snapshot`.
+
 import type { Command } from './command.ts';
 import { refusePaths } from './flags.ts';
 import { print } from './terminal.ts';

@@ -1,3 +1,5 @@
+// Prints, with colour and progress only on a terminal.
+
 import { messageOf, UsageError } from '../base/errors.ts';
 import type { Progress } from '../config/options.ts';
 import { writeAtomically } from '../host/write.ts';

@@ -1,3 +1,5 @@
+// Sets V8 up for one short run.
+
 import { setFlagsFromString } from 'node:v8';
 
 /** V8's defaults suit a server. A scan is over before most compiling pays off, and its heap only grows. */

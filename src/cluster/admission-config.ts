@@ -1,3 +1,5 @@
+// Reads the API server's PSA defaults and exemptions.
+
 import { InputError } from '../base/errors.ts';
 import { at, type Json, listAt, stringAt, stringsAt } from '../base/json.ts';
 import { type Origin, within } from '../base/origin.ts';

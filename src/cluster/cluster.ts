@@ -1,3 +1,5 @@
+// Decides which engines a cluster runs.
+
 import type { Engine, Identity, PolicyEngine } from '../kube/rbac.ts';
 import type { PsaConfig } from './levels.ts';
 import { FIRST_WITH_PSA, LAST_WITH_PSP, type Platform } from './platform.ts';

@@ -1,3 +1,5 @@
+// Reads the fields that PSPs and SCCs share.
+
 import { at, type Json, listAt, objectAt, type Path, stringAt, stringsAt } from '../base/json.ts';
 import type { SeLinuxOptions } from '../kube/pod.ts';
 import type { PolicyEngine } from '../kube/rbac.ts';

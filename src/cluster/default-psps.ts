@@ -1,3 +1,5 @@
+// The PSPs that distributions ship.
+
 import type { JsonObject } from '../base/json.ts';
 import { groupBinding, useRole } from './objects.ts';
 

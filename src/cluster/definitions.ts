@@ -1,3 +1,5 @@
+// Turns an object into what admission reads of it.
+
 import { at, type Json, type JsonObject, type Path } from '../base/json.ts';
 import { type Address, approximately, pinned } from '../base/origin.ts';
 import { kindsOf, type RegisteredKind } from '../kube/kinds.ts';

@@ -1,3 +1,5 @@
+// PSA's levels, versions and labels.
+
 import type { Address } from '../base/origin.ts';
 
 export const LEVELS = ['privileged', 'baseline', 'restricted'] as const;

@@ -1,3 +1,5 @@
+// Reads what a Namespace says to admission.
+
 import { at, type Path, stringAt } from '../base/json.ts';
 import { annotationOf, type Manifest } from '../kube/manifest.ts';
 import { type OptIns, optInsOf } from '../kube/opt-ins.ts';

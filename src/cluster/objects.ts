@@ -1,3 +1,5 @@
+// Builds the roles and bindings that platforms ship.
+
 import type { JsonObject } from '../base/json.ts';
 import { POLICY_RESOURCES, type PolicyEngine, RBAC_GROUP } from '../kube/rbac.ts';
 

@@ -1,3 +1,5 @@
+// The SCCs and grants of each OpenShift release.
+
 import type { JsonObject } from '../base/json.ts';
 import type { PsaConfig } from './levels.ts';
 import { groupBinding, useRole } from './objects.ts';

@@ -1,3 +1,5 @@
+// Turns `PROFILE@VERSION` into all that is known of such a cluster.
+
 import { UsageError } from '../base/errors.ts';
 import type { JsonObject } from '../base/json.ts';
 import { nearest } from '../base/words.ts';

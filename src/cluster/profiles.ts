@@ -1,3 +1,5 @@
+// The defaults of each distribution.
+
 import type { JsonObject } from '../base/json.ts';
 import {
   EKS_POLICIES,

@@ -1,3 +1,5 @@
+// Decides whether the API accepts a PSP.
+
 import { at, type Json, type Path } from '../base/json.ts';
 import { isProfileName } from '../kube/profiles.ts';
 import type { FieldError } from '../kube/shape.ts';

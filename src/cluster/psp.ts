@@ -1,3 +1,5 @@
+// Reads a PodSecurityPolicy.
+
 import { at, type Json, listAt, type Path, stringAt, stringsAt } from '../base/json.ts';
 import type { Manifest } from '../kube/manifest.ts';
 import { conform, type FieldError, type Shape } from '../kube/shape.ts';

@@ -1,3 +1,5 @@
+// Indexes all the definitions of one cluster.
+
 import { groupBy, remember } from '../base/collections.ts';
 import { typeOf } from '../kube/manifest.ts';
 import { selects } from '../kube/selector.ts';

@@ -1,3 +1,5 @@
+// Decides which definitions one unit sees.
+
 import { compareText, remember, unique, uniqueBy } from '../base/collections.ts';
 import { type Identity, type Permission, type PolicyEngine, type Role, subjectsOf } from '../kube/rbac.ts';
 import { type Definition, type DefinitionType, keyOf, type Owner, PRECEDENCE, roleNamespaceOf } from './definitions.ts';

@@ -1,3 +1,5 @@
+// The library's `audit`.
+
 import type { ScanOptions } from '../config/options.ts';
 import type { Report } from '../report/report.ts';
 import { auditResult } from '../scan/audit.ts';

@@ -1,3 +1,5 @@
+// Lists a repository's units and files.
+
 import { compareText } from '../base/collections.ts';
 import type { ScanOptions } from '../config/options.ts';
 import { SET_ASIDE } from '../report/coverage.ts';

@@ -1,3 +1,5 @@
+// The library's `scan`.
+
 import type { ScanOptions } from '../config/options.ts';
 import type { Report } from '../report/report.ts';
 import { scanResult } from '../scan/scan.ts';

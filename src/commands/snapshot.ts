@@ -1,3 +1,5 @@
+// Records a cluster through kubectl.
+
 import { compareText } from '../base/collections.ts';
 import { UsageError } from '../base/errors.ts';
 import { at, type Json, type JsonObject, listAt, objectAt, stringAt } from '../base/json.ts';

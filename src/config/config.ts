@@ -1,3 +1,5 @@
+// The shape of `.podgate.yaml`.
+
 import type { JsonObject } from '../base/json.ts';
 import type { Origin } from '../base/origin.ts';
 import type { Level, PsaSettings } from '../cluster/levels.ts';

@@ -1,3 +1,5 @@
+// Reads and validates a configuration.
+
 import { InputError, UsageError } from '../base/errors.ts';
 import { isObject, type Json } from '../base/json.ts';
 import { pinned } from '../base/origin.ts';

@@ -1,3 +1,5 @@
+// Words what is wrong with a configuration, also where its schema cannot tell.
+
 import type { ErrorObject } from 'ajv';
 import { messageOf } from '../base/errors.ts';
 import { at, formatPath, type Json, objectAt, type Path, stringsAt } from '../base/json.ts';

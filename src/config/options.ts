@@ -1,3 +1,5 @@
+// What a caller may ask of a scan.
+
 export interface ScanOptions {
   /** Where relative paths start and the repository is looked for. Default: the process's working folder. */
   cwd?: string;

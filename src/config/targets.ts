@@ -1,3 +1,5 @@
+// Decides which clusters are judged on.
+
 import { uniqueBy } from '../base/collections.ts';
 import { UsageError } from '../base/errors.ts';
 import { canRun } from '../cluster/cluster.ts';

@@ -1,3 +1,5 @@
+// Says why the repository's verdict differs from a pasted one.
+
 import { stagesOf } from '../admission/chain.ts';
 import { unique } from '../base/collections.ts';
 import { listed, plural } from '../base/words.ts';

@@ -1,3 +1,5 @@
+// Decides what a question is about: a rule, a workload or a pasted message.
+
 import { UsageError } from '../base/errors.ts';
 import { nearest } from '../base/words.ts';
 import type { ScanOptions } from '../config/options.ts';

@@ -1,3 +1,5 @@
+// Finds the workloads that a pasted name may stand for.
+
 import { stagesOf } from '../admission/chain.ts';
 import type { PodReview } from '../findings/review.ts';
 import { containersOf } from '../kube/pod.ts';

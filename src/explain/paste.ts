@@ -1,3 +1,5 @@
+// Explains a pasted message by the repository's own lines.
+
 import { listed, plural } from '../base/words.ts';
 import { canRun, defaultEngines, ENGINES } from '../cluster/cluster.ts';
 import { NAMESPACE_NAME } from '../config/flags.ts';

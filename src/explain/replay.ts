@@ -1,3 +1,5 @@
+// Judges a workload again under what a pasted message says of its cluster.
+
 import { admit, stagesOf, type Verdict } from '../admission/chain.ts';
 import type { AdmissionContext } from '../admission/context.ts';
 import type { Standard } from '../admission/psa/evaluate.ts';

@@ -1,3 +1,5 @@
+// Finds rules by id, and shows their examples.
+
 import type { Example, Rule, Scene } from '../admission/rule.ts';
 import { UsageError } from '../base/errors.ts';
 import type { JsonObject } from '../base/json.ts';

@@ -1,3 +1,5 @@
+// Says where a workload that was not judged may be.
+
 import { unique } from '../base/collections.ts';
 import { listed } from '../base/words.ts';
 import type { ClusterScan } from '../scan/admit.ts';

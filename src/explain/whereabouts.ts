@@ -1,3 +1,5 @@
+// Words where in the repository a pasted refusal comes from.
+
 import type { Verdict } from '../admission/chain.ts';
 import type { Violation } from '../admission/violation.ts';
 import { minBy, remember, unique } from '../base/collections.ts';

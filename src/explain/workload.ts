@@ -1,3 +1,5 @@
+// Explains each step of the decision on one workload.
+
 import { INVALID, stagesOf, type Verdict } from '../admission/chain.ts';
 import { POLICY_NAMES } from '../admission/policies.ts';
 import { groupBy, unique } from '../base/collections.ts';

@@ -1,3 +1,5 @@
+// Gathers every kind of finding for one cluster.
+
 import { valueHints, workloadHints } from './hints/hints.ts';
 import { labelledByScript } from './hints/labelled-by-script.ts';
 import { unlistedGrants } from './hints/unlisted-grant.ts';

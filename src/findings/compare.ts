@@ -1,3 +1,5 @@
+// Pairs the head's findings with the base's.
+
 import { groupBy } from '../base/collections.ts';
 import { idOf } from '../workloads/pod-source.ts';
 import { identityInUnit, identityOf, type PendingFinding } from './pending.ts';

@@ -1,3 +1,5 @@
+// The examples of the rules that are no PSA check.
+
 import { EXAMPLE_CLUSTERS, inContainer, inPod, podSpec } from '../admission/examples.ts';
 import type { Example, Scene } from '../admission/rule.ts';
 import type { JsonObject } from '../base/json.ts';

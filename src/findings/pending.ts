@@ -1,3 +1,5 @@
+// A finding before it has a line, and what makes two the same.
+
 import type { Severity, Violation } from '../admission/violation.ts';
 import type { Path } from '../base/json.ts';
 import type { Address } from '../base/origin.ts';

@@ -1,3 +1,5 @@
+// A pod with its verdict.
+
 import type { Verdict } from '../admission/chain.ts';
 import type { ClusterAdmission } from '../admission/cluster-admission.ts';
 import type { Path } from '../base/json.ts';

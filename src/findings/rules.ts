@@ -1,3 +1,5 @@
+// The table of all rules.
+
 import { PLUGINS } from '../admission/plugins.ts';
 import type { Rule } from '../admission/rule.ts';
 import { OTHER_EXAMPLES } from './examples.ts';

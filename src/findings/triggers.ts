@@ -1,3 +1,5 @@
+// Finds the label, policy or grant whose change refuses a pod that is as it was.
+
 import type { Path } from '../base/json.ts';
 import type { Address } from '../base/origin.ts';
 import {

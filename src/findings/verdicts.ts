@@ -1,3 +1,5 @@
+// Turns verdicts into findings.
+
 import { INVALID } from '../admission/chain.ts';
 import { describeTraced } from '../admission/verdict.ts';
 import type { Violation } from '../admission/violation.ts';

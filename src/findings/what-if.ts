@@ -1,3 +1,5 @@
+// Judges a pod again under another level or grant.
+
 import type { Verdict } from '../admission/chain.ts';
 import { ClusterAdmission } from '../admission/cluster-admission.ts';
 import { groupBy, lazy, remember } from '../base/collections.ts';

@@ -1,3 +1,5 @@
+// Bounds the work of one evaluation.
+
 /** An evaluation went past a limit. Unlike a function's own failure, this ends it. */
 export class Exhausted extends Error {}
 

@@ -1,3 +1,5 @@
+// Prints values as YAML and JSON, keeping where each part came from.
+
 import { resolvePlain } from '../yaml/scalars.ts';
 import { spend, spendOnText } from './budget.ts';
 import { indented, piecesOf, quoted } from './print.ts';

@@ -1,3 +1,5 @@
+// Runs a parsed template.
+
 import { Exhausted, isOverLimit, spend, spendOnText } from './budget.ts';
 import { FUNCTIONS, TAKES_OPAQUE } from './functions/all.ts';
 import type { Runtime } from './functions/call.ts';

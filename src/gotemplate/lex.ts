@@ -1,3 +1,5 @@
+// Splits a template into text and actions.
+
 import { spend } from './budget.ts';
 import { TemplateSyntaxError } from './syntax.ts';
 

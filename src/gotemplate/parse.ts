@@ -1,3 +1,5 @@
+// Builds a template's tree.
+
 import { resolvePlain } from '../yaml/scalars.ts';
 import { lex, type Section, type Token, unquote } from './lex.ts';
 import type { Rope } from './rope.ts';

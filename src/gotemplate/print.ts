@@ -1,3 +1,5 @@
+// Prints values as Go does.
+
 import { spend, spendOnText } from './budget.ts';
 import { joined, type Piece } from './rope.ts';
 import type { Tag } from './tag.ts';

@@ -1,3 +1,5 @@
+// Ties each field of a printed document to where it was written.
+
 import { groupBy, lazy, minBy } from '../base/collections.ts';
 import { at, isObject, type Json, type Path } from '../base/json.ts';
 import { type Mark, type Marked, parseMarked } from '../yaml/parse.ts';

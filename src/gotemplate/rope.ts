@@ -1,3 +1,5 @@
+// Text whose pieces know their sources.
+
 import { spend, spendOnText } from './budget.ts';
 import { type Tag, UNWRITTEN } from './tag.ts';
 

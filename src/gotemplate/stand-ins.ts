@@ -1,3 +1,5 @@
+// Gives random and clock functions a steady result.
+
 import { spendOnText } from './budget.ts';
 import { integerOf } from './functions/call.ts';
 import { Interpreter } from './interpreter.ts';

@@ -1,3 +1,5 @@
+// The tree of a template.
+
 import type { Piece } from './rope.ts';
 import type { Tag } from './tag.ts';
 import type { Value } from './value.ts';

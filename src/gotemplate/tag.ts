@@ -1,3 +1,5 @@
+// Where a value or a piece of text came from, and the conditions that let it through.
+
 import { remember, unique } from '../base/collections.ts';
 import type { Path } from '../base/json.ts';
 import { spend } from './budget.ts';

@@ -1,3 +1,5 @@
+// A template's values, each with its source.
+
 import { compareText, unique } from '../base/collections.ts';
 import { type Json, type JsonObject, put } from '../base/json.ts';
 import { spend } from './budget.ts';

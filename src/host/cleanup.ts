@@ -1,3 +1,5 @@
+// Removes temporary folders and ends child processes, on an interrupt too.
+
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';

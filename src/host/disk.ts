@@ -1,3 +1,5 @@
+// Reads a folder of the disk as a tree.
+
 import { type Dirent, readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import ignore, { type Ignore } from 'ignore';

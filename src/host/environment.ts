@@ -1,3 +1,5 @@
+// Decides which variables a child process gets.
+
 const BASICS =
   /^(?:PATH|PATHEXT|HOME|USER|USERPROFILE|(?:LOCAL)?APPDATA|SYSTEMROOT|TE?MP|TMPDIR|LANG|(?:XDG|ASDF)_\w+)$/i;
 const LOGINS =

@@ -1,3 +1,5 @@
+// Decides what may be downloaded, and downloads each thing once.
+
 import pLimit from 'p-limit';
 import { remember } from '../base/collections.ts';
 import { InputError } from '../base/errors.ts';

@@ -1,3 +1,5 @@
+// Runs git.
+
 import { InputError } from '../base/errors.ts';
 import { userEnvironment } from './environment.ts';
 import { findProgram, type RunResult, run } from './run.ts';

@@ -1,3 +1,5 @@
+// Runs helm, kustomize and their like on a copy of their inputs.
+
 import { accessSync, constants, realpathSync, statfsSync, statSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
 import { basename, join } from 'node:path';

@@ -1,3 +1,5 @@
+// Decides which files a working copy has.
+
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { lazy } from '../base/collections.ts';

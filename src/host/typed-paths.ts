@@ -1,3 +1,5 @@
+// Turns the paths that a user types into paths from the root.
+
 import { existsSync, realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { tolerant, UsageError } from '../base/errors.ts';

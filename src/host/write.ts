@@ -1,3 +1,5 @@
+// Writes files, whole or not at all.
+
 import {
   accessSync,
   chmodSync,

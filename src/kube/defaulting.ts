@@ -1,3 +1,5 @@
+// Fills in what the API server and controllers add to a pod before admission.
+
 import type { Pod, Volume } from './pod.ts';
 import { clonePod, containersOf, fillContext, fillPodContext, holdersOf, isWindows, podHolder } from './pod.ts';
 import { APPARMOR_PREFIX, profileField, profileText, seccompKey } from './profiles.ts';

@@ -1,3 +1,5 @@
+// One Kubernetes object.
+
 import { isObject, type Json, type JsonObject, stringAt } from '../base/json.ts';
 import type { Origin } from '../base/origin.ts';
 

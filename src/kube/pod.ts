@@ -1,3 +1,5 @@
+// The parts of a pod that admission reads.
+
 import type { Json, Path } from '../base/json.ts';
 
 // Only the fields that admission reads. `shape.ts` guarantees these types.

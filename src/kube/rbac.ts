@@ -1,3 +1,5 @@
+// Reads roles and bindings, as far as they grant the use of a policy.
+
 import { at, isObject, type Json, listAt, objectAt, stringAt, stringsAt } from '../base/json.ts';
 import type { Manifest } from './manifest.ts';
 import { conform, type FieldError, type Shape } from './shape.ts';

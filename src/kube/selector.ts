@@ -1,3 +1,5 @@
+// Label selectors.
+
 import { at, type Json, listAt, objectAt, stringAt } from '../base/json.ts';
 
 function holds(operator: string | undefined, label: Json | undefined, values: Json[]): boolean {

@@ -1,3 +1,5 @@
+// Holds a value to the types that the API decodes.
+
 import { at, isObject, type Json, type JsonObject, type Path, put } from '../base/json.ts';
 import { shortened } from '../base/words.ts';
 

@@ -1,3 +1,5 @@
+// Reads a pod template into what admission needs of it.
+
 import { at, isObject, type Json, objectAt } from '../base/json.ts';
 import { type OptIns, optInsOf } from './opt-ins.ts';
 import type { Pod, PodSpec } from './pod.ts';

@@ -1,3 +1,5 @@
+// Decides whether the API refuses a pod outright.
+
 import type { Pod } from './pod.ts';
 import type { FieldError } from './shape.ts';
 import { hostErrors } from './validation/host.ts';

@@ -1,3 +1,5 @@
+// Finds the field of the template that a field of the judged pod came from.
+
 import { at, type Json, type Path } from '../base/json.ts';
 import { CONTAINER_LISTS, containersOf, holdersOf, POD_CONTEXT, type Pod } from './pod.ts';
 import { APPARMOR_PREFIX, annotationPath, seccompKey } from './profiles.ts';

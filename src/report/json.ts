@@ -1,3 +1,5 @@
+// Writes the JSON report, piece by piece.
+
 import type { Report } from './report.ts';
 
 const ENTRIES_A_PIECE = 1000;

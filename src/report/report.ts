@@ -1,3 +1,5 @@
+// The report that every output form renders.
+
 import type { PolicyResult, PsaResult } from '../admission/results.ts';
 import type { Severity } from '../admission/violation.ts';
 import type { Note, Place } from '../base/origin.ts';

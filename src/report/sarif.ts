@@ -1,3 +1,5 @@
+// Writes the report as SARIF.
+
 import type { Rule } from '../admission/rule.ts';
 import { groupBy, unique, uniqueBy } from '../base/collections.ts';
 import type { Place } from '../base/origin.ts';

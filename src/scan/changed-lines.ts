@@ -1,3 +1,5 @@
+// Decides which lines a change touches.
+
 import { diffArrays } from 'diff';
 import { remember } from '../base/collections.ts';
 import type { Place } from '../base/origin.ts';

@@ -1,3 +1,5 @@
+// Decides which source lines a report may quote.
+
 import { remember } from '../base/collections.ts';
 import { mayHoldSecret } from '../base/secrets.ts';
 import type { LineReader } from '../report/text/diagnostics.ts';

@@ -1,3 +1,5 @@
+// Renders the head's charts as the base's configuration deploys them.
+
 import type { Config } from '../config/config.ts';
 import type { Settings } from '../config/settings.ts';
 import { editedCharts, isOfChart } from '../findings/loosened/charts.ts';

@@ -1,3 +1,5 @@
+// Reads files for a unit, and records them as its inputs.
+
 import { remember } from '../base/collections.ts';
 import { blamed, InputError } from '../base/errors.ts';
 import type { Place, Trace } from '../base/origin.ts';

@@ -1,3 +1,5 @@
+// Why something is unchecked or set aside.
+
 import type { InputError } from '../base/errors.ts';
 import type { Place } from '../base/origin.ts';
 import type { ProblemCode, SetAsideCode } from '../base/reasons.ts';

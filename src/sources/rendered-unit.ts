@@ -1,3 +1,5 @@
+// A unit with its output.
+
 import type { Json } from '../base/json.ts';
 import type { Place } from '../base/origin.ts';
 import type { Owner } from '../cluster/definitions.ts';

@@ -1,3 +1,5 @@
+// What a unit works with while it renders.
+
 import { InputError, messageOf } from '../base/errors.ts';
 import { type Place, placeOf } from '../base/origin.ts';
 import type { SetAsideCode } from '../base/reasons.ts';

@@ -1,3 +1,5 @@
+// Lists the ways to deploy.
+
 import { kindsOf, type RegisteredKind } from '../kube/kinds.ts';
 import { typeOf } from '../kube/manifest.ts';
 import type { Tree } from '../tree/tree.ts';

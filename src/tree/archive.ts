@@ -1,3 +1,5 @@
+// Unpacks an archive in memory, within the limits.
+
 import { gunzipSync } from 'node:zlib';
 import { Parser } from 'tar/parse';
 import { InputError } from '../base/errors.ts';

@@ -1,3 +1,5 @@
+// A file's bytes, with its text and hash.
+
 import { createHash } from 'node:crypto';
 import { type Decoded, decode } from '../yaml/decode.ts';
 

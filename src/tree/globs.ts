@@ -1,3 +1,5 @@
+// Matches globs, podgate's own and those of deployers.
+
 import picomatch from 'picomatch';
 import { ancestorsOf, folderOf, normalizePath } from './paths.ts';
 

@@ -1,3 +1,5 @@
+// Paths from the repository's root.
+
 import { posix, relative, sep } from 'node:path';
 
 /** Paths inside a tree are relative to its root, with forward slashes; the root itself is `.`. */

@@ -1,3 +1,5 @@
+// A read-only tree of files.
+
 import { lazy, remember } from '../base/collections.ts';
 import { InputError, tolerant } from '../base/errors.ts';
 import { LIMITS } from '../base/limits.ts';

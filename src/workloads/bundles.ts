@@ -1,3 +1,5 @@
+// Unpacks objects that hold others.
+
 import { at, type JsonObject, listAt, mergeDeep, objectAt, stringAt } from '../base/json.ts';
 import { routed, within } from '../base/origin.ts';
 import { kindsOf } from '../kube/kinds.ts';

@@ -1,3 +1,5 @@
+// The custom resources whose pods are only counted.
+
 import { customKinds, kindsOf, type RegisteredKind } from '../kube/kinds.ts';
 
 function unpredictable(group: string, ...names: string[]): RegisteredKind[] {

@@ -1,3 +1,5 @@
+// Turns bytes into text and back, in the same encoding.
+
 export type Encoding = 'utf8' | 'utf8-bom' | 'utf16le' | 'utf16be' | 'latin1';
 
 export interface Decoded {

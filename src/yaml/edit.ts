@@ -1,3 +1,5 @@
+// Changes fields of a document and keeps all else.
+
 import type { YAMLMap, YAMLSeq } from 'yaml';
 import { type Document, isAlias, isMap, isScalar, isSeq, type Pair, type ParsedNode, parseDocument } from 'yaml';
 import { groupBy, remember, uniqueBy } from '../base/collections.ts';

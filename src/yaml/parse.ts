@@ -1,3 +1,5 @@
+// Parses one document as Kubernetes' clients do.
+
 import type { ScalarEvent } from 'js-yaml';
 import { EVENT_ID, type Event, getScalarValue, parseEvents, SCALAR_STYLE, YAMLException } from 'js-yaml';
 import { isObject, type Json, type JsonObject, put } from '../base/json.ts';

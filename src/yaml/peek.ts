@@ -1,3 +1,5 @@
+// Tells a document's kind without parsing it.
+
 export const FIRST_CONTENT = /^[ \t]*[^\s#]/m;
 const PLAIN_KEY = /^[A-Za-z][\w./-]*:(?:\s|$)/;
 /** A line that could spell the top-level key `kind`, plainly or through quotes, tags, aliases or a merge. */

@@ -1,3 +1,5 @@
+// Resolves scalars by Go's rules.
+
 import type { Scalar } from '../base/json.ts';
 
 /** kubectl and Helm read YAML 1.1; kustomize reads booleans and merge keys as YAML 1.2 does. */

@@ -1,3 +1,5 @@
+// Ties parsed values to their lines.
+
 import { remember } from '../base/collections.ts';
 import { InputError } from '../base/errors.ts';
 import { at, type Json, type Path } from '../base/json.ts';

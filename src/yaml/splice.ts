@@ -1,3 +1,5 @@
+// Replaces ranges of a text.
+
 import { uniqueBy } from '../base/collections.ts';
 import { InputError } from '../base/errors.ts';
 import type { LineEdit } from '../base/origin.ts';

@@ -1,3 +1,5 @@
+// Splits a stream into documents.
+
 /** One document's text, and where it starts in its stream. */
 export interface Chunk {
   index: number;

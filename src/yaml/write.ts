@@ -1,3 +1,5 @@
+// Writes values as YAML.
+
 import { stringify } from 'yaml';
 import { remember } from '../base/collections.ts';
 import type { Json } from '../base/json.ts';

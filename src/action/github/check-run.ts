@@ -1,3 +1,5 @@
+// Sends annotations through a check run.
+
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { PlacedAnnotation } from '../annotations.ts';

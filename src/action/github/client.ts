@@ -1,3 +1,5 @@
+// Talks to GitHub's API, within a time budget and with retries.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import { context, getOctokit } from '@actions/github';
 import { lazy } from '../../base/collections.ts';

@@ -1,3 +1,5 @@
+// Keeps the one comment of a pull request.
+
 import type { GitHub } from './client.ts';
 
 /** GitHub refuses a body over 65,536 characters; this leaves room for a marker. */

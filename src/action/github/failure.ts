@@ -1,3 +1,5 @@
+// Decides whether a failed request is worth another try.
+
 import { messageOf } from '../../base/errors.ts';
 
 const MINUTE = 60;

@@ -1,3 +1,5 @@
+// Keeps the one issue of an audit.
+
 import { shortened } from '../../base/words.ts';
 import { formatChanges, formatMarkdown, headline, type MarkdownOptions } from '../../report/markdown/index.ts';
 import type { Report } from '../../report/report.ts';

@@ -1,3 +1,5 @@
+// Posts suggestions, each only once.
+
 import { PROOF } from '../../report/markdown/fixes.ts';
 import type { Finding } from '../../report/report.ts';
 import type { Lines } from '../lines.ts';

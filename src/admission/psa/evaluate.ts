@@ -1,3 +1,5 @@
+// Decides which checks a level has at a version, and joins their failures as the server does.
+
 import { type Level, policyMinor, strictness } from '../../cluster/levels.ts';
 import type { Pod } from '../../kube/pod.ts';
 import type { Violation } from '../violation.ts';

@@ -1,3 +1,5 @@
+// Decides a namespace's levels, and whether a pod is exempt.
+
 import type { Cluster } from '../../cluster/cluster.ts';
 import { addressOf, type Definition } from '../../cluster/definitions.ts';
 import { type Level, type Mode, PSA_PREFIX, strictness } from '../../cluster/levels.ts';

@@ -1,3 +1,5 @@
+// Decides what a PSP fills into a pod.
+
 import type { Psp } from '../../cluster/psp.ts';
 import { clonePod, containersOf, type Pod } from '../../kube/pod.ts';
 import { APPARMOR_PREFIX, profileText, SECCOMP_POD_KEY } from '../../kube/profiles.ts';

@@ -1,3 +1,5 @@
+// Holds volumes against a PSP.
+
 import { stringAt } from '../../base/json.ts';
 import { listed } from '../../base/words.ts';
 import { type Psp, pspVolumeName } from '../../cluster/psp.ts';

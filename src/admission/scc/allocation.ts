@@ -1,3 +1,5 @@
+// Completes an SCC with the id ranges of a namespace.
+
 import type { IdRule, Range } from '../../cluster/constraints.ts';
 import { ALLOCATION_PREFIX, type Allocation } from '../../cluster/namespace.ts';
 import type { Scc } from '../../cluster/scc.ts';

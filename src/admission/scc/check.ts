@@ -1,3 +1,5 @@
+// Decides whether one SCC allows a pod.
+
 import { type Json, listAt, stringAt } from '../../base/json.ts';
 import { type Scc, sccVolumeName } from '../../cluster/scc.ts';
 import type { ContainerRef, Holder, Pod } from '../../kube/pod.ts';

@@ -1,3 +1,5 @@
+// Decides what an SCC fills into a pod.
+
 import type { Scc } from '../../cluster/scc.ts';
 import { clonePod, containersOf, fillContext, fillPodContext, type Pod } from '../../kube/pod.ts';
 import { profileField, profileText, SECCOMP_POD_KEY, seccompKey } from '../../kube/profiles.ts';

@@ -1,3 +1,5 @@
+// Decides the PSA level that OpenShift gives a namespace for the SCCs that its accounts may use.
+
 import { minBy } from '../../base/collections.ts';
 import { type Level, strictness } from '../../cluster/levels.ts';
 import type { Namespace } from '../../cluster/namespace.ts';

@@ -1,3 +1,5 @@
+// Reads the annotation by which a pod insists on one SCC.
+
 import type { Pod } from '../../kube/pod.ts';
 import { REQUIRED_SCC_KEY } from '../../kube/profiles.ts';
 

@@ -1,3 +1,5 @@
+// One try of one policy on a pod, and the decision among them.
+
 import { uniqueBy } from '../../base/collections.ts';
 import type { Pod } from '../../kube/pod.ts';
 import type { PolicyViolation } from './policy-violation.ts';

@@ -1,3 +1,5 @@
+// Fills and checks capabilities, as PSP and SCC both do.
+
 import { sortedUnique, unique } from '../../base/collections.ts';
 import { listed } from '../../base/words.ts';
 import type { Constraints } from '../../cluster/constraints.ts';

@@ -1,3 +1,5 @@
+// A violation of a PSP or SCC, with the entry that the policy would need.
+
 import { type Json, LIST_END, type Path } from '../../base/json.ts';
 import type { Change } from '../../base/origin.ts';
 import type { Constraints, Range } from '../../cluster/constraints.ts';

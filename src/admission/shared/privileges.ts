@@ -1,3 +1,5 @@
+// Fills and checks host namespaces and privilege flags, as PSP and SCC both do.
+
 import type { Path } from '../../base/json.ts';
 import type { Constraints } from '../../cluster/constraints.ts';
 import { type ContainerRef, fillContext, type HOST_NAMESPACES, type Pod } from '../../kube/pod.ts';

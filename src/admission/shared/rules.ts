@@ -1,3 +1,5 @@
+// Describes the rules that PSP and SCC share.
+
 import type { JsonObject } from '../../base/json.ts';
 import { APPARMOR_PREFIX } from '../../kube/profiles.ts';
 import type { PolicyEngine } from '../../kube/rbac.ts';

@@ -1,3 +1,5 @@
+// Checks SELinux options, as PSP and SCC both do.
+
 import type { Constraints } from '../../cluster/constraints.ts';
 import { describeHolder, type Holder } from '../../kube/pod.ts';
 import { removing } from '../violation.ts';

@@ -1,3 +1,5 @@
+// The checks of seccomp profiles that PSP and SCC share.
+
 import type { Path } from '../../base/json.ts';
 import { describeHolder, type Holder, type Pod, podHolder } from '../../kube/pod.ts';
 import { annotationPath, isRuntimeDefault, profileText, seccompKey } from '../../kube/profiles.ts';

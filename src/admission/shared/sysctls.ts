@@ -1,3 +1,5 @@
+// Checks sysctls against a policy's lists.
+
 import { type Constraints, matchesSysctl } from '../../cluster/constraints.ts';
 import { POD_CONTEXT, type Pod } from '../../kube/pod.ts';
 import { removing } from '../violation.ts';

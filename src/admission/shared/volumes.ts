@@ -1,3 +1,5 @@
+// The checks of volumes that PSP and SCC share.
+
 import { at, type Json, listAt, type Path, stringAt } from '../../base/json.ts';
 import { listed } from '../../base/words.ts';
 import type { Constraints } from '../../cluster/constraints.ts';

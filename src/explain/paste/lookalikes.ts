@@ -1,3 +1,5 @@
+// Recognises errors that are taken for admission's, and are not.
+
 import { unique } from '../../base/collections.ts';
 import { Passage, tightPattern } from './text.ts';
 

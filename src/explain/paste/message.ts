@@ -1,3 +1,5 @@
+// What a pasted message complains of.
+
 import type { Standard } from '../../admission/psa/evaluate.ts';
 import { groupBy, unique } from '../../base/collections.ts';
 import type { RuleId } from '../../base/rule-id.ts';

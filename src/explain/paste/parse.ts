@@ -1,3 +1,5 @@
+// Finds the admission messages in pasted text.
+
 import type { Standard } from '../../admission/psa/evaluate.ts';
 import { groupBy, unique } from '../../base/collections.ts';
 import { isLevel } from '../../cluster/levels.ts';

@@ -1,3 +1,5 @@
+// Reads the message of a PSP or SCC refusal.
+
 import { unique } from '../../base/collections.ts';
 import { counted, listed } from '../../base/words.ts';
 import type { PolicyEngine } from '../../kube/rbac.ts';

@@ -1,3 +1,5 @@
+// Ties the words of a PSP or SCC error to rules.
+
 import type { PolicyEngine } from '../../kube/rbac.ts';
 import { tightPattern } from './text.ts';
 

@@ -1,3 +1,5 @@
+// Reads the message of a PSA refusal or warning.
+
 import { PSA_CHECKS, type Standard } from '../../admission/psa/evaluate.ts';
 import { uniqueBy } from '../../base/collections.ts';
 import type { RuleId } from '../../base/rule-id.ts';

@@ -1,3 +1,5 @@
+// Finds which object a pasted message is about.
+
 import type { NamedWorkload } from './message.ts';
 import { NAME, type Passage, tightPattern } from './text.ts';
 

@@ -1,3 +1,5 @@
+// Builds the lines of an explanation.
+
 import { describeTraced } from '../../admission/verdict.ts';
 import type { Violation } from '../../admission/violation.ts';
 import { type Address, locate } from '../../base/origin.ts';

@@ -1,3 +1,5 @@
+// Explains where a pod comes from, its defaults and its validation.
+
 import { INVALID, type Stages } from '../../admission/chain.ts';
 import { describeChanges } from '../../admission/filled.ts';
 import { addressOf } from '../../cluster/definitions.ts';

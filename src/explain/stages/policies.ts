@@ -1,3 +1,5 @@
+// Explains which PSP or SCC was tried, and why it may be used.
+
 import { decisionOf, type Stages } from '../../admission/chain.ts';
 import type { AdmissionContext } from '../../admission/context.ts';
 import { describeChanges } from '../../admission/filled.ts';

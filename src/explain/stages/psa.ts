@@ -1,3 +1,5 @@
+// Explains the PSA level and its checks.
+
 import { SEVERITIES } from '../../admission/psa/admit.ts';
 import { MODES } from '../../cluster/levels.ts';
 import type { PodReview } from '../../findings/review.ts';

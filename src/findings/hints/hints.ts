@@ -1,3 +1,5 @@
+// Gathers the hints on a workload and on a chart's values.
+
 import { pinned } from '../../base/origin.ts';
 import { containersOf, effective } from '../../kube/pod.ts';
 import type { RenderedUnit } from '../../sources/rendered-unit.ts';

@@ -1,3 +1,5 @@
+// Finds security fields that stand where the API ignores them.
+
 import { uniqueBy } from '../../base/collections.ts';
 import { at, formatPath, isObject, type Json, listAt, type Path } from '../../base/json.ts';
 import { nearest } from '../../base/words.ts';

@@ -1,3 +1,5 @@
+// Finds PSA labels that are misspelt.
+
 import { objectAt } from '../../base/json.ts';
 import { nearest } from '../../base/words.ts';
 import { PSA_KEYS, PSA_PREFIX } from '../../cluster/levels.ts';

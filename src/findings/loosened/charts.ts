@@ -1,3 +1,5 @@
+// Decides whether an edit of `charts` hides a refusal.
+
 import { isDeepStrictEqual } from 'node:util';
 import { unique } from '../../base/collections.ts';
 import { counted } from '../../base/words.ts';

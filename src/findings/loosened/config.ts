@@ -1,3 +1,5 @@
+// Decides which edits of the configuration relax the gate.
+
 import { isDeepStrictEqual } from 'node:util';
 import { unique, uniqueBy } from '../../base/collections.ts';
 import type { Path } from '../../base/json.ts';

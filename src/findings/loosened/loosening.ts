@@ -1,3 +1,5 @@
+// One thing that a change lets in.
+
 import type { Address } from '../../base/origin.ts';
 
 /** One way in which a change lets more in than the base did. */

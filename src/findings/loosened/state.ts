@@ -1,3 +1,5 @@
+// Decides which labels, policies and grants let in more than at the base.
+
 import { describeSubject, POLICY_NAMES } from '../../admission/policies.ts';
 import { namespacePolicy } from '../../admission/psa/policy.ts';
 import { groupBy, uniqueBy } from '../../base/collections.ts';

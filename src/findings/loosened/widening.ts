@@ -1,3 +1,5 @@
+// Decides which fields of a PSP or SCC allow more than they did.
+
 import type { Path } from '../../base/json.ts';
 import type { Constraints, IdRule, Range } from '../../cluster/constraints.ts';
 import { type Psp, profileRulePath } from '../../cluster/psp.ts';

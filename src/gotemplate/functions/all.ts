@@ -1,3 +1,5 @@
+// Gathers the functions that templates can call, and adds Helm's own.
+
 import { YamlError } from '../../yaml/parse.ts';
 import { jsonPieces, yamlPieces } from '../encode.ts';
 import { piecesOf, textOf } from '../print.ts';

@@ -1,3 +1,5 @@
+// What a template function is, and the ways to make one.
+
 import { spendOnText } from '../budget.ts';
 import { textOf } from '../print.ts';
 import type { Piece } from '../rope.ts';

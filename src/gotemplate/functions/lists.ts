@@ -1,3 +1,5 @@
+// Sprig's functions on lists.
+
 import { compareText, uniqueBy } from '../../base/collections.ts';
 import { piecesOf, textOf } from '../print.ts';
 import { Dict, fromPieces, isTruthy, itemsOf, NIL, toJson, type Value } from '../value.ts';

@@ -1,3 +1,5 @@
+// Conditions, comparisons and defaults.
+
 import { spend } from '../budget.ts';
 import { causedBy, causesOf, computed, Dict, isTruthy, NIL, toJson, type Value } from '../value.ts';
 import { deriving, type Functions, numberOf, type TemplateFunction } from './call.ts';

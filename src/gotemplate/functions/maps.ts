@@ -1,3 +1,5 @@
+// Sprig's functions on maps.
+
 import { spend } from '../budget.ts';
 import { piecesOf, textOf } from '../print.ts';
 import { enclosing } from '../tag.ts';

@@ -1,3 +1,5 @@
+// Sprig's arithmetic and conversions.
+
 import { spend } from '../budget.ts';
 import { computed, NIL, type Value } from '../value.ts';
 import { deriving, type Functions, integerOf, numberOf, type TemplateFunction } from './call.ts';

@@ -1,3 +1,5 @@
+// Sprig's regular expressions, under a time limit.
+
 import { type Context, createContext, Script } from 'node:vm';
 import { lazy, remember } from '../../base/collections.ts';
 import { escapeRegExp } from '../../base/words.ts';

@@ -1,3 +1,5 @@
+// Sprig's functions on text.
+
 import { posix } from 'node:path';
 import { spend, spendOnText } from '../budget.ts';
 import { filler, indented, piecesOf, quoted, separated, textOf } from '../print.ts';

@@ -1,3 +1,5 @@
+// Sprig's functions on versions.
+
 import { spend } from '../budget.ts';
 import { textOf } from '../print.ts';
 import { computed, Dict, NIL, type Value } from '../value.ts';

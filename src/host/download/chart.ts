@@ -1,3 +1,5 @@
+// Downloads a chart from a repository or a registry.
+
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../../base/errors.ts';

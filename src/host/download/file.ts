@@ -1,3 +1,5 @@
+// Downloads one file, within the limits.
+
 import { InputError, messageOf } from '../../base/errors.ts';
 import { LIMITS, mebibytes } from '../../base/limits.ts';
 import type { Access } from './access.ts';

@@ -1,3 +1,5 @@
+// Downloads one commit of a git repository.
+
 import { InputError } from '../../base/errors.ts';
 import { LIMITS } from '../../base/limits.ts';
 import { newestIn } from '../../gotemplate/functions/constraints.ts';

@@ -1,3 +1,5 @@
+// Decides which hosts may be reached without https.
+
 import { connect } from 'node:tls';
 import { InputError } from '../../base/errors.ts';
 import { parseRemote, type Remote } from '../../base/url.ts';

@@ -1,3 +1,5 @@
+// Builds the errors of API validation.
+
 import type { Path } from '../../base/json.ts';
 import { describeHolder, type Holder } from '../pod.ts';
 import type { FieldError } from '../shape.ts';

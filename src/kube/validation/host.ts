@@ -1,3 +1,5 @@
+// Validates what a pod asks of the host.
+
 import { containersOf, HOST_NAMESPACES, hostPortsOf, type Pod } from '../pod.ts';
 import type { FieldError } from '../shape.ts';
 import { specError } from './field-error.ts';

@@ -1,3 +1,5 @@
+// Validates fields against the pod's operating system.
+
 import { containersOf, type Holder, holdersOf, type Pod, podHolder } from '../pod.ts';
 import type { FieldError } from '../shape.ts';
 import { fieldOf } from '../written.ts';

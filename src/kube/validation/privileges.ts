@@ -1,3 +1,5 @@
+// Validates privileges and ids.
+
 import type { Path } from '../../base/json.ts';
 import { type ContainerRef, containersOf, type Holder, holdersOf, type Pod, podHolder } from '../pod.ts';
 import type { FieldError } from '../shape.ts';

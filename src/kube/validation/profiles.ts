@@ -1,3 +1,5 @@
+// Validates seccomp and AppArmor profiles.
+
 import { containersOf, effective, type Holder, holdersOf, type Pod, type Profile } from '../pod.ts';
 import {
   APPARMOR_PREFIX,

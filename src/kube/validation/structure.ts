@@ -1,3 +1,5 @@
+// Validates a pod's containers and volumes as such.
+
 import { containersOf, type Pod, sourcesOf } from '../pod.ts';
 import type { FieldError } from '../shape.ts';
 import { specError } from './field-error.ts';

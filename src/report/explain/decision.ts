@@ -1,3 +1,5 @@
+// Writes the explanation of a workload's verdict.
+
 import type { Place } from '../../base/origin.ts';
 import { listed } from '../../base/words.ts';
 import { plain, type Style } from '../text/style.ts';

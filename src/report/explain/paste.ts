@@ -1,3 +1,5 @@
+// Writes the explanation of a pasted message.
+
 import { groupBy, unique } from '../../base/collections.ts';
 import type { Place } from '../../base/origin.ts';
 import { counted, listed } from '../../base/words.ts';

@@ -1,3 +1,5 @@
+// Writes the explanation of a rule.
+
 import type { Rule } from '../../admission/rule.ts';
 import { shortened } from '../../base/words.ts';
 import { type Style, table } from '../text/style.ts';

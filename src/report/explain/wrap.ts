@@ -1,3 +1,5 @@
+// Wraps text for a terminal.
+
 import { plain } from '../text/style.ts';
 
 export const WIDTH = 110;

@@ -1,3 +1,5 @@
+// Keeps repository text from acting as Markdown or HTML.
+
 import { listed, shortened } from '../../base/words.ts';
 
 // Names, paths and messages come from the scanned repository. They reach Markdown through this file only.

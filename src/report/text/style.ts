@@ -1,3 +1,5 @@
+// Colours and aligns text, and keeps repository text from acting on a terminal.
+
 import picocolors from 'picocolors';
 
 export type Style = ReturnType<typeof picocolors.createColors>;

@@ -1,3 +1,5 @@
+// Turns an ApplicationSet into its Applications.
+
 import { uniqueBy } from '../../base/collections.ts';
 import { blamed, blamedLater } from '../../base/errors.ts';
 import { at, type Json, listAt, mergeDeep, objectAt, type Path, stringAt, stringsAt } from '../../base/json.ts';

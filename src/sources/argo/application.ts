@@ -1,3 +1,5 @@
+// Turns an Application into a unit.
+
 import { InputError } from '../../base/errors.ts';
 import { at, isObject, listAt, stringAt, stringsAt } from '../../base/json.ts';
 import { routed, within } from '../../base/origin.ts';

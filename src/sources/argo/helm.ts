@@ -1,3 +1,5 @@
+// Renders an Application's Helm source.
+
 import { compareText } from '../../base/collections.ts';
 import { blamed, blamedLater, InputError } from '../../base/errors.ts';
 import { at, isObject, type JsonObject, listAt, type Path, stringAt, stringsAt } from '../../base/json.ts';

@@ -1,3 +1,5 @@
+// Registers Argo CD's kinds.
+
 import type { Source } from '../source.ts';
 
 export const argoSource: Source = {

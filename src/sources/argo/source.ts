@@ -1,3 +1,5 @@
+// Decides which tool renders an Application's source.
+
 import { InputError } from '../../base/errors.ts';
 import { at, isObject, type Json, objectAt, stringAt, stringsAt } from '../../base/json.ts';
 import type { Trace } from '../../base/origin.ts';

@@ -1,3 +1,5 @@
+// Reads a ConfigMap's or Secret's data.
+
 import { objectAt } from '../../base/json.ts';
 import { type Address, locate, pinned } from '../../base/origin.ts';
 import { isEncrypted } from '../gitops/unknown-values.ts';

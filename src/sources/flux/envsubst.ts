@@ -1,3 +1,5 @@
+// Substitutes variables as Flux does.
+
 import { InputError } from '../../base/errors.ts';
 import { escapeRegExp } from '../../base/words.ts';
 

@@ -1,3 +1,5 @@
+// Turns a HelmRelease into a unit.
+
 import { InputError } from '../../base/errors.ts';
 import { at, type Json, LIST_END, listAt, stringAt } from '../../base/json.ts';
 import type { Origin } from '../../base/origin.ts';

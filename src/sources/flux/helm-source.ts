@@ -1,3 +1,5 @@
+// Finds a HelmRelease's chart.
+
 import { InputError } from '../../base/errors.ts';
 import { at, listAt, type Path, stringAt } from '../../base/json.ts';
 import type { Trace } from '../../base/origin.ts';

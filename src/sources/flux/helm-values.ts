@@ -1,3 +1,5 @@
+// Gathers a HelmRelease's values, in Flux's order.
+
 import { blamed, InputError } from '../../base/errors.ts';
 import { at, isObject, type Json, type JsonObject, listAt, objectAt, type Path, stringAt } from '../../base/json.ts';
 import { locate, type Origin, rewriteAll, within } from '../../base/origin.ts';

@@ -1,3 +1,5 @@
+// Registers Flux's kinds.
+
 import { CONFIG_KINDS, kindsOf } from '../../kube/kinds.ts';
 import type { Tree } from '../../tree/tree.ts';
 import { mentionsIn } from '../mentions.ts';

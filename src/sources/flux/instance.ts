@@ -1,3 +1,5 @@
+// Turns a FluxInstance into what it deploys and syncs.
+
 import { InputError } from '../../base/errors.ts';
 import { at, type JsonObject, stringAt, stringsAt } from '../../base/json.ts';
 import { pinned } from '../../base/origin.ts';

@@ -1,3 +1,5 @@
+// Turns a Flux Kustomization into a unit.
+
 import { blamed, InputError } from '../../base/errors.ts';
 import { at, stringAt } from '../../base/json.ts';
 import type { Manifest } from '../../kube/manifest.ts';

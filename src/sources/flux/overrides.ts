@@ -1,3 +1,5 @@
+// Applies the patches and metadata that Flux objects add.
+
 import { at, type Json, listAt, mergeDeep, objectAt, type Path } from '../../base/json.ts';
 import { pinned, routed } from '../../base/origin.ts';
 import type { Manifest } from '../../kube/manifest.ts';

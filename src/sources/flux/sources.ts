@@ -1,3 +1,5 @@
+// Finds the object that a `sourceRef` names.
+
 import { type Json, listAt, stringAt } from '../../base/json.ts';
 import type { Catalog, Found } from '../unit.ts';
 

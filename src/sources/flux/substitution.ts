@@ -1,3 +1,5 @@
+// Applies a Kustomization's `postBuild` variables.
+
 import { unique } from '../../base/collections.ts';
 import { blamed, InputError } from '../../base/errors.ts';
 import { at, type Json, listAt, objectAt, type Path, stringAt } from '../../base/json.ts';

@@ -1,3 +1,5 @@
+// What the units of all releases share.
+
 import { InputError } from '../../base/errors.ts';
 import type { Path } from '../../base/json.ts';
 import type { Place, Trace } from '../../base/origin.ts';

@@ -1,3 +1,5 @@
+// Stands in for values that are encrypted or absent, and finds where they end up.
+
 import { InputError } from '../../base/errors.ts';
 import { at, formatPath, isObject, type Json, type JsonObject, objectAt, type Path } from '../../base/json.ts';
 import type { Manifest } from '../../kube/manifest.ts';

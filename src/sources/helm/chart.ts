@@ -1,3 +1,5 @@
+// Loads a chart from a folder or an archive.
+
 import { lazy, remember } from '../../base/collections.ts';
 import { blamed, InputError } from '../../base/errors.ts';
 import { at, isObject, type Json, listAt, stringAt, stringsAt } from '../../base/json.ts';

@@ -1,3 +1,5 @@
+// Completes a chart with its dependencies.
+
 import { InputError } from '../../base/errors.ts';
 import { at, type Json, type JsonObject, mergeDeep, objectAt } from '../../base/json.ts';
 import type { Trace } from '../../base/origin.ts';

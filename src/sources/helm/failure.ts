@@ -1,3 +1,5 @@
+// Words helm's error for the user.
+
 import { InputError } from '../../base/errors.ts';
 import { shortened } from '../../base/words.ts';
 import type { Release } from './release.ts';

@@ -1,3 +1,5 @@
+// Reads Helm's hook annotation.
+
 import { type Json, stringAt } from '../../base/json.ts';
 
 /** The Helm hooks that an object is marked for. */

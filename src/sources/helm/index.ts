@@ -1,3 +1,5 @@
+// Finds charts, and the files that belong to them.
+
 import { groupBy, lazy, remember } from '../../base/collections.ts';
 import { ancestorsOf, folderOf, isDataFile, joinPath, nameOf } from '../../tree/paths.ts';
 import { peekText, type Tree } from '../../tree/tree.ts';

@@ -1,3 +1,5 @@
+// A chart with all that decides its render.
+
 import { at, type Json, stringsAt } from '../../base/json.ts';
 import type { Capabilities } from '../unit.ts';
 import { type Chart, textOf } from './chart.ts';

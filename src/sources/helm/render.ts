@@ -1,3 +1,5 @@
+// Renders a release with the real helm.
+
 import { tolerant } from '../../base/errors.ts';
 import type { Json } from '../../base/json.ts';
 import type { Origin } from '../../base/origin.ts';

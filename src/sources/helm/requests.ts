@@ -1,3 +1,5 @@
+// Decides in which ways each chart of the repository is rendered.
+
 import { groupBy } from '../../base/collections.ts';
 import { asUsage, blamed } from '../../base/errors.ts';
 import { assign, objectAt } from '../../base/json.ts';

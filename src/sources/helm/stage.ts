@@ -1,3 +1,5 @@
+// Builds the files and arguments that helm is run with.
+
 import { at, isObject, type Json, listAt, objectAt } from '../../base/json.ts';
 import type { RenderJob } from '../../host/renderer.ts';
 import { Blob } from '../../tree/blob.ts';

@@ -1,3 +1,5 @@
+// Finds the file behind a template's name.
+
 import { isInRange } from '../../gotemplate/functions/versions.ts';
 import type { Chart, Dependency } from './chart.ts';
 

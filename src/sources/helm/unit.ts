@@ -1,3 +1,5 @@
+// Turns a chart of the repository into a unit.
+
 import { lazy } from '../../base/collections.ts';
 import { stringAt } from '../../base/json.ts';
 import type { Place } from '../../base/origin.ts';

@@ -1,3 +1,5 @@
+// Reads and merges the values that a user gives.
+
 import { InputError } from '../../base/errors.ts';
 import { assign, at, isObject, type Json, type JsonObject, mergeDeep, type Path } from '../../base/json.ts';
 import type { Origin, Place } from '../../base/origin.ts';

@@ -1,3 +1,5 @@
+// Gathers all that a kustomization reaches.
+
 import { remember } from '../../base/collections.ts';
 import { blamed, blamedLater, InputError } from '../../base/errors.ts';
 import { assign, listAt, objectAt, stringAt } from '../../base/json.ts';

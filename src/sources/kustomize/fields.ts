@@ -1,3 +1,5 @@
+// Knows which fields of a kustomization name files.
+
 import { remember } from '../../base/collections.ts';
 import { at, isObject, type Json, type JsonObject, listAt, type Path, put, stringAt } from '../../base/json.ts';
 import { joinPath } from '../../tree/paths.ts';

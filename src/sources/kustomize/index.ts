@@ -1,3 +1,5 @@
+// Finds the kustomizations that stand alone.
+
 import type { Settings } from '../../config/settings.ts';
 import { folderOf, nameOf } from '../../tree/paths.ts';
 import { peekText, type Tree } from '../../tree/tree.ts';

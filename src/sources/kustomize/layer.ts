@@ -1,3 +1,5 @@
+// One kustomization, with what its deployer adds to it.
+
 import { remember } from '../../base/collections.ts';
 import { InputError } from '../../base/errors.ts';
 import { at, isObject, type Json, type JsonObject, listAt, mergeDeep, objectAt, type Path } from '../../base/json.ts';

@@ -1,3 +1,5 @@
+// Writes a fix as a patch of an overlay.
+
 import { assign, at, type Json, type JsonObject, LIST_END, nest, type Path, stringAt } from '../../base/json.ts';
 import type { Address, Change, Plan } from '../../base/origin.ts';
 

@@ -1,3 +1,5 @@
+// Decides whether a build can be left out.
+
 import { at, listAt } from '../../base/json.ts';
 import type { KindRole } from '../../kube/kinds.ts';
 import type { Manifest } from '../../kube/manifest.ts';

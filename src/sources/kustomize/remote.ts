@@ -1,3 +1,5 @@
+// Reads the URL of a remote base.
+
 import type { GitReference } from '../../host/download/access.ts';
 
 export function isRemote(target: string): boolean {

@@ -1,3 +1,5 @@
+// Builds with the real kustomize.
+
 import { InputError } from '../../base/errors.ts';
 import type { Json } from '../../base/json.ts';
 import type { Address, Origin } from '../../base/origin.ts';

@@ -1,3 +1,5 @@
+// Turns a kustomization into a unit.
+
 import { InputError } from '../../base/errors.ts';
 import { folderOf } from '../../tree/paths.ts';
 import { defineUnit } from '../session.ts';

@@ -1,3 +1,5 @@
+// Drops documents from a stream.
+
 import type { Json } from '../../base/json.ts';
 import { Blob } from '../../tree/blob.ts';
 import { parseDocument } from '../../yaml/parse.ts';

@@ -1,3 +1,5 @@
+// Turns standard input and generators' output into units.
+
 import { resolve } from 'node:path';
 import { lazy } from '../../base/collections.ts';
 import { InputError } from '../../base/errors.ts';

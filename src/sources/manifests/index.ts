@@ -1,3 +1,5 @@
+// Takes the files that no other source does.
+
 import { tolerant } from '../../base/errors.ts';
 import { ancestorsOf, folderOf, isDataFile } from '../../tree/paths.ts';
 import { isKustomization } from '../kustomize/index.ts';

@@ -1,3 +1,5 @@
+// Parses the documents that matter.
+
 import { remember } from '../../base/collections.ts';
 import { InputError } from '../../base/errors.ts';
 import { at, isObject, type Json, listAt, stringAt } from '../../base/json.ts';

@@ -1,3 +1,5 @@
+// Turns a plain file into a unit.
+
 import { InputError } from '../../base/errors.ts';
 import { at, listAt } from '../../base/json.ts';
 import type { Place } from '../../base/origin.ts';

@@ -1,3 +1,5 @@
+// Lets a release find the objects that it refers to.
+
 import { groupBy, remember, uniqueBy } from '../../base/collections.ts';
 import type { Json } from '../../base/json.ts';
 import { mayShareCluster } from '../../cluster/sites.ts';

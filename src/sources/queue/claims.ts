@@ -1,3 +1,5 @@
+// Decides which units stand alone.
+
 import { groupBy, uniqueBy } from '../../base/collections.ts';
 import { type QueueNode, withDescendants } from './node.ts';
 

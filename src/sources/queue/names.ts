@@ -1,3 +1,5 @@
+// Gives each unit an id of its own.
+
 import { groupBy } from '../../base/collections.ts';
 import type { QueueNode } from './node.ts';
 

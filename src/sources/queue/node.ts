@@ -1,3 +1,5 @@
+// A unit while it is in the queue.
+
 import type { Json } from '../../base/json.ts';
 import { HUB } from '../../cluster/sites.ts';
 import type { RenderOutput, Unit } from '../unit.ts';

@@ -1,3 +1,5 @@
+// Refuses AppArmor profiles other than the runtime's and the node's own.
+
 import { plural } from '../../../base/words.ts';
 import { describeHolder, holdersOf, type Pod } from '../../../kube/pod.ts';
 import { APPARMOR_PREFIX, annotationPath } from '../../../kube/profiles.ts';

@@ -1,3 +1,5 @@
+// Refuses added capabilities and, under restricted, containers that do not drop all.
+
 import { containersOf, type Pod } from '../../../kube/pod.ts';
 import { inContainer, restrictedExample } from '../../examples.ts';
 import { removing, setting } from '../../violation.ts';

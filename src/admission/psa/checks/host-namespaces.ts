@@ -1,3 +1,5 @@
+// Refuses hostNetwork, hostPID and hostIPC.
+
 import { HOST_NAMESPACES } from '../../../kube/pod.ts';
 import { podSpec } from '../../examples.ts';
 import { setting } from '../../violation.ts';

@@ -1,3 +1,5 @@
+// Refuses host ports.
+
 import { plural } from '../../../base/words.ts';
 import { containersOf, hostPortsOf } from '../../../kube/pod.ts';
 import { podSpec } from '../../examples.ts';

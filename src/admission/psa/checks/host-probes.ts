@@ -1,3 +1,5 @@
+// Refuses probes and hooks that name a host.
+
 import { plural } from '../../../base/words.ts';
 import { containersOf } from '../../../kube/pod.ts';
 import { fieldOf } from '../../../kube/written.ts';

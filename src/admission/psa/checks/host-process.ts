@@ -1,3 +1,5 @@
+// Refuses Windows host processes.
+
 import { describeHolder, holdersOf } from '../../../kube/pod.ts';
 import { podSpec } from '../../examples.ts';
 import { removing } from '../../violation.ts';

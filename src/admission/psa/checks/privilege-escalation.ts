@@ -1,3 +1,5 @@
+// Requires allowPrivilegeEscalation: false.
+
 import { containersOf } from '../../../kube/pod.ts';
 import { restrictedExample } from '../../examples.ts';
 import { setting } from '../../violation.ts';

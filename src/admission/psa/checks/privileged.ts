@@ -1,3 +1,5 @@
+// Refuses privileged containers.
+
 import { containersOf } from '../../../kube/pod.ts';
 import { inContainer } from '../../examples.ts';
 import { setting } from '../../violation.ts';

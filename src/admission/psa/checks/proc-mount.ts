@@ -1,3 +1,5 @@
+// Refuses an unmasked /proc.
+
 import { containersOf, type Pod } from '../../../kube/pod.ts';
 import { podSpec, restrictedExample } from '../../examples.ts';
 import { removing } from '../../violation.ts';

@@ -1,3 +1,5 @@
+// Requires runAsNonRoot: true.
+
 import { containersOf, describeHolder, effective, holdersOf, POD_CONTEXT, type Pod } from '../../../kube/pod.ts';
 import { restrictedExample } from '../../examples.ts';
 import { setting } from '../../violation.ts';

@@ -1,3 +1,5 @@
+// Refuses user 0.
+
 import { describeHolder, holdersOf } from '../../../kube/pod.ts';
 import { restrictedExample } from '../../examples.ts';
 import { NOBODY, setting } from '../../violation.ts';

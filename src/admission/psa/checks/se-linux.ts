@@ -1,3 +1,5 @@
+// Refuses SELinux users, roles and unusual types.
+
 import { plural } from '../../../base/words.ts';
 import { describeHolder, holdersOf } from '../../../kube/pod.ts';
 import { inPod } from '../../examples.ts';

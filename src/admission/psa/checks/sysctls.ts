@@ -1,3 +1,5 @@
+// Refuses sysctls that are not known to be safe.
+
 import { POD_CONTEXT } from '../../../kube/pod.ts';
 import { inPod } from '../../examples.ts';
 import { removing } from '../../violation.ts';

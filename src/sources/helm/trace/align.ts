@@ -1,3 +1,5 @@
+// Matches paths between helm's document and the engine's.
+
 import { isDeepStrictEqual } from 'node:util';
 import { at, isObject, type Json, type Path } from '../../../base/json.ts';
 import type { Change } from '../../../base/origin.ts';

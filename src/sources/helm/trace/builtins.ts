@@ -1,3 +1,5 @@
+// Builds what a template starts with: `.Chart`, `.Release`, `.Capabilities` and `.Files`.
+
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import { isObject, type Json, objectAt } from '../../../base/json.ts';

@@ -1,3 +1,5 @@
+// Applies changes to a JSON value.
+
 import { groupBy } from '../../../base/collections.ts';
 import { at, isObject, type Json, type JsonObject, type Path, put, startsWith } from '../../../base/json.ts';
 import type { Change } from '../../../base/origin.ts';

@@ -1,3 +1,5 @@
+// One of helm's documents as the engine prints it.
+
 import { at, type Json, type Path } from '../../../base/json.ts';
 import type { Change } from '../../../base/origin.ts';
 import type { Printed } from '../../../gotemplate/printed.ts';

@@ -1,3 +1,5 @@
+// Runs a release's templates in the engine.
+
 import { isDeepStrictEqual } from 'node:util';
 import { lazy, remember } from '../../../base/collections.ts';
 import { at, type Json, type JsonObject, objectAt } from '../../../base/json.ts';

@@ -1,3 +1,5 @@
+// Finds the block of values that would supply a missing field.
+
 import { isDeepStrictEqual } from 'node:util';
 import { minBy } from '../../../base/collections.ts';
 import { at, isObject, type Json, type Path, startsWith } from '../../../base/json.ts';

@@ -1,3 +1,5 @@
+// Decides which values file a key came from.
+
 import { at, type Json, type Path, startsWith } from '../../../base/json.ts';
 import type { Origin } from '../../../base/origin.ts';
 import type { ValuesSource } from '../values.ts';

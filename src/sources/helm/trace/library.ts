@@ -1,3 +1,5 @@
+// Gathers the templates of a chart and its subcharts.
+
 import { posix } from 'node:path';
 import { compareText, lazy, remember } from '../../../base/collections.ts';
 import { stringAt } from '../../../base/json.ts';

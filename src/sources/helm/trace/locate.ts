@@ -1,3 +1,5 @@
+// Decides the line of a field that helm printed.
+
 import { at, formatPath, type Json, type Path, startsWith } from '../../../base/json.ts';
 import type { Trace } from '../../../base/origin.ts';
 import type { Printed } from '../../../gotemplate/printed.ts';

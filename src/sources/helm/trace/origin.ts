@@ -1,3 +1,5 @@
+// The origin of one document that helm printed.
+
 import { remember } from '../../../base/collections.ts';
 import { type Json, type Path, stringAt } from '../../../base/json.ts';
 import type { Change, Origin, Plan, Trace } from '../../../base/origin.ts';

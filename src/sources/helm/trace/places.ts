@@ -1,3 +1,5 @@
+// Turns values keys and template positions into lines.
+
 import { uniqueBy } from '../../../base/collections.ts';
 import { at, formatPath, type Path } from '../../../base/json.ts';
 import { type Note, noteAt, type Trace } from '../../../base/origin.ts';

@@ -1,3 +1,5 @@
+// Keeps a name steady that a template makes at random.
+
 import { groupBy, remember, unique } from '../../../base/collections.ts';
 import { assign, at, type Json, type JsonObject, listAt, objectAt, type Path, stringAt } from '../../../base/json.ts';
 import { STAND_IN, UNSTEADY_CALL } from '../../../gotemplate/stand-ins.ts';

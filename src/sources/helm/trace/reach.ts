@@ -1,3 +1,5 @@
+// Works out which values a chart's templates can read at all.
+
 import { unique } from '../../../base/collections.ts';
 import { Exhausted, spend } from '../../../gotemplate/budget.ts';
 import { parseTemplate } from '../../../gotemplate/parse.ts';

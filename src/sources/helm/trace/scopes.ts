@@ -1,3 +1,5 @@
+// Merges values across a chart and its subcharts, as helm does.
+
 import {
   at,
   isObject,

@@ -1,3 +1,5 @@
+// Finds the values that switch a field on or off.
+
 import { unique } from '../../../base/collections.ts';
 import { at, isObject, type Json, type Path } from '../../../base/json.ts';
 import type { Change } from '../../../base/origin.ts';

@@ -1,3 +1,5 @@
+// Edits a template where no value reaches a field.
+
 import { groupBy, uniqueBy } from '../../../base/collections.ts';
 import { at, type Json, type Path } from '../../../base/json.ts';
 import type { Change, LineEdit } from '../../../base/origin.ts';

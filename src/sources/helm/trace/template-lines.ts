@@ -1,3 +1,5 @@
+// Reads the lines of a template that write one entry.
+
 import { at, type Path } from '../../../base/json.ts';
 import type { Place } from '../../../base/origin.ts';
 import { namesIn, type Printed } from '../../../gotemplate/printed.ts';

@@ -1,3 +1,5 @@
+// Ties helm's output for one release to its sources.
+
 import { lazy } from '../../../base/collections.ts';
 import type { Json } from '../../../base/json.ts';
 import type { Origin } from '../../../base/origin.ts';

@@ -1,3 +1,5 @@
+// Finds security settings in values that no template reads.
+
 import { isDeepStrictEqual } from 'node:util';
 import { distance } from 'fastest-levenshtein';
 import { minBy } from '../../../base/collections.ts';

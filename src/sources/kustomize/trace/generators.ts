@@ -1,3 +1,5 @@
+// Replays ConfigMap and Secret generators.
+
 import { at, type Json, listAt, stringAt, stringsAt } from '../../../base/json.ts';
 import { type Address, type Origin, pinned } from '../../../base/origin.ts';
 import { nameOf } from '../../../tree/paths.ts';

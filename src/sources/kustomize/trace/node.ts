@@ -1,3 +1,5 @@
+// A value whose parts remember who wrote them.
+
 import { isObject, type Json, type Path, type Scalar } from '../../../base/json.ts';
 import type { Address } from '../../../base/origin.ts';
 

@@ -1,3 +1,5 @@
+// Replays strategic merge and JSON patches.
+
 import { at, isObject, type Json, listAt, stringAt } from '../../../base/json.ts';
 import type { Address } from '../../../base/origin.ts';
 import { below, childOf, copyOf, MERGE_KEYS, type Node, nodeAt, removeKey, replacing, textAt, toNode } from './node.ts';

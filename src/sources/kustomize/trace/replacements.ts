@@ -1,3 +1,5 @@
+// Replays replacements.
+
 import { at, type Json, listAt, stringAt, stringsAt } from '../../../base/json.ts';
 import type { Address } from '../../../base/origin.ts';
 import { below, childOf, copyOf, type Node, replacing, textAt, toNode } from './node.ts';

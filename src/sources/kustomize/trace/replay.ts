@@ -1,3 +1,5 @@
+// Replays a kustomization's layers in kustomize's order.
+
 import { at, type Json, listAt, objectAt, type Path, stringAt } from '../../../base/json.ts';
 import type { Address } from '../../../base/origin.ts';
 import { BUILT_IN_WORKLOADS } from '../../../workloads/templates.ts';

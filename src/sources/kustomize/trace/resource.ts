@@ -1,3 +1,5 @@
+// One object during a replay, and what selects it.
+
 import { type Json, stringAt } from '../../../base/json.ts';
 import { groupOf, type Manifest } from '../../../kube/manifest.ts';
 import { parseSelector, selects } from '../../../kube/selector.ts';

@@ -1,3 +1,5 @@
+// Ties kustomize's output to the replay.
+
 import { groupBy, lazy, minBy, unique } from '../../../base/collections.ts';
 import { tolerant } from '../../../base/errors.ts';
 import { at, isObject, type Json, type Path, startsWith, stringAt } from '../../../base/json.ts';
