@@ -1,12 +1,12 @@
 // Runs podgate beside trivy and the plain renderers, in CPU time with child processes included.
-//   node scripts/benchmark.mjs [--runs N] [--cli FILE] [--no-trivy] [one | manifests | pull-request | scale | FOLDER]...
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+//   node scripts/benchmark.mjs [--runs N] [--cli FILE] [--no-trivy] [one | manifests | pull-request | growth | scale | FOLDER[:PATH]]...
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { cpuOnce, medians, peakMebibytes, REPORT_MEMORY } from './benchmark/measure.mjs';
-import { commitFiles, fleet, manifests, units } from './benchmark/repositories.mjs';
+import { commitFiles, fleet, manifests, SHAPES, units } from './benchmark/repositories.mjs';
 import { findOnPath } from './tools/path.mjs';
 
 const options = { runs: { type: 'string', default: '3' }, cli: { type: 'string' }, 'no-trivy': { type: 'boolean' } };
@@ -25,11 +25,11 @@ function show(label, { seconds }, remark = '') {
 const times = (slow, fast) => (slow.seconds / fast.seconds).toFixed(slow.seconds > 10 * fast.seconds ? 0 : 2);
 
 /** Each run has an empty cache unless `cache` names one. It must end in a report, or its time means nothing. */
-function podgate(root, flags, { cache, node = [] } = {}) {
+function podgate(root, flags, { cache, node = [], env = [] } = {}) {
   return () => {
     const output = join(fresh(), 'report.json');
     const own = ['scan', '--format=json', `--output=${output}`, `--cache-dir=${cache ?? fresh()}`, ...flags];
-    const result = cpuOnce(root, [process.execPath, ...node, cli, ...own]);
+    const result = cpuOnce(root, [...env, process.execPath, ...node, cli, ...own]);
     return { ...result, report: JSON.parse(readFileSync(output, 'utf8')) };
   };
 }
@@ -45,21 +45,44 @@ function trivy(root) {
 
 function generated(count) {
   const root = commitFiles(fresh(), manifests(count));
-  const [full, lean, theirs] = medians(runs, [podgate(root, []), podgate(root, ['--no-fixes']), trivy(root)]);
-  show('podgate', full, `${full.report.summary.refused} refused, with fixes`);
-  show('podgate --no-fixes', lean);
-  if (theirs) show('trivy', theirs, `${times(theirs, full)} times podgate's; ${times(theirs, lean)} without fixes`);
+  const [full, lean, first, theirs] = medians(runs, [
+    podgate(root, []),
+    podgate(root, ['--no-fixes']),
+    podgate(root, [], { env: ['env', 'NODE_DISABLE_COMPILE_CACHE=1'] }),
+    trivy(root),
+  ]);
+  const lead = (ours) => (theirs ? `${times(theirs, ours)} times faster than trivy` : '');
+  show(`podgate, ${full.report.summary.refused} refused, with fixes`, full, lead(full));
+  show('the same with --no-fixes', lean, lead(lean));
+  show('with fixes, on its first run', first, lead(first));
+  if (theirs) show('trivy', theirs);
 }
 
 function pullRequest() {
   const root = commitFiles(commitFiles(fresh(), units(1000)), [['charts/c7/values.yaml', 'hostPID: true\n']]);
-  const cache = fresh();
   const full = podgate(root, ['--no-fixes'])();
-  const cold = podgate(root, ['--base=HEAD~1'], { cache })();
-  const [warm] = medians(runs, [podgate(root, ['--base=HEAD~1'], { cache })]);
-  show('full scan, no fixes, empty cache', full, `${full.report.summary.units} units`);
-  show('pull request, empty cache', cold, `${times(cold, full)} times the full scan`);
-  show('pull request, warm cache', warm, `${times(full, warm)} times faster; ${warm.report.summary.errors} new error`);
+  const [changed] = medians(runs, [podgate(root, ['--base=HEAD~1', '--changed-only'])]);
+  show('full scan, no fixes', full, `${full.report.summary.units} units`);
+  show(
+    '--changed-only, with fixes',
+    changed,
+    `${times(full, changed)} times faster; ${changed.report.summary.errors} new error`,
+  );
+}
+
+function growth() {
+  for (const [name, filesOf] of Object.entries(SHAPES)) {
+    const [usual, large] = (name === 'waivers' ? [3000, 30_000] : [100, 1000]).map((count) => {
+      const root = commitFiles(fresh(), filesOf(count));
+      return { count, ...podgate(root, [])(), lean: podgate(root, ['--no-fixes'])() };
+    });
+    show(`${usual.count} ${name}`, usual, `${times(usual, usual.lean)} times --no-fixes`);
+    show(
+      `${large.count} ${name}`,
+      large,
+      `${times(large, large.lean)} times --no-fixes; ${times(large, usual)} times the tenth`,
+    );
+  }
 }
 
 function scale() {
@@ -87,29 +110,45 @@ function folder(root) {
     ([command, folders]) =>
     () =>
       cpuOnce(root, ['bash', '-c', `for f; do ${command} "$f"; done 2>/dev/null`, 'loop', ...folders]);
-  const [lean, strict, theirs, ...plain] = medians(runs, [
+  const config = join(fresh(), 'podgate.yaml');
+  writeFileSync(config, 'features: ignore\n');
+  const [lean, usual, full, theirs, ...plain] = medians(runs, [
     podgate(root, flags),
-    podgate(root, [...flags, '--level=restricted']),
+    podgate(root, [`--config=${config}`]),
+    podgate(root, []),
     trivy(root),
     ...renderers.map(loop),
   ]);
   show('podgate --no-variants --no-fixes', lean, `${report.summary.workloads} workloads`);
   for (const [index, [command, folders]] of renderers.entries())
     show(`${command}, ${folders.length} times`, plain[index], `podgate takes ${times(lean, plain[index])} times this`);
-  show('the same podgate at --level restricted', strict);
-  const cache = fresh();
-  const full = podgate(root, [], { cache })();
-  show('podgate, every feature on', full, `${full.report.summary.workloads} workloads`);
-  show('the same with a warm cache', ...medians(runs, [podgate(root, [], { cache })]));
-  if (theirs) show('trivy', theirs, `${times(theirs, lean)} times podgate's`);
+  show('podgate with features: ignore', usual, `${usual.report.summary.workloads} workloads`);
+  show('podgate', full);
+  if (theirs) show('trivy', theirs, `${times(theirs, usual)} times podgate's with features: ignore`);
 }
 
-const SCENARIOS = { one: () => generated(1), manifests: () => generated(300), 'pull-request': pullRequest, scale };
+function part(root, path) {
+  const [whole, own] = [[], [path]].map((paths) => podgate(root, paths)());
+  show('the whole repository', whole, `${whole.report.summary.units} units`);
+  show(path, own, `${own.report.summary.units} units; ${times(whole, own)} times faster`);
+}
+
+const SCENARIOS = {
+  one: () => generated(1),
+  manifests: () => generated(300),
+  'pull-request': pullRequest,
+  growth,
+  scale,
+};
 try {
+  // The second run of a command leaves V8's compiled code for the later ones.
+  const warmUp = podgate(commitFiles(fresh(), manifests(1)), []);
+  medians(2, [warmUp]);
   for (const name of positionals.length > 0 ? positionals : Object.keys(SCENARIOS)) {
     console.log(basename(resolve(name)));
     if (Object.hasOwn(SCENARIOS, name)) SCENARIOS[name]();
-    else folder(resolve(name));
+    else if (existsSync(name)) folder(resolve(name));
+    else part(...name.split(/:(?=[^:]*$)/));
   }
 } finally {
   rmSync(scratch, { recursive: true, force: true });

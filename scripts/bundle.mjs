@@ -1,6 +1,7 @@
 // Builds dist/: the CLI, the Action and the library, with their types and the bundled packages' notices.
 // `node scripts/bundle.mjs FOLDER` builds elsewhere; `--code-only` leaves out types and notices.
 import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -10,7 +11,7 @@ import { compiledSchemas } from './compiled-schemas.mjs';
 const root = dirname(dirname(fileURLToPath(import.meta.url)));
 const args = process.argv.slice(2);
 const outdir = resolve(args.find((arg) => !arg.startsWith('--')) ?? join(root, 'dist'));
-const entries = { cli: 'src/cli/main.ts', action: 'src/action/main.ts', index: 'src/index.ts' };
+const entries = { 'cli-main': 'src/cli/main.ts', action: 'src/action/main.ts', index: 'src/index.ts' };
 
 function noticeOf(folder) {
   const { name, version, license } = JSON.parse(readFileSync(join(root, folder, 'package.json'), 'utf8'));
@@ -68,6 +69,23 @@ function withQuickSpreads(code) {
   );
 }
 
+/** esbuild leaves patterns as they are, and one wide character doubles the size of the whole source in memory. */
+function asAscii(code) {
+  return code.replace(/[\u0080-\uffff]/g, (one) => `\\u${one.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
+/** esbuild loads every module of Node's at the start. Only downloads and archives need these, so they wait for their importer. */
+const lazyBuiltins = {
+  name: 'lazy-builtins',
+  setup(plugin) {
+    const namespace = 'lazy-builtin';
+    plugin.onResolve({ filter: /^(?:node:)?(?:tls|zlib|assert)$/ }, ({ path, kind }) =>
+      kind === 'import-statement' ? { path, namespace } : undefined,
+    );
+    plugin.onLoad({ filter: /./, namespace }, ({ path }) => ({ contents: `module.exports = require('${path}');` }));
+  },
+};
+
 rmSync(outdir, { recursive: true, force: true });
 // One file for each entry: calls between chunks would go through getters. What is imported lazily still runs lazily.
 const { metafile, outputFiles } = await build({
@@ -83,7 +101,7 @@ const { metafile, outputFiles } = await build({
   supported: { 'object-rest-spread': false },
   legalComments: 'none',
   metafile: true,
-  plugins: [compiledSchemas],
+  plugins: [compiledSchemas, lazyBuiltins],
   write: false,
 });
 // Node loads CommonJS a tenth of a small scan sooner.
@@ -98,8 +116,17 @@ mkdirSync(outdir, { recursive: true });
 writeFileSync(join(outdir, 'package.json'), '{ "type": "commonjs" }\n');
 for (const { path, text } of outputFiles) {
   const { code } = await transform(path.endsWith('action.js') ? text : withQuickSpreads(text), toCommonJs);
-  writeFileSync(path, code, { mode: text.startsWith('#!') ? 0o755 : 0o644 });
+  writeFileSync(path, asAscii(code));
 }
+const main = readFileSync(join(outdir, 'cli-main.js'));
+await build({
+  ...toCommonJs,
+  absWorkingDir: root,
+  entryPoints: { cli: 'src/cli/start.ts' },
+  outdir,
+  bundle: true,
+  define: { BUNDLE_HASH: JSON.stringify(createHash('sha256').update(main).digest('hex').slice(0, 16)) },
+});
 if (!args.includes('--code-only')) {
   writeNotices(Object.keys(metafile.inputs));
   writeTypes();

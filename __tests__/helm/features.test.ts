@@ -157,6 +157,7 @@ describe('no noise', () => {
       'useHostPID: false',
       deployment({ pod: '{{- if .Values.useHostPID }}\nhostPID: true\n{{- end }}' }),
     ],
+    ['the platform', 'openshift: false', deployment() + guarded('.Values.openshift')],
     [
       "the user's own containers",
       'init: []',

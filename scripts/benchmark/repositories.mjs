@@ -99,3 +99,43 @@ export function commitFiles(root, files) {
   git('commit', '-qm', 'generated');
   return root;
 }
+
+const refused = (index) => deployment(index, { namespace: 'shop', spec: FAULTS[1] });
+
+/** Shapes whose time once grew faster than their size. Each takes that size. */
+export const SHAPES = {
+  waivers: (count) => [
+    ['apps.yaml', range(count).map(refused).join('---\n')],
+    [
+      '.podgate.yaml',
+      `waivers:\n${range(count)
+        .map((index) => `  - { rule: psa/*, workload: Deployment/shop/app-${index}, reason: known }\n`)
+        .join('')}`,
+    ],
+  ],
+  'refused in one file': (count) => [['apps.yaml', range(count).map(refused).join('---\n')]],
+  'refused in one kustomization': (count) => [
+    [
+      'kustomization.yaml',
+      `resources:\n${range(count)
+        .map((index) => `  - app-${index}.yaml\n`)
+        .join('')}`,
+    ],
+    ...range(count).map((index) => [`app-${index}.yaml`, refused(index)]),
+  ],
+  'Flux Kustomizations, two to a path': (count) => range(count / 20).flatMap(sharedLevels),
+};
+
+/** Ten levels, each of which two Flux Kustomizations of the level above deploy. */
+function sharedLevels(chain) {
+  const release = (name, level) => `apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata: { name: ${name}-${chain}-${level}, namespace: flux-system }
+spec: { path: ./levels/${chain}/${level}, sourceRef: { kind: GitRepository, name: flux-system } }
+`;
+  const both = (level) => [release('a', level), release('b', level)].join('---\n');
+  return range(10).flatMap((level) => [
+    [level === 0 ? `clusters/one/${chain}.yaml` : `levels/${chain}/${level - 1}/next.yaml`, both(level)],
+    [`levels/${chain}/${level}/app.yaml`, deployment(chain * 10 + level, { spec: '' })],
+  ]);
+}

@@ -1,6 +1,5 @@
 // `podgate explain`.
 
-import { buffer } from 'node:stream/consumers';
 import { oneOf } from '../config/flags.ts';
 import { decode } from '../yaml/decode.ts';
 import type { Command } from './command.ts';
@@ -18,7 +17,7 @@ Exit 0: explained. 1: the text holds no such message. 2: bad usage, or no such r
 
 async function readPasted(): Promise<string> {
   if (process.stdin.isTTY) process.stderr.write('Paste the message, then press Ctrl-D on an empty line.\n');
-  const bytes = await buffer(process.stdin);
+  const bytes = Buffer.concat(await process.stdin.toArray());
   return decode(bytes).text;
 }
 

@@ -1,4 +1,5 @@
-#!/usr/bin/env node
+// Picks the command, and turns its result or error into an exit status.
+
 import manifest from '../../package.json' with { type: 'json' };
 import { InputError, messageOf, UsageError } from '../base/errors.ts';
 import { nearest } from '../base/words.ts';
@@ -7,7 +8,6 @@ import type { Command } from './command.ts';
 import { COMMANDS } from './commands.ts';
 import { Arguments, describeFlags } from './flags.ts';
 import { clearProgress, print } from './terminal.ts';
-import { tuneForOneScan } from './tuning.ts';
 
 const BAD_USAGE = 2;
 
@@ -78,8 +78,6 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   process.exitCode = fail(new UsageError(`cannot write to standard output: ${error.code ?? error.message}`));
 });
 process.stderr.on('error', () => undefined);
-
-tuneForOneScan();
 
 void main(process.argv.slice(2))
   .catch(fail)

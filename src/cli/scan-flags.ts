@@ -1,6 +1,5 @@
 // The flags that commands share, and the options that they come to.
 
-import { buffer } from 'node:stream/consumers';
 import { UsageError } from '../base/errors.ts';
 import { PROFILES } from '../cluster/profiles.ts';
 import type { ScanOptions } from '../config/options.ts';
@@ -59,7 +58,7 @@ export const BASE_FLAGS: Flags = {
 
 async function readStandardInput(): Promise<Buffer> {
   if (process.stdin.isTTY) throw new UsageError('"-" reads standard input, and nothing is piped in');
-  return buffer(process.stdin);
+  return Buffer.concat(await process.stdin.toArray());
 }
 
 export async function scanOptionsOf(args: Arguments, positionals = args.positionals): Promise<ScanOptions> {

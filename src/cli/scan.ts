@@ -4,7 +4,6 @@ import { oneOf } from '../config/flags.ts';
 import type { ScanOptions } from '../config/options.ts';
 import { EXIT_CODES } from '../report/groups.ts';
 import { jsonPieces } from '../report/json.ts';
-import { formatText } from '../report/text.ts';
 import { type ScanResult, scanResult } from '../scan/scan.ts';
 import type { Command } from './command.ts';
 import type { Arguments } from './flags.ts';
@@ -20,7 +19,7 @@ async function formatReport(
   color: boolean,
 ): Promise<string | Buffer> {
   if (format === 'json') return Buffer.concat(Array.from(jsonPieces(report), (piece) => Buffer.from(piece)));
-  if (format === 'text') return formatText(report, { color, readLine });
+  if (format === 'text') return (await import('../report/text.ts')).formatText(report, { color, readLine });
   if (format === 'markdown') return (await import('../report/markdown/index.ts')).formatMarkdown(report);
   const [{ formatSarif }, { RULES }] = await Promise.all([
     import('../report/sarif.ts'),

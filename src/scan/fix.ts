@@ -4,29 +4,20 @@ import { groupBy, unique } from '../base/collections.ts';
 import { messageOf } from '../base/errors.ts';
 import type { Settings } from '../config/settings.ts';
 import { NEVER_STARTS } from '../findings/kubelet.ts';
-import type { PendingFinding } from '../findings/pending.ts';
 import { WhatIf } from '../findings/what-if.ts';
 import { grantOffers } from '../fixes/grants.ts';
 import { adviceOffers, editOffers, type Offer } from '../fixes/offers.ts';
 import { isFutile, type PlanOptions, planEdits, type Refusal } from '../fixes/plan.ts';
 import type { KnownImages } from '../images/known.ts';
-import { isPlatformSwitch } from '../sources/helm/trace/switches.ts';
 import type { Tree } from '../tree/tree.ts';
 import { idOf } from '../workloads/pod-source.ts';
 import type { ClusterScan } from './admit.ts';
 import { type LocatedFindings, wantsFix } from './locate.ts';
 import { sandboxOf } from './sandbox.ts';
 
-/** A refusal that takes telling the chart that it is on another platform needs no edit. */
-function isOffPlatform({ switches = [] }: PendingFinding): boolean {
-  return (
-    switches.length > 0 && switches.every((keys) => keys.some((key) => isPlatformSwitch({ path: key.split('.') })))
-  );
-}
-
 /** The new errors of each refused pod; those of real units first, then those of charts' variants. */
 export function refusalsOf({ findings }: LocatedFindings): Refusal[] {
-  const errors = [...findings].filter((one) => wantsFix(one) && one[0].rule !== NEVER_STARTS && !isOffPlatform(one[0]));
+  const errors = [...findings].filter((one) => wantsFix(one) && one[0].rule !== NEVER_STARTS);
   return [...groupBy(errors, ([{ review }]) => review)]
     .flatMap(([review, own]): Refusal[] => {
       if (!review) return [];

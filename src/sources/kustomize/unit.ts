@@ -1,17 +1,20 @@
 // Turns a kustomization into a unit.
 
+import { lazy } from '../../base/collections.ts';
 import { InputError } from '../../base/errors.ts';
 import { folderOf } from '../../tree/paths.ts';
 import { defineUnit } from '../session.ts';
 import type { Unit } from '../unit.ts';
 import { readKustomization } from './layer.ts';
-import { inertObjects } from './relevance.ts';
-import { builtManifests, gather, runBuild } from './render.ts';
+
+// The tracer is much code to load, and many repositories have no kustomization.
+const buildModules = lazy(() => Promise.all([import('./relevance.ts'), import('./render.ts')]));
 
 export function kustomizationUnit(file: string, traits: Pick<Unit, 'configured' | 'namespace'> = {}): Unit {
   return defineUnit(
     { ...traits, id: folderOf(file), type: 'kustomization', place: () => ({ file, line: 1 }) },
     async (session) => {
+      const [{ inertObjects }, { builtManifests, gather, runBuild }] = await buildModules();
       const { reader, mayDefer } = session.context;
       const kustomization = readKustomization(session.repository, folderOf(file));
       if (!kustomization) throw new InputError(`${file} does not exist`);

@@ -4,8 +4,10 @@ import { isDeepStrictEqual } from 'node:util';
 import { remember } from '../../../base/collections.ts';
 import { at, type Path, startsWith } from '../../../base/json.ts';
 import type { Key } from '../../../gotemplate/tag.ts';
+import { isPlatformSwitch } from '../platform-switch.ts';
 import type { TemplateFile } from '../trace/library.ts';
 import { allScopes } from '../trace/scopes.ts';
+import { OPENSHIFT_API } from '../trace/switches.ts';
 import { type Assignment, combined, contradicts, idOfValues, switchesIn } from './assignments.ts';
 import type { Side } from './branches.ts';
 import { type ConditionSolver, keysAround, keysOf, type Way } from './conditions.ts';
@@ -21,7 +23,7 @@ export interface Goal {
   target?: { file: TemplateFile; side: Side };
   /** It may harden a pod, and so hide what another switch breaks. */
   goesAlone?: boolean;
-  /** It sets a security field by name, so whatever it breaks is asked for. It is only there to reach its side. */
+  /** Whatever it breaks is asked for. It is only there to reach its side. */
   isExpected?: boolean;
 }
 
@@ -116,10 +118,17 @@ export class Goals {
       kept,
       way.filter(({ path, value }) => at(defaults.values, ...path) !== value),
     );
-    const isExpected = assignments.some(setsSecurityField);
+    const isExpected = assignments.some((one) => setsSecurityField(one) || this.isOffPlatform(one));
     return assignments.length > 0 && assignments.length <= MOST_SWITCHES
       ? [{ assignments, needs, isExpected, ...more }]
       : [];
+  }
+
+  private isOffPlatform(one: Assignment): boolean {
+    return (
+      isPlatformSwitch(one) &&
+      Boolean(one.value) !== this.trials.release.capabilities.apiVersions.includes(OPENSHIFT_API)
+    );
   }
 
   /** Another maintainer's chart is searched only through the keys that this one's values.yaml offers. */

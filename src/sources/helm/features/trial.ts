@@ -56,7 +56,7 @@ export class Trials {
   private readonly tried = new Map<string, Trial>();
 
   constructor(
-    private readonly release: Release,
+    readonly release: Release,
     workloadKinds: string,
   ) {
     this.top = scopeOf(release.chart);

@@ -3,11 +3,12 @@
 import { unique, uniqueBy } from '../../../base/collections.ts';
 import { at } from '../../../base/json.ts';
 import { type Change, joinPlans, type Plan, WAYS, wayOf, worstWay } from '../../../base/origin.ts';
+import { isPlatformSwitch } from '../platform-switch.ts';
 import { existingPart } from './align.ts';
 import type { EvaluatedDocument } from './evaluated.ts';
 import type { ValuesLayer } from './layers.ts';
 import { sideEffectsOf } from './side-effects.ts';
-import { isPlatformSwitch, removesAssignedIds } from './switches.ts';
+import { removesAssignedIds } from './switches.ts';
 import { inTemplates, literals } from './template-plans.ts';
 import { targetsOf, unitOf, ValuesWriter } from './value-edits.ts';
 import { ValueSearch, type ValuesTrial } from './value-search.ts';

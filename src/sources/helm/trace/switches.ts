@@ -6,6 +6,7 @@ import type { Change } from '../../../base/origin.ts';
 import { namesIn } from '../../../gotemplate/printed.ts';
 import type { Node } from '../../../gotemplate/syntax.ts';
 import { type Key, switchesOf } from '../../../gotemplate/tag.ts';
+import { isPlatformSwitch } from '../platform-switch.ts';
 import { existingPart, itemDepth } from './align.ts';
 import { type EvaluatedDocument, valueAt } from './evaluated.ts';
 import { isNamedAfter, SWITCH_NAMES } from './feeds.ts';
@@ -30,11 +31,6 @@ export function removesAssignedIds(evaluated: EvaluatedDocument, changes: readon
       `${path.findLast((name) => typeof name === 'string')}`,
     );
   return isOpenShift(evaluated) && changes.every(isAssigned);
-}
-
-/** Whether a key says that the chart is installed on OpenShift. */
-export function isPlatformSwitch({ path }: Pick<Key, 'path'>): boolean {
-  return path.slice(-2).some((name) => /openshift|^(?:is)?(?:ocp|okd)$/i.test(`${name}`));
 }
 
 function isSwitchName({ name }: Key): boolean {

@@ -4,9 +4,10 @@ import { isDeepStrictEqual } from 'node:util';
 import { uniqueBy } from '../../../base/collections.ts';
 import { at, isObject, type Json, mergeDeep, type Path } from '../../../base/json.ts';
 import type { Change } from '../../../base/origin.ts';
+import { isPlatformSwitch } from '../platform-switch.ts';
 import type { EvaluatedDocument } from './evaluated.ts';
 import type { ValueHolder } from './layers.ts';
-import { isPlatformSwitch, switchesFor } from './switches.ts';
+import { switchesFor } from './switches.ts';
 import { unitOf, type ValueChange } from './value-edits.ts';
 
 export interface UndoIdea {

@@ -4,11 +4,12 @@ import { minBy, remember, uniqueBy } from '../../../base/collections.ts';
 import { at } from '../../../base/json.ts';
 import type { Change, Way } from '../../../base/origin.ts';
 import type { Printed } from '../../../gotemplate/printed.ts';
+import { isPlatformSwitch } from '../platform-switch.ts';
 import { translate } from './align.ts';
 import { atOwnKey, type DirectEdit, directEdit } from './direct.ts';
 import type { EvaluatedDocument } from './evaluated.ts';
 import { isCured, type SideEffects, sideEffectsOf } from './side-effects.ts';
-import { isPlatformSwitch, switchIdeas } from './switches.ts';
+import { switchIdeas } from './switches.ts';
 import { undoIdeas } from './undo.ts';
 import type { ValueChange, ValuesWriter } from './value-edits.ts';
 
