@@ -11,6 +11,8 @@ export default defineConfig({
   ],
   test: {
     include: ['__tests__/**/*.test.ts'],
+    // By default one core is left idle, which is half of a small runner.
+    maxWorkers: '100%',
     globalSetup: '__tests__/support/setup.ts',
     // Tests run real programs, which a busy machine can slow down many times over.
     testTimeout: 120_000,

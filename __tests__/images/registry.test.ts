@@ -53,7 +53,7 @@ function onlyOnPath(name) {
 }
 
 describe.skipIf(!has('docker-registry') || !has('skopeo'))('with --images', () => {
-  const clients = ['skopeo', 'crane'].filter((name) => findOnPath(name));
+  const clients = ['skopeo', 'crane'].filter(has);
 
   it.each(clients)('%s tells which images the kubelet refuses', async (client) => {
     const server = await registry();

@@ -2,22 +2,7 @@
 
 import { lazy } from '../base/collections.ts';
 import { Blob } from '../tree/blob.ts';
-import type { ProgramOutput, RenderJob } from './renderer.ts';
-
-export interface Joined {
-  job: RenderJob;
-  /** Each part's output, or undefined if they cannot be told apart. */
-  split(output: string): string[] | undefined;
-  /** Finds, in an error, the index of the part that caused it. */
-  culprit: RegExp;
-}
-
-/** How a job can be run together with others, so that each gets the output that it would get alone. */
-export interface Batching<Part> {
-  part: Part;
-  fits(a: Part, b: Part): boolean;
-  join(parts: Part[]): Joined;
-}
+import type { Batching, ProgramOutput, RenderJob } from './render-job.ts';
 
 interface Waiting {
   job: RenderJob;
@@ -28,9 +13,11 @@ interface Waiting {
 }
 
 const MOST_JOINED = 24;
+/** How far down the queue a job looks for company. */
+const LOOK_AHEAD = 256;
 
 export class Batches {
-  private waiting: Waiting[] = [];
+  private readonly waiting: Waiting[] = [];
   private running = 0;
 
   constructor(
@@ -57,7 +44,7 @@ export class Batches {
   }
 
   private takeBatch(): Waiting[] {
-    const [first, ...rest] = this.waiting;
+    const [first, ...rest] = this.waiting.splice(0, LOOK_AHEAD);
     if (!first) return [];
     const batch = [first];
     for (const next of rest) {
@@ -66,7 +53,7 @@ export class Batches {
       const own = first.batching() && next.batching();
       if (own && batch.every((member) => own.fits(own.part, member.batching()?.part))) batch.push(next);
     }
-    this.waiting = this.waiting.filter((one) => !batch.includes(one));
+    this.waiting.unshift(...rest.filter((one) => !batch.includes(one)));
     return batch;
   }
 

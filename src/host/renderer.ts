@@ -6,30 +6,13 @@ import { basename, join } from 'node:path';
 import { lazy, remember } from '../base/collections.ts';
 import { InputError } from '../base/errors.ts';
 import { Blob, sha256 } from '../tree/blob.ts';
-import { Batches, type Batching } from './batches.ts';
+import { Batches } from './batches.ts';
 import type { Cache } from './cache.ts';
 import { withTemporaryFolder } from './cleanup.ts';
 import { renderEnvironment } from './environment.ts';
+import type { Program, ProgramOutput, RenderJob } from './render-job.ts';
 import { findProgram, run } from './run.ts';
 import { writeFiles } from './write.ts';
-
-export interface Program {
-  name: string;
-  /** Prints the version without touching the network. */
-  versionArgs: string[];
-}
-
-export interface RenderJob {
-  program: Program;
-  args: string[];
-  /** Everything that the program may read. It runs in a folder that holds nothing else. */
-  files: ReadonlyMap<string, Blob>;
-  /** Equal for the jobs that may share a process, if `batching` then says how. */
-  batchKey?: string;
-  batching?(): Batching<unknown> | undefined;
-}
-
-export type ProgramOutput = { output: Blob; error?: undefined } | { error: string };
 
 const SMALLEST_RENDERER_BYTES = 8 * 1024 * 1024;
 const MEMORY_FOLDER = '/dev/shm';
@@ -75,7 +58,7 @@ export class Renderer {
   private readonly results = new Map<string, Promise<ProgramOutput>>();
   private readonly paths = new Map<string, string | undefined>();
   private readonly versions = new Map<string, Promise<string>>();
-  /** How many renders really ran. */
+  /** How many renders really ran, alone or in a batch. */
   runs = 0;
 
   constructor(
@@ -117,6 +100,7 @@ export class Renderer {
     const cacheKey = this.cache ? `render ${await this.version(job.program, path)} ${key}` : key;
     const cached = this.cache?.get(cacheKey);
     if (cached) return { output: new Blob(cached) };
+    this.runs++;
     const result = await this.batches.run(this.mayBatch ? job : { ...job, batchKey: undefined });
     if (result.error === undefined) this.cache?.set(cacheKey, result.output.bytes);
     return result;
@@ -126,7 +110,6 @@ export class Renderer {
     const { name } = program;
     return withTemporaryFolder(async (folder): Promise<ProgramOutput> => {
       writeFiles(folder, files);
-      this.runs++;
       const env = { ...renderEnvironment(), ...isolatedTools(folder), ...SHORT_LIVED };
       const { ok, stdout, stderr } = await run(this.pathOf(program), args, {
         cwd: folder,

@@ -1,7 +1,7 @@
 // Tells, from the text that a unit is made of, what it may hold. Every answer errs towards yes.
 
 import { remember } from '../../base/collections.ts';
-import type { RenderJob } from '../../host/renderer.ts';
+import type { RenderJob } from '../../host/render-job.ts';
 import { CONFIG_KINDS, type RegisteredKind } from '../../kube/kinds.ts';
 import type { Blob } from '../../tree/blob.ts';
 import { mayHideWords } from '../../yaml/peek.ts';

@@ -4,8 +4,7 @@
 import { groupBy } from '../../base/collections.ts';
 import { tolerant } from '../../base/errors.ts';
 import { isObject, type Json, mergeDeep } from '../../base/json.ts';
-import type { Batching, Joined } from '../../host/batches.ts';
-import type { RenderJob } from '../../host/renderer.ts';
+import type { Batching, Joined, RenderJob } from '../../host/render-job.ts';
 import { Blob, sha256 } from '../../tree/blob.ts';
 import { folderOf, joinPath, nameOf } from '../../tree/paths.ts';
 import type { Release } from './release.ts';

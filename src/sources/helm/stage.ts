@@ -1,7 +1,7 @@
 // Builds the files and arguments that helm is run with.
 
 import { at, isObject, type Json, listAt, objectAt } from '../../base/json.ts';
-import type { RenderJob } from '../../host/renderer.ts';
+import type { RenderJob } from '../../host/render-job.ts';
 import { Blob } from '../../tree/blob.ts';
 import { asInstalled } from './as-installed.ts';
 import { batchingOf } from './batch.ts';

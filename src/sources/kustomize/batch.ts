@@ -3,8 +3,7 @@
 
 import { lazy } from '../../base/collections.ts';
 import { listAt, stringAt } from '../../base/json.ts';
-import type { Batching, Joined } from '../../host/batches.ts';
-import type { RenderJob } from '../../host/renderer.ts';
+import type { Batching, Joined, RenderJob } from '../../host/render-job.ts';
 import { Blob } from '../../tree/blob.ts';
 import { FIRST_CONTENT, mayHideWords, peekKind } from '../../yaml/peek.ts';
 import { splitDocuments } from '../../yaml/split.ts';

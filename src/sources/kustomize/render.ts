@@ -3,7 +3,7 @@
 import { InputError } from '../../base/errors.ts';
 import type { Json } from '../../base/json.ts';
 import type { Address, Origin } from '../../base/origin.ts';
-import type { Program } from '../../host/renderer.ts';
+import type { Program } from '../../host/render-job.ts';
 import type { Manifest } from '../../kube/manifest.ts';
 import type { Blob } from '../../tree/blob.ts';
 import type { RenderSession } from '../session.ts';
