@@ -166,3 +166,19 @@ test.each([
   const cwd = repository({ 'a.yaml': hostPid(), 'b.yaml': deployment({ name: 'b' }) }, change);
   expect((await scan({ cwd, base: 'HEAD~1', changedOnly: true, fixes: false })).workloads).toHaveLength(2);
 });
+
+test.each([
+  ['a hexadecimal escape', '"\\x4eamespace"'],
+  ['an escaped line break', '"Name\\\n  space"'],
+  ['base64', '!!binary TmFtZXNwYWNl'],
+])('a Namespace whose kind is hidden by %s still lends its level', async (_, kind) => {
+  const labels = '{ pod-security.kubernetes.io/enforce: privileged }';
+  const cwd = repository(
+    { 'ns.yaml': `apiVersion: v1\nkind: ${kind}\nmetadata: { name: ops, labels: ${labels} }\n` },
+    { 'a.yaml': hostPid({ namespace: 'ops' }) },
+  );
+  const options = { cwd, base: 'HEAD~1', fixes: false };
+  const partial = await scan({ ...options, changedOnly: true });
+  expect(newsOf(partial)).toEqual(newsOf(await scan(options)));
+  expect(partial.summary.refused).toBe(0);
+});

@@ -9,13 +9,15 @@ export class InputError extends Error {
     message: string,
     readonly place?: Place,
     readonly code: ProblemCode = 'invalid',
+    /** The key that a chart asks for. */
+    readonly missingKey?: string,
   ) {
     super(message);
   }
 
   /** The same error, blamed on another line. */
   at(place: Place): InputError {
-    return new InputError(this.message, place, this.code);
+    return new InputError(this.message, place, this.code, this.missingKey);
   }
 }
 

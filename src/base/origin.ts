@@ -13,9 +13,14 @@ export interface Note extends Place {
   note: string;
 }
 
+export interface TracedNote extends Note {
+  /** The values key, if it is one whose condition let the field through. */
+  switchKey?: string;
+}
+
 /** The answer to "which line wrote this field?". */
 export interface Trace extends Place {
-  related: Note[];
+  related: TracedNote[];
   /** The closest honest place: the field could not be followed to its line. */
   approximate?: boolean;
   /** The field is absent, and this is its nearest ancestor. */

@@ -138,7 +138,7 @@ export class ChartSearch {
     let assignments = wanted;
     let unit = await this.renderOnce(assignments);
     if (unit.output.failure) {
-      assignments = repaired(this.search.trials, wanted, unit.output.failure.reason).assignments;
+      assignments = repaired(this.search.trials, wanted, unit.output.failure.missingKey).assignments;
       if (assignments.length > wanted.length) unit = await this.renderOnce(assignments);
     }
     if (unit.output.problems.length > 0) return undefined;

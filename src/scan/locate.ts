@@ -2,7 +2,15 @@
 
 import { groupBy, lazy, uniqueBy } from '../base/collections.ts';
 import { messageOf } from '../base/errors.ts';
-import { type Address, approximately, locate, type Note, noteAt, type Place, type Trace } from '../base/origin.ts';
+import {
+  type Address,
+  approximately,
+  locate,
+  noteAt,
+  type Place,
+  type Trace,
+  type TracedNote,
+} from '../base/origin.ts';
 import { identityOf, type PendingFinding } from '../findings/pending.ts';
 import { triggersOf } from '../findings/triggers.ts';
 import type { Waivers } from '../findings/waivers.ts';
@@ -32,9 +40,8 @@ export interface ChangeContext {
 }
 
 /** Several features share one render, in which the switches of the others are on too. */
-function isOwnNote({ switches }: PendingFinding): (note: Note) => boolean {
-  return ({ note }) =>
-    !switches || !note.startsWith('switched on by ') || switches.flat().some((key) => note.includes(key));
+function isOwnNote({ switches }: PendingFinding): (note: TracedNote) => boolean {
+  return ({ switchKey }) => !switches || !switchKey || switches.flat().some((key) => switchKey.includes(key));
 }
 
 class FindingLocator {

@@ -66,12 +66,12 @@ function writesSecret({ manifest = '', replacements = [] }: Fix, mask: Masker): 
   return [manifest, ...replacements.flatMap(({ insert }) => insert)].some((text) => mask(text) !== text);
 }
 
-/** A copy of any result. An entry that names its unit loses that unit's secrets, and all else loses every unit's. */
-export function redact<T>(result: T, scans: readonly Pick<Rendering, 'all'>[]): T {
+/** Copies any result. An entry that names its unit loses that unit's secrets, and all else loses every unit's. */
+export function redactorOf(scans: readonly Pick<Rendering, 'all'>[]): <T>(result: T) => T {
   const holders = scans.flatMap(({ all }) =>
     all.filter(({ chain }) => chain.some(({ output }) => output.secrets.length > 0)),
   );
-  if (holders.length === 0) return result;
+  if (holders.length === 0) return (result) => result;
   const maskers = new Map([...groupBy(holders, ({ id }) => id)].map(([id, units]) => [id, maskerOf(units)]));
   const copy = (value: unknown, outer: Masker): unknown => {
     if (typeof value === 'string') return outer(value);
@@ -84,5 +84,10 @@ export function redact<T>(result: T, scans: readonly Pick<Rendering, 'all'>[]): 
     });
     return Object.fromEntries(entries);
   };
-  return copy(result, maskerOf(holders)) as T;
+  const ofAll = maskerOf(holders);
+  return <T>(result: T): T => copy(result, ofAll) as T;
+}
+
+export function redact<T>(result: T, scans: readonly Pick<Rendering, 'all'>[]): T {
+  return redactorOf(scans)(result);
 }

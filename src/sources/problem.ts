@@ -9,6 +9,8 @@ import { withoutCredentials } from '../base/url.ts';
 export interface Problem extends Place {
   code: ProblemCode;
   reason: string;
+  /** The key that a chart asks for. */
+  missingKey?: string;
 }
 
 /** Something that is left out on purpose. */
@@ -21,7 +23,7 @@ export interface SetAside extends Place {
   object?: { kind: string; name: string };
 }
 
-export function problemOf({ place, code, message }: InputError, fallback: () => Place): Problem {
+export function problemOf({ place, code, message, missingKey }: InputError, fallback: () => Place): Problem {
   const { file, line } = place ?? fallback();
-  return { file, line, code, reason: withoutCredentials(message) };
+  return { file, line, code, reason: withoutCredentials(message), ...(missingKey && { missingKey }) };
 }

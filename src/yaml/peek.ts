@@ -20,7 +20,24 @@ export function peekKind(text: string): string | undefined {
   return lines.length === 1 ? PLAIN_KIND.exec(lines[0])?.[2] : undefined;
 }
 
+const ESCAPE = /\\(?:(?:x|u00|U000000)([2-7][0-9a-fA-F])|\r?\n[ \t]*)/g;
+
+export function mayHoldBase64(text: string): boolean {
+  return /[!:]binary[>\s]|^%TAG/m.test(text);
+}
+
 /** Whether the text could hold a word that it does not spell out, through escapes or base64. */
 export function mayHideWords(text: string): boolean {
-  return /\\(?:x|u00|U0000)[0-9a-fA-F]*?[4-7][0-9a-fA-F]|\\\r?\n|binary[>\s]/.test(text);
+  return /\\(?:x|u00|U0000)[0-9a-fA-F]*?[4-7][0-9a-fA-F]|\\\r?\n/.test(text) || mayHoldBase64(text);
+}
+
+/** The text with the escapes that could hide a word undone, as if all of it stood in double quotes, at any depth. */
+export function withoutEscapes(text: string): string {
+  let plain = text;
+  // Each level of quoting lengthens an escape, so a few are all that real files have.
+  for (let depth = 0, before = ''; depth < 8 && plain !== before; depth++) {
+    before = plain;
+    plain = plain.replace(ESCAPE, (_, code?: string) => (code ? String.fromCharCode(Number.parseInt(code, 16)) : ''));
+  }
+  return plain;
 }

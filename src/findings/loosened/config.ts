@@ -1,7 +1,7 @@
 // Decides which edits of the configuration relax the gate.
 
 import { isDeepStrictEqual } from 'node:util';
-import { unique, uniqueBy } from '../../base/collections.ts';
+import { groupBy, unique, uniqueBy } from '../../base/collections.ts';
 import type { Path } from '../../base/json.ts';
 import { withoutCredentials } from '../../base/url.ts';
 import { listed } from '../../base/words.ts';
@@ -132,8 +132,9 @@ function* workloadEdits(
 }
 
 function* gateEdits(before: FileSettings, after: FileSettings): Iterable<Edit> {
+  const oldWaivers = groupBy(before.waivers ?? [], describeWaiver);
   for (const [index, waiver] of (after.waivers ?? []).entries()) {
-    const twins = (before.waivers ?? []).filter((old) => describeWaiver(old) === describeWaiver(waiver));
+    const twins = oldWaivers.get(describeWaiver(waiver)) ?? [];
     if (twins.some(({ expires }) => !expires || (waiver.expires !== undefined && waiver.expires <= expires))) continue;
     yield [['waivers', index], `${twins.length > 0 ? 'extends the' : 'adds a'} waiver of ${describeWaiver(waiver)}`];
   }

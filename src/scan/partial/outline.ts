@@ -4,7 +4,7 @@ import { remember } from '../../base/collections.ts';
 import type { RenderJob } from '../../host/render-job.ts';
 import { CONFIG_KINDS, type RegisteredKind } from '../../kube/kinds.ts';
 import type { Blob } from '../../tree/blob.ts';
-import { mayHideWords } from '../../yaml/peek.ts';
+import { mayHoldBase64, withoutEscapes } from '../../yaml/peek.ts';
 
 /** One file that goes into a render, or other text that may end up in its output. */
 interface Scanned {
@@ -26,8 +26,11 @@ const NAMESPACE_NAME = /kind["']?:\s*["']?(?:Namespace|Project)\b[\s\S]{0,600}?\
 const WHOLE_NAME = /^\s*["']?(?:[\w-]+|\{\{-?\s*[$\w]*\.[\w.]*\s*(?:\|\s*quote\s*)?-?\}\})["']?\s*(?:$|[,}#])/;
 
 const scannedBlobs = new WeakMap<Blob, Scanned>();
+const withBase64 = new WeakMap<Blob, boolean>();
 
-function scanned(text: string): Scanned {
+function scanned(written: string): Scanned {
+  const plain = withoutEscapes(written);
+  const text = plain === written ? written : `${written}\n${plain}`;
   return { text, words: new Set(Array.from(text.matchAll(VALUE_WORD), ([, word = '']) => word)) };
 }
 
@@ -44,7 +47,7 @@ export class Outline {
   addFile(blob: Blob, isTemplate = false): void {
     this.parts.push(remember(scannedBlobs, blob, () => scanned(blob.text)));
     this.isTemplate ||= isTemplate;
-    this.hidesWords ||= !isTemplate && mayHideWords(blob.text);
+    this.hidesWords ||= !isTemplate && remember(withBase64, blob, () => mayHoldBase64(blob.text));
   }
 
   addJob({ program, args, files }: RenderJob): void {

@@ -38,7 +38,12 @@ export function helmFailure(release: Release, stderr: string, howToSet: (key: st
   const said = shortened(`${where && cause !== message ? `${where}: ` : ''}${cause}`, 500);
   const key = wantedValue(message, line);
   if (key)
-    return new InputError(`the chart needs the value ${key} (${said}); ${howToSet(key)}`, undefined, 'missing-value');
+    return new InputError(
+      `the chart needs the value ${key} (${said}); ${howToSet(key)}`,
+      undefined,
+      'missing-value',
+      key,
+    );
   if (/^execution error|meet the specifications/.test(message)) {
     return new InputError(`the chart refuses its values (${said}); ${howToSet('KEY')}`, undefined, 'missing-value');
   }

@@ -91,8 +91,8 @@ function wayAroundFailure(trials: Trials, trial: Trial): Way {
 }
 
 /** After helm has refused the values: the same, with what any template of the chart insists on. */
-export function repaired(trials: Trials, assignments: readonly Assignment[], complaint: string): Trial {
-  const wanted = /^the chart needs the value ([\w.-]+)/.exec(complaint)?.[1]?.split('.');
+export function repaired(trials: Trials, assignments: readonly Assignment[], missingKey?: string): Trial {
+  const wanted = missingKey?.split('.');
   const absentByDefault = new Set(trials.defaults.allRuns().flatMap(({ explorer }) => [...explorer.absentMaps]));
   return adding(trials, trials.with(assignments), (trial) => {
     const absent = trial

@@ -62,7 +62,7 @@ export class Locator {
 
   private fromTemplate(tag: Tag, label: Tag, path: Path): Trace | undefined {
     const { places } = this;
-    const includes = places.printers(tag, 'included here');
+    const includes = places.printers(tag, 'included here', true);
     const line = places.ofText(tag);
     if (!line) return includes[0] && { ...includes[0].trace, approximate: true };
     const named = places.ofText(label);
@@ -70,7 +70,7 @@ export class Locator {
     const trace = text && text.template === tag.template ? { ...line, textLine: text.line } : line;
     const isElsewhere =
       named && typeof path.at(-1) === 'string' && (label.template !== tag.template || label.line !== tag.line);
-    const printed = isElsewhere ? [{ trace: named, note: 'printed here' }] : [];
+    const printed = isElsewhere ? [{ trace: named, note: 'printed here', isPointer: true }] : [];
     return this.switchedOn(trace, tag, [...this.pathValue(path), ...printed, ...includes]);
   }
 

@@ -2,7 +2,7 @@
 
 import { uniqueBy } from '../../../base/collections.ts';
 import { at, formatPath, type Path } from '../../../base/json.ts';
-import { type Note, noteAt, type Trace } from '../../../base/origin.ts';
+import { noteAt, type Trace, type TracedNote } from '../../../base/origin.ts';
 import { actionsOf, guardsOf, type Key, type Tag } from '../../../gotemplate/tag.ts';
 import { templateOf } from '../templates.ts';
 import type { Evaluator } from './evaluator.ts';
@@ -13,6 +13,9 @@ import type { Scope } from './scopes.ts';
 export interface Mention {
   trace: Trace;
   note: string;
+  switchKey?: string;
+  /** It only points at its line, so on the finding's own line it says nothing. */
+  isPointer?: boolean;
 }
 
 const MOST_SWITCHES = 5;
@@ -36,11 +39,11 @@ export class Places {
   }
 
   /** The template lines that printed the text, innermost first. Of a long chain of helpers, only its ends. */
-  printers(tag: Tag, note: string): Mention[] {
+  printers(tag: Tag, note: string, isPointer?: boolean): Mention[] {
     const actions = uniqueBy(actionsOf(tag), ({ template, line }) => `${template}:${line}`);
     return [...actions.slice(0, 2), ...actions.slice(2).slice(-1)].flatMap((action) => {
       const trace = this.ofText(action);
-      return trace ? [{ trace, note }] : [];
+      return trace ? [{ trace, note, isPointer }] : [];
     });
   }
 
@@ -62,8 +65,16 @@ export class Places {
     const state = isEmpty ? ` being ${value === false ? 'false' : 'empty'}` : '';
     const note = item ? `printed for ${name}` : `switched on by ${name}${state}`;
     const trace = holder.layer.origin?.locate(holder.path);
-    if (trace) return [{ trace, note }];
-    return [{ trace: { ...fallback, related: [] }, note: `${note}, from ${assignmentOf(holder)}`, isAssignment: true }];
+    const switchKey = item ? undefined : name;
+    if (trace) return [{ trace, note, switchKey }];
+    return [
+      {
+        trace: { ...fallback, related: [] },
+        note: `${note}, from ${assignmentOf(holder)}`,
+        switchKey,
+        isAssignment: true,
+      },
+    ];
   }
 
   /** The conditions that switched on the subchart that a template belongs to. */
@@ -81,13 +92,11 @@ export class Places {
 
 /** The trace with the mentions among its related places. One outside the repository names its own file and line. */
 export function withMentions(trace: Trace, mentions: Mention[]): Trace {
-  const notes = mentions.flatMap(({ trace: own, note }): Note[] => {
+  const notes = mentions.flatMap(({ trace: own, note, switchKey, isPointer }): TracedNote[] => {
     const [inner] = own.foreign ? own.related : [];
-    if (inner) return [noteAt(own, `${note} (${inner.note})`)];
-    return [noteAt(own, note)];
+    if (!inner && isPointer && own.file === trace.file && own.line === trace.line) return [];
+    return [{ ...noteAt(own, inner ? `${note} (${inner.note})` : note), ...(switchKey && { switchKey }) }];
   });
-  const isNew = (note: Note): boolean =>
-    note.file !== trace.file || note.line !== trace.line || !/^(?:printed|included) here$/.test(note.note);
-  const related = uniqueBy([...notes.filter(isNew), ...trace.related], (note) => JSON.stringify(note));
+  const related = uniqueBy([...notes, ...trace.related], ({ file, line, note }) => JSON.stringify([file, line, note]));
   return { ...trace, related };
 }
