@@ -4,7 +4,11 @@ import type { ProblemCode } from './reasons.js';
 export declare class InputError extends Error {
     readonly place?: Place | undefined;
     readonly code: ProblemCode;
-    constructor(message: string, place?: Place | undefined, code?: ProblemCode);
+    /** The key that a chart asks for. */
+    readonly missingKey?: string | undefined;
+    constructor(message: string, place?: Place | undefined, code?: ProblemCode, 
+    /** The key that a chart asks for. */
+    missingKey?: string | undefined);
     /** The same error, blamed on another line. */
     at(place: Place): InputError;
 }

@@ -1,4 +1,4 @@
-import type { Json, Path } from './json.js';
+import { type Json, type Path } from './json.js';
 /** A path from the repository root, with forward slashes, and a line counted from 1. */
 export interface Place {
     file: string;
@@ -7,9 +7,13 @@ export interface Place {
 export interface Note extends Place {
     note: string;
 }
+export interface TracedNote extends Note {
+    /** The values key, if it is one whose condition let the field through. */
+    switchKey?: string;
+}
 /** The answer to "which line wrote this field?". */
 export interface Trace extends Place {
-    related: Note[];
+    related: TracedNote[];
     /** The closest honest place: the field could not be followed to its line. */
     approximate?: boolean;
     /** The field is absent, and this is its nearest ancestor. */
@@ -42,11 +46,36 @@ export interface LineEdit extends Place {
     insert: string[];
 }
 export type Edit = FieldEdit | LineEdit;
+/** The ways to make a change, in the order that a maintainer prefers them. */
+export declare const WAYS: readonly ['undo', 'switch', 'value', 'print', 'literal', 'patch'];
+export type Way = (typeof WAYS)[number];
+/** One thing that edits do, for a fix's title: `set`, `runAsNonRoot`, to `true`, in `podSecurityContext`. */
+export interface Effect {
+    /** `guard` leaves a field out on OpenShift alone. */
+    verb: 'set' | 'remove' | 'print' | 'guard';
+    name: string;
+    value?: Json;
+    block?: string;
+}
 export interface Plan {
     edits: Edit[];
     /** What the user should know about this way of making the change. */
     note?: string;
+    /** The least preferred of those that it takes. Without one, it edits a `value` or appends a `patch`. */
+    way?: Way;
+    /** What the edits do, where that is not just the changes that were asked for. */
+    effects?: Effect[];
+    /** What the user must do in place of the edits, since the setting is in no file that can be edited. */
+    manual?: string;
+    /** It changes more of the pod than was asked for. */
+    goesFurther?: boolean;
+    /** It edits a chart's own files, which reach every user of the chart. */
+    editsChart?: boolean;
 }
+export declare function wayOf({ way, edits }: Plan): Way;
+export declare function worstWay(ways: readonly Way[]): Way | undefined;
+/** One plan that does what several do. */
+export declare function joinPlans(plans: readonly Plan[]): Plan;
 /** Ties a value to the source files that produced it. Origins nest: a release's values have one, and so on down. */
 export interface Origin {
     locate(path: Path): Trace;

@@ -24,7 +24,6 @@ export interface PsaConfig {
     forced?: boolean;
 }
 export declare function isLevel(value: unknown): value is Level;
-export declare function isPolicyVersion(value: unknown): value is string;
 export declare function strictness(level: Level | undefined): number;
 /** The minor version whose checks apply: the label's, but never beyond the server's. */
 export declare function policyMinor(version: string, server: number): number;

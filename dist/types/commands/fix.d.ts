@@ -1,7 +1,8 @@
 import type { ScanOptions } from '../config/options.js';
+import type { Fix } from '../fixes/fix.js';
 import type { Report } from '../report/report.js';
 export interface FixOptions extends ScanOptions {
-    /** Also make the edits that change behaviour, such as removing a hostPath. */
+    /** Also make the edits that change behaviour, such as removing a hostPath, and hardening that leaves a pod refused. */
     all?: boolean;
     dryRun?: boolean;
 }
@@ -11,7 +12,17 @@ export interface FixResult {
         file: string;
         diff: string;
     }[];
-    /** How many errors only an edit that changes behaviour would clear. */
+    /** What those edits do. */
+    applied: (Pick<Fix, 'summary' | 'note' | 'changesBehaviour'> & {
+        files: string[];
+    })[];
+    /** What to do about the errors that no edit may clear. */
+    advice: (Pick<Fix, 'summary' | 'note'> & {
+        workloads: string[];
+    })[];
+    /** The pods on which podgate itself failed. */
+    notes: string[];
+    /** How many errors only `all` would clear. */
     heldBack: number;
     /** The scan after the edits. */
     report: Report;

@@ -8,11 +8,11 @@ export interface Fix {
     summary: string;
     /** An `edit` changes the workload; a `grant` admits it unchanged; `advice` was not tried. */
     kind: 'edit' | 'grant' | 'advice';
-    /** Tried with the engines: the finding goes and none comes. That proves admission, not that the program works. */
+    /** Tried along with the other fixes: the finding goes and none comes. That proves admission, not that the program works. */
     verified: boolean;
     /** It takes away something that the program may rely on. */
     changesBehaviour?: boolean;
-    /** A unified diff. The findings of one workload share an edit, and so its diff. */
+    /** A unified diff. All findings that share an edit have the same fix, and so its diff. */
     diff?: string;
     replacements?: Replacement[];
     /** A new object to apply, such as a RoleBinding. */

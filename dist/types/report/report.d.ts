@@ -3,8 +3,10 @@ import type { Severity } from '../admission/violation.js';
 import type { Note, Place } from '../base/origin.js';
 import type { ProblemCode, SetAsideCode } from '../base/reasons.js';
 import type { Level } from '../cluster/levels.js';
+import type { FailOn } from '../config/config.js';
+import type { ChartCoverage } from '../findings/chart-coverage.js';
 import type { Fix, Replacement } from '../fixes/fix.js';
-export type { Fix, Level, PolicyResult, ProblemCode, PsaResult, Replacement, SetAsideCode, Severity };
+export type { ChartCoverage, Fix, Level, PolicyResult, ProblemCode, PsaResult, Replacement, SetAsideCode, Severity };
 export type Result = 'passed' | 'failed' | 'unchecked';
 export interface WorkloadName {
     kind: string;
@@ -34,6 +36,19 @@ export interface Finding extends Place {
     cluster: string;
     /** Says which container, what was found and what is allowed. It does not name the workload. */
     message: string;
+    /** The two halves of an engine's message: what the pod does, and what the policy allows. */
+    found?: string;
+    allowed?: string;
+    /** The setting that the container lacks, such as `runAsNonRoot: true`. */
+    lacks?: string;
+    /** The host port that hostNetwork makes of this containerPort. */
+    impliedHostPort?: string;
+    /** It comes from a default warn or audit level, in a namespace labelled privileged. People see it only counted. */
+    muted?: boolean;
+    /** With a base: the change touches this line. */
+    changed?: boolean;
+    /** For a refusal behind a chart's switches: how the message starts, such as `with backup.enabled=true`. */
+    condition?: string;
     /** The field could not be traced, and this is the closest honest line. */
     approximate?: boolean;
     /** The field's path in the rendered object. */
@@ -75,9 +90,13 @@ export interface UnitReport {
     file: string;
     workloads: number;
     status: 'checked' | 'unchecked';
+    /** A chart with one of the values files that lie beside it. */
+    variant?: boolean;
 }
 export interface Summary {
     result: Result;
+    /** The least severity that fails the gate. */
+    failOn: FailOn;
     units: number;
     /** Once for each unit and cluster. */
     workloads: number;
@@ -135,11 +154,28 @@ export interface UpgradeAudit {
         reason: string;
     })[];
 }
+/** Without a verdict, helm refuses the values. */
+export interface FeatureVerdict {
+    cluster: string;
+    admitted?: boolean;
+    /** The strictest level that all its pods would pass. */
+    strictest?: Level;
+}
+export interface FeatureTable {
+    chart: string;
+    /** The first has no switches, and stands for the defaults. */
+    rows: {
+        switches: string[];
+        verdicts: FeatureVerdict[];
+    }[];
+}
 export interface Audit {
     namespaces: NamespaceAudit[];
     /** Those that expire within 30 days, or have expired. */
     waivers: WaiverAudit[];
     upgrades: UpgradeAudit[];
+    /** For the charts that stand alone and have features. Absent when there is none. */
+    features?: FeatureTable[];
 }
 export interface LedgerFile {
     file: string;
@@ -188,6 +224,8 @@ export interface Report {
         count: number;
     }[];
     ledger: Ledger;
+    /** Absent when no chart was searched. */
+    features?: ChartCoverage[];
     /** What readers should know about the run as a whole. */
     notes: string[];
     audit?: Audit;
