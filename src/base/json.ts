@@ -87,3 +87,11 @@ export function assign(target: Json | undefined, path: Path, value: Json): Json 
   list[index] = assign(list[index], rest, value);
   return list;
 }
+
+/** As in a merge patch, where null removes a key. Lists stay as they are. */
+export function withoutNulls(value: Json): Json {
+  if (!isObject(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).flatMap(([key, inner]) => (inner === null ? [] : [[key, withoutNulls(inner)]])),
+  );
+}

@@ -2,11 +2,21 @@
 
 import { uniqueBy } from '../../base/collections.ts';
 import { blamed, blamedLater } from '../../base/errors.ts';
-import { at, type Json, listAt, mergeDeep, objectAt, type Path, stringAt, stringsAt } from '../../base/json.ts';
+import {
+  at,
+  type Json,
+  listAt,
+  mergeDeep,
+  objectAt,
+  type Path,
+  stringAt,
+  stringsAt,
+  withoutNulls,
+} from '../../base/json.ts';
 import { type Address, locate, noteAt, type Origin, pinned, rewriteAll, routed, within } from '../../base/origin.ts';
 import { type Manifest, toManifest } from '../../kube/manifest.ts';
 import { embeddedHome, readFirstDocument, type Sourced } from '../../yaml/source.ts';
-import { layered, withoutNulls } from '../gitops/layered.ts';
+import { layered } from '../gitops/layered.ts';
 import { lineOf, type ReleaseObject, releaseUnit } from '../gitops/release.ts';
 import { TemplateRunner } from '../gitops/templates/run.ts';
 import type { RenderSession } from '../session.ts';

@@ -1,6 +1,6 @@
 // Merges documents key by key, and decides which of them wrote a field.
 
-import { at, isObject, type Json, mergeDeep, type Path } from '../../base/json.ts';
+import { at, type Json, mergeDeep, type Path } from '../../base/json.ts';
 import { routed } from '../../base/origin.ts';
 import type { Sourced } from '../../yaml/source.ts';
 
@@ -19,12 +19,4 @@ export function layered([first, ...others]: readonly [Sourced, ...Sourced[]]): S
     return { origin: (holder ?? first).origin, path };
   });
   return { value, origin };
-}
-
-/** In a merge patch, null removes a key. */
-export function withoutNulls(value: Json): Json {
-  if (!isObject(value)) return value;
-  return Object.fromEntries(
-    Object.entries(value).flatMap(([key, inner]) => (inner === null ? [] : [[key, withoutNulls(inner)]])),
-  );
 }

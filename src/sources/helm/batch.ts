@@ -3,7 +3,7 @@
 
 import { groupBy } from '../../base/collections.ts';
 import { tolerant } from '../../base/errors.ts';
-import { isObject, type Json, mergeDeep } from '../../base/json.ts';
+import { isObject, type Json, mergeDeep, objectAt, withoutNulls } from '../../base/json.ts';
 import type { Batching, Joined, RenderJob } from '../../host/render-job.ts';
 import { Blob, sha256 } from '../../tree/blob.ts';
 import { folderOf, joinPath, nameOf } from '../../tree/paths.ts';
@@ -21,6 +21,11 @@ const MARK = 'podgate-';
 const NEEDS_OWN_VALUES =
   /\.Values\.(?:AsMap|Table|PathValue|YAML|Encode)\b|\b(?:dig|typeOf|typeIs\w*)\b[^\n]*\.Values(?![.\w])|\.Values\s*\|\s*(?:dig|type)/;
 const DEFINE = /\{\{-?\s*(?:define|block)\s+"([^"]*)"/g;
+const SCHEMA = 'chart/values.schema.json';
+/** A reference that still leads to the same place when the schema, but for its definitions, is moved. */
+const MOVABLE_REFERENCE = /"\$ref"\s*:\s*"#\/(?:definitions|\$defs)\//g;
+/** Some releases of helm drop the nulls of a chart's defaults. The one in `probe` shows whether this one does. */
+const KEEPS_NULLS = '(hasKey .Values.probe "none" | toString)';
 const CONTEXT = ['Chart', 'Files', 'Release', 'Capabilities', 'Subcharts'];
 
 function isPartial(path: string): boolean {
@@ -38,7 +43,21 @@ function hasNull(value: Json): boolean {
   return value === null || (isObject(value) && Object.values(value).some(hasNull));
 }
 
+function isMovable({ text }: Blob): boolean {
+  const rest = text.replace(MOVABLE_REFERENCE, '');
+  return !/"\$\w*ref"|\\u00[2-7]/i.test(rest) && (rest === text || !/"\$?id"\s*:\s*"/.test(rest));
+}
+
+/** The chart's schema, made to hold for each set of values. */
+function schemaOfSets({ text }: Blob): Blob {
+  const { $schema, definitions, $defs, ...own } = objectAt(JSON.parse(text));
+  const sets = { additionalProperties: { items: { properties: { Values: own } } } };
+  return new Blob(JSON.stringify({ $schema, definitions, $defs, properties: { sets } }));
+}
+
 function isPlain(job: RenderJob): boolean {
+  const schema = job.files.get(SCHEMA);
+  if (schema && !(isObject(JSON.parse(schema.text)) && isMovable(schema))) return false;
   const templates = templatesOf(job);
   // Of two definitions of a name the later file's wins, and the files that are not partials get other names.
   const defined = templates.flatMap(([path, { text }]) =>
@@ -71,12 +90,18 @@ function join([first, ...rest]: Part[]): Joined {
       const context = [...CONTEXT.map((key) => `"${key}" .${key}`), `"Template" ${template}`].map(
         (entry) => `{{ $_ := set $own ${entry} }}`,
       );
-      const driver = `{{ $own := index .Values.sets ${index} }}${context.join('')}{{ include "${name}/${path}" $own }}`;
+      const driver = `{{ $own := index .Values.sets ${KEEPS_NULLS} ${index} }}${context.join('')}{{ include "${name}/${path}" $own }}`;
       files.set(`chart/${path.replace('templates/', `templates/${MARK}${index}/`)}`, new Blob(driver));
     }
   }
   files.set(`chart/templates/_${MARK}.tpl`, new Blob(aliases.join('\n')));
-  files.set('chart/values.yaml', new Blob(JSON.stringify({ sets: parts.map(({ values }) => ({ Values: values })) })));
+  const sets = {
+    true: parts.map(({ values }) => ({ Values: values })),
+    false: parts.map(({ values }) => ({ Values: withoutNulls(values) })),
+  };
+  files.set('chart/values.yaml', new Blob(JSON.stringify({ probe: { some: 1, none: null }, sets })));
+  const schema = files.get(SCHEMA);
+  if (schema) files.set(SCHEMA, schemaOfSets(schema));
   const split = (output: string): string[] | undefined => {
     const outputs = parts.map(() => '');
     for (const document of output.split(/^(?=---\n# Source: )/m).filter((one) => one.trim() !== '')) {
@@ -101,7 +126,7 @@ function argsBesideValues({ args }: RenderJob): string[] {
 export function batchingOf(release: Release, job: RenderJob): Pick<RenderJob, 'batchKey' | 'batching'> {
   const { chart, values } = release;
   const isSimple = chart.subcharts.length + chart.dependencies.length === 0 && /^[\w.-]+$/.test(chart.name);
-  if (!isSimple || job.files.has('chart/values.schema.json') || values.some(({ set }) => set?.argument)) return {};
+  if (!isSimple || values.some(({ set }) => set?.argument)) return {};
   const own = [...job.files].flatMap(([path, { hash }]) =>
     path.startsWith('chart/') && path !== 'chart/values.yaml' ? path + hash : [],
   );

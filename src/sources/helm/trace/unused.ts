@@ -2,12 +2,13 @@
 
 import { isDeepStrictEqual } from 'node:util';
 import { distance } from 'fastest-levenshtein';
-import { minBy } from '../../../base/collections.ts';
+import { minBy, remember } from '../../../base/collections.ts';
 import { at, formatPath, isObject, type Json, listAt, type Path, stringAt } from '../../../base/json.ts';
 import type { Origin } from '../../../base/origin.ts';
 import { nearest } from '../../../base/words.ts';
 import { spend } from '../../../gotemplate/budget.ts';
 import { Key } from '../../../gotemplate/tag.ts';
+import { sha256 } from '../../../tree/blob.ts';
 import type { UnusedValue } from '../../unit.ts';
 import type { Release } from '../release.ts';
 import { bounded } from './evaluator.ts';
@@ -27,6 +28,7 @@ interface Given {
 }
 
 interface Readable {
+  root: Key;
   named: Set<Key>;
   whole: Set<Key>;
 }
@@ -96,14 +98,12 @@ function reachOf(scope: Scope, library: Library, root: Key, texts: string[]): Re
   return reach;
 }
 
-function readableKeys(release: Release, top: Scope, root: Key): Readable | undefined {
+function readableWith(top: Scope, texts: string[]): Readable | undefined {
   const library = new Library(top);
-  const scopes = allScopes(top);
-  const all = [...release.values, ...scopes.map(({ chart }) => chart.defaults)];
-  const texts = bounded(() => all.flatMap(({ value }) => templatesIn(value)));
-  const readable: Readable = { named: new Set(), whole: new Set() };
-  for (const scope of scopes) {
-    const reach = texts && bounded(() => reachOf(scope, library, root, texts));
+  const root = new Key();
+  const readable: Readable = { root, named: new Set(), whole: new Set() };
+  for (const scope of allScopes(top)) {
+    const reach = bounded(() => reachOf(scope, library, root, texts));
     if (!reach) return undefined;
     for (const key of reach.whole) readable.whole.add(key);
     for (const key of [...reach.named, ...reach.whole, root.below(scope.prefix)]) {
@@ -111,6 +111,23 @@ function readableKeys(release: Release, top: Scope, root: Key): Readable | undef
     }
   }
   return readable;
+}
+
+// A chart's variants share their blobs, and mostly the answer.
+const readables = new WeakMap<object, Map<string, Readable | undefined>>();
+
+function readableKeys(release: Release, top: Scope): Readable | undefined {
+  const scopes = allScopes(top);
+  const all = [...release.values, ...scopes.map(({ chart }) => chart.defaults)];
+  const texts = bounded(() => all.flatMap(({ value }) => templatesIn(value)));
+  if (!texts) return undefined;
+  const charts = scopes.map(({ folder, chart }) => [
+    folder,
+    chart.dependencies.map(({ conditions }) => conditions),
+    [...chart.files].map(([path, { hash }]) => path + hash),
+  ]);
+  const known = remember(readables, top.chart.files.get('Chart.yaml') ?? top, () => new Map());
+  return remember(known, sha256(JSON.stringify([charts, texts])), () => readableWith(top, texts));
 }
 
 /** The first key on the way down to `key` that nothing reads. */
@@ -160,9 +177,9 @@ export function unusedValuesOf(release: Release): UnusedValue[] {
       given.only?.flatMap((name) => securityPaths(at(given.value, name), [name])) ?? securityPaths(given.value, []);
     return paths.map((path) => ({ given, path }));
   });
-  const root = new Key();
-  const readable = suspects.length > 0 ? readableKeys(release, top, root) : undefined;
+  const readable = suspects.length > 0 ? readableKeys(release, top) : undefined;
   if (!readable) return [];
+  const { root } = readable;
   const reported: [Given, Key][] = [];
   return suspects.flatMap(({ given, path }) => {
     const key = root.below([...given.prefix, ...path]);
