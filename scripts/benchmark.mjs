@@ -1,5 +1,5 @@
 // Runs podgate beside trivy and the plain renderers, in CPU time with child processes included.
-//   node scripts/benchmark.mjs [--runs N] [--cli FILE] [--no-trivy] [one | manifests | pull-request | growth | scale | FOLDER[:PATH]]...
+//   node scripts/benchmark.mjs [--runs N] [--cli FILE] [--no-trivy] [one | manifests | pull-request | growth | fixes | scale | FOLDER[:PATH]]...
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
@@ -85,6 +85,22 @@ function growth() {
   }
 }
 
+/** The flag for a configuration of this text. */
+function configured(text) {
+  const file = join(fresh(), 'podgate.yaml');
+  writeFileSync(file, text);
+  return `--config=${file}`;
+}
+
+function allFixes() {
+  for (const cluster of ['kubernetes', 'openshift@4.16']) {
+    const root = commitFiles(fresh(), fleet(10_000));
+    const scanWith = (flag) => podgate(root, [`--cluster=${cluster}`, flag]);
+    const [all, none] = medians(runs, [scanWith(configured('fixes: true')), scanWith('--no-fixes')]);
+    show(`${all.report.summary.refused} fixes on ${cluster}`, all, `${times(all, none)} times --no-fixes`);
+  }
+}
+
 function scale() {
   const [tenth, whole] = [10_000, 100_000].map((count) =>
     podgate(commitFiles(fresh(), fleet(count)), ['--cluster=openshift@4.16'], { node: [REPORT_MEMORY] })(),
@@ -110,11 +126,9 @@ function folder(root) {
     ([command, folders]) =>
     () =>
       cpuOnce(root, ['bash', '-c', `for f; do ${command} "$f"; done 2>/dev/null`, 'loop', ...folders]);
-  const config = join(fresh(), 'podgate.yaml');
-  writeFileSync(config, 'features: ignore\n');
   const [lean, usual, full, theirs, ...plain] = medians(runs, [
     podgate(root, flags),
-    podgate(root, [`--config=${config}`]),
+    podgate(root, [configured('features: ignore')]),
     podgate(root, []),
     trivy(root),
     ...renderers.map(loop),
@@ -138,6 +152,7 @@ const SCENARIOS = {
   manifests: () => generated(300),
   'pull-request': pullRequest,
   growth,
+  fixes: allFixes,
   scale,
 };
 try {
