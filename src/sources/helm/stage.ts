@@ -6,6 +6,7 @@ import { Blob } from '../../tree/blob.ts';
 import { asInstalled } from './as-installed.ts';
 import { batchingOf } from './batch.ts';
 import type { Chart } from './chart.ts';
+import { withoutCrdSchemas } from './crd-schemas.ts';
 import type { Release } from './release.ts';
 import { mergeValues } from './values.ts';
 
@@ -32,7 +33,9 @@ function isSelfContained(schema: Blob): boolean {
 function stageChart(chart: Chart, folder: string, staged: Map<string, Blob>, release: Release): void {
   for (const [path, blob] of chart.files) {
     if (path === 'values.schema.json' && (release.skipsSchema || !isSelfContained(blob))) continue;
-    staged.set(`${folder}/${path}`, path.startsWith('templates/') ? asInstalled(blob, release) : blob);
+    const isTemplate = path.startsWith('templates/');
+    const needed = isTemplate && release.isFinal ? withoutCrdSchemas(blob) : blob;
+    staged.set(`${folder}/${path}`, isTemplate ? asInstalled(needed, release) : needed);
   }
   const dependencies = chart.dependencies.map(({ value }) => value);
   if (chart.files.has('requirements.yaml')) {

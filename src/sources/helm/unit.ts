@@ -111,7 +111,7 @@ export function chartUnit(request: ChartRequest): ChartUnit {
       return [];
     }
     const [, { renderRelease }] = await helmModules();
-    const { manifests } = await renderRelease(release, session, howToSet);
+    const { manifests } = await renderRelease({ ...release, isFinal: true }, session, howToSet);
     return manifests.map((object) => (isTest(object.value) ? { ...object, isTest: true } : object));
   };
   return { ...defineUnit(unit, produce), chart: request };
