@@ -25,3 +25,5 @@ export declare function mergeDeep(under: Json | undefined, over: Json): Json;
 export declare const LIST_END = 1000000;
 /** A copy of `target` with `value` at `path`. Lists grow with nulls, but `LIST_END` appends. */
 export declare function assign(target: Json | undefined, path: Path, value: Json): Json;
+/** As in a merge patch, where null removes a key. Lists stay as they are. */
+export declare function withoutNulls(value: Json): Json;
