@@ -128,3 +128,11 @@ it('ends a long text report, and no short one, with the edits that clear most of
   );
   expect(formatText(await scanFiles(files))).not.toContain('clear');
 });
+
+it('does not end by advising to harden containers that need root', async () => {
+  const container = 'command: [chown, -R, "5", /data]\nsecurityContext: { runAsUser: 0 }';
+  const files = fleet(20, (name) => deployment({ name, container }));
+  const [, ending] = formatText(await scanFiles(files, { ...RESTRICTED, fixes: true })).split(/ clears? \d+ of /);
+  expect(ending).toMatch(/fsGroup|needs no root/);
+  expect(ending).not.toContain('runAsNonRoot');
+});

@@ -161,7 +161,7 @@ describe('what was there before', () => {
 
   test('is counted within what the change can affect, if only that was judged', () => {
     expect(page({ ...fields, ledger: changedOnly })).toMatch(
-      /workloads that this change can affect, .*From before this change, in what it can affect:/s,
+      /workloads that this change can affect, .*From before this change: 1 thing to fix in what it can affect, 1 unchecked/s,
     );
   });
 });

@@ -52,18 +52,17 @@ function tally(report: Report, { muted }: Triage, { fullReport }: MarkdownOption
   const { fixed, waived } = report.summary;
   const { toFix, others } = oldCauses(report);
   const unchecked = report.unchecked.filter(({ status }) => status === 'existing').length;
+  const judged = [toFix.length > 0 && things(toFix.length), others.length > 0 && counted(others.length, 'warning')]
+    .filter(Boolean)
+    .join(', ');
+  // What cannot be read is listed wherever it lies.
   const old = [
-    toFix.length > 0 && things(toFix.length),
-    others.length > 0 && counted(others.length, 'warning'),
+    judged && `${judged}${isChangedOnly(report) ? ' in what it can affect' : ''}`,
     unchecked > 0 && counted(unchecked, 'unchecked input'),
   ].filter(Boolean);
   return [
     [fixed > 0 && ` This change fixes ${counted(fixed, 'finding')}.`],
-    [
-      old.length > 0 &&
-        ` From before this change${isChangedOnly(report) ? ', in what it can affect' : ''}: ${old.join(', ')}.`,
-      true,
-    ],
+    [old.length > 0 && ` From before this change: ${old.join(', ')}.`, true],
     [waived > 0 && ` Waived: ${counted(waived, 'finding')}.`],
     [muted.length > 0 && ` ${mutedSentence(muted.length)}`],
     [fullReport && ` More in ${link(fullReport.label, fullReport.url)}.`, true],

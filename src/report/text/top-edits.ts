@@ -25,11 +25,12 @@ function editsOf({ trigger, diagnostics, findings }: RootCause, report: Report):
   return diagnostics.map((diagnostic) => {
     const { first, message } = diagnostic;
     const lacked = lackedSettings(diagnostic);
-    // A container's missing fields are one edit wherever they are, whether or not a fix was sought for them.
+    const [fix] = adviceFor(diagnostic, report).fixes;
+    // A container's missing fields are one edit wherever they are, unless setting them would break it.
     const words =
-      lacked.length > 0
+      lacked.length > 0 && fix?.kind !== 'advice' && !fix?.changesBehaviour
         ? `Set ${lacked.sort().join(', ')}`
-        : (adviceFor(diagnostic, report).fixes[0]?.summary ?? ruleOf(first.rule)?.remedy ?? message);
+        : (fix?.summary ?? ruleOf(first.rule)?.remedy ?? message);
     return { words, place: placeKey(first), clears: allFindings(diagnostic).length };
   });
 }
