@@ -335,3 +335,10 @@ it("names an operator's setting as its file does", async () => {
   const [fix] = await fixesOf({ 'a.yaml': stream(flags, run, namespace('ci', 'restricted')) });
   expect(fix.summary).toBe('Set set-security-context: true');
 });
+
+it("takes no protection away to end a refusal, though a chart's switch would", async () => {
+  const context = 'securityContext: { allowPrivilegeEscalation: false, capabilities: { add: [SYS_PTRACE] } }';
+  const { changes, text, result } = await fixed(app('hardened: true', '', ifOn('hardened', context)), ALL);
+  expect([Object.keys(changes), result]).toEqual([[TEMPLATE], 'passed']);
+  expect(text(TEMPLATE)).toContain('allowPrivilegeEscalation: false');
+});

@@ -9,7 +9,7 @@ async function rendered(files, shortcuts) {
   const input = await openScan({ cwd: folder(files), cache: false, clusters: ['openshift'], shortcuts });
   const { head } = await admitRevisions(input);
   const units = head[0].all.map(({ id, output }) => [id, output.objects.map(({ value }) => value), output.problems]);
-  return { units, runs: input.tools.renderer.runs };
+  return { units, runs: input.tools.renderer.processes };
 }
 
 async function runsOf(files) {
@@ -44,13 +44,32 @@ test('a variant that fails gets its own message, and the rest still share', asyn
 });
 
 test.each([
-  ['a null', '{{ hasKey .Values "hostPID" | quote }}', 'hostPID: null', {}],
-  ["a method of helm's values", '{{ .Values.AsMap | len | quote }}', 'a: 1', {}],
-  ['a schema', 'x', 'a: 1', { 'app/values.schema.json': '{"additionalProperties": {"type": "boolean"}}' }],
-])('a chart that could tell is rendered alone: %s', async (_, said, values, more) => {
-  expect(await runsOf({ ...chart('app', { template: annotated(said) }), ...variants(values), ...more })).toEqual([
-    2, 2,
-  ]);
+  ['a null', '{{ hasKey .Values "hostPID" | quote }}', 'hostPID: null'],
+  ["a method of helm's values", '{{ .Values.AsMap | len | quote }}', 'a: 1'],
+])('a chart that could tell is rendered alone: %s', async (_, said, values) => {
+  expect(await runsOf({ ...chart('app', { template: annotated(said) }), ...variants(values) })).toEqual([2, 2]);
+});
+
+test("the nulls of a chart's defaults stay or go as this helm has it", async () => {
+  const values = 'a: null\nb: {c: null}\nd: [null, {e: null}]\n';
+  const files = chart('app', { values, template: annotated('{{ toJson .Values | quote }}') });
+  expect(await runsOf({ ...files, ...variants('n: 1', 'b: {f: 1}') })).toEqual([1, 3]);
+});
+
+const SMALL = { type: 'integer', maximum: 2 };
+
+test.each([
+  ['that all meet', { required: ['count'], additionalProperties: { type: 'integer' } }, 1],
+  ['that refuses one', { properties: { count: SMALL } }, 5],
+  ['with definitions', { properties: { count: { $ref: '#/definitions/small' } }, definitions: { small: SMALL } }, 5],
+  ['that refers to a property', { properties: { count: { $ref: '#/properties/other' }, other: SMALL } }, 4],
+])('a schema %s holds for each variant', async (_, schema, processes) => {
+  const files = {
+    ...chart('app', { values: 'count: 0\n', template: annotated('{{ .Values.count | quote }}') }),
+    'app/values.schema.json': JSON.stringify(schema),
+    ...variants('count: 1', 'count: 2', 'count: 3'),
+  };
+  expect(await runsOf(files)).toEqual([processes, 4]);
 });
 
 const build = (name, settings, ...objects) => ({

@@ -1,5 +1,6 @@
 // Decides what some edits did, from the pods before and after: which errors are gone, and what was harmed.
 
+import { INVALID } from '../admission/chain.ts';
 import type { Violation } from '../admission/violation.ts';
 import { groupBy } from '../base/collections.ts';
 import { workloadHints } from '../findings/hints/hints.ts';
@@ -112,11 +113,30 @@ function stopsContainer(
   );
 }
 
+function protectionsOf(pod: Pod, ref: ContainerRef): boolean[] {
+  const { allowPrivilegeEscalation, capabilities } = ref.context;
+  const profile = effective(pod, ref, 'seccompProfile').context.seccompProfile?.type ?? 'Unconfined';
+  return [allowPrivilegeEscalation === false, capabilities?.drop?.includes('ALL') === true, profile !== 'Unconfined'];
+}
+
+/** PSP, SCC and API validation can each refuse a protection. PSA never does, so there no fix needs to take one away. */
+function weakens({ verdict: before }: PodReview, { verdict: after }: PodReview): boolean {
+  if (before.results.psp || before.results.scc || before.violations.some(({ rule }) => rule === INVALID)) return false;
+  const twins = containersOf(after.template.pod);
+  return containersOf(before.template.pod).some((ref) => {
+    const twin = twins.find(({ name }) => name === ref.name);
+    const kept = twin && protectionsOf(after.template.pod, twin);
+    return kept !== undefined && protectionsOf(before.template.pod, ref).some((had, index) => had && !kept[index]);
+  });
+}
+
 export function outcomeOf({ before, after, broken }: Rescan, users: ImageUsers, intent: Intent): Outcome {
   const olds = groupBy(before, podKey);
   const news = groupBy(after, podKey);
   const isHarmed = (old: PodReview, next: PodReview | undefined): boolean =>
-    !next || (old.verdict !== next.verdict && stopsContainer(old, next, users, intent)) || addsFinding(old, next);
+    !next ||
+    (old.verdict !== next.verdict && (stopsContainer(old, next, users, intent) || weakens(old, next))) ||
+    addsFinding(old, next);
   // A chart's upgrade render lists a workload again only while it differs, so a copy may come or go.
   const twinOf = (pods: PodReview[] | undefined, index: number): PodReview | undefined => pods?.[index] ?? pods?.[0];
   const harmed = [...olds].flatMap(([key, same]) =>

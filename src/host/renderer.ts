@@ -60,6 +60,7 @@ export class Renderer {
   private readonly versions = new Map<string, Promise<string>>();
   /** How many renders really ran, alone or in a batch. */
   runs = 0;
+  processes = 0;
 
   constructor(
     private readonly cache: Cache | undefined,
@@ -110,6 +111,7 @@ export class Renderer {
     const { name } = program;
     return withTemporaryFolder(async (folder): Promise<ProgramOutput> => {
       writeFiles(folder, files);
+      this.processes++;
       const env = { ...renderEnvironment(), ...isolatedTools(folder), ...SHORT_LIVED };
       const { ok, stdout, stderr } = await run(this.pathOf(program), args, {
         cwd: folder,
