@@ -38,6 +38,8 @@ describe('the values that reach a branch', () => {
     ],
     ['any other word', 'mode: plain', guarded('ne .Values.mode "plain"'), 'mode other than plain'],
     ['one of a list', 'mode: a', guarded('has .Values.mode (list "b")'), 'mode=b'],
+    ['a prefix', 'url: x', guarded('hasPrefix "s3://" .Values.url'), 'url=s3://'],
+    ['a longer list', 'hosts: [a]', guarded('gt (len .Values.hosts) 1'), 'hosts=["example0","example1"]'],
     ['a number', 'replicas: 1', guarded('gt (int .Values.replicas) 2'), 'replicas=3'],
     ['an empty text', 'bucket: ""', guarded('.Values.bucket'), 'bucket set'],
     ['an empty map', 'jobs: {}', guarded('$name, $job := .Values.jobs', sidecar('{{ $name }}'), 'range'), 'jobs set'],
@@ -307,4 +309,13 @@ test("an audit has a table of the chart's features, by level or by cluster", asy
   ]);
   const [head, , , last] = await table({ '.podgate.yaml': 'clusters: [{name: dev}, {name: prod, level: restricted}]' });
   expect([head, last]).toEqual(['| Values | `dev` | `prod` |', '| `b=true` | ✅ | ❌ |']);
+});
+
+test.each([
+  ['another word', 'mode: plain', 'ne .Values.mode "plain"', ['plain', 'debug']],
+  ['a text that is not empty', 'mode: ""', '.Values.mode', ['', 'debug']],
+])("%s is one that the chart's schema allows", async (_, values, condition, words) => {
+  const schema = { properties: { mode: { $ref: '#/$defs/mode' } }, $defs: { mode: { enum: words } } };
+  const files = app(values, guarded(condition), { 'app/values.schema.json': JSON.stringify(schema) });
+  expect(conditions(await scanFiles(files))).toEqual(['with mode=debug']);
 });

@@ -13,6 +13,7 @@ export type Way = Assignment[];
 
 const MOST_DEPTH = 12;
 const MOST_WAYS = 8;
+const MOST_ITEMS = 5;
 const OF_KIND: Record<string, Json> = { string: '', map: {}, slice: [], bool: false, float64: 0 };
 
 const keysOfValues = new WeakMap<Explained, ReadonlySet<Key>>();
@@ -51,10 +52,12 @@ export class ConditionSolver {
   /**
    * @param values what the template saw.
    * @param wordsFor the words that the chart compares a key with.
+   * @param allowedFor the words that its schema lists for a key, if any.
    */
   constructor(
     private readonly values: JsonObject,
     private readonly wordsFor: (key: Key) => string[],
+    private readonly allowedFor: (key: Key) => string[],
   ) {}
 
   waysToTurn({ branch, condition, entered }: Decision, depth = 0): Way[] {
@@ -96,6 +99,7 @@ export class ConditionSolver {
       case 'contains':
       case 'hasPrefix':
       case 'hasSuffix':
+        return this.comparing(second, [first], wanted, depth);
       case 'regexFind':
       case 'regexMatch':
         return /^[\w./-]*$/.test(String(first.data)) ? this.comparing(second, [first], wanted, depth) : [];
@@ -129,6 +133,8 @@ export class ConditionSolver {
 
   private toggled(key: Key, wanted: boolean): Assignment {
     const current = this.current(key);
+    const [word] = wanted ? this.allowedFor(key) : [];
+    if (word) return { path: key.path, value: word, role: 'exact' };
     return wanted ? placeholderAt(key.path, current) : { path: key.path, value: emptied(current), role: 'exact' };
   }
 
@@ -178,7 +184,9 @@ export class ConditionSolver {
     if (literal === null || literal === '') return this.toggling(subject, true);
     if (typeof literal === 'number') return this.assigning(subject, literal + 1);
     if (/^(?:true|false)$/.test(String(literal))) return this.assigning(subject, String(literal) === 'false');
-    const known = causesOf(subject).flatMap((key) => this.wordsFor(key).filter((word) => word !== literal));
+    const known = causesOf(subject).flatMap((key) =>
+      [...this.wordsFor(key), ...this.allowedFor(key)].filter((word) => word !== literal),
+    );
     const madeUp = this.assigning(subject, PLACEHOLDER).map((way) =>
       way.map((one) => ({ ...one, unlike: String(literal) })),
     );
@@ -187,10 +195,13 @@ export class ConditionSolver {
 
   /** @param greater whether the left is to be the greater. */
   private ordering(left: Explained, right: Explained, greater: boolean, strictly: boolean): Way[] {
-    const move = (subject: Explained, bound: Explained, up: boolean): Way[] =>
-      subject.call?.name === 'len'
-        ? this.toggling(subject, up)
-        : this.assigning(subject, (Number(toJson(bound)) || 0) + (strictly ? (up ? 1 : -1) : 0));
+    const move = (subject: Explained, bound: Explained, up: boolean): Way[] => {
+      const target = (Number(toJson(bound)) || 0) + (strictly ? (up ? 1 : -1) : 0);
+      if (subject.call?.name !== 'len') return this.assigning(subject, target);
+      const isLonger = up && target > 1 && target <= MOST_ITEMS;
+      const longer = isLonger ? Array.from({ length: target }, (_, index) => `${PLACEHOLDER}${index}`) : undefined;
+      return [...this.toggling(subject, up), ...(longer ? this.assigning(subject, longer) : [])];
+    };
     return [...move(left, right, greater), ...move(right, left, !greater)];
   }
 }

@@ -16,6 +16,7 @@ import { type Assignment, asValues, idOfValues } from './assignments.ts';
 import { BranchIndex } from './branches.ts';
 import { ConditionSolver } from './conditions.ts';
 import { Explorer } from './explorer.ts';
+import { allowedWords } from './schema.ts';
 
 export interface TemplateRun {
   file: TemplateFile;
@@ -67,7 +68,11 @@ export class Trials {
   }
 
   solverFor({ values }: Trial): ConditionSolver {
-    return new ConditionSolver(values, (key) => this.branches.wordsComparedWith(key));
+    return new ConditionSolver(
+      values,
+      (key) => this.branches.wordsComparedWith(key),
+      (key) => allowedWords(this.release.chart, key.path),
+    );
   }
 
   with(assignments: readonly Assignment[]): Trial {
