@@ -342,3 +342,20 @@ it("takes no protection away to end a refusal, though a chart's switch would", a
   expect([Object.keys(changes), result]).toEqual([[TEMPLATE], 'passed']);
   expect(text(TEMPLATE)).toContain('allowPrivilegeEscalation: false');
 });
+
+it("names the variable, where a fix edits one of Flux's", async () => {
+  const files = {
+    'cluster/app.yaml': lines(
+      'apiVersion: kustomize.toolkit.fluxcd.io/v1',
+      'kind: Kustomization',
+      'metadata: { name: app, namespace: flux-system }',
+      'spec:',
+      '  path: ./app',
+      '  sourceRef: { kind: GitRepository, name: flux-system }',
+      '  postBuild: { substitute: { SHARE: "true" } }',
+    ),
+    'app/web.yaml': deployment({ pod: `hostPID: $\{SHARE}` }),
+  };
+  const [{ summary, diff }] = await fixesOf(files);
+  expect([summary, diff]).toEqual(['Set SHARE: false in app.yaml', expect.stringContaining('SHARE: "false"')]);
+});

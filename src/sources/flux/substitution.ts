@@ -3,7 +3,7 @@
 import { unique } from '../../base/collections.ts';
 import { blamed, InputError } from '../../base/errors.ts';
 import { at, type Json, listAt, objectAt, type Path, stringAt } from '../../base/json.ts';
-import { type Address, locate, type Note, noteAt, type Origin, rewriteAll } from '../../base/origin.ts';
+import { type Address, type Effect, locate, type Note, noteAt, type Origin, rewriteAll } from '../../base/origin.ts';
 import { listed } from '../../base/words.ts';
 import { annotationOf, type Manifest } from '../../kube/manifest.ts';
 import { parseDocument, YamlError } from '../../yaml/parse.ts';
@@ -103,12 +103,15 @@ export class Substitution {
         const inVariables = changes.map((change) => {
           const setter =
             typeof change.value === 'object' || change.value === undefined ? undefined : setterOf(change.path);
-          return setter ? { ...setter.address, value: `${change.value}` } : { ...change, origin };
+          return setter ? { ...setter.address, name: setter.name, value: `${change.value}` } : { ...change, origin };
         });
-        return [
-          ...(inVariables.some((change) => change.origin !== origin) ? rewriteAll(inVariables) : []),
-          ...origin.rewrite(changes),
-        ];
+        const variables = inVariables.flatMap((one) => ('name' in one ? [one] : []));
+        const effects =
+          variables.length === changes.length
+            ? variables.map(({ name, value }): Effect => ({ verb: 'set', name, value }))
+            : undefined;
+        const plans = variables.length > 0 ? rewriteAll(inVariables) : [];
+        return [...plans.map((plan) => ({ ...plan, effects })), ...origin.rewrite(changes)];
       },
     };
   }
