@@ -9,6 +9,7 @@ import { Blob, sha256 } from '../../tree/blob.ts';
 import { folderOf, joinPath, nameOf } from '../../tree/paths.ts';
 import type { Release } from './release.ts';
 import { mergeValues } from './values.ts';
+import { schemaIn } from './values-schema.ts';
 
 interface Part {
   release: Release;
@@ -49,15 +50,15 @@ function isMovable({ text }: Blob): boolean {
 }
 
 /** The chart's schema, made to hold for each set of values. */
-function schemaOfSets({ text }: Blob): Blob {
-  const { $schema, definitions, $defs, ...own } = objectAt(JSON.parse(text));
+function schemaOfSets(file: Blob): Blob {
+  const { $schema, definitions, $defs, ...own } = objectAt(schemaIn(file));
   const sets = { additionalProperties: { items: { properties: { Values: own } } } };
   return new Blob(JSON.stringify({ $schema, definitions, $defs, properties: { sets } }));
 }
 
 function isPlain(job: RenderJob): boolean {
   const schema = job.files.get(SCHEMA);
-  if (schema && !(isObject(JSON.parse(schema.text)) && isMovable(schema))) return false;
+  if (schema && !(isObject(schemaIn(schema)) && isMovable(schema))) return false;
   const templates = templatesOf(job);
   // Of two definitions of a name the later file's wins, and the files that are not partials get other names.
   const defined = templates.flatMap(([path, { text }]) =>

@@ -9,6 +9,7 @@ import type { Chart } from './chart.ts';
 import { withoutCrdSchemas } from './crd-schemas.ts';
 import type { Release } from './release.ts';
 import { mergeValues } from './values.ts';
+import { schemaIn } from './values-schema.ts';
 
 const HELM = { name: 'helm', versionArgs: ['version', '--short'] };
 const KNOWN_DRAFT = /^https?:\/\/json-schema\.org\/(?:draft-0[467]\/|draft\/20(?:19-09|20-12)\/)?schema#?$/;
@@ -22,10 +23,12 @@ function pointsOutside(schema: Json): boolean {
 }
 
 /** Helm follows a schema's references to any URL or file. A schema only refuses values, so one that has any can go. */
-function isSelfContained(schema: Blob): boolean {
+function isSelfContained(file: Blob): boolean {
+  const schema = schemaIn(file);
   try {
-    return !pointsOutside(JSON.parse(schema.text));
+    return schema !== undefined && !pointsOutside(schema);
   } catch {
+    // Nested too deeply to walk.
     return false;
   }
 }
