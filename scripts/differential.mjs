@@ -29,4 +29,4 @@ function node(...args) {
 }
 
 node('scripts/tools.mjs', ...[...psa, ...psp].flatMap((version) => ['--server', version]));
-node('node_modules/vitest/vitest.mjs', 'run', '__tests__/differential');
+node('node_modules/vitest/vitest.mjs', 'run', '__tests__/admission/differential');

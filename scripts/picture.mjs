@@ -9,7 +9,7 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 import { Marked } from 'marked';
 
 const root = dirname(dirname(fileURLToPath(import.meta.url)));
-const PULL_REQUEST = join(root, '__tests__', 'golden', 'pull-request');
+const PULL_REQUEST = join(root, '__tests__', 'report', 'golden', 'pull-request');
 /** A comment's width on a pull request, in pixels. */
 const WIDTH = 846;
 const DIFF_CLASSES = { '+': 'pl-mi1', '-': 'pl-md', '@': 'pl-mdr' };

@@ -3,7 +3,7 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, describe, expect, it, vi } from 'vitest';
 import { findOnPath } from '../../scripts/tools/path.mjs';
-import { isolate, registry } from '../fetch/servers.ts';
+import { isolate, registry } from '../host/download/servers.ts';
 import { deployment, problems, scanFiles, stream } from '../support/objects.ts';
 import { has } from '../support/programs.ts';
 import { folder, write } from '../support/repo.ts';
