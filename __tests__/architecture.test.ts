@@ -4,7 +4,7 @@ import { expect, it } from 'vitest';
 
 const LAYERS = [
   ...'base yaml gotemplate tree kube images host workloads cluster admission config sources'.split(' '),
-  ...'findings fixes report scan explain commands cli action index.ts'.split(' '),
+  ...'findings fixes report scan audit explain commands cli action index.ts'.split(' '),
 ];
 const layerOf = (file) => relative('src', file).split(sep)[0];
 

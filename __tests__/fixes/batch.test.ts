@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { resultOf, runScan } from '../../src/scan/scan.ts';
-import { openScan } from '../../src/scan/settings.ts';
+import { openScan } from '../../src/scan/settings/settings.ts';
 import { deployment, hostPid, stream } from '../support/objects.ts';
 import { folder } from '../support/repo.ts';
 import { app, fixed, OPENSHIFT, RESTRICTED } from './support.ts';

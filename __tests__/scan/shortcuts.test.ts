@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { scan } from '../../src/commands/scan.ts';
 import { runScan } from '../../src/scan/scan.ts';
-import { openScan } from '../../src/scan/settings.ts';
+import { openScan } from '../../src/scan/settings/settings.ts';
 import { binding, chart, deployment, hostPid, namespace, psp, stream, useRole, verdicts } from '../support/objects.ts';
 import { commit, folder, repository } from '../support/repo.ts';
 

@@ -2,7 +2,7 @@ import { expect, it } from 'vitest';
 import { pinned, routed } from '../../src/base/origin.ts';
 import { scan } from '../../src/commands/scan.ts';
 import { admitRevisions, resultOf, runScan, withFindings } from '../../src/scan/scan.ts';
-import { openScan } from '../../src/scan/settings.ts';
+import { openScan } from '../../src/scan/settings/settings.ts';
 import { chart, hostPid } from '../support/objects.ts';
 import { folder } from '../support/repo.ts';
 

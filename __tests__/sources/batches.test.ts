@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { admitRevisions } from '../../src/scan/scan.ts';
-import { openScan } from '../../src/scan/settings.ts';
+import { openScan } from '../../src/scan/settings/settings.ts';
 import { chart, deployment, namespace, stream } from '../support/objects.ts';
 import { folder } from '../support/repo.ts';
 

@@ -1,12 +1,12 @@
 // Runs the Action: inputs, base, scan, outputs.
 
 import { setOutput } from '@actions/core';
+import { auditResult } from '../audit/audit.ts';
 import { messageOf, UsageError } from '../base/errors.ts';
 import { counted } from '../base/words.ts';
 import { formatFailure, formatMarkdown } from '../report/markdown/index.ts';
 import type { Result, Summary } from '../report/report.ts';
 import { formatText } from '../report/text.ts';
-import { auditResult } from '../scan/audit.ts';
 import { scanResult } from '../scan/scan.ts';
 import { annotationsOf, withinCaps } from './annotations.ts';
 import { findBase, findPosition } from './base.ts';

@@ -53,5 +53,5 @@ export const auditCommand: Command = {
     next: { value: 'VERSION', help: 'the version that the cluster moves to next' },
     ...REPORT_FLAGS,
   },
-  run: async (args) => runAndReport(args, (await import('../scan/audit.ts')).auditResult),
+  run: async (args) => runAndReport(args, (await import('../audit/audit.ts')).auditResult),
 };

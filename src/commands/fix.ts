@@ -14,11 +14,11 @@ import { editsOf } from '../fixes/prove.ts';
 import { readBlob } from '../host/disk.ts';
 import { replaceFiles } from '../host/write.ts';
 import type { Report } from '../report/report.ts';
-import { planOptions, refusalsOf } from '../scan/fix.ts';
-import { redact } from '../scan/redact.ts';
-import { sandboxOf } from '../scan/sandbox.ts';
+import { planOptions, refusalsOf } from '../scan/fix/fix.ts';
+import { sandboxOf } from '../scan/fix/sandbox.ts';
+import { redact } from '../scan/redact/redact.ts';
 import { resultOf, runScan } from '../scan/scan.ts';
-import { openScan } from '../scan/settings.ts';
+import { openScan } from '../scan/settings/settings.ts';
 import { idOf } from '../workloads/pod-source.ts';
 
 export interface FixOptions extends ScanOptions {

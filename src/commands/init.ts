@@ -11,7 +11,7 @@ import { openRepository, type Repository } from '../host/repository.ts';
 import { writeIfAbsent } from '../host/write.ts';
 import type { Report } from '../report/report.ts';
 import { resultOf, runScan } from '../scan/scan.ts';
-import { openScan } from '../scan/settings.ts';
+import { openScan } from '../scan/settings/settings.ts';
 import type { RenderedUnit } from '../sources/rendered-unit.ts';
 import { folderOf } from '../tree/paths.ts';
 import { peekText } from '../tree/tree.ts';

@@ -5,7 +5,7 @@ import type { ScanOptions } from '../config/options.ts';
 import { SET_ASIDE } from '../report/coverage.ts';
 import type { Ledger, LedgerFile, Report } from '../report/report.ts';
 import { resultOf, runScan } from '../scan/scan.ts';
-import { openScan } from '../scan/settings.ts';
+import { openScan } from '../scan/settings/settings.ts';
 import type { FileUse } from '../sources/source.ts';
 
 export interface Listing {

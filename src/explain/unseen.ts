@@ -2,8 +2,8 @@
 
 import { unique } from '../base/collections.ts';
 import { listed } from '../base/words.ts';
-import type { ClusterScan } from '../scan/admit.ts';
-import { uncheckedOf } from '../scan/unchecked.ts';
+import type { ClusterScan } from '../scan/admit/admit.ts';
+import { uncheckedOf } from '../scan/compare/unchecked.ts';
 
 /** Where a workload that was not found may still be. */
 export function whereElse(scans: readonly ClusterScan[]): string[] {

@@ -3,7 +3,7 @@
 import type { Severity } from '../admission/violation.ts';
 import type { FailOn } from '../config/config.ts';
 import type { Finding, Report, Summary } from '../report/report.ts';
-import type { ReportBody } from './report.ts';
+import type { ReportBody } from './report/report.ts';
 
 /** @param fixed how many errors of the base are gone. */
 export function gate(body: ReportBody, failOn: FailOn, fixed: number): Report {

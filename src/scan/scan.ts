@@ -5,23 +5,23 @@ import { coverageNotes } from '../findings/features.ts';
 import { Waivers } from '../findings/waivers.ts';
 import type { Audit, Report, Unchecked } from '../report/report.ts';
 import type { LineReader } from '../report/text/diagnostics.ts';
-import { admitAll, type ClusterScan } from './admit.ts';
-import { unjudgedChangeFindings } from './changed-files.ts';
-import { changedLines } from './changed-lines.ts';
-import { compare, uncheckedUnits } from './compare.ts';
+import { admitAll, type ClusterScan } from './admit/admit.ts';
+import { unjudgedChangeFindings } from './compare/changed-files.ts';
+import { changedLines } from './compare/changed-lines.ts';
+import { compare, uncheckedUnits } from './compare/compare.ts';
+import { baseFailureNotes, uncheckedOf } from './compare/unchecked.ts';
+import { uneditedFindings } from './compare/unedited-charts.ts';
 import { discover } from './discover.ts';
-import { type Features, searchFeatures } from './features.ts';
+import { type Features, searchFeatures } from './features/features.ts';
 import { gate } from './gate.ts';
-import type { ImageReview } from './image-review.ts';
-import { imagesOf } from './images.ts';
-import { type LateFindings, type LocatedFindings, locateAll, wantsFix } from './locate.ts';
-import { lineReader } from './quote.ts';
-import { redact } from './redact.ts';
-import { reportBody } from './report.ts';
-import { type Discoveries, renderRevisions } from './revisions.ts';
-import { openScan, type ScanInput } from './settings.ts';
-import { baseFailureNotes, uncheckedOf } from './unchecked.ts';
-import { uneditedFindings } from './unedited-charts.ts';
+import type { ImageReview } from './images/image-review.ts';
+import { imagesOf } from './images/images.ts';
+import { type LateFindings, type LocatedFindings, locateAll, wantsFix } from './locate/locate.ts';
+import { lineReader } from './redact/quote.ts';
+import { redact } from './redact/redact.ts';
+import { type Discoveries, renderRevisions } from './render/revisions.ts';
+import { reportBody } from './report/report.ts';
+import { openScan, type ScanInput } from './settings/settings.ts';
 
 /** All that a scan learns before it is reported. Each command takes from it what it needs. */
 export interface Scan {
@@ -116,7 +116,7 @@ export async function resultOf(
   const hasErrors = [...scan.located.findings].some(wantsFix);
   const located =
     settings.fixes > 0 && hasErrors
-      ? await (await import('./fix.ts')).withFixes(scan.located, tree, features.scans, settings, scan.images?.known)
+      ? await (await import('./fix/fix.ts')).withFixes(scan.located, tree, features.scans, settings, scan.images?.known)
       : scan.located;
   const findings = [...located.findings.values()];
   const body = reportBody(head, settings, {

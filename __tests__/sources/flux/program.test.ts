@@ -2,7 +2,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { describe, expect, it } from 'vitest';
 import { parseAllDocuments } from 'yaml';
 import { runScan } from '../../../src/scan/scan.ts';
-import { openScan } from '../../../src/scan/settings.ts';
+import { openScan } from '../../../src/scan/settings/settings.ts';
 import { envsubst } from '../../../src/sources/flux/envsubst.ts';
 import { has } from '../../support/programs.ts';
 import { folder } from '../../support/repo.ts';

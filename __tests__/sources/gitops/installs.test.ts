@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { runScan } from '../../../src/scan/scan.ts';
-import { openScan } from '../../../src/scan/settings.ts';
+import { openScan } from '../../../src/scan/settings/settings.ts';
 import { has } from '../../support/programs.ts';
 import { folder } from '../../support/repo.ts';
 import {

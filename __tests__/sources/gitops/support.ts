@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { parseAllDocuments, stringify } from 'yaml';
 import { scan } from '../../../src/commands/scan.ts';
 import { runScan } from '../../../src/scan/scan.ts';
-import { openScan } from '../../../src/scan/settings.ts';
+import { openScan } from '../../../src/scan/settings/settings.ts';
 import { folder, repository } from '../../support/repo.ts';
 
 export const yaml = (...documents) =>

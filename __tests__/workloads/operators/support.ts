@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stagesOf } from '../../../src/admission/chain.ts';
 import { admitRevisions } from '../../../src/scan/scan.ts';
-import { openScan } from '../../../src/scan/settings.ts';
+import { openScan } from '../../../src/scan/settings/settings.ts';
 import { namespace, scanFiles, stream } from '../../support/objects.ts';
 import { folder, podgate } from '../../support/repo.ts';
 

@@ -7,7 +7,7 @@ import { assign, at, isObject, type Json, type JsonObject, listAt, objectAt, str
 import { groupOf, type Manifest } from '../../kube/manifest.ts';
 import { readTemplate } from '../../kube/template.ts';
 import { fieldOf, inTemplate } from '../../kube/written.ts';
-import { containerNamesIn } from '../../scan/copies.ts';
+import { containerNamesIn } from '../../scan/admit/copies.ts';
 import { withoutPath } from '../../workloads/fields/origin.ts';
 import {
   directOwnerOf,

@@ -3,7 +3,7 @@
 import type { Stages } from '../../admission/chain.ts';
 import { containersOf } from '../../kube/pod.ts';
 import type { Entry } from '../../report/explain/decision.ts';
-import { containerNamesIn } from '../../scan/copies.ts';
+import { containerNamesIn } from '../../scan/admit/copies.ts';
 import { entry } from './entries.ts';
 
 export function injectionStage({ responses }: Stages): Entry[] {

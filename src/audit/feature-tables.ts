@@ -1,0 +1,62 @@
+// Decides, for an audit, where each feature of a chart can be installed. Every cell is a render of the real helm.
+
+import type { Verdict } from '../admission/chain.ts';
+import { strictestFor, violationsAt } from '../admission/strictest.ts';
+import type { Violation } from '../admission/violation.ts';
+import { compareText, groupBy, minBy, uniqueBy } from '../base/collections.ts';
+import { strictness } from '../cluster/levels.ts';
+import { describeSwitches } from '../findings/features.ts';
+import type { PodReview } from '../findings/review.ts';
+import type { FeatureTable, FeatureVerdict } from '../report/report.ts';
+import type { ClusterScan } from '../scan/admit/admit.ts';
+import { ChartSearch, errorsOf } from '../scan/features/chart-search.ts';
+import { type LoneChart, loneCharts } from '../scan/features/lone-charts.ts';
+import { type Assignment, describeAssignment, switchesIn } from '../sources/helm/features/assignments.ts';
+
+type Row = readonly Assignment[];
+
+/** A table says which level a feature meets, so the search minds restricted even where less is enforced. */
+function upToRestricted(verdict: Verdict): Violation[] {
+  return [...errorsOf(verdict), ...(verdict.results.psa ? violationsAt(verdict, 'restricted') : [])];
+}
+
+function cellOf({ target }: ClusterScan, reviews: readonly PodReview[] | undefined): FeatureVerdict {
+  if (!reviews) return { cluster: target.name };
+  const verdicts = reviews.flatMap(({ workload, verdict }) => (workload.manifest.isTest ? [] : verdict));
+  return {
+    cluster: target.name,
+    admitted: verdicts.every(({ admitted }) => admitted),
+    strictest: minBy(verdicts.map(strictestFor), strictness) ?? 'restricted',
+  };
+}
+
+async function tableOf(chart: string, places: [ClusterScan, LoneChart][]): Promise<FeatureTable[]> {
+  const searches = await Promise.all(
+    places.map(async ([scan, lone]) => ({ scan, search: await ChartSearch.of(scan, lone, upToRestricted) })),
+  );
+  const found = searches.flatMap(({ search: { search } }): Row[] => [
+    ...search.run().flatMap(({ assignments, isAskedFor }) => (isAskedFor ? [] : [assignments])),
+    ...search.additions(),
+  ]);
+  const features = uniqueBy(found, describeSwitches).sort((a, b) =>
+    compareText(describeSwitches(a), describeSwitches(b)),
+  );
+  if (features.length === 0) return [];
+  const rows = [[], ...features].map(async (assignments) => ({
+    switches: switchesIn(assignments).map(describeAssignment),
+    verdicts: await Promise.all(
+      searches.map(async ({ scan, search }) => cellOf(scan, (await search.render(assignments))?.reviews)),
+    ),
+  }));
+  return [{ chart, rows: await Promise.all(rows) }];
+}
+
+export async function featureTables(scans: readonly ClusterScan[]): Promise<FeatureTable[]> {
+  const places = scans.flatMap((scan) => loneCharts(scan).map((chart): [ClusterScan, LoneChart] => [scan, chart]));
+  const tables: FeatureTable[] = [];
+  for (const [chart, own] of groupBy(places, ([, { request }]) => request.folder)) {
+    // The scan's own search has said so, if this chart cannot be searched.
+    tables.push(...(await tableOf(chart, own).catch(() => [])));
+  }
+  return tables;
+}

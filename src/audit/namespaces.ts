@@ -1,0 +1,120 @@
+// Decides, for an audit, how far each namespace could be tightened. One that is seen only in part is never advised to be.
+
+import type { Verdict } from '../admission/chain.ts';
+import type { ClusterAdmission } from '../admission/cluster-admission.ts';
+import { namespacePolicy } from '../admission/psa/policy.ts';
+import { strictestFor } from '../admission/strictest.ts';
+import { groupBy, minBy, remember, sortedUnique, unique } from '../base/collections.ts';
+import { NO_OWNER } from '../cluster/definitions.ts';
+import { type Level, strictness } from '../cluster/levels.ts';
+import type { PodReview } from '../findings/review.ts';
+import { makesPods } from '../kube/kinds.ts';
+import type { NamespaceAudit } from '../report/report.ts';
+import type { ClusterScan } from '../scan/admit/admit.ts';
+import { unjudgedObjects } from '../scan/report/ledger.ts';
+import { decidingReviews } from '../scan/report/report.ts';
+import { destinationsOf, namespacesIn } from '../sources/destinations.ts';
+import { peekText } from '../tree/tree.ts';
+import { isReportable } from '../workloads/addons/replay.ts';
+import { idOf } from '../workloads/pod-source.ts';
+
+const MOST_NAMED = 5;
+
+/** Something that may run pods and was not judged. */
+interface Unseen {
+  what: string;
+  /** Undefined when it may go to any. */
+  namespaces: string[] | undefined;
+}
+
+function unseenOf(scan: ClusterScan): Unseen[] {
+  const { all, units, tree, discovery } = scan;
+  const inScope = new Set(units);
+  const deployed = all.filter(({ variant, unlistedBy }) => !variant && !unlistedBy);
+  return [
+    ...deployed
+      .filter(({ output }) => output.problems.length > 0)
+      .map((unit) => ({ what: `${unit.id} is unchecked`, namespaces: destinationsOf(unit, tree) })),
+    ...deployed.flatMap(({ output }) =>
+      output.setAside.flatMap(({ code, reason, namespace }) =>
+        code === 'excluded' ? { what: reason, namespaces: namespace ? [namespace] : undefined } : [],
+      ),
+    ),
+    ...unjudgedObjects(scan).flatMap(({ kind, name, code, namespace = '' }) =>
+      code === 'operator-pods'
+        ? { what: `the pods of ${kind}/${name} cannot be predicted`, namespaces: [namespace] }
+        : [],
+    ),
+    ...deployed
+      .filter((unit) => !inScope.has(unit))
+      .map(({ id, output, namespace }) => ({
+        what: `${id} is outside the paths given`,
+        namespaces: output.objects.flatMap((one) =>
+          makesPods(discovery.kinds.roleOf(one)) ? (one.namespace ?? namespace) : [],
+        ),
+      })),
+    ...[...discovery.files].flatMap(([file, use]) => {
+      const text = use?.code === 'excluded' ? peekText(tree, file) : '';
+      return scan.context.reader.plainlyDeploys(text)
+        ? { what: `${file} is excluded`, namespaces: namespacesIn(text) }
+        : [];
+    }),
+  ];
+}
+
+function enforcedIn(name: string, reviews: readonly PodReview[], { cluster, state }: ClusterAdmission): Level {
+  if (!cluster.engines.includes('psa') || cluster.psa.exemptions.namespaces.includes(name)) return 'privileged';
+  const levels = reviews.map(({ verdict }) =>
+    verdict.results.psa?.exempt ? 'privileged' : verdict.context.psa.enforce.level,
+  );
+  return (
+    minBy(levels, strictness) ??
+    namespacePolicy(cluster, name, state.viewFor(NO_OWNER).get('namespace', undefined, name)).enforce.level
+  );
+}
+
+export function namespaceAudits(scan: ClusterScan): NamespaceAudit[] {
+  const { admission, reviews, units, tree } = scan;
+  const known = new Map<Verdict, Level>();
+  const deployed = reviews.filter(({ workload, unit }) => !workload.manifest.isTest && !unit.unlistedBy);
+  const byNamespace = groupBy(deployed, ({ verdict }) => verdict.context.request.namespace);
+  const unseen = unseenOf(scan);
+  const unchecked = units.filter(
+    ({ output, variant, unlistedBy }) => output.problems.length > 0 && !variant && !unlistedBy,
+  );
+  const names = sortedUnique([
+    ...byNamespace.keys(),
+    ...unchecked.flatMap((unit) => destinationsOf(unit, tree)?.slice(0, 1) ?? []),
+  ]);
+  const levelOf = ({ request, verdict, workload, unit }: PodReview): Level => {
+    const others = (request.alternatives ?? []).flatMap((world) =>
+      world.result && isReportable(world) ? admission.verdictOn(world.result, workload.namespace, unit) : [],
+    );
+    const levels = [verdict, ...others].map((one) => remember(known, one, () => strictestFor(one)));
+    return minBy(levels, strictness) ?? 'privileged';
+  };
+  return names.map((name) => {
+    const own = byNamespace.get(name) ?? [];
+    const levels = own.map(levelOf);
+    const passed = minBy(levels, strictness) ?? 'restricted';
+    const blocking =
+      passed === 'restricted'
+        ? []
+        : unique(own.filter((_, index) => levels[index] === passed).map(({ workload }) => idOf(workload)));
+    const enforced = enforcedIn(name, own, admission);
+    const lacking = unique(
+      unseen.filter(({ namespaces }) => namespaces?.includes(name) ?? true).map(({ what }) => what),
+    );
+    const workloads = decidingReviews(own);
+    return {
+      cluster: admission.cluster.name,
+      name,
+      workloads: workloads.length,
+      enforced,
+      strictest: lacking.length > 0 && strictness(passed) > strictness(enforced) ? enforced : passed,
+      blockedBy: { count: blocking.length, workloads: blocking.slice(0, MOST_NAMED) },
+      refused: workloads.filter(({ verdict }) => !verdict.admitted).length,
+      unseen: { count: lacking.length, items: lacking.slice(0, MOST_NAMED) },
+    };
+  });
+}

@@ -1,0 +1,76 @@
+// Decides which findings a change brings, which were there before, and where it loosens policy.
+
+import type { Severity } from '../../admission/violation.ts';
+import type { Config } from '../../config/config.ts';
+import { collectFindings } from '../../findings/collect.ts';
+import { compareFindings, fixedErrors } from '../../findings/compare.ts';
+import { hiddenErrors, loosenedCharts } from '../../findings/loosened/charts.ts';
+import { loosenedConfig } from '../../findings/loosened/config.ts';
+import { loosenedState } from '../../findings/loosened/state.ts';
+import type { PendingFinding } from '../../findings/pending.ts';
+import type { ClusterScan } from '../admit/admit.ts';
+
+export interface Comparison {
+  /** Of the head, with those on loosened policy. */
+  findings: readonly PendingFinding[];
+  existing: ReadonlySet<PendingFinding>;
+  /** How many errors of the base are gone. */
+  fixed: number;
+}
+
+/** The base, as far as a comparison needs it. */
+export interface Before {
+  config: Config;
+  scans: readonly ClusterScan[];
+  /** Findings that need more than a cluster's view, such as those on images. */
+  more: readonly PendingFinding[];
+  /** What the head's charts would yield, were they still deployed as the base's `charts` says. */
+  unedited: PendingFinding[];
+}
+
+export function uncheckedUnits(scans: readonly ClusterScan[]): Set<string> {
+  return new Set(
+    scans.flatMap(({ units }) => units.filter(({ output }) => output.problems.length > 0).map(({ id }) => id)),
+  );
+}
+
+export function compare(
+  head: readonly ClusterScan[],
+  more: readonly PendingFinding[],
+  config: Config,
+  before: Before | undefined,
+  severity: Severity,
+): Readonly<Comparison> {
+  const findings = [...head.flatMap(collectFindings), ...more];
+  if (!before) return Object.freeze({ findings, existing: new Set<PendingFinding>(), fixed: 0 });
+  const pairing = compareFindings([...before.scans.flatMap(collectFindings), ...before.more], findings, {
+    base: before.scans.flatMap(({ reviews }) => reviews),
+    head: head.flatMap(({ reviews }) => reviews),
+  });
+  const hidden = hiddenErrors(before.config.settings, config.settings, before.unedited, findings);
+  const loosened = [
+    ...loosenedConfig(before.config, config),
+    ...loosenedCharts(config, hidden),
+    // A policy beyond PATH is not judged, but loosening it still lets pods within PATH in.
+    ...head.flatMap((scan, index) => (before.scans[index] ? loosenedState(before.scans[index], scan) : [])),
+  ].map(
+    ({ what, at, unit = '', cluster = '' }): PendingFinding => ({
+      rule: 'policy/loosened',
+      severity,
+      message: `this change ${what}`,
+      value: what,
+      related: [],
+      at,
+      unit,
+      cluster,
+    }),
+  );
+  const unchecked = uncheckedUnits(head);
+  // What can no longer be rendered has not been fixed.
+  const fixed = fixedErrors(
+    pairing,
+    findings,
+    hidden.flatMap(({ errors }) => errors),
+  ).filter(({ unit }) => !unchecked.has(unit));
+  return Object.freeze({ findings: [...findings, ...loosened], existing: pairing.existing, fixed: fixed.length });
+}

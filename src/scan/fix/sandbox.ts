@@ -1,0 +1,228 @@
+// Tries edits on a copy of the tree, rendering again only the units that read a changed file.
+
+import { ClusterAdmission } from '../../admission/cluster-admission.ts';
+import { groupBy, lazy, remember, unique } from '../../base/collections.ts';
+import { listAt } from '../../base/json.ts';
+import type { Definition } from '../../cluster/definitions.ts';
+import { ClusterState } from '../../cluster/state.ts';
+import type { Settings } from '../../config/settings.ts';
+import { imageOf, writtenContainer } from '../../findings/kubelet.ts';
+import type { PodReview } from '../../findings/review.ts';
+import { type FileChange, withChanges } from '../../fixes/apply.ts';
+import { commandOf } from '../../fixes/needs.ts';
+import type { Rescan, Sandbox } from '../../fixes/trial.ts';
+import { KnownImages } from '../../images/known.ts';
+import { containersOf } from '../../kube/pod.ts';
+import type { Parsed } from '../../sources/manifests/reader.ts';
+import { type QueueOptions, RenderQueue } from '../../sources/queue/queue.ts';
+import type { RenderedUnit } from '../../sources/rendered-unit.ts';
+import { defineUnit } from '../../sources/session.ts';
+import { peekText, type Tree } from '../../tree/tree.ts';
+import { idOf } from '../../workloads/pod-source.ts';
+import { fileHome } from '../../yaml/source.ts';
+import { applySplices, shiftSplices } from '../../yaml/splice.ts';
+import { type ClusterScan, reviewPods } from '../admit/admit.ts';
+import { definitionsOf } from '../admit/cluster.ts';
+import { podsOf } from '../pods.ts';
+import { deferredOf, finished } from '../render/partial/deferral.ts';
+import { excludesUnit } from '../render/render.ts';
+
+/** Units as they are, and the same units after a change. */
+interface Rerendered {
+  old: RenderedUnit[];
+  next: RenderedUnit[];
+}
+
+/** Beyond this many documents, reading the whole file again is the cheaper way. */
+const MOST_REREAD = 500;
+
+function digest(definitions: Definition[]): string {
+  return JSON.stringify(definitions.map(({ key, content, fieldErrors }) => [key, content, fieldErrors.length]));
+}
+
+function problemCount(units: RenderedUnit[]): number {
+  return units.reduce((sum, { output }) => sum + output.problems.length + output.setAside.length, 0);
+}
+
+/** All of a pod that a verdict, or the harm of a fix, depends on. */
+function podLikeness(review: PodReview): unknown {
+  const { pod } = review.verdict.template;
+  const programs = containersOf(pod).map((ref) => [imageOf(review, ref), commandOf(writtenContainer(review, ref))]);
+  const profiles = Object.entries(pod.metadata.annotations).filter(([key]) => /security|scc|inject/.test(key));
+  return [idOf(review.workload), review.request.role, pod.spec, profiles, programs];
+}
+
+class ClusterSandbox {
+  private readonly readers: () => Map<string, { root: RenderedUnit }[]>;
+  private readonly byRoot: () => Map<RenderedUnit, RenderedUnit[]>;
+  private readonly last = new Map<RenderedUnit, { key: string; result: Promise<Rerendered> }>();
+
+  constructor(
+    private readonly scan: ClusterScan,
+    private readonly options: QueueOptions,
+    private readonly shortcuts: boolean,
+  ) {
+    this.readers = lazy(() =>
+      groupBy(
+        scan.all.flatMap((one) => [...one.output.inputs].map((file) => ({ file, root: one.top }))),
+        ({ file }) => file,
+      ),
+    );
+    this.byRoot = lazy(() => groupBy(scan.all, ({ top }) => top));
+  }
+
+  rootsOf(file: string): RenderedUnit[] {
+    return unique((this.readers().get(file) ?? []).map(({ root }) => root));
+  }
+
+  /** A plain manifest's documents are independent, so only the edited ones are read again, however large the file. */
+  private async rereadDocuments(
+    root: RenderedUnit,
+    { file, before, splices, documents }: FileChange,
+  ): Promise<Rerendered | undefined> {
+    const { context } = this.scan;
+    const { reader } = context;
+    const wanted = new Set(documents);
+    const touched = reader.documents(before).filter(({ chunk }) => wanted.has(chunk.index));
+    if (touched.length !== documents?.length || touched.length > MOST_REREAD) return undefined;
+    const read = async (own: Parsed[]): Promise<RenderedUnit> => {
+      const part = defineUnit(root.definition, async (session) => session.take(reader.contents(fileHome(file), own)));
+      return root.with({ output: { ...(await part.render(context)), unlistedBy: root.unlistedBy } });
+    };
+    const edited = touched.flatMap(({ chunk }) => {
+      const inside = splices.filter(({ start }) => start >= chunk.offset && start <= chunk.offset + chunk.text.length);
+      return reader.parse({ ...chunk, text: applySplices(chunk.text, shiftSplices(inside, -chunk.offset)) });
+    });
+    const old = await read(touched);
+    return definitionsOf([old]).length === 0 ? { old: [old], next: [await read(edited)] } : undefined;
+  }
+
+  private async rerender(root: RenderedUnit, changes: FileChange[], tree: () => Tree): Promise<Rerendered> {
+    const { context, all } = this.scan;
+    const hasReleases = root.output.next.length > 0;
+    const own =
+      !deferredOf(root) && root.type === 'manifest' && !hasReleases
+        ? changes.find(({ file }) => root.output.inputs.has(file))
+        : undefined;
+    const quick = own && (await this.rereadDocuments(root, own));
+    if (quick) return quick;
+    const old = await Promise.all((this.byRoot().get(root) ?? []).map(finished));
+    const queue = new RenderQueue(
+      { ...context, tree: tree() },
+      this.options,
+      hasReleases ? all.filter(({ top }) => top !== root) : [],
+    );
+    const { units } = await queue.run([{ unit: root.definition, wave: 0 }]);
+    return { old, next: units.map((one, index) => one.with({ id: old[index]?.id })) };
+  }
+
+  /** Most trials differ from the last one in a few files. */
+  private rerenderOnce(root: RenderedUnit, own: FileChange[], tree: () => Tree): Promise<Rerendered> {
+    const key = JSON.stringify(own.map(({ file, splices }) => [file, splices]));
+    const known = this.last.get(root);
+    const result = known?.key === key ? known.result : this.rerender(root, own, tree);
+    if (root.type !== 'manifest' || root.output.next.length > 0) this.last.set(root, { key, result });
+    return result;
+  }
+
+  private review(units: readonly RenderedUnit[], by: ClusterAdmission): PodReview[] {
+    return reviewPods(podsOf(units, this.scan.discovery.podSources), by);
+  }
+
+  /** The variants of a chart that have the same pods, and say nothing of an edited key, fare alike. */
+  private likeness(root: RenderedUnit, own: FileChange[]): unknown {
+    const { family, output, definition } = root;
+    if (
+      !this.shortcuts ||
+      deferredOf(root) ||
+      family === undefined ||
+      output.next.length > 0 ||
+      output.problems.length > 0
+    )
+      return root;
+    const given = listAt(definition.request, 'values').map((one) =>
+      typeof one === 'string' ? peekText(this.scan.tree, one) : JSON.stringify(one),
+    );
+    if (own.some(({ keys }) => keys.some((key) => given.some((text) => text.includes(key))))) return root;
+    const pods = this.review([root], this.scan.admission).map(podLikeness);
+    return JSON.stringify([family, own.map(({ file }) => file), pods, digest(definitionsOf([root]))]);
+  }
+
+  async rescan(changes: FileChange[]): Promise<Rescan> {
+    const { admission, all, context } = this.scan;
+    const tree = lazy(() => withChanges(context.tree, changes));
+    const reads = changes.flatMap((change) => this.rootsOf(change.file).map((root) => ({ root, change })));
+    const affected = [...groupBy(reads, ({ root }) => root)].map(([root, own]) => ({
+      root,
+      own: own.map(({ change }) => change),
+    }));
+    const groups = [...groupBy(affected, ({ root, own }) => this.likeness(root, own)).values()];
+    const rerendered = await Promise.all(
+      groups.map(async ([first, ...rest]) => {
+        const result = await this.rerenderOnce(first.root, first.own, tree);
+        const alike = rest.map(({ root }) => ({
+          old: [root],
+          next: result.next.map(({ output }) => root.with({ output })),
+        }));
+        return [result, ...alike];
+      }),
+    );
+    const isBroken = ({ old, next }: Rerendered): boolean =>
+      problemCount(next) > problemCount(old) || next.length !== old.length;
+    const broken = rerendered
+      .flat()
+      .filter(isBroken)
+      .flatMap(({ old }) => old[0]?.root ?? []);
+    const old = rerendered.flat().flatMap((one) => one.old);
+    const next = rerendered.flat().flatMap((one) => one.next);
+    if (broken.length > 0) return { before: [], after: [], broken };
+    if (digest(definitionsOf(old)) === digest(definitionsOf(next)))
+      return { before: this.review(old, admission), after: this.review(next, admission), broken };
+    // The change reaches a Namespace, policy or grant, and so perhaps any workload.
+    const replaced = new Set(old.map(({ id }) => id));
+    const others = all.filter(({ id }) => !replaced.has(id));
+    const kept = admission.state.definitions.filter(({ owner }) => !owner || !replaced.has(owner.id));
+    const changed = new ClusterAdmission(admission.cluster, new ClusterState([...kept, ...definitionsOf(next)]));
+    return {
+      before: this.review([...others, ...old], admission),
+      after: this.review([...others, ...next], changed),
+      broken,
+    };
+  }
+}
+
+export function sandboxOf(
+  tree: Tree,
+  scans: readonly ClusterScan[],
+  settings: Pick<Settings, 'isExcluded' | 'shortcuts'>,
+  images: KnownImages = new KnownImages(),
+): Sandbox {
+  const sandboxes = scans.map(
+    (scan) => new ClusterSandbox(scan, { isExcluded: excludesUnit(settings) }, settings.shortcuts),
+  );
+  const readers = new Map<string, string[]>();
+  const deployed = lazy(() =>
+    groupBy(
+      scans.flatMap(({ reviews }) => reviews.filter(({ unit }) => !unit.variant)),
+      ({ unit }) => unit.root,
+    ),
+  );
+  return {
+    tree,
+    users: (image) => images.userOf(image),
+    readersOf: (file) =>
+      remember(readers, file, () => unique(sandboxes.flatMap((one) => one.rootsOf(file).map(({ id }) => id)))),
+    isAdmitted: (root) =>
+      deployed()
+        .get(root)
+        ?.every(({ verdict }) => verdict.admitted) ?? false,
+    async rescan(changes) {
+      const rescans = await Promise.all(sandboxes.map((sandbox) => sandbox.rescan(changes)));
+      return {
+        before: rescans.flatMap(({ before }) => before),
+        after: rescans.flatMap(({ after }) => after),
+        broken: rescans.flatMap(({ broken }) => broken),
+      };
+    },
+  };
+}

@@ -1,0 +1,170 @@
+// Decides each finding's line, its fingerprint, and whether a waiver covers it.
+
+import { groupBy, lazy, uniqueBy } from '../../base/collections.ts';
+import { messageOf } from '../../base/errors.ts';
+import {
+  type Address,
+  approximately,
+  locate,
+  noteAt,
+  type Place,
+  type Trace,
+  type TracedNote,
+} from '../../base/origin.ts';
+import { identityOf, type PendingFinding } from '../../findings/pending.ts';
+import { triggersOf } from '../../findings/triggers.ts';
+import type { Waivers } from '../../findings/waivers.ts';
+import { messageParts } from '../../report/message-parts.ts';
+import type { Finding, Related, WorkloadName } from '../../report/report.ts';
+import { sha256 } from '../../tree/blob.ts';
+import { idOf, type Workload } from '../../workloads/pod-source.ts';
+import type { ClusterScan } from '../admit/admit.ts';
+import type { Comparison } from '../compare/compare.ts';
+import { maskerOf } from '../redact/redact.ts';
+
+export interface LocatedFindings {
+  /** Each finding of the report, under the one that it was made from. */
+  findings: ReadonlyMap<PendingFinding, Finding>;
+  notes: readonly string[];
+}
+
+/** A new error, or a new refusal behind a chart's switch. */
+export function wantsFix([, { status, severity, condition }]: [PendingFinding, Finding]): boolean {
+  return status === 'new' && (severity === 'error' || condition !== undefined);
+}
+
+/** What a pull request did. */
+export interface ChangeContext {
+  scans: readonly ClusterScan[];
+  isChanged(place: Place): boolean;
+}
+
+/** Several features share one render, in which the switches of the others are on too. */
+function isOwnNote({ switches }: PendingFinding): (note: TracedNote) => boolean {
+  return ({ switchKey }) => !switches || !switchKey || switches.flat().some((key) => switchKey.includes(key));
+}
+
+class FindingLocator {
+  readonly crashes = new Set<string>();
+  private readonly occurrences = new Map<string, number>();
+
+  /** A tracer's fault must not cost the verdict, so the unit's own line stands in, and the report says so. */
+  private trace(address: Address, { review }: PendingFinding): Trace {
+    try {
+      return locate(address);
+    } catch (error) {
+      if (!review) throw error;
+      this.crashes.add(
+        `podgate failed while tracing ${review.unit.id}, so its lines are approximate: ${messageOf(error)}`,
+      );
+      return approximately(review.unit.place());
+    }
+  }
+
+  private fingerprintOf(pending: PendingFinding): string {
+    const { review } = pending;
+    // A hash of a name that holds a Secret's value would let that value be guessed.
+    const identity = identityOf(pending, review && maskerOf([review.unit])(review.workload.manifest.name));
+    const occurrence = this.occurrences.get(identity) ?? 0;
+    this.occurrences.set(identity, occurrence + 1);
+    return sha256(`${identity}\0${occurrence}`).slice(0, 32);
+  }
+
+  locate(pending: PendingFinding, status: Finding['status']): Finding {
+    const { rule, severity, unit, cluster, container, message, review, at } = pending;
+    const { file, line, approximate, missing, secret, related } = this.trace(at, pending);
+    const causes = pending.related.flatMap(({ address, note }) => {
+      const trace = this.trace(address, pending);
+      return [noteAt(trace, note), ...trace.related];
+    });
+    return {
+      rule,
+      severity,
+      status,
+      workload: review && workloadName(review.workload),
+      container,
+      unit,
+      cluster,
+      message,
+      condition: pending.condition,
+      ...messageParts(pending),
+      file,
+      line,
+      approximate,
+      missing,
+      secret,
+      field: pending.violation && [...at.path],
+      related: uniqueBy([...causes, ...related].filter(isOwnNote(pending)), (one) => `${one.file}:${one.note}`).map(
+        (one) => noteAt(one, one.note),
+      ),
+      fixes: [],
+      fingerprint: this.fingerprintOf(pending),
+    };
+  }
+}
+
+export function workloadName({ manifest: { kind, name }, namespace }: Workload): WorkloadName {
+  return { kind, namespace, name };
+}
+
+/** Points a new finding at what the change did, when that is not the finding's own line. */
+function changeMarker({ scans, isChanged }: ChangeContext): (pending: PendingFinding, related: Related[]) => Related[] {
+  const admitted = lazy(() =>
+    groupBy(
+      scans.flatMap(({ reviews }) => reviews).filter(({ verdict }) => verdict.admitted),
+      ({ verdict, workload }) => `${verdict.context.cluster.name}\0${idOf(workload)}`,
+    ),
+  );
+  return ({ review, severity, cluster, unit }, related) => {
+    const marked = related.map((one): Related => (isChanged(one) ? { ...one, changed: true } : one));
+    const twins = review && severity === 'error' ? admitted().get(`${cluster}\0${idOf(review.workload)}`) : undefined;
+    const before = twins?.find((twin) => twin.unit.id === unit) ?? twins?.[0];
+    for (const { address, note } of before && review ? triggersOf(before, review) : []) {
+      const place = locate(address);
+      if (!marked.some(({ changed, file }) => changed && file === place.file))
+        marked.push({ ...noteAt(place, note), changed: true });
+    }
+    return marked;
+  };
+}
+
+/** Findings that depend on the others. */
+export interface LateFindings {
+  /** Those that would only repeat a line that is reported already. */
+  hints(located: Iterable<Finding>): PendingFinding[];
+  /** Those on the waivers themselves, once all others have been through them. */
+  upkeep(): PendingFinding[];
+}
+
+export function locateAll(
+  { findings, existing }: Comparison,
+  waivers: Waivers,
+  late: LateFindings,
+  change?: ChangeContext,
+): Readonly<LocatedFindings> {
+  const locator = new FindingLocator();
+  const mark = change && changeMarker(change);
+  const located = new Map<PendingFinding, Finding>();
+  const add = (pending: PendingFinding): void => {
+    const finding = locator.locate(pending, existing.has(pending) ? 'existing' : 'new');
+    const waiver = waivers.covering(pending, finding.file);
+    if (waiver)
+      located.set(pending, {
+        ...finding,
+        status: 'waived',
+        waiver: { reason: waiver.reason, expires: waiver.expires },
+      });
+    else
+      located.set(
+        pending,
+        mark && finding.status === 'new'
+          ? { ...finding, changed: change.isChanged(finding), related: mark(pending, finding.related) }
+          : finding,
+      );
+  };
+  for (const pending of findings) add(pending);
+  for (const pending of late.hints(located.values())) add(pending);
+  // A waiver that ran out, or lost its use, is not the doing of the change in hand.
+  for (const pending of late.upkeep()) located.set(pending, locator.locate(pending, change ? 'existing' : 'new'));
+  return Object.freeze({ findings: located, notes: [...locator.crashes] });
+}

@@ -1,0 +1,93 @@
+// Removes the values of Secrets from whatever leaves a scan, in case a template put one in a message or an error.
+
+import { groupBy, unique } from '../../base/collections.ts';
+import { isObject } from '../../base/json.ts';
+import type { Fix } from '../../fixes/fix.ts';
+import type { RenderedUnit } from '../../sources/rendered-unit.ts';
+import type { Rendering } from '../render/render.ts';
+
+type Masker = (text: string) => string;
+
+/** Too short to be a secret, or a word of the API's own that a message needs. */
+const HARMLESS =
+  /^(?:.{0,3}|RuntimeDefault|Unconfined|Localhost|privileged|baseline|restricted|(?:NET|SYS|IPC|DAC)_[A-Z_]+)$/s;
+/** Fields that hold podgate's own words or the repository's paths, and that programs match on. */
+const NEVER_MASKED = new Set([
+  'file',
+  'unit',
+  'units',
+  'id',
+  'cluster',
+  'profile',
+  'rule',
+  'rules',
+  'kind',
+  'type',
+  'severity',
+  'status',
+  'result',
+  'code',
+  'state',
+  'fingerprint',
+  'commit',
+  'engines',
+]);
+
+const unmasked: Masker = (text) => text;
+
+/** A value as templates and messages commonly print it. */
+function spellings(secret: string): string[] {
+  if (HARMLESS.test(secret)) return [];
+  const lines = secret.split('\n').map((line) => line.trim());
+  const forms = [
+    secret.toLowerCase(),
+    secret.toUpperCase(),
+    Buffer.from(secret).toString('base64'),
+    JSON.stringify(secret).slice(1, -1),
+  ];
+  return [secret, ...forms, ...lines];
+}
+
+export function maskerOf(units: readonly RenderedUnit[]): Masker {
+  // Masking part of the release's own name would only tell that a Secret holds it.
+  const secrets = units.flatMap(({ id, chain }) =>
+    chain
+      .flatMap(({ output }) => output.secrets.flatMap(spellings))
+      .filter((one) => !HARMLESS.test(one) && !id.includes(one)),
+  );
+  if (secrets.length === 0) return unmasked;
+  // Longest first, so that a value which holds another is masked whole.
+  const ordered = unique(secrets).sort((a, b) => b.length - a.length);
+  return (text) => ordered.reduce((masked, secret) => masked.replaceAll(secret, '***'), text);
+}
+
+/** Masking what a fix writes would break it, so such a fix is left out. */
+function writesSecret({ manifest = '', replacements = [] }: Fix, mask: Masker): boolean {
+  return [manifest, ...replacements.flatMap(({ insert }) => insert)].some((text) => mask(text) !== text);
+}
+
+/** Copies any result. An entry that names its unit loses that unit's secrets, and all else loses every unit's. */
+export function redactorOf(scans: readonly Pick<Rendering, 'all'>[]): <T>(result: T) => T {
+  const holders = scans.flatMap(({ all }) =>
+    all.filter(({ chain }) => chain.some(({ output }) => output.secrets.length > 0)),
+  );
+  if (holders.length === 0) return (result) => result;
+  const maskers = new Map([...groupBy(holders, ({ id }) => id)].map(([id, units]) => [id, maskerOf(units)]));
+  const copy = (value: unknown, outer: Masker): unknown => {
+    if (typeof value === 'string') return outer(value);
+    if (Array.isArray(value)) return value.map((item) => copy(item, outer));
+    if (!isObject(value)) return value;
+    const mask = typeof value.unit === 'string' ? (maskers.get(value.unit) ?? unmasked) : outer;
+    const entries = Object.entries<unknown>(value).map(([key, inner]) => {
+      const kept = key === 'fixes' ? (inner as Fix[]).filter((fix) => !writesSecret(fix, mask)) : inner;
+      return [key, NEVER_MASKED.has(key) ? kept : copy(kept, mask)];
+    });
+    return Object.fromEntries(entries);
+  };
+  const ofAll = maskerOf(holders);
+  return <T>(result: T): T => copy(result, ofAll) as T;
+}
+
+export function redact<T>(result: T, scans: readonly Pick<Rendering, 'all'>[]): T {
+  return redactorOf(scans)(result);
+}

@@ -1,0 +1,111 @@
+// Puts the stages' results together as a report, all but its verdict.
+
+import { compareText, groupBy, uniqueBy } from '../../base/collections.ts';
+import { byPlace } from '../../base/origin.ts';
+import type { Settings } from '../../config/settings.ts';
+import type { PodReview } from '../../findings/review.ts';
+import type { Finding, Report, UnitReport, WorkloadReport } from '../../report/report.ts';
+import type { Workload } from '../../workloads/pod-source.ts';
+import type { ClusterScan } from '../admit/admit.ts';
+import { workloadName } from '../locate/locate.ts';
+import { ledgerOf, unjudgedObjects } from './ledger.ts';
+
+const STATUS_ORDER = { new: 0, existing: 1, waived: 2 };
+const SEVERITY_ORDER = { error: 0, warning: 1, notice: 2 };
+
+function byImportance(a: Finding, b: Finding): number {
+  return (
+    STATUS_ORDER[a.status] - STATUS_ORDER[b.status] ||
+    SEVERITY_ORDER[a.severity] - SEVERITY_ORDER[b.severity] ||
+    byPlace(a, b)
+  );
+}
+
+/** The pod that speaks for each workload: its first refused one, else its first. */
+export function decidingReviews(reviews: readonly PodReview[]): PodReview[] {
+  const deciding = new Map<Workload, PodReview>();
+  for (const review of reviews) {
+    const known = deciding.get(review.workload);
+    if (!known || (known.verdict.admitted && !review.verdict.admitted)) deciding.set(review.workload, review);
+  }
+  return [...deciding.values()];
+}
+
+export function workloadReport({ workload, unit, verdict }: PodReview): WorkloadReport {
+  const { admitted, results, context } = verdict;
+  // Only a refused workload is traced through its renderer; for the others the unit's own line will do.
+  const isTraced = unit.type === 'manifest' || unit.type === 'generated' || !admitted;
+  const { file, line } = isTraced ? workload.manifest.origin.locate([]) : unit.place();
+  return { ...workloadName(workload), unit: unit.id, cluster: context.cluster.name, admitted, file, line, ...results };
+}
+
+function unitReports(head: readonly ClusterScan[]): UnitReport[] {
+  const reports = head.flatMap(({ units, reviews }) => {
+    const workloads = groupBy(decidingReviews(reviews), ({ unit }) => unit);
+    return units.flatMap((unit): UnitReport[] => {
+      const { id, type, output } = unit;
+      const status = output.problems.length > 0 ? 'unchecked' : 'checked';
+      const holdsNothing = output.objects.every(({ kind }) => ['Service', 'ConfigMap', 'Secret'].includes(kind));
+      if (type === 'manifest' && status === 'checked' && holdsNothing) return [];
+      const variant = unit.variant || undefined;
+      return [{ id, type, file: unit.place().file, workloads: workloads.get(unit)?.length ?? 0, status, variant }];
+    });
+  });
+  return uniqueBy(
+    reports.sort((a, b) => compareText(b.status, a.status)),
+    ({ id }) => id,
+  ).sort((a, b) => compareText(a.id, b.id));
+}
+
+function notJudgedOf(head: readonly ClusterScan[]): Report['notJudged'] {
+  const unseen = head.flatMap(unjudgedObjects).filter(({ code }) => code === 'operator-pods');
+  const objects = uniqueBy(unseen, ({ unit, kind, namespace, name }) => [unit, kind, namespace, name].join('\0'));
+  return [...groupBy(objects, ({ kind, group }) => `${kind}.${group}`)]
+    .map(([kind, same]) => ({ kind, count: same.length }))
+    .sort((a, b) => compareText(a.kind, b.kind));
+}
+
+function skippedOf(head: readonly ClusterScan[], paths: readonly string[]): Report['skipped'] {
+  const own = head.flatMap(({ units }) => units.flatMap(({ output }) => output.setAside));
+  const components = [...((paths.includes('.') && head[0]?.discovery.files) || [])].flatMap(([file, use]) =>
+    use?.code === 'unused-component' && !head.some(({ claimed }) => claimed.has(file))
+      ? { file, line: 1, reason: use.reason, code: use.code }
+      : [],
+  );
+  const entries = [...own, ...components].map(({ file, line, reason, code }) => ({ file, line, reason, code }));
+  return uniqueBy(entries, (one) => JSON.stringify(one)).sort(byPlace);
+}
+
+export type ReportBody = Omit<Report, 'version' | 'summary'>;
+
+export function reportBody(
+  head: readonly ClusterScan[],
+  { paths, evident }: Pick<Settings, 'paths' | 'evident'>,
+  {
+    base,
+    findings,
+    unchecked,
+    features,
+    notes,
+  }: Pick<Report, 'base' | 'findings' | 'unchecked' | 'features' | 'notes'>,
+): ReportBody {
+  return {
+    clusters: head.map(({ admission: { cluster }, assumptions }) => ({
+      name: cluster.name,
+      profile: cluster.platform.label,
+      engines: [...cluster.engines],
+      evidence: evident?.why,
+      assumptions: [...assumptions],
+    })),
+    base,
+    workloads: head.flatMap(({ reviews }) => decidingReviews(reviews).map(workloadReport)),
+    findings: findings.toSorted(byImportance),
+    unchecked,
+    units: unitReports(head),
+    skipped: skippedOf(head, paths),
+    notJudged: notJudgedOf(head),
+    ledger: ledgerOf(head, paths),
+    features,
+    notes,
+  };
+}

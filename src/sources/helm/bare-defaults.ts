@@ -1,0 +1,51 @@
+// Decides which failures of a chart's bare defaults are none: nobody deploys those, and its variants show that it renders.
+
+import { groupBy } from '../../base/collections.ts';
+import type { ProblemCode } from '../../base/reasons.ts';
+import type { SetAside } from '../problem.ts';
+import type { RenderedUnit } from '../rendered-unit.ts';
+
+/** What an empty value does to a release's path, URL or version. */
+const FROM_EMPTY_VALUE: readonly ProblemCode[] = ['invalid', 'missing-value', 'download-failed'];
+
+function lineOf(unit: RenderedUnit): string {
+  const { file, line } = unit.place();
+  return `${file}:${line}`;
+}
+
+/** A variant's release stands for one of the defaults by its name or, if a value is part of that, by its template line. */
+function hasSoundTwin(release: RenderedUnit, ofVariants: readonly RenderedUnit[]): boolean {
+  const isSound = ({ output }: RenderedUnit): boolean => output.problems.every(({ code }) => code === 'needs-fetch');
+  const namesakes = ofVariants.filter(({ definition }) => definition.id === release.definition.id);
+  if (namesakes.length > 0) return namesakes.some(isSound);
+  const line = lineOf(release);
+  const neighbours = ofVariants.filter((one) => one.parent && lineOf(one) === line);
+  return [...groupBy(neighbours, ({ top }) => top).values()].some((same) => same.every(isSound));
+}
+
+function isExcused(unit: RenderedUnit, ofVariants: readonly RenderedUnit[]): boolean {
+  const { failure, problems } = unit.output;
+  if (!unit.parent)
+    return failure?.code === 'missing-value' && ofVariants.some((one) => !one.parent && !one.output.failure);
+  return problems.every(({ code }) => FROM_EMPTY_VALUE.includes(code)) && hasSoundTwin(unit, ofVariants);
+}
+
+export function withDefaultsExcused(units: RenderedUnit[]): RenderedUnit[] {
+  const variants = groupBy(
+    units.filter(({ variant }) => variant),
+    ({ family }) => family,
+  );
+  return units.map((unit) => {
+    const { output } = unit;
+    const ofVariants = output.problems.length > 0 && !unit.variant && variants.get(unit.family);
+    if (!ofVariants || !isExcused(unit, ofVariants)) return unit;
+    const excused = output.problems.map(
+      (problem): SetAside => ({
+        ...problem,
+        code: 'incomplete-defaults',
+        reason: `only its variants are judged: ${problem.reason}`,
+      }),
+    );
+    return unit.with({ output: { ...output, problems: [], setAside: [...output.setAside, ...excused] } });
+  });
+}
