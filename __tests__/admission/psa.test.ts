@@ -43,12 +43,12 @@ describe("the server's words", () => {
       { securityContext: { seccompProfile: { type: 'Unconfined' } }, own: HARDENED },
       'seccompProfile (pod must not set securityContext.seccompProfile.type to "Unconfined")',
     ],
-  ])('baseline, %j', (fields, message) => {
-    expect(failures(judge(34, { enforce: 'baseline' }, pod(fields)))).toBe(message);
+  ])('baseline, %j', async (fields, message) => {
+    expect(failures(await judge(34, { enforce: 'baseline' }, pod(fields)))).toBe(message);
   });
 
-  it('restricted, for a pod that sets nothing', () => {
-    expect(judge(34, { enforce: 'restricted', 'enforce-version': 'v1.99' }, pod()).psa.message).toBe(
+  it('restricted, for a pod that sets nothing', async () => {
+    expect((await judge(34, { enforce: 'restricted', 'enforce-version': 'v1.99' }, pod())).psa.message).toBe(
       'violates PodSecurity "restricted:v1.99": allowPrivilegeEscalation != false (container "app" must set securityContext.allowPrivilegeEscalation=false), unrestricted capabilities (container "app" must set securityContext.capabilities.drop=["ALL"]), runAsNonRoot != true (pod or container "app" must set securityContext.runAsNonRoot=true), seccompProfile (pod or container "app" must set securityContext.seccompProfile.type to "RuntimeDefault" or "Localhost")',
     );
   });
@@ -59,21 +59,27 @@ describe("the server's words", () => {
       30,
       `forbidden AppArmor profiles (container "app" and annotation must not set AppArmor profile type to "Unconfined", "${APPARMOR}="unconfined"")`,
     ],
-  ])('an AppArmor annotation on 1.%i', (server, message) => {
-    expect(failures(judge(server, {}, pod({ annotations: { [APPARMOR]: 'unconfined' } })))).toBe(message);
+  ])('an AppArmor annotation on 1.%i', async (server, message) => {
+    expect(failures(await judge(server, {}, pod({ annotations: { [APPARMOR]: 'unconfined' } })))).toBe(message);
   });
 
-  it('names the annotation that an AppArmor field implies, up to 1.33', () => {
+  it('names the annotation that an AppArmor field implies, up to 1.33', async () => {
     const unconfined = pod({ own: { appArmorProfile: { type: 'Unconfined' } } });
-    expect([33, 34].map((server) => failures(judge(server, {}, unconfined)).includes(APPARMOR))).toEqual([true, false]);
+    expect(
+      await Promise.all(
+        [33, 34].map(async (server) => failures(await judge(server, {}, unconfined)).includes(APPARMOR)),
+      ),
+    ).toEqual([true, false]);
   });
 
-  it('gives no reason for an SELinux user up to 1.25', () => {
-    expect(failures(judge(25, {}, pod({ own: { seLinuxOptions: { user: 'u' } } })))).toMatch(/seLinuxOptions: \)$/);
+  it('gives no reason for an SELinux user up to 1.25', async () => {
+    expect(failures(await judge(25, {}, pod({ own: { seLinuxOptions: { user: 'u' } } })))).toMatch(
+      /seLinuxOptions: \)$/,
+    );
   });
 
-  it('reports a fault twice on 1.23, and finds it once', () => {
-    const verdict = judge(23, { enforce: 'restricted' }, pod(hardened({}, volume({ hostPath: { path: '/' } }))));
+  it('reports a fault twice on 1.23, and finds it once', async () => {
+    const verdict = await judge(23, { enforce: 'restricted' }, pod(hardened({}, volume({ hostPath: { path: '/' } }))));
     expect(failures(verdict)).toMatch(/^hostPath volumes .*, restricted volume types/);
     expect(verdict.rules).toEqual(['psa/restrictedVolumes']);
   });
@@ -96,13 +102,16 @@ describe('a verdict changes with the policy version', () => {
     ['baseline', 35, 'admits', { hostUsers: false, own: { procMount: 'Unmasked' } }],
     ['restricted', 35, 'admits', hardened({ runAsUser: 0, runAsNonRoot: false }, { hostUsers: false })],
     ['baseline', 37, 'admits', sysctl('net.ipv4.tcp_notsent_lowat')],
-  ])('%s v1.%i newly %s %j', (enforce, minor, verb, fields) => {
-    const admitted = (version) => judge(37, { enforce, 'enforce-version': `v1.${version}` }, pod(fields)).admitted;
-    expect([admitted(minor - 1), admitted(minor)]).toEqual([verb === 'refuses', verb === 'admits']);
+  ])('%s v1.%i newly %s %j', async (enforce, minor, verb, fields) => {
+    const admitted = async (version) =>
+      (await judge(37, { enforce, 'enforce-version': `v1.${version}` }, pod(fields))).admitted;
+    expect([await admitted(minor - 1), await admitted(minor)]).toEqual([verb === 'refuses', verb === 'admits']);
   });
 
-  it("never goes beyond the server's", () => {
-    expect(judge(31, { 'enforce-version': 'v1.37' }, pod(sysctl('net.ipv4.tcp_rmem'))).rules).toEqual(['psa/sysctls']);
+  it("never goes beyond the server's", async () => {
+    expect((await judge(31, { 'enforce-version': 'v1.37' }, pod(sysctl('net.ipv4.tcp_rmem')))).rules).toEqual([
+      'psa/sysctls',
+    ]);
   });
 });
 
@@ -116,16 +125,17 @@ describe('the pod that is judged', () => {
     ],
     ['loses procMount', 32, 33, hardened({ procMount: 'Unmasked' }, { hostUsers: false })],
     ['loses appArmorProfile', 29, 30, hardened({ appArmorProfile: { type: 'Unconfined' } })],
-  ])('%s on 1.%i, and not on 1.%i', (_, before, after, fields) => {
-    expect([before, after].map((server) => judge(server, { enforce: 'restricted' }, pod(fields)).admitted)).toEqual([
-      true,
-      false,
-    ]);
+  ])('%s on 1.%i, and not on 1.%i', async (_, before, after, fields) => {
+    expect(
+      await Promise.all(
+        [before, after].map(async (server) => (await judge(server, { enforce: 'restricted' }, pod(fields))).admitted),
+      ),
+    ).toEqual([true, false]);
   });
 
-  it('has a host port for each port under hostNetwork, which the warning omits from 1.28', () => {
+  it('has a host port for each port under hostNetwork, which the warning omits from 1.28', async () => {
     const agent = controller('DaemonSet', { hostNetwork: true, container: { ports: [{ containerPort: 53 }] } });
-    const [old, recent] = [25, 29].map((server) => judge(server, { warn: 'baseline' }, agent));
+    const [old, recent] = await Promise.all([25, 29].map((server) => judge(server, { warn: 'baseline' }, agent)));
     expect(
       [old.psa.warning, recent.psa.warning, recent.psa.message].map((text) => text.includes('hostPort 53')),
     ).toEqual([true, false, true]);
@@ -135,15 +145,16 @@ describe('the pod that is judged', () => {
     });
   });
 
-  it('has a claim in place of the volume of the same name', () => {
+  it('has a claim in place of the volume of the same name', async () => {
     const volumeClaimTemplates = [{ metadata: { name: 'data' } }];
     expect(
-      judge(34, {}, controller('StatefulSet', volume({ hostPath: { path: '/' } }), { volumeClaimTemplates })).admitted,
+      (await judge(34, {}, controller('StatefulSet', volume({ hostPath: { path: '/' } }), { volumeClaimTemplates })))
+        .admitted,
     ).toBe(true);
   });
 
-  it('has an emptyDir for a null source', () => {
-    expect(judge(34, {}, pod(volume({ hostPath: null }))).admitted).toBe(true);
+  it('has an emptyDir for a null source', async () => {
+    expect((await judge(34, {}, pod(volume({ hostPath: null })))).admitted).toBe(true);
   });
 });
 
@@ -153,35 +164,35 @@ describe('which policy applies', () => {
     psa: { exemptions: { namespaces: [], runtimeClasses: [], usernames: [], ...lists } },
   });
 
-  it('takes each setting from the cluster on its own, and has warn follow an enforce label from 1.26', () => {
+  it('takes each setting from the cluster on its own, and has warn follow an enforce label from 1.26', async () => {
     const settings = { psa: { defaults: { 'enforce-version': 'v1.22', 'warn-version': 'v1.24' } } };
-    expect(judge(29, { enforce: 'baseline' }, privileged, settings).psa).toMatchObject({
+    expect((await judge(29, { enforce: 'baseline' }, privileged, settings)).psa).toMatchObject({
       level: 'baseline:v1.22',
       warning: expect.stringContaining('"baseline:v1.22"'),
     });
-    expect(judge(25, { enforce: 'baseline' }, privileged, settings).psa.warning).toBeUndefined();
-    expect(judge(29, {}, privileged).psa.warning).toBeUndefined();
+    expect((await judge(25, { enforce: 'baseline' }, privileged, settings)).psa.warning).toBeUndefined();
+    expect((await judge(29, {}, privileged)).psa.warning).toBeUndefined();
   });
 
   it.each([
     ['warn', 'warning'],
     ['audit', 'notice'],
-  ])('admits under %s, with a %s', (mode, severity) => {
-    expect(judge(34, { enforce: 'privileged', [mode]: 'baseline' }, privileged)).toMatchObject({
+  ])('admits under %s, with a %s', async (mode, severity) => {
+    expect(await judge(34, { enforce: 'privileged', [mode]: 'baseline' }, privileged)).toMatchObject({
       admitted: true,
       violations: [{ severity }],
     });
   });
 
-  it('skips all modes for an exempt namespace or runtime class', () => {
+  it('skips all modes for an exempt namespace or runtime class', async () => {
     const sandboxed = controller('Deployment', { runtimeClassName: 'kata', hostPID: true });
     for (const lists of [{ namespaces: ['team'] }, { runtimeClasses: ['kata'] }]) {
-      const { psa, violations } = judge(34, { enforce: 'restricted' }, sandboxed, exempting(lists));
+      const { psa, violations } = await judge(34, { enforce: 'restricted' }, sandboxed, exempting(lists));
       expect([psa.exempt, psa.warning, violations]).toEqual([true, undefined, []]);
     }
   });
 
-  it("exempts by the pod's creator, and still warns whoever applies the object", () => {
+  it("exempts by the pod's creator, and still warns whoever applies the object", async () => {
     const as = (name) =>
       judge(
         34,
@@ -189,16 +200,16 @@ describe('which policy applies', () => {
         privileged,
         exempting({ usernames: [`system:serviceaccount:kube-system:${name}`] }),
       );
-    expect(as('deployment-controller').admitted).toBe(false);
-    expect(as('replicaset-controller')).toMatchObject({
+    expect((await as('deployment-controller')).admitted).toBe(false);
+    expect(await as('replicaset-controller')).toMatchObject({
       admitted: true,
       psa: { warning: expect.stringContaining('privileged') },
     });
   });
 });
 
-it.each(PSA_CHECKS.map((check) => [check.id, check]))('%s tells its examples apart', (id, { example }) => {
+it.each(PSA_CHECKS.map((check) => [check.id, check]))('%s tells its examples apart', async (id, { example }) => {
   const verdictOf = judging(example.cluster ?? 'kubernetes', [namespace({ enforce: example.level ?? 'baseline' })]);
-  expect(verdictOf(pod(example.failing)).rules).toContain(id);
-  expect(verdictOf(pod(example.passing)).rules).toEqual([]);
+  expect((await verdictOf(pod(example.failing))).rules).toContain(id);
+  expect((await verdictOf(pod(example.passing))).rules).toEqual([]);
 });

@@ -95,25 +95,25 @@ describe("the server's words", () => {
       { own: { seccompProfile: { type: 'RuntimeDefault' } } },
       `pod.metadata.annotations[container.${SECCOMP}app]: Forbidden: seccomp may not be set`,
     ],
-  ])('for %s', (field, spec, fields, errors) => {
-    const verdict = judge([psp('only', spec)], pod(fields));
+  ])('for %s', async (field, spec, fields, errors) => {
+    const verdict = await judge([psp('only', spec)], pod(fields));
     expect([errorsOf(verdict), verdict.rules, verdict.psa]).toEqual([errors, [`psp/${field}`], undefined]);
   });
 
-  it('when no policy is usable, or none can be built', () => {
+  it('when no policy is usable, or none can be built', async () => {
     const [unbound, skipped] = [
-      judging('kubernetes@1.24', [psp('a')])(pod()),
-      judge([psp('a', { runAsUser: { rule: 'MustRunAs' } })], pod()),
+      await judging('kubernetes@1.24', [psp('a')])(pod()),
+      await judge([psp('a', { runAsUser: { rule: 'MustRunAs' } })], pod()),
     ];
     expect([errorsOf(unbound), unbound.rules]).toEqual(['', ['psp/unauthorized']]);
     expect(skipped.psp.message).toBe('PodSecurityPolicy: no providers available to validate pod request');
   });
 
-  it("count a StatefulSet's claims first", () => {
+  it("count a StatefulSet's claims first", async () => {
     const set = controller('StatefulSet', volume({ nfs: {} }), {
       volumeClaimTemplates: [{ metadata: { name: 'claim' } }],
     });
-    const verdict = judge([psp('a', { volumes: ['secret', 'persistentVolumeClaim'] })], set);
+    const verdict = await judge([psp('a', { volumes: ['secret', 'persistentVolumeClaim'] })], set);
     expect(errorsOf(verdict)).toMatch(/^spec\.volumes\[1\]: Invalid value: "nfs"/);
     expect(verdict.violations[0].path).toEqual(['spec', 'volumes', 0, 'nfs']);
   });
@@ -132,12 +132,12 @@ describe('the choice of policy', () => {
       { securityContext: { seccompProfile: { type: 'RuntimeDefault' } } },
       'a',
     ],
-  ])('%s', (_, policies, fields, policy) => {
-    expect(judge(policies, pod(fields)).psp.policy).toBe(policy);
+  ])('%s', async (_, policies, fields, policy) => {
+    expect((await judge(policies, pod(fields))).psp.policy).toBe(policy);
   });
 
-  it('gives findings from the closest, and the errors of all', () => {
-    const verdict = judge([psp('a'), psp('b', { hostPID: true })], pod({ hostPID: true, hostIPC: true }));
+  it('gives findings from the closest, and the errors of all', async () => {
+    const verdict = await judge([psp('a'), psp('b', { hostPID: true })], pod({ hostPID: true, hostIPC: true }));
     expect([verdict.psp.closest, verdict.rules, errorsOf(verdict).match(/Invalid value/g).length]).toEqual([
       'b',
       ['psp/hostIPC'],
@@ -149,62 +149,68 @@ describe('the choice of policy', () => {
 describe('what PSP sees', () => {
   it.each([[{ own: { procMount: 'Unmasked' } }], [{ securityContext: { supplementalGroups: [] } }]])(
     'a stored template has lost %j, and a bare pod has not',
-    (fields) => {
+    async (fields) => {
       const policies = [psp('a', { supplementalGroups: ranged('MustRunAs') })];
-      expect([controller('Deployment', fields), pod(fields)].map((object) => judge(policies, object).admitted)).toEqual(
-        [true, false],
-      );
+      expect(
+        await Promise.all(
+          [controller('Deployment', fields), pod(fields)].map(
+            async (object) => (await judge(policies, object)).admitted,
+          ),
+        ),
+      ).toEqual([true, false]);
     },
   );
 
-  it('no token volume when the account mounts none, unless the pod asks', () => {
+  it('no token volume when the account mounts none, unless the pod asks', async () => {
     const account = {
       apiVersion: 'v1',
       kind: 'ServiceAccount',
       metadata: { name: 'default' },
       automountServiceAccountToken: false,
     };
-    const admitted = (fields) => judge([psp('a', { volumes: [] }), account], pod(fields)).admitted;
-    expect([admitted({}), admitted({ automountServiceAccountToken: true })]).toEqual([true, false]);
+    const admitted = async (fields) => (await judge([psp('a', { volumes: [] }), account], pod(fields))).admitted;
+    expect([await admitted({}), await admitted({ automountServiceAccountToken: true })]).toEqual([true, false]);
   });
 
-  it('no host port in a negative one, which is left to validation', () => {
-    const verdict = judge([psp('a')], pod({ container: { ports: [{ containerPort: 80, hostPort: -1 }] } }));
+  it('no host port in a negative one, which is left to validation', async () => {
+    const verdict = await judge([psp('a')], pod({ container: { ports: [{ containerPort: 80, hostPort: -1 }] } }));
     expect([verdict.psp.allowed, verdict.rules.includes('kube/invalid')]).toEqual([true, true]);
   });
 
-  it('one more safe sysctl from 1.22', () => {
+  it('one more safe sysctl from 1.22', async () => {
     const object = pod({ securityContext: { sysctls: [{ name: 'net.ipv4.ip_unprivileged_port_start' }] } });
-    expect([21, 22].map((server) => judge([psp('a')], object, server).admitted)).toEqual([false, true]);
+    expect(
+      await Promise.all([21, 22].map(async (server) => (await judge([psp('a')], object, server)).admitted)),
+    ).toEqual([false, true]);
   });
 });
 
 describe('after PSP has filled the pod', () => {
-  it('PSA may admit what it would have refused', () => {
+  it('PSA may admit what it would have refused', async () => {
     const spec = {
       runAsUser: { rule: 'MustRunAsNonRoot' },
       allowPrivilegeEscalation: false,
       requiredDropCapabilities: ['ALL'],
     };
     const seccomp = { [`${SECCOMP}allowedProfileNames`]: '*', [`${SECCOMP}defaultProfileName`]: 'runtime/default' };
-    const verdict = judge([psp('a', spec, seccomp), namespace({ enforce: 'restricted' })], pod());
+    const verdict = await judge([psp('a', spec, seccomp), namespace({ enforce: 'restricted' })], pod());
     expect(verdict.admitted).toBe(true);
     expect(verdict.psp.filled).toContain('spec.containers[0].securityContext.capabilities.drop=[ALL]');
   });
 
-  it('PSA may refuse what the policy added', () => {
-    const { violations } = judge([psp('a', { defaultAddCapabilities: ['NET_ADMIN'] })], pod());
+  it('PSA may refuse what the policy added', async () => {
+    const { violations } = await judge([psp('a', { defaultAddCapabilities: ['NET_ADMIN'] })], pod());
     expect(violations).toMatchObject([
       { rule: 'psa/capabilities_baseline', message: expect.stringContaining('filled in by PSP "a"') },
     ]);
   });
 
-  it('the API may refuse it, and no other policy is tried', () => {
+  it('the API may refuse it, and no other policy is tried', async () => {
     const policies = ['a', 'b'].map((name) =>
       psp(name, { privileged: true, defaultAllowPrivilegeEscalation: name === 'b' }),
     );
     expect(
-      judge([...policies, namespace({ enforce: 'privileged' })], pod({ own: { privileged: true } })).rules,
+      (await judge([...policies, namespace({ enforce: 'privileged' })], pod({ own: { privileged: true } }))).rules,
     ).toEqual(['kube/invalid']);
   });
 });

@@ -41,8 +41,8 @@ describe('the default SCCs', () => {
     [16, SECCOMP, ['anyuid'], 'restricted-v2'],
     [16, { own: { runAsUser: 1000 } }, ['privileged', 'nonroot-v2'], 'nonroot-v2'],
     [20, { own: { runAsUser: 1000 }, hostUsers: false }, [], 'restricted-v3'],
-  ])('on 4.%i admit %j, granted %j, under %s', (release, fields, grants, policy) => {
-    expect(judge(release, fields, ...grants.map(granting)).scc.policy).toBe(policy);
+  ])('on 4.%i admit %j, granted %j, under %s', async (release, fields, grants, policy) => {
+    expect((await judge(release, fields, ...grants.map(granting))).scc.policy).toBe(policy);
   });
 
   const volume = (source) => ({ volumes: [{ name: 'data', ...source }] });
@@ -56,11 +56,12 @@ describe('the default SCCs', () => {
     [15, volume({ hostPath: { path: '/' } }), ['hostmount-anyuid']],
     [16, sysctl('tcp_keepalive_time'), []],
     [21, sysctl('tcp_rmem'), []],
-  ])('4.%i is the first to admit %j, granted %j', (release, fields, grants) => {
-    expect([release - 1, release].map((one) => judge(one, fields, ...grants.map(granting)).admitted)).toEqual([
-      false,
-      true,
-    ]);
+  ])('4.%i is the first to admit %j, granted %j', async (release, fields, grants) => {
+    expect(
+      await Promise.all(
+        [release - 1, release].map(async (one) => (await judge(one, fields, ...grants.map(granting))).admitted),
+      ),
+    ).toEqual([false, true]);
   });
 });
 
@@ -90,20 +91,20 @@ describe("the server's words", () => {
       { own: { allowPrivilegeEscalation: true } },
       'would validate successfully against the `restricted` security context constraint]',
     ],
-  ])('on 4.%i for %j', (release, fields, words) => {
-    expect(judge(release, fields, ALLOCATED).scc.message).toContain(words);
+  ])('on 4.%i for %j', async (release, fields, words) => {
+    expect((await judge(release, fields, ALLOCATED)).scc.message).toContain(words);
   });
 
-  it('come from the second pass on 4.10, joined by spaces', () => {
-    const { scc: result, rules } = judge(10, SECCOMP, ALLOCATED);
+  it('come from the second pass on 4.10, joined by spaces', async () => {
+    const { scc: result, rules } = await judge(10, SECCOMP, ALLOCATED);
     expect(result.message).toMatch(
       /: \[pod\.metadata\.annotations\.seccomp\S+: Forbidden: seccomp may not be set pod\.metadata/,
     );
     expect(rules).toEqual(['scc/seccompProfiles']);
   });
 
-  it("keep the first pass's winner when another SCC passes the second", () => {
-    expect(judge(10, SECCOMP, ALLOCATED, granting('privileged')).scc).toMatchObject({
+  it("keep the first pass's winner when another SCC passes the second", async () => {
+    expect((await judge(10, SECCOMP, ALLOCATED, granting('privileged'))).scc).toMatchObject({
       allowed: true,
       policy: 'restricted',
     });
@@ -111,9 +112,11 @@ describe("the server's words", () => {
 });
 
 describe('required-scc', () => {
-  it('counts from 4.14', () => {
-    const policies = [13, 14].map(
-      (release) => judge(release, requiring('restricted-v2'), granting('anyuid')).scc.policy,
+  it('counts from 4.14', async () => {
+    const policies = await Promise.all(
+      [13, 14].map(
+        async (release) => (await judge(release, requiring('restricted-v2'), granting('anyuid'))).scc.policy,
+      ),
     );
     expect(policies).toEqual(['anyuid', 'restricted-v2']);
   });
@@ -127,8 +130,8 @@ describe('required-scc', () => {
       'nope',
       'failed to retrieve the required SCC "nope": securitycontextconstraints.security.openshift.io "nope" not found',
     ],
-  ])('grants nothing: %s', (name, message) => {
-    expect(judge(16, requiring(name))).toMatchObject({ scc: { message }, rules: ['scc/unauthorized'] });
+  ])('grants nothing: %s', async (name, message) => {
+    expect(await judge(16, requiring(name))).toMatchObject({ scc: { message }, rules: ['scc/unauthorized'] });
   });
 });
 
@@ -139,15 +142,19 @@ describe('bypass', () => {
     ['openshift-monitoring', undefined, false],
     ['team', '1', true],
     ['team', '2', false],
-  ])('in namespace %s at run level %s: %s', (name, level, bypassed) => {
+  ])('in namespace %s at run level %s: %s', async (name, level, bypassed) => {
     const objects = [namespace({}, { name, labels: { 'openshift.io/run-level': level } })];
-    const { scc: result } = judging('openshift@4.16', objects)(pod({ hostPID: true }, name));
+    const { scc: result } = await judging('openshift@4.16', objects)(pod({ hostPID: true }, name));
     expect([result.allowed, result.policy]).toEqual([bypassed, undefined]);
   });
 
-  it('spares Windows pods from 4.11', () => {
+  it('spares Windows pods from 4.11', async () => {
     expect(
-      [10, 11].map((release) => judge(release, { os: { name: 'windows' }, hostNetwork: true }).scc.allowed),
+      await Promise.all(
+        [10, 11].map(
+          async (release) => (await judge(release, { os: { name: 'windows' }, hostNetwork: true })).scc.allowed,
+        ),
+      ),
     ).toEqual([false, true]);
   });
 });
@@ -156,80 +163,80 @@ describe("the namespace's ranges", () => {
   it.each([
     [1000, 'never holds this id'],
     [1000650000, 'passes only in the namespace that it was copied from'],
-  ])('are not invented for user %i', (runAsUser, words) => {
-    const { scc: result, violations } = judge(16, { own: { runAsUser } });
+  ])('are not invented for user %i', async (runAsUser, words) => {
+    const { scc: result, violations } = await judge(16, { own: { runAsUser } });
     expect(result.message).toContain("[<the namespace's range>]");
     expect(violations[0].message).toContain(words);
   });
 
-  it('are filled in, by number only where known', () => {
-    const filled = (...objects) => judge(16, {}, ...objects).scc.filled.find((line) => line.includes('runAsUser'));
-    expect([filled(ALLOCATED), filled()].map((line) => line.split('=')[1])).toEqual([
+  it('are filled in, by number only where known', async () => {
+    const filled = async (...objects) =>
+      (await judge(16, {}, ...objects)).scc.filled.find((line) => line.includes('runAsUser'));
+    expect([await filled(ALLOCATED), await filled()].map((line) => line.split('=')[1])).toEqual([
       '1000650000',
       "<from the namespace's range>",
     ]);
   });
 
-  it('match a level with its categories in any order', () => {
-    expect(judge(16, { own: { seLinuxOptions: { level: 's0:c5,c26' } } }, ALLOCATED).admitted).toBe(true);
+  it('match a level with its categories in any order', async () => {
+    expect((await judge(16, { own: { seLinuxOptions: { level: 's0:c5,c26' } } }, ALLOCATED)).admitted).toBe(true);
   });
 
-  it('refuse every pod when uid-range comes without mcs', () => {
+  it('refuse every pod when uid-range comes without mcs', async () => {
     const half = namespace({}, { annotations: { 'openshift.io/sa.scc.uid-range': '1000/10' } });
-    expect(judge(16, {}, half).scc.message).toBe(
+    expect((await judge(16, {}, half)).scc.message).toBe(
       'error fetching namespace "team": unable to find annotation openshift.io/sa.scc.mcs',
     );
   });
 });
 
 describe('custom SCCs', () => {
-  it("refuse a bare pod's empty list of groups, which a template would lose", () => {
+  it("refuse a bare pod's empty list of groups, which a template would lose", async () => {
     const fields = { hostPID: true, securityContext: { supplementalGroups: [] } };
     const custom = scc('custom', { allowHostPID: true, supplementalGroups: { type: 'MustRunAs' } });
-    expect(judging('openshift@4.16', [custom])(pod(fields)).scc.message).toContain(
+    expect((await judging('openshift@4.16', [custom])(pod(fields))).scc.message).toContain(
       '[]int64{}: unable to validate empty groups',
     );
-    expect(judge(16, fields, custom).admitted).toBe(true);
+    expect((await judge(16, fields, custom)).admitted).toBe(true);
   });
 
-  it('go by priority before points', () => {
-    expect([0, 1].map((priority) => judge(16, {}, scc('custom', { priority })).scc.policy)).toEqual([
-      'restricted-v2',
-      'custom',
-    ]);
+  it('go by priority before points', async () => {
+    expect(
+      await Promise.all([0, 1].map(async (priority) => (await judge(16, {}, scc('custom', { priority }))).scc.policy)),
+    ).toEqual(['restricted-v2', 'custom']);
   });
 
-  it('allow host paths by allowHostDirVolumePlugin alone', () => {
-    const admitted = (fields) =>
-      judge(16, { volumes: [{ name: 'data', hostPath: { path: '/' } }] }, scc('custom', fields)).admitted;
-    expect([admitted({ volumes: ['*'] }), admitted({ volumes: ['secret'], allowHostDirVolumePlugin: true })]).toEqual([
-      false,
-      true,
-    ]);
+  it('allow host paths by allowHostDirVolumePlugin alone', async () => {
+    const admitted = async (fields) =>
+      (await judge(16, { volumes: [{ name: 'data', hostPath: { path: '/' } }] }, scc('custom', fields))).admitted;
+    expect([
+      await admitted({ volumes: ['*'] }),
+      await admitted({ volumes: ['secret'], allowHostDirVolumePlugin: true }),
+    ]).toEqual([false, true]);
   });
 
-  it('refuse every pod when one cannot be built, usable or not', () => {
+  it('refuse every pod when one cannot be built, usable or not', async () => {
     const broken = scc('broken', { runAsUser: { type: 'MustRunAs' }, groups: [] });
-    expect(judge(16, {}, broken).scc.message).toBe(
+    expect((await judge(16, {}, broken)).scc.message).toBe(
       'error creating provider for SCC broken in namespace team: MustRunAs requires a UID',
     );
-    expect(judge(16, requiring('restricted-v2'), broken).admitted).toBe(true);
+    expect((await judge(16, requiring('restricted-v2'), broken)).admitted).toBe(true);
   });
 });
 
 describe('PSA on OpenShift', () => {
-  it('judges the filled pod', () => {
+  it('judges the filled pod', async () => {
     const restricted = namespace({ enforce: 'restricted' });
-    expect([judge(16, {}, restricted).admitted, judge(16, {}, restricted, granting('anyuid')).admitted]).toEqual([
-      true,
-      false,
-    ]);
+    expect([
+      (await judge(16, {}, restricted)).admitted,
+      (await judge(16, {}, restricted, granting('anyuid'))).admitted,
+    ]).toEqual([true, false]);
   });
 
-  it('warns at the level of the loosest usable SCC, unless the syncer is off', () => {
+  it('warns at the level of the loosest usable SCC, unless the syncer is off', async () => {
     const unsynced = namespace({}, { labels: { 'security.openshift.io/scc.podSecurityLabelSync': 'false' } });
-    expect(judge(16, {}, granting('anyuid')).psa.warning).toBeUndefined();
-    expect(judge(16, {}, granting('anyuid'), unsynced).psa.warning).toContain('"restricted:latest"');
+    expect((await judge(16, {}, granting('anyuid'))).psa.warning).toBeUndefined();
+    expect((await judge(16, {}, granting('anyuid'), unsynced)).psa.warning).toContain('"restricted:latest"');
   });
 
   it('takes an SCC for what it allows, not for what it adds, nor for a range that holds root', () => {
@@ -238,16 +245,15 @@ describe('PSA on OpenShift', () => {
     expect(sccLevel(restricted, '0/10000')).toBe('baseline');
   });
 
-  it('has the syncer overwrite a warn label up to 4.13', () => {
-    const warned = (release) =>
-      judge(release, {}, granting('anyuid'), namespace({ warn: 'restricted' })).psa.warning !== undefined;
-    expect([warned(13), warned(14)]).toEqual([false, true]);
+  it('has the syncer overwrite a warn label up to 4.13', async () => {
+    const warned = async (release) =>
+      (await judge(release, {}, granting('anyuid'), namespace({ warn: 'restricted' }))).psa.warning !== undefined;
+    expect([await warned(13), await warned(14)]).toEqual([false, true]);
   });
 
-  it('enforces the synced level only from 4.23', () => {
-    expect([22, 23].map((release) => judge(release, {}, granting('anyuid')).psa.level)).toEqual([
-      'privileged:latest',
-      'baseline:latest',
-    ]);
+  it('enforces the synced level only from 4.23', async () => {
+    expect(
+      await Promise.all([22, 23].map(async (release) => (await judge(release, {}, granting('anyuid'))).psa.level)),
+    ).toEqual(['privileged:latest', 'baseline:latest']);
   });
 });

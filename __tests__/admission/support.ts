@@ -1,7 +1,8 @@
 import { ClusterAdmission } from '../../src/admission/cluster-admission.ts';
+import { defaultEngines } from '../../src/admission/engines.ts';
 import { describeViolation } from '../../src/admission/violation.ts';
 import { pinned } from '../../src/base/origin.ts';
-import { defaultEngines, ORDINARY_USER } from '../../src/cluster/cluster.ts';
+import { ORDINARY_USER } from '../../src/cluster/cluster.ts';
 import { define, defineUnwritten } from '../../src/cluster/definitions.ts';
 import { parsePlatform } from '../../src/cluster/platform.ts';
 import { ClusterState } from '../../src/cluster/state.ts';
@@ -19,10 +20,7 @@ export const definition = (object, layer = 'repository', owner = OWNER) =>
 export function judging(profile, objects = [], { psa, ...settings } = {}) {
   const platform = parsePlatform(profile);
   const definitions = objects.flatMap((object) => definition(object) ?? []);
-  const engines = defaultEngines(
-    platform,
-    definitions.some(({ type }) => type === 'psp'),
-  );
+  const engines = defaultEngines(platform, definitions);
   const cluster = {
     name: profile,
     platform,
@@ -35,11 +33,15 @@ export function judging(profile, objects = [], { psa, ...settings } = {}) {
     cluster,
     new ClusterState([...defineUnwritten(platform.objects), ...definitions]),
   );
-  return (object) => {
+  return async (object) => {
     const one = manifest(object);
     const namespace = one.namespace ?? 'team';
     const [request] = new PodSources().podsOf(one, { namespace });
-    const { admitted, results, violations: found } = admission.verdictOn(request, namespace, OWNER);
+    const {
+      admitted,
+      results,
+      violations: found,
+    } = await admission.verdictOn(request, { manifest: one, namespace }, OWNER);
     const violations = found.map((violation) => ({ ...violation, message: describeViolation(violation) }));
     const errors = violations.filter(({ severity }) => severity === 'error');
     return { admitted, ...results, violations, rules: errors.map(({ rule }) => rule) };

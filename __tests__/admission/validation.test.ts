@@ -6,8 +6,8 @@ const SECCOMP = 'seccomp.security.alpha.kubernetes.io/pod';
 const whole = (securityContext, spec) => ({ securityContext, ...spec });
 const sysctls = (...names) => ({ sysctls: names.map((name) => ({ name, value: '1' })) });
 const localhost = (localhostProfile) => ({ type: 'Localhost', localhostProfile });
-const rulesOn = (server, object) =>
-  judging(`kubernetes@1.${server}`, [namespace({ enforce: 'privileged' })])(object).rules;
+const rulesOn = async (server, object) =>
+  (await judging(`kubernetes@1.${server}`, [namespace({ enforce: 'privileged' })])(object)).rules;
 
 it.each([
   { own: { privileged: 'false' } },
@@ -36,8 +36,8 @@ it.each([
   { annotations: { [SECCOMP]: 'localhost//audit' } },
   whole({ seccompProfile: { type: 'Unconfined' } }, { annotations: { [SECCOMP]: 'runtime/default' } }),
   { ephemeralContainers: [{ name: 'debug' }] },
-])('the API refuses %j', (fields) => {
-  expect(rulesOn(34, pod(fields))).toEqual(['kube/invalid']);
+])('the API refuses %j', async (fields) => {
+  expect(await rulesOn(34, pod(fields))).toEqual(['kube/invalid']);
 });
 
 it.each([
@@ -46,8 +46,8 @@ it.each([
   whole(sysctls('kernel.shm_other'), { hostIPC: true }),
   whole({ seccompProfile: { type: 'RuntimeDefault' } }, { annotations: { [SECCOMP]: 'docker/default' } }),
   { annotations: { [`${APPARMOR}app`]: 'localhost/' } },
-])('the API accepts %j', (fields) => {
-  expect(rulesOn(34, pod(fields))).toEqual([]);
+])('the API accepts %j', async (fields) => {
+  expect(await rulesOn(34, pod(fields))).toEqual([]);
 });
 
 it.each([
@@ -57,28 +57,34 @@ it.each([
   [22, 23, { ephemeralContainers: [{ name: 'debug' }] }],
   [21, 22, { own: { windowsOptions: { hostProcess: false } } }],
   [25, 24, whole(sysctls('net/core/somaxconn'))],
-])('1.%i accepts what 1.%i refuses: %j', (accepting, refusing, fields) => {
-  expect([rulesOn(accepting, pod(fields)), rulesOn(refusing, pod(fields))]).toEqual([[], ['kube/invalid']]);
+])('1.%i accepts what 1.%i refuses: %j', async (accepting, refusing, fields) => {
+  expect([await rulesOn(accepting, pod(fields)), await rulesOn(refusing, pod(fields))]).toEqual([[], ['kube/invalid']]);
 });
 
-it('validates a template before its AppArmor annotation has become a field', () => {
+it('validates a template before its AppArmor annotation has become a field', async () => {
   const fields = whole(
     { appArmorProfile: { type: 'RuntimeDefault' } },
     { annotations: { [`${APPARMOR}app`]: 'unconfined' } },
   );
-  expect(rulesOn(34, pod(fields))).toEqual([]);
-  expect(rulesOn(34, controller('Deployment', fields))).toEqual(['kube/invalid']);
-  expect([33, 34].map((server) => rulesOn(server, controller('StatefulSet', fields)))).toEqual([[], ['kube/invalid']]);
+  expect(await rulesOn(34, pod(fields))).toEqual([]);
+  expect(await rulesOn(34, controller('Deployment', fields))).toEqual(['kube/invalid']);
+  expect(await Promise.all([33, 34].map((server) => rulesOn(server, controller('StatefulSet', fields))))).toEqual([
+    [],
+    ['kube/invalid'],
+  ]);
 });
 
-it("holds a Windows template's empty list against it", () => {
+it("holds a Windows template's empty list against it", async () => {
   const fields = whole({ supplementalGroups: [] }, { os: { name: 'windows' } });
-  expect(rulesOn(24, controller('Deployment', fields))).toEqual(['kube/invalid']);
+  expect(await rulesOn(24, controller('Deployment', fields))).toEqual(['kube/invalid']);
 });
 
-it('overlooks a bad volume that a claim replaces', () => {
+it('overlooks a bad volume that a claim replaces', async () => {
   const volumeClaimTemplates = [{ metadata: { name: 'data' } }];
   expect(
-    rulesOn(34, controller('StatefulSet', { volumes: [{ name: 'data', hostPath: {} }] }, { volumeClaimTemplates })),
+    await rulesOn(
+      34,
+      controller('StatefulSet', { volumes: [{ name: 'data', hostPath: {} }] }, { volumeClaimTemplates }),
+    ),
   ).toEqual([]);
 });

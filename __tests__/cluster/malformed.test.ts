@@ -61,16 +61,17 @@ it.each([
   expect(faultsOf(object)).toEqual([path]);
 });
 
-it('leaves a refused policy out of the cluster', () => {
+it('leaves a refused policy out of the cluster', async () => {
   expect(
-    judging('openshift@4.16', [scc('a', { allowHostPID: true, priority: -1 })])(pod({ hostPID: true })).admitted,
+    (await judging('openshift@4.16', [scc('a', { allowHostPID: true, priority: -1 })])(pod({ hostPID: true })))
+      .admitted,
   ).toBe(false);
 });
 
 it.each([{ enforce: 'Restricted' }, { warn: '' }, { 'enforce-version': '1.25' }, { 'audit-version': 'v1.05' }])(
   'deploys nothing into a Namespace labelled %j',
-  (labels) => {
-    expect(judging('kubernetes@1.34', [namespace(labels)])(pod()).admitted).toBe(false);
+  async (labels) => {
+    expect((await judging('kubernetes@1.34', [namespace(labels)])(pod())).admitted).toBe(false);
   },
 );
 

@@ -1,9 +1,9 @@
 import { expect, it } from 'vitest';
-import { defaultEngines } from '../../src/cluster/cluster.ts';
+import { defaultEngines } from '../../src/admission/engines.ts';
 import { defineUnwritten } from '../../src/cluster/definitions.ts';
 import { parsePlatform } from '../../src/cluster/platform.ts';
 import { PROFILES } from '../../src/cluster/profiles.ts';
-import { judging, pod } from '../admission/support.ts';
+import { definition, judging, pod, psp } from '../admission/support.ts';
 
 it.each([
   ['kubernetes@1.34', 'team', 'baseline'],
@@ -18,8 +18,8 @@ it.each([
   ['rancher-restricted@1.30', 'cattle-fleet-local-system', 'exempt'],
   ['k3s@1.30', 'team', 'privileged'],
   ['eks@1.30', 'team', 'privileged'],
-])('%s treats namespace %s as %s', (profile, name, level) => {
-  const { psa } = judging(profile)(pod({}, name));
+])('%s treats namespace %s as %s', async (profile, name, level) => {
+  const { psa } = await judging(profile)(pod({}, name));
   expect(psa.exempt ? 'exempt' : psa.level.split(':')[0]).toBe(level);
 });
 
@@ -30,8 +30,10 @@ it.each([
   ['rke2-cis@1.24', 'kube-system', 'system-unrestricted-psp'],
   ['rke1@1.24', 'team', undefined],
   ['rke1@1.24', 'kube-system', 'default-psp'],
-])('%s admits a privileged pod in %s under PSP %s', (profile, name, policy) => {
-  expect(judging(profile, [], { engines: ['psp'] })(pod({ own: { privileged: true } }, name)).psp.policy).toBe(policy);
+])('%s admits a privileged pod in %s under PSP %s', async (profile, name, policy) => {
+  expect((await judging(profile, [], { engines: ['psp'] })(pod({ own: { privileged: true } }, name))).psp.policy).toBe(
+    policy,
+  );
 });
 
 it.each([
@@ -42,7 +44,7 @@ it.each([
   ['openshift@4.9', true, ['scc']],
   ['openshift@4.10', false, ['psa', 'scc']],
 ])('%s, knowing a PSP: %s, runs %j', (profile, knowsPsp, engines) => {
-  expect(defaultEngines(parsePlatform(profile), knowsPsp)).toEqual(engines);
+  expect(defaultEngines(parsePlatform(profile), knowsPsp ? [definition(psp('a'))] : [])).toEqual(engines);
 });
 
 it('ships no object that the API would refuse', () => {

@@ -3,7 +3,8 @@ import { binding, controller, judging, pod, psp, role } from '../admission/suppo
 
 const group = (name) => ({ kind: 'Group', name });
 const account = (name, namespace) => ({ kind: 'ServiceAccount', name, namespace });
-const mayUse = (objects, workload = pod()) => judging('kubernetes@1.24', [psp('open'), ...objects])(workload).admitted;
+const mayUse = async (objects, workload = pod()) =>
+  (await judging('kubernetes@1.24', [psp('open'), ...objects])(workload)).admitted;
 const aggregating = (selector) => ({ aggregationRule: { clusterRoleSelectors: [selector] } });
 
 it.each([
@@ -15,8 +16,8 @@ it.each([
   [{ verbs: ['get'] }, false],
   [{ apiGroups: [''] }, false],
   [{ resources: ['podsecuritypolicies/*'] }, false],
-])('a rule with %j grants use: %s', (rule, granted) => {
-  expect(mayUse([role('use', rule), binding('use')])).toBe(granted);
+])('a rule with %j grants use: %s', async (rule, granted) => {
+  expect(await mayUse([role('use', rule), binding('use')])).toBe(granted);
 });
 
 it.each([
@@ -29,43 +30,56 @@ it.each([
   [account('deployment-controller', 'kube-system'), false, false],
   [account('default', 'other'), false, false],
   [group('*'), false, false],
-])("subject %j reaches a bare pod: %s, a Deployment's: %s", (subject, bare, controlled) => {
+])("subject %j reaches a bare pod: %s, a Deployment's: %s", async (subject, bare, controlled) => {
   const objects = [role('use'), binding('use', subject, null)];
-  expect([mayUse(objects), mayUse(objects, controller('Deployment'))]).toEqual([bare, controlled]);
+  expect([await mayUse(objects), await mayUse(objects, controller('Deployment'))]).toEqual([bare, controlled]);
 });
 
-it("counts only the RoleBindings of the pod's namespace", () => {
+it("counts only the RoleBindings of the pod's namespace", async () => {
   expect(
-    ['team', 'other'].map((where) => mayUse([role('use'), binding('use', account('default', 'team'), where)])),
+    await Promise.all(
+      ['team', 'other'].map((where) => mayUse([role('use'), binding('use', account('default', 'team'), where)])),
+    ),
   ).toEqual([true, false]);
 });
 
-it('knows the built-in roles', () => {
-  expect(['cluster-admin', 'admin', 'missing'].map((name) => mayUse([binding(name)]))).toEqual([true, false, false]);
+it('knows the built-in roles', async () => {
+  expect(await Promise.all(['cluster-admin', 'admin', 'missing'].map((name) => mayUse([binding(name)])))).toEqual([
+    true,
+    false,
+    false,
+  ]);
 });
 
 describe('aggregation', () => {
-  it('feeds edit into admin, and not into view', () => {
+  it('feeds edit into admin, and not into view', async () => {
     const source = role('use', {}, { labels: { 'rbac.authorization.k8s.io/aggregate-to-edit': 'true' } });
-    expect(['view', 'edit', 'admin'].map((name) => mayUse([source, binding(name)]))).toEqual([false, true, true]);
+    expect(await Promise.all(['view', 'edit', 'admin'].map((name) => mayUse([source, binding(name)])))).toEqual([
+      false,
+      true,
+      true,
+    ]);
   });
 
-  it('follows selectors through other roles, and through a cycle', () => {
+  it('follows selectors through other roles, and through a cycle', async () => {
     const gathering = (name, tier, selector) =>
       role(name, {}, { labels: { tier }, rules: [], ...aggregating(selector) });
     const outer = gathering('outer', 'a', { matchExpressions: [{ key: 'tier', operator: 'In', values: ['b'] }] });
     const objects = [outer, gathering('inner', 'b', { matchLabels: { tier: 'a' } }), binding('outer')];
-    expect([mayUse(objects), mayUse([...objects, role('use', {}, { labels: { tier: 'a' } })])]).toEqual([false, true]);
+    expect([await mayUse(objects), await mayUse([...objects, role('use', {}, { labels: { tier: 'a' } })])]).toEqual([
+      false,
+      true,
+    ]);
   });
 
-  it("replaces a role's own rules, unless it gathers none", () => {
+  it("replaces a role's own rules, unless it gathers none", async () => {
     const objects = [role('own', {}, aggregating({ matchLabels: { tier: 'a' } })), binding('own')];
     const reader = role('reader', { verbs: ['get'] }, { labels: { tier: 'a' } });
-    expect([mayUse([...objects, reader]), mayUse(objects)]).toEqual([false, true]);
+    expect([await mayUse([...objects, reader]), await mayUse(objects)]).toEqual([false, true]);
   });
 });
 
-it('gives a binding that the API refuses no effect, even for its good subjects', () => {
+it('gives a binding that the API refuses no effect, even for its good subjects', async () => {
   const spoilt = { ...binding('use'), subjects: [account('default'), { kind: 'serviceaccount', name: 'other' }] };
-  expect(mayUse([role('use'), spoilt])).toBe(false);
+  expect(await mayUse([role('use'), spoilt])).toBe(false);
 });

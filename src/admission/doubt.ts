@@ -1,7 +1,6 @@
 // Decides what becomes of a refusal that is not certain: a warning that says what it depends on.
 
 import { unique } from '../base/collections.ts';
-import { ENGINES } from '../cluster/cluster.ts';
 import { type Choice, differences, isReportable, type Unknown, type World } from '../workloads/addons/replay.ts';
 import type { Results } from './results.ts';
 import type { TracedViolation, Verdict } from './verdict.ts';
@@ -16,19 +15,15 @@ export function isError({ severity }: Violation): boolean {
   return severity === 'error';
 }
 
+const NOT_REFUSED = { allowed: true, message: undefined, closest: undefined };
+
 /** An engine none of whose reasons is certain has not refused the pod. */
 export function certainResults(results: Results, violations: readonly Violation[]): Results {
-  const certain = { ...results };
-  for (const engine of ENGINES) {
-    if (
-      results[engine]?.allowed !== false ||
-      violations.some((one) => isError(one) && one.rule.startsWith(`${engine}/`))
-    )
-      continue;
-    if (engine !== 'psa') certain[engine] = { allowed: true, reason: 'a refusal is not certain' };
-    else if (results.psa) certain.psa = { ...results.psa, allowed: true, message: undefined };
-  }
-  return certain;
+  const entries = Object.entries(results).map(([engine, result]) => {
+    const isCertain = result?.allowed !== false || violations.some((one) => isError(one) && one.engine === engine);
+    return [engine, isCertain ? result : { reason: 'a refusal is not certain', ...result, ...NOT_REFUSED }];
+  });
+  return Object.fromEntries(entries);
 }
 
 /** The same verdict with other violations, and with the outcome that follows from them. */

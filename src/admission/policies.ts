@@ -12,6 +12,7 @@ import type { AdmissionResponse } from './plugin.ts';
 import { requiredScc } from './scc/required.ts';
 import { type Attempt, type Decision, distinctViolations } from './shared/attempt.ts';
 import { type PolicyViolation, policyField } from './shared/policy-violation.ts';
+import type { PolicyResult } from './shared/result.ts';
 import { type Cause, causeAt, type Violation } from './violation.ts';
 
 export const POLICY_NAMES: Record<PolicyEngine, string> = { psp: 'PSP', scc: 'SCC' };
@@ -112,21 +113,23 @@ export function policyResponse(
   const { winner, message } = decision;
   if (!winner) {
     const closest = closestAttempt(decision);
+    const result: PolicyResult = { allowed: false, message, closest: closest?.policy };
     return {
       allowed: false,
       pod: closest?.pod ?? pod,
       violations: refusalViolations(pod, engine, decision, context),
-      results: { [engine]: { allowed: false, message, closest: closest?.policy } },
+      result,
       decision,
     };
   }
   const label = `${POLICY_NAMES[engine]} "${winner.policy}"`;
   const name = addressOf(context.view.get(engine, undefined, winner.policy), ['metadata', 'name']);
+  const result: PolicyResult = { allowed: true, policy: winner.policy, filled: describeChanges(pod, winner.pod) };
   return {
     allowed: true,
     pod: winner.pod,
     violations: [],
-    results: { [engine]: { allowed: true, policy: winner.policy, filled: describeChanges(pod, winner.pod) } },
+    result,
     mutator: { label, causes: causeAt(name, `${label} fills this in`) },
     decision,
   };

@@ -1,5 +1,6 @@
 // The cluster's answer to one request for a pod.
 
+import type { Pod } from '../kube/pod.ts';
 import type { PodTemplate } from '../kube/template.ts';
 import type { Addon } from '../workloads/addons/addon.ts';
 import type { AdmissionContext } from './context.ts';
@@ -31,6 +32,8 @@ export interface Verdict {
   /** The injectors that the pod asks for, each with what keeps its work from being known. */
   injectors?: readonly { addon: Addon; doubt: string | undefined }[];
   template: PodTemplate;
+  /** The pod after defaulting and mutation: the likeliest first, then under other values of what is not known. */
+  pods: [Pod, ...Pod[]];
   /** Where definitions conflict, those under which the pod fares worst. */
   context: AdmissionContext;
 }

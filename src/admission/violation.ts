@@ -24,6 +24,10 @@ export interface Violation {
   rule: RuleId;
   severity: Severity;
   path: Path;
+  /** Where it sits, if that is no field of the pod, such as its owner's `replicas`. */
+  at?: Address;
+  /** The chain notes which engine found it. */
+  engine?: string;
   container?: string;
   /** What was found, in a form that survives moving and reordering. */
   value: string;

@@ -1,7 +1,7 @@
 // Decides what an audit adds to a scan: namespaces, waivers that run out, and what an upgrade breaks.
 
 import { describeTraced } from '../admission/verdict.ts';
-import { unique } from '../base/collections.ts';
+import { flatMapAsync, unique } from '../base/collections.ts';
 import type { Config } from '../config/config.ts';
 import type { ScanOptions } from '../config/options.ts';
 import { upgraded } from '../config/targets.ts';
@@ -83,7 +83,7 @@ export async function auditResult(options: ScanOptions): Promise<ScanResult> {
       : [];
   const features = tables.length > 0 ? tables : undefined;
   return resultOf(scan, {
-    audit: { namespaces: scan.head.flatMap(namespaceAudits), waivers, upgrades, features },
+    audit: { namespaces: await flatMapAsync(scan.head, namespaceAudits), waivers, upgrades, features },
     scans,
   });
 }

@@ -1,9 +1,9 @@
 // Decides, for an audit, where each feature of a chart can be installed. Every cell is a render of the real helm.
 
-import type { Verdict } from '../admission/chain.ts';
 import { strictestFor, violationsAt } from '../admission/strictest.ts';
+import type { Verdict } from '../admission/verdict.ts';
 import type { Violation } from '../admission/violation.ts';
-import { compareText, groupBy, minBy, uniqueBy } from '../base/collections.ts';
+import { compareText, flatMapAsync, groupBy, minBy, uniqueBy } from '../base/collections.ts';
 import { strictness } from '../cluster/levels.ts';
 import { describeSwitches } from '../findings/features.ts';
 import type { PodReview } from '../findings/review.ts';
@@ -34,10 +34,13 @@ async function tableOf(chart: string, places: [ClusterScan, LoneChart][]): Promi
   const searches = await Promise.all(
     places.map(async ([scan, lone]) => ({ scan, search: await ChartSearch.of(scan, lone, upToRestricted) })),
   );
-  const found = searches.flatMap(({ search: { search } }): Row[] => [
-    ...search.run().flatMap(({ assignments, isAskedFor }) => (isAskedFor ? [] : [assignments])),
-    ...search.additions(),
-  ]);
+  const found = await flatMapAsync(
+    searches,
+    async ({ search: { search } }): Promise<Row[]> => [
+      ...(await search.run()).flatMap(({ assignments, isAskedFor }) => (isAskedFor ? [] : [assignments])),
+      ...(await search.additions()),
+    ],
+  );
   const features = uniqueBy(found, describeSwitches).sort((a, b) =>
     compareText(describeSwitches(a), describeSwitches(b)),
   );

@@ -1,10 +1,9 @@
 // Decides, for an audit, how far each namespace could be tightened. One that is seen only in part is never advised to be.
 
-import type { Verdict } from '../admission/chain.ts';
 import type { ClusterAdmission } from '../admission/cluster-admission.ts';
 import { namespacePolicy } from '../admission/psa/policy.ts';
 import { strictestFor } from '../admission/strictest.ts';
-import { groupBy, minBy, remember, sortedUnique, unique } from '../base/collections.ts';
+import { groupBy, minBy, sortedUnique, unique } from '../base/collections.ts';
 import { NO_OWNER } from '../cluster/definitions.ts';
 import { type Level, strictness } from '../cluster/levels.ts';
 import type { PodReview } from '../findings/review.ts';
@@ -73,9 +72,8 @@ function enforcedIn(name: string, reviews: readonly PodReview[], { cluster, stat
   );
 }
 
-export function namespaceAudits(scan: ClusterScan): NamespaceAudit[] {
+export async function namespaceAudits(scan: ClusterScan): Promise<NamespaceAudit[]> {
   const { admission, reviews, units, tree } = scan;
-  const known = new Map<Verdict, Level>();
   const deployed = reviews.filter(({ workload, unit }) => !workload.manifest.isTest && !unit.unlistedBy);
   const byNamespace = groupBy(deployed, ({ verdict }) => verdict.context.request.namespace);
   const unseen = unseenOf(scan);
@@ -86,16 +84,15 @@ export function namespaceAudits(scan: ClusterScan): NamespaceAudit[] {
     ...byNamespace.keys(),
     ...unchecked.flatMap((unit) => destinationsOf(unit, tree)?.slice(0, 1) ?? []),
   ]);
-  const levelOf = ({ request, verdict, workload, unit }: PodReview): Level => {
+  const levelOf = async ({ request, verdict, workload, unit }: PodReview): Promise<Level> => {
     const others = (request.alternatives ?? []).flatMap((world) =>
-      world.result && isReportable(world) ? admission.verdictOn(world.result, workload.namespace, unit) : [],
+      world.result && isReportable(world) ? admission.verdictOn(world.result, workload, unit) : [],
     );
-    const levels = [verdict, ...others].map((one) => remember(known, one, () => strictestFor(one)));
-    return minBy(levels, strictness) ?? 'privileged';
+    return minBy([verdict, ...(await Promise.all(others))].map(strictestFor), strictness) ?? 'privileged';
   };
-  return names.map((name) => {
+  const audits = names.map(async (name) => {
     const own = byNamespace.get(name) ?? [];
-    const levels = own.map(levelOf);
+    const levels = await Promise.all(own.map(levelOf));
     const passed = minBy(levels, strictness) ?? 'restricted';
     const blocking =
       passed === 'restricted'
@@ -117,4 +114,5 @@ export function namespaceAudits(scan: ClusterScan): NamespaceAudit[] {
       unseen: { count: lacking.length, items: lacking.slice(0, MOST_NAMED) },
     };
   });
+  return Promise.all(audits);
 }

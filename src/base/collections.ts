@@ -62,3 +62,14 @@ export function minBy<T>(items: Iterable<T>, score: (item: T) => number): T | un
   }
   return best?.item;
 }
+
+/** As `flatMap`, with all the calls under way at once. */
+export async function flatMapAsync<T, U>(items: Iterable<T>, map: (item: T) => Promise<readonly U[]>): Promise<U[]> {
+  return (await Promise.all(Array.from(items, (item) => map(item)))).flat();
+}
+
+/** As `find`, testing one item at a time. */
+export async function findAsync<T>(items: Iterable<T>, test: (item: T) => Promise<boolean>): Promise<T | undefined> {
+  for (const item of items) if (await test(item)) return item;
+  return undefined;
+}

@@ -1,8 +1,11 @@
-// Decides which engines a cluster runs.
+// A cluster, as admission knows it.
 
-import type { Engine, Identity, PolicyEngine } from '../kube/rbac.ts';
+import type { Identity, PolicyEngine } from '../kube/rbac.ts';
 import type { PsaConfig } from './levels.ts';
-import { FIRST_WITH_PSA, LAST_WITH_PSP, type Platform } from './platform.ts';
+import type { Platform } from './platform.ts';
+
+/** The name of one or more admission plugins, as `--engines` takes it. */
+export type Engine = string;
 
 /** What admission needs to know besides the cluster's objects. */
 export interface Cluster {
@@ -14,23 +17,9 @@ export interface Cluster {
   creator: Identity;
 }
 
-export const ENGINES: readonly Engine[] = ['psa', 'psp', 'scc'];
 export const ORDINARY_USER: Identity = { user: '', groups: ['system:authenticated'] };
-
-export function canRun(engine: Engine, { server, openshift }: Platform): boolean {
-  if (engine === 'scc') return openshift !== undefined;
-  return engine === 'psa'
-    ? server.minor >= FIRST_WITH_PSA - 1
-    : server.minor <= LAST_WITH_PSP && openshift === undefined;
-}
-
-/** What the platform runs unless told otherwise. PSP objects do not prove that PSP is on, but they suggest it. */
-export function defaultEngines(platform: Platform, knowsPsp: boolean): Engine[] {
-  const isOn = { psa: platform.server.minor >= FIRST_WITH_PSA, psp: platform.runsPsp || knowsPsp, scc: true };
-  return ENGINES.filter((engine) => canRun(engine, platform) && isOn[engine]);
-}
 
 /** The engine that picks a policy for each pod. No cluster runs both. */
 export function policyEngineOf({ engines }: Cluster): PolicyEngine | undefined {
-  return engines.find((engine) => engine === 'psp' || engine === 'scc');
+  return engines.find((engine): engine is PolicyEngine => engine === 'psp' || engine === 'scc');
 }

@@ -2,6 +2,7 @@
 
 import { at, type Json, type JsonObject, type Path } from '../base/json.ts';
 import { type Address, approximately, pinned } from '../base/origin.ts';
+import type { GroupKind } from '../kube/kinds.ts';
 import { kindsOf, type RegisteredKind } from '../kube/kinds.ts';
 import { type Manifest, toManifest, typeOf } from '../kube/manifest.ts';
 import { type Binding, LEGACY_RBAC_GROUP, RBAC_GROUP, type Role, readBinding, readRole } from '../kube/rbac.ts';
@@ -38,7 +39,7 @@ export interface Contents {
   scc: Scc;
   /** One setting of an operator or an injector. Its manifest's origin is that of the value. */
   setting: Omit<SettingValue, 'address'>;
-  /** An object that an operator or an injector looks up. */
+  /** An object that a plugin, an operator or an injector looks up. */
   object: JsonObject;
   running: RunningPod;
 }
@@ -85,6 +86,11 @@ const KINDS: [Exclude<DefinitionType, 'setting' | 'object' | 'running'>, Registe
   ['scc', SCC_KINDS],
 ];
 const TYPES = new Map(KINDS.flatMap(([type, kinds]) => kinds.map((kind) => [typeOf(kind), type] as const)));
+
+/** Any other kind that a plugin reads is defined as a plain `object`. */
+export function hasOwnDefinition(type: GroupKind): boolean {
+  return TYPES.has(typeOf(type));
+}
 
 export function keyOf(type: DefinitionType, namespace: string | undefined, name: string): string {
   return `${type}/${namespace ?? ''}/${name}`;

@@ -2,8 +2,8 @@
 
 import type { JsonObject } from '../base/json.ts';
 import type { Origin } from '../base/origin.ts';
+import type { Engine } from '../cluster/cluster.ts';
 import type { Level, PsaSettings } from '../cluster/levels.ts';
-import type { Engine } from '../kube/rbac.ts';
 
 // schemas/config.schema.json describes each key.
 

@@ -1,7 +1,7 @@
 // Decides whether the options of a command make sense, before any file is read.
 
+import { ENGINES } from '../admission/engines.ts';
 import { UsageError } from '../base/errors.ts';
-import { ENGINES } from '../cluster/cluster.ts';
 import { LEVELS } from '../cluster/levels.ts';
 import type { ClusterSettings, FailOn } from './config.ts';
 import type { ScanOptions } from './options.ts';

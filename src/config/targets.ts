@@ -1,8 +1,8 @@
 // Decides which clusters are judged on.
 
+import { canRun } from '../admission/engines.ts';
 import { uniqueBy } from '../base/collections.ts';
 import { UsageError } from '../base/errors.ts';
-import { canRun } from '../cluster/cluster.ts';
 import { type Platform, parsePlatform } from '../cluster/platform.ts';
 import { type Matcher, pathMatcher } from '../tree/globs.ts';
 import type { ClusterSettings, FileSettings } from './config.ts';

@@ -1,6 +1,5 @@
 // Says why the repository's verdict differs from a pasted one.
 
-import { stagesOf } from '../admission/chain.ts';
 import { unique } from '../base/collections.ts';
 import { listed, plural } from '../base/words.ts';
 import type { PodReview } from '../findings/review.ts';
@@ -45,9 +44,7 @@ function policyVerdict(
 export function differences(review: PodReview, { unmatched, extra }: Replay, message: Message): string[] {
   const { workload, verdict } = review;
   const { cluster } = verdict.context;
-  const own = containersOf(stagesOf(verdict.template, verdict.context).prepared ?? verdict.template.pod).map(
-    ({ name }) => name,
-  );
+  const own = containersOf(verdict.pods[0]).map(({ name }) => name);
   const strangers = namedContainers(message).filter((name) => !own.includes(name));
   const absent = unique(unmatched.map(({ rule }) => rule)).filter((rule) => !rule.endsWith('/unauthorized'));
   const isElsewhere = message.namespace !== undefined && message.namespace !== workload.namespace;

@@ -1,6 +1,5 @@
 // Finds the workloads that a pasted name may stand for.
 
-import { stagesOf } from '../admission/chain.ts';
 import type { PodReview } from '../findings/review.ts';
 import { containersOf } from '../kube/pod.ts';
 import { type Message, type NamedWorkload, namedContainers } from './paste/message.ts';
@@ -67,10 +66,7 @@ export function matchWorkloads(message: Clues, all: PodReview[]): Match {
   const tails = [...made.matchAll(/-/g)].map(({ index }) => made.slice(index + 1));
   const isRenamed: Test = (one) => one.unit.type !== 'manifest' && tails.some((tail) => isNamed(tail)(one));
   const having = (wanted: (names: string[]) => boolean): Test => {
-    return ({ verdict: { template, context, injectors } }) => {
-      const { prepared = template.pod } = injectors && containers.length > 0 ? stagesOf(template, context) : {};
-      return containers.length > 0 && wanted(containersOf(prepared).map(({ name }) => name));
-    };
+    return ({ verdict }) => containers.length > 0 && wanted(containersOf(verdict.pods[0]).map(({ name }) => name));
   };
   const hasAll = having((names) => containers.every((name) => names.includes(name)));
   const hasSome = having((names) => containers.some((name) => names.includes(name)));

@@ -1,7 +1,7 @@
 // Explains a pasted message by the repository's own lines.
 
+import { canRun, defaultEngines, ENGINES } from '../admission/engines.ts';
 import { listed, plural } from '../base/words.ts';
-import { canRun, defaultEngines, ENGINES } from '../cluster/cluster.ts';
 import { NAMESPACE_NAME } from '../config/flags.ts';
 import type { ScanOptions } from '../config/options.ts';
 import { targetsOf } from '../config/targets.ts';
@@ -65,7 +65,7 @@ function inferredOptions(
   // The message proves that its engine is on.
   const needsSwitchingOn =
     platforms.every((platform) => canRun(engine, platform)) &&
-    platforms.some((platform) => !(settings.engines ?? defaultEngines(platform, false)).includes(engine));
+    platforms.some((platform) => !(settings.engines ?? defaultEngines(platform)).includes(engine));
   return {
     ...options,
     clusters,

@@ -1,13 +1,15 @@
 // Judges a workload again under what a pasted message says of its cluster.
 
-import { admit, stagesOf, type Verdict } from '../admission/chain.ts';
+import { admit } from '../admission/chain.ts';
 import type { AdmissionContext } from '../admission/context.ts';
 import type { Standard } from '../admission/psa/evaluate.ts';
 import { toTemplate } from '../admission/to-template.ts';
+import type { Verdict } from '../admission/verdict.ts';
 import type { Violation } from '../admission/violation.ts';
 import { minBy, unique } from '../base/collections.ts';
 import { formatPath, isObject, type Json, type Path } from '../base/json.ts';
 import { escapeRegExp } from '../base/words.ts';
+import { createdPod } from '../kube/defaulting.ts';
 import { containersOf } from '../kube/pod.ts';
 import { fieldOf } from '../kube/written.ts';
 import { type Complaint, describeComplaint, type Message } from './paste/message.ts';
@@ -62,7 +64,7 @@ function* nodesOf(value: Json | undefined, path: Path): Iterable<[Path, Json]> {
 /** The fields that a complaint names. They can be found without the policy, which the repository often lacks. */
 function namedFields({ template, context }: Verdict, complaint: Complaint): Violation[] {
   const { rule, field, values, says } = complaint;
-  const { created } = stagesOf(template, context);
+  const created = createdPod(template, context.cluster.platform.server, context.automount);
   const wanted = values.map((value) => value.toLowerCase());
   return [...nodesOf(fieldOf(created, []), [])].flatMap(([path, node]): Violation[] => {
     // A volume's type is its key.
@@ -77,7 +79,7 @@ function namedFields({ template, context }: Verdict, complaint: Complaint): Viol
   });
 }
 
-function enginesViolations(verdict: Verdict, { engine, standard, complaints }: Message): Violation[] {
+async function enginesViolations(verdict: Verdict, { engine, standard, complaints }: Message): Promise<Violation[]> {
   const own = (violations: Violation[]): Violation[] => violations.filter(({ rule }) => rule.startsWith(`${engine}/`));
   if (!standard) {
     // A repository that lacks the cluster's grants makes every pod look unauthorized.
@@ -88,7 +90,9 @@ function enginesViolations(verdict: Verdict, { engine, standard, complaints }: M
   // PSA judges what a PSP or SCC has filled in, and the cluster may have picked another than the repository suggests.
   const asked = enforcing(verdict.context, standard);
   const withoutPolicies: AdmissionContext = { ...asked, cluster: { ...asked.cluster, engines: ['psa'] } };
-  const tries = [asked, withoutPolicies].map((one) => own(admit(verdict.template, one).violations));
+  const tries = await Promise.all(
+    [asked, withoutPolicies].map(async (one) => own((await admit(verdict.template, one)).violations)),
+  );
   return minBy(tries, (found) => complaints.filter((one) => !found.some((it) => isAbout(one, it))).length) ?? [];
 }
 
@@ -97,8 +101,8 @@ function mentions(text: string, value: string): boolean {
   return /^(?:true|false)$/.test(value) || new RegExp(`(?<![\\w])${escapeRegExp(value)}(?![\\w])`, 'i').test(text);
 }
 
-export function replay(verdict: Verdict, message: Message): Replay {
-  const review = enginesViolations(verdict, message);
+export async function replay(verdict: Verdict, message: Message): Promise<Replay> {
+  const review = await enginesViolations(verdict, message);
   const rest = message.complaints.filter((complaint) => !review.some((one) => isAbout(complaint, one)));
   const named = rest.map((complaint) => namedFields(verdict, complaint));
   const severity = message.outcome === 'refused' ? 'error' : 'warning';

@@ -1,8 +1,7 @@
 // Words where in the repository a pasted refusal comes from.
 
-import type { Verdict } from '../admission/chain.ts';
 import type { Violation } from '../admission/violation.ts';
-import { minBy, remember, unique } from '../base/collections.ts';
+import { minBy, unique } from '../base/collections.ts';
 import { placeOf } from '../base/origin.ts';
 import { counted, listed, plural } from '../base/words.ts';
 import type { PodReview } from '../findings/review.ts';
@@ -16,7 +15,7 @@ import { idOf } from '../workloads/pod-source.ts';
 import { differences } from './differences.ts';
 import { type Clues, matchWorkloads, narrowed } from './match.ts';
 import { type Message, namedContainers } from './paste/message.ts';
-import { type Replay, replay } from './replay.ts';
+import { replay } from './replay.ts';
 import { whereElse } from './unseen.ts';
 
 const MOST_GUESSES = 3;
@@ -101,10 +100,10 @@ export async function whereaboutsOf(
   const hasFields = message.complaints.some(({ rule }) => !/\/(?:unauthorized|namespace)$/.test(rule));
   const isByCause =
     found.length === 0 && hasFields && !message.pod && !message.owner && namedContainers(message).length === 0;
-  const known = new Map<Verdict, Replay>();
-  const replays = (isByCause ? all : found)
-    .map((review) => ({ review, ...remember(known, review.verdict, () => replay(review.verdict, message)) }))
-    .filter(({ showsAll }) => showsAll || !isByCause);
+  const tried = await Promise.all(
+    (isByCause ? all : found).map(async (review) => ({ review, ...(await replay(review.verdict, message)) })),
+  );
+  const replays = tried.filter(({ showsAll }) => showsAll || !isByCause);
   const least = minBy(replays, ({ distance }) => distance)?.distance;
   if (least === undefined) return notFound(message, scans);
   const closest = replays.filter(({ distance }) => distance === least);

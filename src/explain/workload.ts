@@ -1,7 +1,9 @@
 // Explains each step of the decision on one workload.
 
-import { INVALID, stagesOf, type Verdict } from '../admission/chain.ts';
+import { INVALID, stagesOf } from '../admission/chain.ts';
+import { isError } from '../admission/doubt.ts';
 import { POLICY_NAMES } from '../admission/policies.ts';
+import type { Verdict } from '../admission/verdict.ts';
 import { groupBy, unique } from '../base/collections.ts';
 import { UsageError } from '../base/errors.ts';
 import { listed, nearest } from '../base/words.ts';
@@ -14,6 +16,7 @@ import { openScan } from '../scan/settings/settings.ts';
 import { idOf } from '../workloads/pod-source.ts';
 import { isMadeBy } from './match.ts';
 import { injectionStage } from './stages/injection.ts';
+import { otherEngines, otherStages } from './stages/others.ts';
 import { defaultingStage, sourceStage, validationStage } from './stages/pod.ts';
 import { policyStage } from './stages/policies.ts';
 import { psaStage } from './stages/psa.ts';
@@ -66,13 +69,14 @@ function verdictOf({ admitted, results, violations, context: { engine, namespace
       `${POLICY_NAMES[engine]} admission${result?.closest ? `, where "${result.closest}" comes closest` : ''}`,
     (namespace.fieldErrors.length > 0 || violations.some(({ rule }) => rule === INVALID)) && 'API validation',
     results.psa?.allowed === false && level,
+    ...otherEngines(violations.filter(isError)).map((name) => `the ${name} engine`),
   ];
   return `by ${refusers.filter(Boolean).join(' and ')}.`;
 }
 
-function accountOf(review: PodReview): DecisionAccount {
+async function accountOf(review: PodReview): Promise<DecisionAccount> {
   const { workload, unit, verdict } = review;
-  const stages = stagesOf(verdict.template, verdict.context);
+  const stages = await stagesOf(verdict.template, verdict.context);
   return {
     workload: idOf(workload),
     units: [unit.id],
@@ -86,6 +90,7 @@ function accountOf(review: PodReview): DecisionAccount {
       ...policyStage(review, stages),
       ...validationStage(review, stages),
       ...psaStage(review),
+      ...otherStages(review, stages),
     ],
   };
 }
@@ -110,8 +115,9 @@ export async function explainWorkload(typed: string, options: ScanOptions = {}):
     );
   }
   // A chart's variants mostly fare alike, and differ only in the unit that the source stage names.
-  const alike = groupBy(redact(found.map(accountOf), scans), ({ units, stages: [source, ...rest], ...account }) =>
-    JSON.stringify([account, source?.details?.[0], rest]),
+  const alike = groupBy(
+    redact(await Promise.all(found.map(accountOf)), scans),
+    ({ units, stages: [source, ...rest], ...account }) => JSON.stringify([account, source?.details?.[0], rest]),
   );
   return [...alike.values()].map((same) => ({ ...same[0], units: unique(same.flatMap(({ units }) => units)) }));
 }

@@ -9,14 +9,14 @@ import type { ClusterReview } from './review.ts';
 import { guessFindings, verdictFindings } from './verdicts.ts';
 
 /** Everything that one cluster's view of one tree has to say. */
-export function collectFindings(reviewed: ClusterReview): PendingFinding[] {
+export async function collectFindings(reviewed: ClusterReview): Promise<PendingFinding[]> {
   const { reviews, units, admission } = reviewed;
   return [
     ...reviews.flatMap((one) => [...verdictFindings(one), ...workloadHints(one)]),
     ...(reviewed.guesses ?? []).flatMap(guessFindings),
     ...units.flatMap((unit) => valueHints(unit, admission.cluster.name)),
     ...policyFindings(reviewed),
-    ...unlistedGrants(reviewed),
-    ...labelledByScript(reviewed),
+    ...(await unlistedGrants(reviewed)),
+    ...(await labelledByScript(reviewed)),
   ];
 }

@@ -1,6 +1,6 @@
 // Decides which admitted pods the kubelet will not start, since runAsNonRoot meets an image that it cannot vouch for.
 
-import { stagesOf, type Verdict } from '../admission/chain.ts';
+import type { Verdict } from '../admission/verdict.ts';
 import { causeAt, type Violation } from '../admission/violation.ts';
 import { remember } from '../base/collections.ts';
 import { at, type Json, listAt, stringAt } from '../base/json.ts';
@@ -22,8 +22,8 @@ export interface Exposed {
 const exposedNames = new WeakMap<Verdict, string[]>();
 
 /** With the user that a PSP or SCC fills in. */
-function storedPod({ template, context }: Verdict): Pod {
-  return (context.engine && stagesOf(template, context).prepared) || template.pod;
+function storedPod({ template, pods, context }: Verdict): Pod {
+  return context.engine ? pods[0] : template.pod;
 }
 
 /** The container as it is written, with the fields that admission does not read. */

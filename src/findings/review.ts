@@ -1,7 +1,7 @@
 // A pod with its verdict.
 
-import type { Verdict } from '../admission/chain.ts';
 import type { ClusterAdmission } from '../admission/cluster-admission.ts';
+import type { Verdict } from '../admission/verdict.ts';
 import type { Path } from '../base/json.ts';
 import type { Address } from '../base/origin.ts';
 import type { RenderedUnit } from '../sources/rendered-unit.ts';

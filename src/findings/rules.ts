@@ -94,7 +94,7 @@ const OTHER_RULES: Rule[] = [
 
 /** Every rule that a finding can carry. */
 export const RULES: readonly Rule[] = [
-  ...(['validate', 'mutate'] as const).flatMap((phase) =>
+  ...(['validate', 'mutate', 'inject'] as const).flatMap((phase) =>
     PLUGINS.flatMap((one) => (one.phase === phase ? one.rules : [])),
   ),
   ...OTHER_RULES,

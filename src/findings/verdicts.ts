@@ -20,7 +20,7 @@ function whyDormant({ workload, unit }: PodReview): string | undefined {
 export function violationFinding(review: PodReview, violation: Violation): PendingFinding {
   const { rule, severity, value, container, path, causes = [] } = violation;
   const dormant = severity === 'error' ? whyDormant(review) : undefined;
-  const own = addressInPod(review, path);
+  const own = violation.at ?? addressInPod(review, path);
   // Nobody edits the record of a running pod, so the finding sits on the edit that strands it.
   const edit = severity === 'error' ? review.strandedBy : undefined;
   const related = causes.map((cause) => ({

@@ -1,7 +1,7 @@
 // Judges a pod again under another level or grant.
 
-import type { Verdict } from '../admission/chain.ts';
 import { ClusterAdmission } from '../admission/cluster-admission.ts';
+import type { Verdict } from '../admission/verdict.ts';
 import { groupBy, lazy, remember } from '../base/collections.ts';
 import { assign, type JsonObject, objectAt } from '../base/json.ts';
 import { type Definition, defineUnwritten } from '../cluster/definitions.ts';
@@ -45,15 +45,15 @@ export class WhatIf {
     return this.byAccount().get(accountOf(review)) ?? [];
   }
 
-  private judge(review: PodReview, key: string, make: (known: Definition[]) => ClusterAdmission): Verdict {
+  private judge(review: PodReview, key: string, make: (known: Definition[]) => ClusterAdmission): Promise<Verdict> {
     const { namespace } = review.verdict.context.request;
     const known = (): Definition[] => [undefined, namespace].flatMap((home) => this.byHome().get(home) ?? []);
     const admission = remember(this.admissions, `${namespace}\0${key}`, () => make(known()));
-    return admission.verdictOn(review.request, namespace, review.unit);
+    return admission.verdictOn(review.request, review.workload, review.unit);
   }
 
   /** Each object takes the place of every definition of its name. */
-  applying(objects: JsonObject[], review: PodReview): Verdict {
+  applying(objects: JsonObject[], review: PodReview): Promise<Verdict> {
     return this.judge(review, JSON.stringify(objects), (known) => {
       const added = defineUnwritten(objects, 'repository');
       const kept = known.filter(
@@ -64,7 +64,7 @@ export class WhatIf {
   }
 
   /** With the same engines and PSA settings, and the policies that the other release ships. */
-  on(platform: Platform, review: PodReview): Verdict {
+  on(platform: Platform, review: PodReview): Promise<Verdict> {
     return this.judge(review, platform.label, (known) => {
       const definitions = [
         ...remember(shipped, platform, () => defineUnwritten(platform.objects)),
@@ -76,7 +76,7 @@ export class WhatIf {
 }
 
 /** The verdict in the pod's namespace, had it this enforce label. */
-export function underLevel(whatIf: WhatIf, review: PodReview, level: Level): Verdict {
+export function underLevel(whatIf: WhatIf, review: PodReview, level: Level): Promise<Verdict> {
   const { definition, request } = review.verdict.context;
   const current = definition?.manifest.value ?? {
     apiVersion: 'v1',

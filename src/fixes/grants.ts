@@ -1,6 +1,7 @@
 // Decides what would admit a refused pod unchanged, the narrowest first.
 
 import { INVALID } from '../admission/chain.ts';
+import { findAsync, flatMapAsync } from '../base/collections.ts';
 import { wayOf } from '../base/origin.ts';
 import { LEVELS, PSA_PREFIX, strictness } from '../cluster/levels.ts';
 import { labelPath } from '../cluster/namespace.ts';
@@ -20,10 +21,10 @@ import type { Sandbox } from './trial.ts';
 const ENFORCE = `${PSA_PREFIX}enforce`;
 
 /** The strictest enforce label that admits the pod. */
-function labelGrant(review: PodReview, whatIf: WhatIf): Grant[] {
+async function labelGrant(review: PodReview, whatIf: WhatIf): Promise<Grant[]> {
   const { psa, request, definition } = review.verdict.context;
   const looser = LEVELS.slice(0, strictness(psa.enforce.level)).reverse();
-  const level = looser.find((one) => underLevel(whatIf, review, one).admitted);
+  const level = await findAsync(looser, async (one) => (await underLevel(whatIf, review, one)).admitted);
   const note =
     level === 'privileged'
       ? 'That switches PSA off for every pod there, so prefer a namespace of its own.'
@@ -40,14 +41,14 @@ function labelGrant(review: PodReview, whatIf: WhatIf): Grant[] {
   return [{ fix: grant(`Label ${label}`, { note }), ...(plan && { plan, provenSummary }) }];
 }
 
-function grantsFor({ review, errors }: Refusal, whatIf: WhatIf): Grant[] {
+async function grantsFor({ review, errors }: Refusal, whatIf: WhatIf): Promise<Grant[]> {
   const { results, context } = review.verdict;
   const { engine } = context;
   if (errors.some(({ rule }) => rule === INVALID)) return [];
-  const newer = newerRelease(review, whatIf);
-  if (!engine || results[engine]?.allowed !== false) return [...labelGrant(review, whatIf), ...newer];
-  const bindings = bindingGrants(engine, review, whatIf);
-  const widening = wideningGrant(engine, review, whatIf);
+  const newer = await newerRelease(review, whatIf);
+  if (!engine || results[engine]?.allowed !== false) return [...(await labelGrant(review, whatIf)), ...newer];
+  const bindings = await bindingGrants(engine, review, whatIf);
+  const widening = await wideningGrant(engine, review, whatIf);
   const ordered = widening?.isNarrow ? [widening, ...bindings] : [...bindings, ...(widening ? [widening] : [])];
   return [...ordered.filter(({ fix }) => fix.verified), ...newer, ...ordered.filter(({ fix }) => !fix.verified)];
 }
@@ -59,10 +60,10 @@ export async function grantOffers(
   refusals: readonly Refusal[],
   onError: PlanOptions['onError'],
 ): Promise<Offer[]> {
-  const found = refusals.flatMap((refusal) => {
+  const found = await flatMapAsync(refusals, async (refusal) => {
     const whatIf = whatIfs.get(refusal.review.verdict.context.cluster.name);
     try {
-      return (whatIf ? grantsFor(refusal, whatIf) : []).map((one) => ({ ...one, ...refusal }));
+      return (whatIf ? await grantsFor(refusal, whatIf) : []).map((one) => ({ ...one, ...refusal }));
     } catch (error) {
       onError(refusal.review, error);
       return [];

@@ -1,11 +1,14 @@
 // Plans the edits for all refused pods together.
 
-import { groupBy, lazy } from '../base/collections.ts';
+import { flatMapAsync, groupBy, lazy } from '../base/collections.ts';
+import type { Change } from '../base/origin.ts';
 import type { PendingFinding } from '../findings/pending.ts';
 import type { PodReview } from '../findings/review.ts';
 import { chooser } from './choose.ts';
+import { remedyOf } from './container-tasks.ts';
 import { needsOf } from './needs.ts';
 import { podTasks } from './pod-tasks.ts';
+import { followUps } from './proposals.ts';
 import { type Attempt, type Proof, type Proven, type ProveOptions, prove } from './prove.ts';
 import type { Task } from './task.ts';
 import type { Sandbox } from './trial.ts';
@@ -18,8 +21,14 @@ export interface Refusal {
 }
 
 /** A variant starts from the plans of its like, and has its own made only if those fail. */
-function borrowed(tasks: readonly Task[], from: Refusal, to: Refusal, sandbox: Sandbox): Task[] {
-  const own = lazy(() => podTasks(to.review, to.errors, sandbox.users));
+function borrowed(
+  tasks: readonly Task[],
+  from: Refusal,
+  to: Refusal,
+  sandbox: Sandbox,
+  revealed: readonly Change[],
+): Task[] {
+  const own = lazy(() => podTasks(to.review, to.errors, sandbox.users, revealed));
   return tasks.map((task) => {
     const findings = task.findings.flatMap((finding) => to.errors[from.errors.indexOf(finding)] ?? []);
     const fallback = (): Task[] => own().filter((one) => one.findings[0] && findings.includes(one.findings[0]));
@@ -28,15 +37,20 @@ function borrowed(tasks: readonly Task[], from: Refusal, to: Refusal, sandbox: S
   });
 }
 
-function tasksOf(refusals: readonly Refusal[], sandbox: Sandbox, { onError }: Pick<PlanOptions, 'onError'>): Task[] {
+function tasksOf(
+  refusals: readonly Refusal[],
+  sandbox: Sandbox,
+  { onError }: Pick<PlanOptions, 'onError'>,
+): Promise<Task[]> {
   const keyOf = ({ review, likeness }: Refusal): unknown =>
     likeness
       ? JSON.stringify([likeness, needsOf(review, sandbox.users).map(({ ref, ...need }) => [ref.name, need])])
       : review;
-  return [...groupBy(refusals, keyOf).values()].flatMap(([first, ...rest]) => {
+  return flatMapAsync(groupBy(refusals, keyOf).values(), async ([first, ...rest]) => {
     try {
-      const tasks = podTasks(first.review, first.errors, sandbox.users);
-      return [...tasks, ...rest.flatMap((other) => borrowed(tasks, first, other, sandbox))];
+      const revealed = await followUps(first.review, first.errors.map(remedyOf));
+      const tasks = podTasks(first.review, first.errors, sandbox.users, revealed);
+      return [...tasks, ...rest.flatMap((other) => borrowed(tasks, first, other, sandbox, revealed))];
     } catch (error) {
       onError(first.review, error);
       return [];
@@ -46,8 +60,8 @@ function tasksOf(refusals: readonly Refusal[], sandbox: Sandbox, { onError }: Pi
 
 export type PlanOptions = Omit<ProveOptions, 'choose'>;
 
-export function planEdits(sandbox: Sandbox, refusals: readonly Refusal[], options: PlanOptions): Promise<Proof> {
-  const tasks = tasksOf(refusals, sandbox, options);
+export async function planEdits(sandbox: Sandbox, refusals: readonly Refusal[], options: PlanOptions): Promise<Proof> {
+  const tasks = await tasksOf(refusals, sandbox, options);
   const choose = chooser(tasks, sandbox);
   return prove(sandbox, tasks.map(choose), { ...options, choose });
 }

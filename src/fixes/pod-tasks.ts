@@ -10,7 +10,7 @@ import type { ImageUsers } from '../images/user.ts';
 import { AGENT_ADVICE, postRenderAdvice } from './advice.ts';
 import { containerTasks, remedyOf } from './container-tasks.ts';
 import { type Need, needsOf } from './needs.ts';
-import { followUps, proposals } from './proposals.ts';
+import { proposals } from './proposals.ts';
 import { byWay, isPurpose, type Option, optionsFor, type Task } from './task.ts';
 
 function plainTask(
@@ -56,7 +56,13 @@ function apartFromManual(task: Task): Task[] {
   return parts && task.touches.length === 0 ? parts : [task];
 }
 
-export function podTasks(review: PodReview, errors: readonly PendingFinding[], users: ImageUsers): Task[] {
+/** @param revealed the changes for what the pod is refused for next, once its errors are cured. */
+export function podTasks(
+  review: PodReview,
+  errors: readonly PendingFinding[],
+  users: ImageUsers,
+  revealed: readonly Change[],
+): Task[] {
   const curable = errors.filter(({ violation }) => violation?.remedy);
   const needs = needsOf(review, users);
   const open = new Set(curable);
@@ -65,13 +71,11 @@ export function podTasks(review: PodReview, errors: readonly PendingFinding[], u
     for (const { findings } of own) for (const finding of findings) open.delete(finding);
     return own;
   });
-  const revealed = lazy(() =>
-    followUps(review, curable.map(remedyOf)).filter(({ path }) => !needs.some(({ ref }) => startsWith(path, ref.path))),
-  );
+  const more = revealed.filter(({ path }) => !needs.some(({ ref }) => startsWith(path, ref.path)));
   const groups = groupBy(open, (finding) => remedyOf(finding).hardening);
   const plain = [false, true].flatMap((isHardening) => {
     const findings = groups.get(isHardening);
-    return findings ? plainTask(review, findings, needs, isHardening ? [] : revealed()) : [];
+    return findings ? plainTask(review, findings, needs, isHardening ? [] : more) : [];
   });
   return [...tasks, ...plain.flatMap(apartFromManual)];
 }

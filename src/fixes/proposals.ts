@@ -2,16 +2,14 @@
 
 import { admit } from '../admission/chain.ts';
 import type { Remedy } from '../admission/violation.ts';
-import { remember, uniqueBy } from '../base/collections.ts';
+import { uniqueBy } from '../base/collections.ts';
 import { assign, at, type Json, listAt, objectAt, type Path, startsWith } from '../base/json.ts';
 import type { Change } from '../base/origin.ts';
 import type { PodReview } from '../findings/review.ts';
 import { readTemplate } from '../kube/template.ts';
 import type { PodRequest } from '../workloads/pod-source.ts';
-import { perLikePod } from './like-pods.ts';
 
 const MOST_ROUNDS = 3;
-const revelations = perLikePod<Map<string, Change[]>>();
 
 function without(value: Json | undefined, [key, ...rest]: Path): Json {
   if (key === undefined || at(value, key) === undefined) return value ?? null;
@@ -50,18 +48,9 @@ export function requestWith(request: PodRequest, changes: readonly Change[]): Po
  * Curing one refusal by PSP or SCC can reveal the next: the pod's own user, where a container's hid it, and then all
  * that PSA objects to.
  */
-export function followUps(review: PodReview, remedies: readonly Remedy[]): Change[] {
-  const { results, context } = review.verdict;
-  if (results.psa || !context.engine) return [];
+export async function followUps({ request, verdict }: PodReview, remedies: readonly Remedy[]): Promise<Change[]> {
+  if (verdict.results.psa || !verdict.context.engine) return [];
   const first = distinct(remedies.flatMap((remedy) => remedy.changes));
-  return remember(
-    revelations(review, () => new Map()),
-    JSON.stringify(first),
-    () => revealedBy(review, first),
-  );
-}
-
-function revealedBy({ request, verdict }: PodReview, first: Change[]): Change[] {
   const shifted = first
     .filter(({ path, value }) => value === undefined && typeof path.at(-1) === 'number')
     .map(({ path }) => path.slice(0, -1));
@@ -69,8 +58,9 @@ function revealedBy({ request, verdict }: PodReview, first: Change[]): Change[] 
   let more: Change[] = [];
   for (let round = 0; round < MOST_ROUNDS; round++) {
     const { pod, claims = [], bare } = requestWith(request, [...first, ...more]);
-    const revealed = admit(readTemplate(pod, claims, bare), verdict.context)
-      .violations.flatMap(({ severity, remedy, path }) =>
+    const template = { ...readTemplate(pod, claims, bare), owner: verdict.template.owner };
+    const revealed = (await admit(template, verdict.context)).violations
+      .flatMap(({ severity, remedy, path }) =>
         severity === 'error' && !known.has(path.join('\0')) ? (remedy?.changes ?? []) : [],
       )
       .filter(({ path }) => !shifted.some((list) => startsWith(path, list)));

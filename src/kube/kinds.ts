@@ -36,6 +36,8 @@ export interface RegisteredKind extends GroupKind {
   containing?: RegExp;
   /** Other tools use its name too, so it matters only where its group is spelt out. */
   needsGroup?: boolean;
+  /** Its objects are in no namespace. */
+  isClusterWide?: boolean;
 }
 
 export function kindsOf(role: KindRole, groups: string | string[], ...names: string[]): RegisteredKind[] {

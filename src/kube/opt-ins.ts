@@ -23,6 +23,8 @@ const KEYS: Record<keyof OptIns, RegExp> = {
   ),
 };
 
+export const OPT_IN_KEY = new RegExp(`${KEYS.labels.source}|${KEYS.annotations.source}`);
+
 /** Undefined for an object with none, as most are. The API takes only strings, so other values are left out. */
 export function optInsOf(metadata: Json | undefined): OptIns | undefined {
   let found: OptIns | undefined;

@@ -1,8 +1,6 @@
-// The parts of a pod that admission reads.
+// A pod. It holds every field; these types name those that `template.ts` has checked, and `fieldOf` reads the others.
 
 import type { Json, Path } from '../base/json.ts';
-
-// Only the fields that admission reads. `shape.ts` guarantees these types.
 
 export interface Profile {
   type?: string;
@@ -91,7 +89,7 @@ export interface PodSpec {
 }
 
 export interface Pod {
-  metadata: { annotations: Record<string, string> };
+  metadata: { annotations: Record<string, string>; labels?: Record<string, string> };
   spec: PodSpec;
 }
 

@@ -8,8 +8,7 @@ export const RBAC_GROUP = 'rbac.authorization.k8s.io';
 /** OpenShift's older API for the same objects. */
 export const LEGACY_RBAC_GROUP = 'authorization.openshift.io';
 
-export type Engine = 'psa' | 'psp' | 'scc';
-export type PolicyEngine = Exclude<Engine, 'psa'>;
+export type PolicyEngine = 'psp' | 'scc';
 
 export const POLICY_RESOURCES: Record<PolicyEngine, { groups: string[]; resource: string }> = {
   psp: { groups: ['policy', 'extensions'], resource: 'podsecuritypolicies' },

@@ -3,8 +3,20 @@
 import { at, isObject, type Json, type JsonObject, type Path, put } from '../base/json.ts';
 import { shortened } from '../base/words.ts';
 
+/** Marks a map whose other fields are kept unchecked. */
+const OPEN = Symbol('open');
+
 /** The JSON types that the API demands. A one-item array is a list of that shape. */
-export type Shape = 'boolean' | 'integer' | 'string' | 'any' | readonly [Shape] | { readonly [field: string]: Shape };
+export type Shape = 'boolean' | 'integer' | 'string' | 'any' | readonly [Shape] | Fields;
+
+export interface Fields {
+  readonly [field: string]: Shape;
+  readonly [OPEN]?: true;
+}
+
+export function openMapOf(fields: Fields = {}): Fields {
+  return { ...fields, [OPEN]: true };
+}
 
 /** A reason for the API to refuse an object. */
 export interface FieldError {
@@ -41,25 +53,29 @@ function zeroOf(shape: Shape): Json {
 }
 
 /**
- * The part of `value` that `shape` describes. Nulls and unknown fields are dropped, as they never take effect;
- * a value of the wrong type is dropped and recorded in `faults`.
+ * The part of `value` that `shape` describes. Nulls, and the unknown fields of a closed map, are dropped, as they never take effect;
+ * a value of the wrong type is dropped and recorded in `fieldErrors`.
+ * @param isWhole false reads every map as closed.
  */
 export function conform(
   value: Json | undefined,
   shape: Shape,
   path: Path,
   fieldErrors: FieldError[],
+  isWhole = true,
 ): Json | undefined {
   if (value === undefined || value === null) return undefined;
   if (shape === 'any' || shape === typeof value || (shape === 'integer' && Number.isInteger(value))) return value;
   if (isList(shape) && Array.isArray(value)) {
-    return value.map((item, index) => conform(item, shape[0], [...path, index], fieldErrors) ?? zeroOf(shape[0]));
+    return value.map(
+      (item, index) => conform(item, shape[0], [...path, index], fieldErrors, isWhole) ?? zeroOf(shape[0]),
+    );
   }
   if (typeof shape === 'object' && !isList(shape) && isObject(value)) {
     const known: JsonObject = {};
     for (const field of Object.keys(value)) {
-      const inner = Object.hasOwn(shape, field) ? shape[field] : undefined;
-      const kept = inner && conform(at(value, field), inner, [...path, field], fieldErrors);
+      const inner = Object.hasOwn(shape, field) ? shape[field] : isWhole && shape[OPEN] ? 'any' : undefined;
+      const kept = inner && conform(at(value, field), inner, [...path, field], fieldErrors, isWhole);
       if (kept !== undefined) put(known, field, kept);
     }
     return known;

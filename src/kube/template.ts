@@ -1,10 +1,11 @@
-// Reads a pod template into what admission needs of it.
+// Reads a pod template, whole, and holds its security fields to their types.
 
+import type { JsonObject } from '../base/json.ts';
 import { at, isObject, type Json, objectAt } from '../base/json.ts';
-import { type OptIns, optInsOf } from './opt-ins.ts';
+import type { Manifest } from './manifest.ts';
 import type { Pod, PodSpec } from './pod.ts';
 import { isAdmissionAnnotation } from './profiles.ts';
-import { conform, type FieldError, type Shape } from './shape.ts';
+import { conform, type FieldError, openMapOf, type Shape } from './shape.ts';
 
 export const VOLUME_SOURCES = [
   ...['awsElasticBlockStore', 'azureDisk', 'azureFile', 'cephfs', 'cinder', 'configMap', 'csi', 'downwardAPI'],
@@ -14,7 +15,7 @@ export const VOLUME_SOURCES = [
 ];
 
 const PROFILE: Shape = { type: 'string', localhostProfile: 'string' };
-const HANDLER: Shape = { httpGet: { host: 'string' }, tcpSocket: { host: 'string' } };
+const HANDLER: Shape = openMapOf({ httpGet: openMapOf({ host: 'string' }), tcpSocket: openMapOf({ host: 'string' }) });
 export const SELINUX_SHAPE: Shape = { user: 'string', role: 'string', type: 'string', level: 'string' };
 
 const SHARED_CONTEXT = {
@@ -24,7 +25,7 @@ const SHARED_CONTEXT = {
   seLinuxOptions: SELINUX_SHAPE,
   seccompProfile: PROFILE,
   appArmorProfile: PROFILE,
-  windowsOptions: { hostProcess: 'boolean' },
+  windowsOptions: openMapOf({ hostProcess: 'boolean' }),
 } as const;
 
 export const POD_CONTEXT_SHAPE: Record<string, Shape> = {
@@ -46,27 +47,27 @@ export const CONTAINER_CONTEXT_SHAPE: Record<string, Shape> = {
   capabilities: { add: ['string'], drop: ['string'] },
 };
 
-export const CONTAINER_SHAPE: Shape = {
+export const CONTAINER_SHAPE: Shape = openMapOf({
   name: 'string',
   securityContext: CONTAINER_CONTEXT_SHAPE,
-  ports: [{ containerPort: 'integer', hostPort: 'integer', protocol: 'string' }],
-  volumeMounts: [{ name: 'string', mountPath: 'string', readOnly: 'boolean', mountPropagation: 'string' }],
+  ports: [openMapOf({ containerPort: 'integer', hostPort: 'integer', protocol: 'string' })],
+  volumeMounts: [openMapOf({ name: 'string', mountPath: 'string', readOnly: 'boolean', mountPropagation: 'string' })],
   livenessProbe: HANDLER,
   readinessProbe: HANDLER,
   startupProbe: HANDLER,
-  lifecycle: { postStart: HANDLER, preStop: HANDLER },
-};
+  lifecycle: openMapOf({ postStart: HANDLER, preStop: HANDLER }),
+});
 
 export const VOLUME_SHAPE: Shape = {
-  ...Object.fromEntries(VOLUME_SOURCES.map((source) => [source, {}])),
+  ...Object.fromEntries(VOLUME_SOURCES.map((source) => [source, openMapOf()])),
   name: 'string',
-  hostPath: { path: 'string' },
-  flexVolume: { driver: 'string' },
-  csi: { driver: 'string' },
-  projected: { sources: ['any'] },
+  hostPath: openMapOf({ path: 'string' }),
+  flexVolume: openMapOf({ driver: 'string' }),
+  csi: openMapOf({ driver: 'string' }),
+  projected: openMapOf({ sources: ['any'] }),
 };
 
-const SPEC: Shape = {
+const SPEC: Shape = openMapOf({
   hostNetwork: 'boolean',
   hostPID: 'boolean',
   hostIPC: 'boolean',
@@ -82,9 +83,9 @@ const SPEC: Shape = {
   containers: [CONTAINER_SHAPE],
   ephemeralContainers: [CONTAINER_SHAPE],
   volumes: [VOLUME_SHAPE],
-};
+});
 
-/** A pod template as written, reduced to what admission reads. Two workloads with equal ones are judged alike. */
+/** A pod template as it is written. */
 export interface PodTemplate {
   pod: Pod;
   /** Values of the wrong type. */
@@ -93,9 +94,8 @@ export interface PodTemplate {
   claims: string[];
   /** A Pod is sent as it is; any other template is stored first. */
   bare: boolean;
-  optIns?: OptIns;
-  /** All of them. They count only where an injector has selectors. */
-  labels?: Json;
+  /** The workload or custom resource that makes the pod, or the Pod itself. */
+  owner?: Manifest;
   observed?: Observed;
 }
 
@@ -107,23 +107,31 @@ export interface Observed {
   wasOptedIn: readonly string[];
 }
 
-export function readTemplate(template: Json | undefined, claims: string[], bare: boolean): PodTemplate {
+/** The API takes only strings. A value of another type is reported where a security setting is spelt as an annotation. */
+function stringsOf(
+  metadata: JsonObject,
+  field: 'labels' | 'annotations',
+  fieldErrors: FieldError[],
+): Record<string, string> {
+  const entries = Object.entries(objectAt(metadata, field)).flatMap(([key, value]) => {
+    if (field === 'annotations' && isAdmissionAnnotation(key))
+      return [[key, `${conform(value, 'string', ['metadata', field, key], fieldErrors) ?? ''}`]];
+    return typeof value === 'string' ? [[key, value]] : [];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** @param isWhole false keeps only the security fields of the spec, for a record that must hold nothing private. */
+export function readTemplate(template: Json | undefined, claims: string[], bare: boolean, isWhole = true): PodTemplate {
   const fieldErrors: FieldError[] = [];
-  const annotations: Record<string, string> = {};
-  for (const [key, value] of Object.entries(objectAt(template, 'metadata', 'annotations'))) {
-    if (isAdmissionAnnotation(key))
-      annotations[key] = `${conform(value, 'string', ['metadata', 'annotations', key], fieldErrors) ?? ''}`;
-  }
-  const conformed = conform(at(template, 'spec'), SPEC, ['spec'], fieldErrors);
+  const written = objectAt(template, 'metadata');
+  const metadata = {
+    ...written,
+    labels: stringsOf(written, 'labels', fieldErrors),
+    annotations: stringsOf(written, 'annotations', fieldErrors),
+  };
+  const conformed = conform(at(template, 'spec'), SPEC, ['spec'], fieldErrors, isWhole);
   const spec: PodSpec = isObject(conformed) ? conformed : {};
   for (const [index, volume] of (spec.volumes ?? []).entries()) volume.writtenAt = index;
-  const metadata = at(template, 'metadata');
-  return {
-    pod: { metadata: { annotations }, spec },
-    fieldErrors,
-    claims,
-    bare,
-    optIns: optInsOf(metadata),
-    labels: at(metadata, 'labels'),
-  };
+  return { pod: { metadata, spec }, fieldErrors, claims, bare };
 }

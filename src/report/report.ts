@@ -1,6 +1,7 @@
 // The report that every output form renders.
 
-import type { PolicyResult, PsaResult } from '../admission/results.ts';
+import type { PsaResult } from '../admission/psa/result.ts';
+import type { PolicyResult } from '../admission/shared/result.ts';
 import type { Severity } from '../admission/violation.ts';
 import type { Note, Place } from '../base/origin.ts';
 import type { ProblemCode, SetAsideCode } from '../base/reasons.ts';

@@ -1,9 +1,8 @@
 // Decides which units a revision may hold, and which kinds of object matter in it.
 
-import type { AdmissionPlugin } from '../admission/plugin.ts';
-import { PLUGINS } from '../admission/plugins.ts';
+import { possiblePlugins } from '../admission/engines.ts';
+import { unique } from '../base/collections.ts';
 import { tolerant } from '../base/errors.ts';
-import { canRun } from '../cluster/cluster.ts';
 import { NAMESPACE_KINDS, PSP_KINDS } from '../cluster/definitions.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Target } from '../config/targets.ts';
@@ -25,12 +24,8 @@ export interface Discovery {
   files: ReadonlyMap<string, FileUse | undefined>;
 }
 
-function mayRun({ engine }: AdmissionPlugin, { platform, settings }: Target): boolean {
-  return !engine || (canRun(engine, platform) && (settings.engines?.includes(engine) ?? true));
-}
-
 function kindsThatMatter(tree: Tree, podSources: PodSources, targets: readonly Target[]): KindRegistry {
-  const plugins = PLUGINS.filter((plugin) => targets.some((target) => mayRun(plugin, target)));
+  const plugins = unique(targets.flatMap(({ platform, settings }) => possiblePlugins(platform, settings.engines)));
   // A PSP is a finding even where it cannot run.
   const always = [...NAMESPACE_KINDS, ...PSP_KINDS, ...SCRIPT_KINDS];
   return new KindRegistry([

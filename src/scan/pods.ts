@@ -2,7 +2,7 @@
 
 import type { ClusterAdmission } from '../admission/cluster-admission.ts';
 import { faultKey } from '../admission/doubt.ts';
-import { remember } from '../base/collections.ts';
+import { flatMapAsync, remember } from '../base/collections.ts';
 import type { Origin } from '../base/origin.ts';
 import type { PodReview } from '../findings/review.ts';
 import type { Manifest } from '../kube/manifest.ts';
@@ -62,16 +62,15 @@ function withoutRepeats(reviews: PodReview[]): PodReview[] {
   });
 }
 
-export function reviewRequests(
+export async function reviewRequests(
   workload: Workload,
   unit: RenderedUnit,
   requests: readonly PodRequest[],
   admission: ClusterAdmission,
-): PodReview[] {
-  const reviews = requests.map((one) => {
-    const { request, verdict } = admission.review(one, workload.namespace, unit);
-    return Object.freeze({ workload, unit, request, verdict });
-  });
+): Promise<PodReview[]> {
+  const reviews = await Promise.all(
+    requests.map(async (one) => Object.freeze({ workload, unit, ...(await admission.review(one, workload, unit)) })),
+  );
   return reviews.length > 1 ? withoutRepeats(reviews) : reviews;
 }
 
@@ -84,9 +83,9 @@ export function guessedReviews(
   { kinds }: Discovery,
   admission: ClusterAdmission,
   unmodelled: ReadonlySet<Manifest>,
-): PodReview[] {
-  return units.flatMap((unit) =>
-    unit.output.objects.flatMap((manifest) => {
+): Promise<PodReview[]> {
+  return flatMapAsync(units, (unit) =>
+    flatMapAsync(unit.output.objects, async (manifest) => {
       const isUnknown = manifest.group.includes('.') && (kinds.roleOf(manifest) ?? 'counted') === 'counted';
       if (!isUnknown && !unmodelled.has(manifest)) return [];
       return reviewRequests(

@@ -56,7 +56,7 @@ export async function admitRevisions(
   const discoveries: Discoveries = [discover(head, settings), base && discover(base, settings)];
   const scans: ClusterScan[][] = [];
   for (const target of targets)
-    scans.push(admitAll(await renderRevisions(input, discoveries, target, isWhole), settings.shortcuts));
+    scans.push(await admitAll(await renderRevisions(input, discoveries, target, isWhole), settings.shortcuts));
   return { head: scans.flatMap((both) => both.slice(0, 1)), base: scans.flatMap((both) => both.slice(1)) };
 }
 
@@ -76,7 +76,7 @@ export async function withFindings(
     unedited: await uneditedFindings(input.base.config, base, head, settings, tools),
   };
   const features = await searchFeatures(head, base, input.base?.changed, settings);
-  const compared = compare(head, images?.findings ?? [], config, before, settings.loosened);
+  const compared = await compare(head, images?.findings ?? [], config, before, settings.loosened);
   const comparison = {
     ...compared,
     findings: [...compared.findings, ...features.findings],

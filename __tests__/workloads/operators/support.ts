@@ -1,6 +1,5 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { stagesOf } from '../../../src/admission/chain.ts';
 import { admitRevisions } from '../../../src/scan/scan.ts';
 import { openScan } from '../../../src/scan/settings/settings.ts';
 import { namespace, scanFiles, stream } from '../../support/objects.ts';
@@ -56,7 +55,7 @@ export async function faults(level, objects, { config, ...options } = {}) {
 /** The pods that admission ends with, under the likeliest settings. */
 export async function finalPods(files, cluster = 'kubernetes@1.34') {
   const { head } = await admitRevisions(await openScan({ cwd: folder(files), clusters: [cluster] }));
-  return head[0].reviews.map(({ verdict }) => stagesOf(verdict.template, verdict.context).prepared?.spec);
+  return head[0].reviews.map(({ verdict }) => verdict.pods[0].spec);
 }
 
 export const namesIn = ({ initContainers = [], containers }) =>

@@ -57,7 +57,7 @@ export interface Injector {
   inject(request: InjectionRequest): Injected;
 }
 
-/** What an injector takes from elsewhere, reduced to what admission reads. */
+/** What an injector takes from elsewhere, held to the pod's types. */
 export function conformed(field: Field, shape: Shape): Field {
   return new Field(conform(field.value, shape, [], []), field.route);
 }

@@ -1,7 +1,10 @@
 // Runs the injectors over a pod, and then adds what only its running copy has.
 
+import type { Json } from '../../base/json.ts';
+import { objectAt } from '../../base/json.ts';
 import { surroundingsOf } from '../../cluster/addons/surroundings.ts';
 import { addressOf } from '../../cluster/definitions.ts';
+import { OPT_IN_KEY, optInsOf } from '../../kube/opt-ins.ts';
 import { type Container, containersOf, type Pod } from '../../kube/pod.ts';
 import type { Observed, PodTemplate } from '../../kube/template.ts';
 import { fieldOf } from '../../kube/written.ts';
@@ -10,6 +13,7 @@ import { AddonSettings } from '../../workloads/addons/settings.ts';
 import { built, type Field, fieldIn } from '../../workloads/fields/field.ts';
 import type { AdmissionContext } from '../context.ts';
 import type { AdmissionPlugin, AdmissionRequest, AdmissionResponse } from '../plugin.ts';
+import { oneByOne } from '../plugin.ts';
 import type { Injection } from './injection.ts';
 import { INCOMING, type Injected, type InjectionRequest, listIn, volumesWith, withLists } from './injector.ts';
 import { hasSelectors, INJECTORS } from './injectors.ts';
@@ -21,7 +25,7 @@ function markReaders(
   const noteOn = (key: string, value: string): string => `${key}: ${/^[\w./-]{1,40}$/.test(value) ? value : '…'}`;
   return {
     onPod(field, key) {
-      const value = template.optIns?.[field][key];
+      const value = template.pod.metadata[field]?.[key];
       return value === undefined
         ? undefined
         : { value, cause: { path: ['metadata', field, key], note: `the pod has ${noteOn(key, value)}` } };
@@ -65,8 +69,10 @@ function withObserved(pod: Pod, { spec }: Observed, isKept: (name: string) => bo
   });
 }
 
-function run({ template, pod: incoming, choose }: AdmissionRequest, context: AdmissionContext): AdmissionResponse {
-  const { optIns, observed, labels = {}, bare } = template;
+function injectAll({ template, pod: incoming, context, choose }: AdmissionRequest): AdmissionResponse {
+  const { observed, bare } = template;
+  const metadata = fieldOf(incoming, ['metadata']);
+  const labels = objectAt(metadata, 'labels');
   const around = surroundingsOf(context.view, context.cluster.platform);
   const injections: Injection[] = [];
   let pod = incoming;
@@ -76,7 +82,7 @@ function run({ template, pod: incoming, choose }: AdmissionRequest, context: Adm
   };
   const seen = observed ? containersOf({ ...pod, spec: observed.spec }).map(({ name }) => name) : [];
   const outdated: RegExp[] = [];
-  const mayInject = optIns ?? context.namespace.optIns ?? observed ?? hasSelectors(around);
+  const mayInject = optInsOf(metadata) ?? context.namespace.optIns ?? observed ?? hasSelectors(around);
   for (const { addon, adds, mode, optIn, inject } of mayInject ? INJECTORS : []) {
     const settings = new AddonSettings(addon, around.settings, choose);
     const request = {
@@ -113,10 +119,28 @@ function run({ template, pod: incoming, choose }: AdmissionRequest, context: Adm
   return { allowed: true, pod, violations: [], injections };
 }
 
+const KINDS = INJECTORS.flatMap(({ addon, reads = [] }) => [...addonKinds(addon), ...reads]);
+
+function holdsOptIn(value: Json): boolean {
+  return (
+    typeof value === 'object' &&
+    value !== null &&
+    (optInsOf(value) !== undefined || Object.values(value).some(holdsOptIn))
+  );
+}
+
 export const webhookPlugin: AdmissionPlugin = {
   id: 'MutatingAdmissionWebhook',
   phase: 'inject',
-  kinds: INJECTORS.flatMap(({ addon, reads = [] }) => [...addonKinds(addon), ...reads]),
+  kinds: KINDS,
+  kindsFor: (workloads, rendered) => {
+    // An add-on's objects are told by text that a template may put together, so that text is trusted only for bystanders.
+    const asks = [...workloads, ...rendered.filter(({ manifest }) => manifest.kind === 'Namespace')].some(
+      ({ manifest }) => holdsOptIn(manifest.value),
+    );
+    return asks ? KINDS.map(({ containing: _, ...kind }) => kind) : KINDS;
+  },
+  decisiveKeys: OPT_IN_KEY,
   rules: [],
-  run,
+  run: oneByOne(injectAll),
 };

@@ -147,7 +147,9 @@ export class AddonReader {
       for (const [addon, shown] of this.shownBy(manifest, home, siblings))
         definitions.push(...settingDefinitions(addon, shown, manifest, provenance));
       if (!this.isLookedUp(manifest)) continue;
-      const namespace = isClusterWide(manifest.kind) ? undefined : home;
+      const isWide =
+        isClusterWide(manifest.kind) || this.lookedUp.get(typeOf(manifest))?.some((one) => one.isClusterWide);
+      const namespace = isWide ? undefined : home;
       const key = objectKey(typeOf(manifest), namespace, manifest.name);
       definitions.push({
         type: 'object',

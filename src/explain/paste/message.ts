@@ -4,7 +4,7 @@ import type { Standard } from '../../admission/psa/evaluate.ts';
 import { groupBy, unique } from '../../base/collections.ts';
 import type { RuleId } from '../../base/rule-id.ts';
 import { listed } from '../../base/words.ts';
-import type { Engine } from '../../kube/rbac.ts';
+import type { PolicyEngine } from '../../kube/rbac.ts';
 
 const MOST_VALUES = 8;
 
@@ -39,7 +39,7 @@ export type MessageKind = 'refused' | 'warning' | 'audit' | 'running' | 'unknown
 
 /** What one engine said about one workload. */
 export interface Message extends NamedWorkload {
-  engine: Engine;
+  engine: 'psa' | PolicyEngine;
   outcome: MessageKind;
   standard?: Standard;
   /** A cluster that words it this way, as `PROFILE@VERSION`. */

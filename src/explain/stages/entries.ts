@@ -13,5 +13,9 @@ export function entry(text: string, address?: Address, details?: Entry[]): Entry
 
 /** @param violation with its path in the template. */
 export function violationEntry(review: PodReview, violation: Violation, details?: Entry[]): Entry {
-  return entry(`${describeTraced(violation)} [${violation.rule}]`, addressInPod(review, violation.path), details);
+  return entry(
+    `${describeTraced(violation)} [${violation.rule}]`,
+    violation.at ?? addressInPod(review, violation.path),
+    details,
+  );
 }

@@ -1,7 +1,7 @@
 // Decides what a namespace would refuse once a hook or script of the same unit has labelled it.
 
 import type { Violation } from '../../admission/violation.ts';
-import { groupBy } from '../../base/collections.ts';
+import { flatMapAsync, groupBy } from '../../base/collections.ts';
 import { at, listAt, objectAt, stringsAt } from '../../base/json.ts';
 import { type Address, pinned } from '../../base/origin.ts';
 import { isLevel, type Level, strictness } from '../../cluster/levels.ts';
@@ -83,34 +83,37 @@ function inScripts({ output, namespace }: RenderedUnit, tree: Tree): Labelling[]
   return [...mounted, ...files];
 }
 
-export function labelledByScript(reviewed: ClusterReview): PendingFinding[] {
+export function labelledByScript(reviewed: ClusterReview): Promise<PendingFinding[]> {
   const whatIf = new WhatIf(reviewed);
-  return [...groupBy(reviewed.reviews, ({ unit }) => unit)].flatMap(([unit, reviews]) => {
-    const labellings = [...reviews.flatMap(inContainers), ...inScripts(unit, reviewed.tree)];
-    return (labellings.length > 0 ? reviews : []).flatMap((review) => {
-      const { verdict, workload } = review;
-      const labelling = labellings.find(({ namespace }) => namespace === workload.namespace);
-      if (
-        !labelling ||
-        !verdict.admitted ||
-        strictness(labelling.level) <= strictness(verdict.context.psa.enforce.level)
-      )
-        return [];
-      const note = `this labels namespace "${workload.namespace}" ${labelling.level}`;
-      const isTold = ({ rule, path }: Violation): boolean =>
-        verdict.violations.some(
-          (one) => one.severity === 'warning' && one.rule === rule && one.path.join() === path.join(),
-        );
-      return underLevel(whatIf, review, labelling.level)
-        .violations.filter((one) => one.severity === 'error' && !isTold(one))
-        .map((violation) =>
-          violationFinding(review, {
-            ...violation,
-            severity: 'warning',
-            allowed: `${violation.allowed}, once this unit's own script has labelled the namespace`,
-            causes: [{ address: labelling.address, note }],
-          }),
-        );
-    });
-  });
+  return flatMapAsync(
+    groupBy(reviewed.reviews, ({ unit }) => unit),
+    ([unit, reviews]) => {
+      const labellings = [...reviews.flatMap(inContainers), ...inScripts(unit, reviewed.tree)];
+      return flatMapAsync(labellings.length > 0 ? reviews : [], async (review) => {
+        const { verdict, workload } = review;
+        const labelling = labellings.find(({ namespace }) => namespace === workload.namespace);
+        if (
+          !labelling ||
+          !verdict.admitted ||
+          strictness(labelling.level) <= strictness(verdict.context.psa.enforce.level)
+        )
+          return [];
+        const note = `this labels namespace "${workload.namespace}" ${labelling.level}`;
+        const isTold = ({ rule, path }: Violation): boolean =>
+          verdict.violations.some(
+            (one) => one.severity === 'warning' && one.rule === rule && one.path.join() === path.join(),
+          );
+        return (await underLevel(whatIf, review, labelling.level)).violations
+          .filter((one) => one.severity === 'error' && !isTold(one))
+          .map((violation) =>
+            violationFinding(review, {
+              ...violation,
+              severity: 'warning',
+              allowed: `${violation.allowed}, once this unit's own script has labelled the namespace`,
+              causes: [{ address: labelling.address, note }],
+            }),
+          );
+      });
+    },
+  );
 }

@@ -1,7 +1,7 @@
 // Decides whether a pod is admitted only through a grant that lies beside its kustomization and is not listed in it.
 
 import { ClusterAdmission } from '../../admission/cluster-admission.ts';
-import { groupBy, remember } from '../../base/collections.ts';
+import { flatMapAsync, groupBy, remember } from '../../base/collections.ts';
 import { addressOf, describeDefinition } from '../../cluster/definitions.ts';
 import { ClusterState } from '../../cluster/state.ts';
 import { KUSTOMIZATION_NAMES } from '../../sources/kustomize/fields.ts';
@@ -11,14 +11,14 @@ import type { ClusterReview } from '../review.ts';
 import { supportsOf } from '../triggers.ts';
 import { aboutWorkload } from '../verdicts.ts';
 
-export function unlistedGrants({ admission, reviews }: ClusterReview): PendingFinding[] {
+export function unlistedGrants({ admission, reviews }: ClusterReview): Promise<PendingFinding[]> {
   const { cluster, state } = admission;
   const loose = state.definitions.filter(
     ({ type, owner }) => type !== 'namespace' && type !== 'account' && owner?.file !== undefined,
   );
   const byFolder = groupBy(loose, ({ owner }) => folderOf(owner?.file ?? ''));
   const without = new Map<string, ClusterAdmission>();
-  return (byFolder.size > 0 ? reviews : []).flatMap((review): PendingFinding[] => {
+  return flatMapAsync(byFolder.size > 0 ? reviews : [], async (review): Promise<PendingFinding[]> => {
     const { unit, verdict, request, workload } = review;
     if (!verdict.admitted || !verdict.context.engine || unit.type === 'manifest') return [];
     const kustomizations = [...unit.output.claims].filter((file) => KUSTOMIZATION_NAMES.includes(nameOf(file)));
@@ -31,7 +31,7 @@ export function unlistedGrants({ admission, reviews }: ClusterReview): PendingFi
       unit.id,
       () => new ClusterAdmission(cluster, new ClusterState(state.definitions.filter((one) => !unlisted.includes(one)))),
     );
-    if (reduced.verdictOn(request, workload.namespace, unit).admitted) return [];
+    if ((await reduced.verdictOn(request, workload, unit)).admitted) return [];
     const what = describeDefinition(needed);
     return [
       {

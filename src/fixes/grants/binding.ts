@@ -1,8 +1,8 @@
 // Decides the least existing policy that would admit a pod, and how the pod comes by it.
 
-import { admit, type Verdict } from '../../admission/chain.ts';
+import { admit } from '../../admission/chain.ts';
 import { POLICY_NAMES } from '../../admission/policies.ts';
-import { unique } from '../../base/collections.ts';
+import { findAsync, unique } from '../../base/collections.ts';
 import type { JsonObject } from '../../base/json.ts';
 import { listed } from '../../base/words.ts';
 import { roleBinding, useRole } from '../../cluster/objects.ts';
@@ -14,30 +14,25 @@ import { type PolicyEngine, serviceAccountIdentity } from '../../kube/rbac.ts';
 import { idOf } from '../../workloads/pod-source.ts';
 import { toYaml } from '../../yaml/write.ts';
 import { advice } from '../advice.ts';
-import { perLikePod } from '../like-pods.ts';
 import { requestWith } from '../proposals.ts';
 import { bundleRule } from './bundle.ts';
 import { type Grant, grant } from './grant.ts';
 import { hasBroadRights, reach } from './reach.ts';
 
 const MOST_NEIGHBOURS = 200;
-const withNewAccount = perLikePod<Verdict>();
-const leastPolicies = perLikePod<PolicyDefinition | undefined>();
 
-function leastPolicy(engine: PolicyEngine, review: PodReview): PolicyDefinition | undefined {
+async function leastPolicy(engine: PolicyEngine, review: PodReview): Promise<PolicyDefinition | undefined> {
   const { template, context } = review.verdict;
   const { view, usable, cluster } = context;
   const release = cluster.platform.openshift ?? 0;
-  return leastPolicies(review, () => {
-    const policies: PolicyDefinition[] = view.policies(engine).filter(({ content }) => !usable.has(content.name));
-    let backfiring: PolicyDefinition | undefined;
-    for (const policy of policies.sort((a, b) => reach(a, release) - reach(b, release))) {
-      const tried = admit(template, { ...context, usable: new Map([[policy.content.name, { subject: '' }]]) });
-      if (tried.admitted) return policy;
-      if (tried.results[engine]?.allowed) backfiring ??= policy;
-    }
-    return backfiring;
-  });
+  const policies: PolicyDefinition[] = view.policies(engine).filter(({ content }) => !usable.has(content.name));
+  let backfiring: PolicyDefinition | undefined;
+  for (const policy of policies.sort((a, b) => reach(a, release) - reach(b, release))) {
+    const tried = await admit(template, { ...context, usable: new Map([[policy.content.name, { subject: '' }]]) });
+    if (tried.admitted) return policy;
+    if (tried.results[engine]?.allowed) backfiring ??= policy;
+  }
+  return backfiring;
 }
 
 function bindingObjects(
@@ -62,16 +57,22 @@ function runningAs(review: PodReview, value: string): PodReview {
 }
 
 /** What a grant does to the other pods of the same service account. */
-function sideEffects(
+async function sideEffects(
   engine: PolicyEngine,
   objects: JsonObject[],
   review: PodReview,
   whatIf: WhatIf,
-): string | undefined {
-  const outcomes = whatIf
-    .neighbours(review)
-    .slice(0, MOST_NEIGHBOURS)
-    .map((other) => ({ id: idOf(other.workload), before: other.verdict, after: whatIf.applying(objects, other) }));
+): Promise<string | undefined> {
+  const outcomes = await Promise.all(
+    whatIf
+      .neighbours(review)
+      .slice(0, MOST_NEIGHBOURS)
+      .map(async (other) => ({
+        id: idOf(other.workload),
+        before: other.verdict,
+        after: await whatIf.applying(objects, other),
+      })),
+  );
   const refused = unique(outcomes.filter(({ after }) => !after.admitted).map(({ id }) => id));
   const moved = unique(
     outcomes
@@ -103,35 +104,34 @@ function newAccount({ request, workload, verdict: { context } }: PodReview): str
 }
 
 /** An account that may use the policy, no wider one, and nothing else that matters. */
-function borrowing(
+async function borrowing(
   engine: PolicyEngine,
   policy: PolicyDefinition,
   label: string,
   review: PodReview,
   whatIf: WhatIf,
-): Grant[] {
+): Promise<Grant[]> {
   const { view, request, cluster, usable } = review.verdict.context;
   const release = cluster.platform.openshift ?? 0;
   const policies: PolicyDefinition[] = view.policies(engine);
-  const holder = (review.request.templatePath ? view.state.grantedAccounts(request.namespace) : [])
-    .slice(0, MOST_NEIGHBOURS)
-    .find((account) => {
-      const theirs = view.usable(engine, [serviceAccountIdentity(request.namespace, account)], request.namespace);
-      const gained = policies.filter(({ content: { name } }) => theirs.has(name) && !usable.has(name));
-      return (
-        account !== 'default' &&
-        gained.includes(policy) &&
-        gained.every((one) => reach(one, release) <= reach(policy, release)) &&
-        !hasBroadRights(view, request.namespace, account) &&
-        whatIf.applying([], runningAs(review, account)).admitted
-      );
-    });
+  const accounts = review.request.templatePath ? view.state.grantedAccounts(request.namespace) : [];
+  const holder = await findAsync(accounts.slice(0, MOST_NEIGHBOURS), async (account) => {
+    const theirs = view.usable(engine, [serviceAccountIdentity(request.namespace, account)], request.namespace);
+    const gained = policies.filter(({ content: { name } }) => theirs.has(name) && !usable.has(name));
+    return (
+      account !== 'default' &&
+      gained.includes(policy) &&
+      gained.every((one) => reach(one, release) <= reach(policy, release)) &&
+      !hasBroadRights(view, request.namespace, account) &&
+      (await whatIf.applying([], runningAs(review, account))).admitted
+    );
+  });
   const note = `That account may already use ${label}. The pod gets its other rights too.`;
   return holder ? [{ fix: grant(`Set serviceAccountName: ${holder}`, { note }) }] : [];
 }
 
-export function bindingGrants(engine: PolicyEngine, review: PodReview, whatIf: WhatIf): Grant[] {
-  const policy = leastPolicy(engine, review);
+export async function bindingGrants(engine: PolicyEngine, review: PodReview, whatIf: WhatIf): Promise<Grant[]> {
+  const policy = await leastPolicy(engine, review);
   if (!policy) return [];
   const { name } = policy.content;
   const { namespace, account } = review.verdict.context.request;
@@ -142,16 +142,14 @@ export function bindingGrants(engine: PolicyEngine, review: PodReview, whatIf: W
     ...(fresh ? [{ apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name: fresh, namespace } }] : []),
     ...bindingObjects(engine, name, fresh ?? account, review),
   ];
-  const { admitted, results } = fresh
-    ? withNewAccount(review, () => whatIf.applying(objects, runningAs(review, fresh)))
-    : whatIf.applying(objects, review);
+  const { admitted, results } = await whatIf.applying(objects, fresh ? runningAs(review, fresh) : review);
   if (!admitted) {
     const summary = `Granting ${label} alone would backfire: it admits the pod, and then PSA ${results.psa?.level} refuses it`;
     return results.psa?.allowed === false ? [{ fix: advice(summary) }] : [];
   }
   const note = fresh
     ? `Apply this, and set serviceAccountName: ${fresh} on the pod.`
-    : sideEffects(engine, objects, review, whatIf);
+    : await sideEffects(engine, objects, review, whatIf);
   if (bundle) {
     const summary = `Add a rule to the CSV's permissions that lets "${account}" use ${label}`;
     return [{ fix: grant(summary, { manifest: toYaml(bundle.entry), note }), plan: bundle.plan }];
@@ -160,5 +158,5 @@ export function bindingGrants(engine: PolicyEngine, review: PodReview, whatIf: W
     ? `Give the pod a service account "${fresh}" that may use ${label}, the least that admits it`
     : `Let service account "${account}" use ${label}, the least that admits the pod as it is`;
   const manifest = objects.map(toYaml).join('---\n');
-  return [{ fix: grant(summary, { manifest, note }) }, ...borrowing(engine, policy, label, review, whatIf)];
+  return [{ fix: grant(summary, { manifest, note }) }, ...(await borrowing(engine, policy, label, review, whatIf))];
 }

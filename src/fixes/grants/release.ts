@@ -1,13 +1,12 @@
 // Decides whether a newer release of the same platform would admit a pod as it is.
 
-import { remember } from '../../base/collections.ts';
-import { canRun } from '../../cluster/cluster.ts';
+import { canRun } from '../../admission/engines.ts';
+import { findAsync, remember } from '../../base/collections.ts';
 import { NEWEST_OPENSHIFT } from '../../cluster/openshift.ts';
 import { NEWEST_KUBERNETES, type Platform, parsePlatform } from '../../cluster/platform.ts';
 import type { PodReview } from '../../findings/review.ts';
 import type { WhatIf } from '../../findings/what-if.ts';
 import { advice } from '../advice.ts';
-import { perLikePod } from '../like-pods.ts';
 import type { Grant } from './grant.ts';
 
 const platforms = new Map<string, Platform>();
@@ -23,20 +22,14 @@ function releasesAfter({ profile, openshift, server }: Platform): Platform[] {
   });
 }
 
-const answers = perLikePod<Grant[]>();
-
-function firstAdmitting(review: PodReview, whatIf: WhatIf): Grant[] {
+export async function newerRelease(review: PodReview, whatIf: WhatIf): Promise<Grant[]> {
   const { platform, engines } = review.verdict.context.cluster;
   // That PSP is gone from 1.25 on is no way to be admitted.
   const releases = releasesAfter(platform).filter((one) => engines.every((engine) => canRun(engine, one)));
-  const admits = (one: Platform): boolean => whatIf.on(one, review).admitted;
-  const first = releases.slice(-1).some(admits) ? releases.find(admits) : undefined;
+  const admits = async (one: Platform): Promise<boolean> => (await whatIf.on(one, review)).admitted;
+  const first = (await findAsync(releases.slice(-1), admits)) && (await findAsync(releases, admits));
   if (!first) return [];
   const name = first.openshift === undefined ? `Kubernetes 1.${first.server.minor}` : `OpenShift 4.${first.openshift}`;
-  const policy = whatIf.on(first, review).results.scc?.policy;
+  const policy = (await whatIf.on(first, review)).results.scc?.policy;
   return [{ fix: advice(`From ${name} on, the pod is admitted as it is${policy ? `, by SCC "${policy}"` : ''}`) }];
-}
-
-export function newerRelease(review: PodReview, whatIf: WhatIf): Grant[] {
-  return answers(review, () => firstAdmitting(review, whatIf));
 }

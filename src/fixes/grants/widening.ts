@@ -32,15 +32,15 @@ function spread(changes: readonly Change[]): Change[] {
 }
 
 /** `isNarrow`: it gives the policy's other users no broad power. */
-export function wideningGrant(
+export async function wideningGrant(
   engine: PolicyEngine,
   review: PodReview,
   whatIf: WhatIf,
-): (Grant & { isNarrow: boolean }) | undefined {
+): Promise<(Grant & { isNarrow: boolean }) | undefined> {
   const { template, context, results } = review.verdict;
   const policy = context.view.get(engine, undefined, results[engine]?.closest ?? '');
   if (!policy || policy.definedIn === 'platform') return undefined;
-  const decision = decisionOf(stagesOf(template, context));
+  const decision = decisionOf(await stagesOf(template, context));
   const closest = decision && closestAttempt(decision);
   const violations = closest ? distinctViolations(closest) : [];
   if (!closest || violations.some(({ widen }) => !widen)) return undefined;
@@ -48,7 +48,7 @@ export function wideningGrant(
     violations.flatMap(({ widen = [] }) => widen),
     (change) => JSON.stringify(change),
   );
-  const verdict = whatIf.applying([objectAt(changed(policy.manifest.value, changes))], review);
+  const verdict = await whatIf.applying([objectAt(changed(policy.manifest.value, changes))], review);
   const widened = verdict.context.view.get(engine, undefined, closest.policy);
   if (!verdict.admitted || !widened) return undefined;
   const release = context.cluster.platform.openshift ?? 0;

@@ -4,6 +4,7 @@ import { containersOf, effective, type Holder, holdersOf, type Pod, type Profile
 import {
   APPARMOR_PREFIX,
   annotationPath,
+  isAdmissionAnnotation,
   isDescending,
   isProfileName,
   profileField,
@@ -59,7 +60,11 @@ function* annotationErrors(pod: Pod): Iterable<FieldError> {
     const isAppArmor = key.startsWith(APPARMOR_PREFIX);
     if (isAppArmor && !names.has(key))
       yield { path, message: `annotation ${key} names a container that the pod lacks` };
-    else if (key !== REQUIRED_SCC_KEY && !isProfileName(isAppArmor ? 'apparmor' : 'seccomp', value)) {
+    else if (
+      isAdmissionAnnotation(key) &&
+      key !== REQUIRED_SCC_KEY &&
+      !isProfileName(isAppArmor ? 'apparmor' : 'seccomp', value)
+    ) {
       yield {
         path,
         message: `annotation ${key} is "${value}"; it must be runtime/default, unconfined or localhost/NAME`,

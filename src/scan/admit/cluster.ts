@@ -1,6 +1,8 @@
 // Decides what a cluster holds and runs: its Namespaces, policies and grants, its engines, and its PSA defaults.
 
+import { canRun, defaultEngines } from '../../admission/engines.ts';
 import { INJECTORS } from '../../admission/injectors/injectors.ts';
+import { PLUGINS } from '../../admission/plugins.ts';
 import { lazy, minBy, unique, uniqueBy } from '../../base/collections.ts';
 import { asUsage, tolerant, UsageError } from '../../base/errors.ts';
 import type { Path } from '../../base/json.ts';
@@ -8,8 +10,8 @@ import { within } from '../../base/origin.ts';
 import { configuredSettings } from '../../cluster/addons/configured.ts';
 import { AddonReader, type Provenance } from '../../cluster/addons/reader.ts';
 import { pluginFile, readAdmissionConfig } from '../../cluster/admission-config.ts';
-import { type Cluster, canRun, defaultEngines, ORDINARY_USER } from '../../cluster/cluster.ts';
-import { type Definition, define, defineUnwritten } from '../../cluster/definitions.ts';
+import { type Cluster, ORDINARY_USER } from '../../cluster/cluster.ts';
+import { type Definition, define, defineUnwritten, hasOwnDefinition } from '../../cluster/definitions.ts';
 import { type PsaConfig, strictness } from '../../cluster/levels.ts';
 import type { ClusterSettings, FileSettings } from '../../config/config.ts';
 import type { Target } from '../../config/targets.ts';
@@ -35,10 +37,10 @@ export function readNamed({ discovery: { revision }, context }: Rendering, writt
 
 const addonReader = lazy(
   () =>
-    new AddonReader(
-      unique([...OPERATORS, ...INJECTORS.map(({ addon }) => addon)]),
-      [...MODELS, ...INJECTORS].flatMap(({ reads = [] }) => reads),
-    ),
+    new AddonReader(unique([...OPERATORS, ...INJECTORS.map(({ addon }) => addon)]), [
+      ...[...MODELS, ...INJECTORS].flatMap(({ reads = [] }) => reads),
+      ...PLUGINS.flatMap(({ kinds }) => kinds).filter((kind) => kind.role === 'policy' && !hasOwnDefinition(kind)),
+    ]),
 );
 
 function defineAll(objects: readonly Manifest[], namespace: string, provenance: Provenance): Definition[] {
@@ -150,11 +152,14 @@ function psaConfigOf(rendering: Rendering, assumptions: string[]): PsaConfig {
   };
 }
 
-/** @param knowsPsp the base or the head holds a PodSecurityPolicy. */
-export function clusterOf(rendering: Rendering, knowsPsp: boolean): { cluster: Cluster; assumptions: string[] } {
+/** @param known the definitions of base and head alike, so that both run the same engines. */
+export function clusterOf(
+  rendering: Rendering,
+  known: readonly Definition[],
+): { cluster: Cluster; assumptions: string[] } {
   const { name, platform, settings } = rendering.target;
   const assumptions = [...platform.assumptions];
-  const engines = settings.engines?.filter((engine) => canRun(engine, platform)) ?? defaultEngines(platform, knowsPsp);
+  const engines = settings.engines?.filter((engine) => canRun(engine, platform)) ?? defaultEngines(platform, known);
   if (engines.length === 0) {
     const [problem] = rendering.all.flatMap(({ output }) => output.problems);
     const advice = problem

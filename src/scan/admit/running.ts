@@ -4,7 +4,7 @@ import type { ClusterAdmission } from '../../admission/cluster-admission.ts';
 import { faultKey, isError } from '../../admission/doubt.ts';
 import { isOfPolicy } from '../../admission/predicted.ts';
 import { unfilled } from '../../admission/unfill.ts';
-import { groupBy, lazy, remember, unique } from '../../base/collections.ts';
+import { flatMapAsync, groupBy, lazy, remember, unique } from '../../base/collections.ts';
 import { at } from '../../base/json.ts';
 import { pinned } from '../../base/origin.ts';
 import { listed } from '../../base/words.ts';
@@ -121,7 +121,7 @@ export class RunningReviewer {
     return remember(this.units, file, () => recordingUnit(file, this.rendering.context.namespace));
   }
 
-  private reviewsOf(copies: [Definition<'running'>, ...Definition<'running'>[]]): PodReview[] {
+  private async reviewsOf(copies: [Definition<'running'>, ...Definition<'running'>[]]): Promise<PodReview[]> {
     const [{ content, manifest, namespace = '' }] = copies;
     const { kind, name, apiVersion } = content.owners.at(-1) ?? content.owners[0];
     const origin = pinned(() => manifest.origin.locate([]));
@@ -149,19 +149,20 @@ export class RunningReviewer {
           : []),
       ]);
     });
-    return reviewRequests(workload, this.unitOf(content.file), requests, this.admission).map((review) => {
+    const reviews = await reviewRequests(workload, this.unitOf(content.file), requests, this.admission);
+    return reviews.map((review) => {
       const twin = review.verdict.admitted ? undefined : earlier.find(({ verdict }) => verdict.admitted);
       return twin ? Object.freeze({ ...review, strandedBy: strandingEdit(twin, review) }) : review;
     });
   }
 
   /** One workload for each topmost owner. */
-  review(copies: readonly Definition<'running'>[]): PodReview[] {
+  review(copies: readonly Definition<'running'>[]): Promise<PodReview[]> {
     const byOwner = groupBy(
       copies,
       ({ namespace, content: { owners } }) => `${owners.at(-1)?.kind}/${namespace}/${owners.at(-1)?.name}`,
     );
-    return [...byOwner.values()].flatMap((own) => this.reviewsOf(own));
+    return flatMapAsync(byOwner.values(), (own) => this.reviewsOf(own));
   }
 
   /** The recorded pods that no workload of the repository makes, within PATH or beyond it. */
@@ -198,19 +199,18 @@ export function inScopeOf({ all, units }: Rendering, state: ClusterState): (copy
 }
 
 /** The refusals that the base's records would show under the head's policy, and that the head's records do not. */
-export function hiddenRefusals(
+export async function hiddenRefusals(
   reviewer: RunningReviewer,
   base: Earlier,
   rendering: Rendering,
   reviews: readonly PodReview[],
   isInScope: (copy: Definition<'running'>) => boolean,
-): Loosening[] {
+): Promise<Loosening[]> {
   const faultsOf = ({ workload, verdict }: PodReview): string[] =>
     verdict.violations.filter(isError).map((one) => `${idOf(workload)}\0${faultKey(one)}`);
   const shown = new Set(reviews.flatMap(faultsOf));
-  const hidden = reviewer
-    .review(reviewer.unclaimed(base.admission.state).filter(isInScope))
-    .filter((review) => faultsOf(review).some((fault) => !shown.has(fault)));
+  const recorded = await reviewer.review(reviewer.unclaimed(base.admission.state).filter(isInScope));
+  const hidden = recorded.filter((review) => faultsOf(review).some((fault) => !shown.has(fault)));
   const named = runningFiles(rendering);
   // A file that is no longer named is an edit of the configuration, and reported as that.
   return [...groupBy(hidden, ({ unit }) => unit.id)].flatMap(([file, own]) => {

@@ -1,6 +1,7 @@
 // Decides which findings a change brings, which were there before, and where it loosens policy.
 
 import type { Severity } from '../../admission/violation.ts';
+import { flatMapAsync } from '../../base/collections.ts';
 import type { Config } from '../../config/config.ts';
 import { collectFindings } from '../../findings/collect.ts';
 import { compareFindings, fixedErrors } from '../../findings/compare.ts';
@@ -34,16 +35,16 @@ export function uncheckedUnits(scans: readonly ClusterScan[]): Set<string> {
   );
 }
 
-export function compare(
+export async function compare(
   head: readonly ClusterScan[],
   more: readonly PendingFinding[],
   config: Config,
   before: Before | undefined,
   severity: Severity,
-): Readonly<Comparison> {
-  const findings = [...head.flatMap(collectFindings), ...more];
+): Promise<Readonly<Comparison>> {
+  const findings = [...(await flatMapAsync(head, collectFindings)), ...more];
   if (!before) return Object.freeze({ findings, existing: new Set<PendingFinding>(), fixed: 0 });
-  const pairing = compareFindings([...before.scans.flatMap(collectFindings), ...before.more], findings, {
+  const pairing = compareFindings([...(await flatMapAsync(before.scans, collectFindings)), ...before.more], findings, {
     base: before.scans.flatMap(({ reviews }) => reviews),
     head: head.flatMap(({ reviews }) => reviews),
   });

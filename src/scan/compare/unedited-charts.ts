@@ -38,7 +38,9 @@ export async function uneditedFindings(
     const lost = new Set(units.filter(({ output }) => output.failure).map(({ id }) => id));
     const remembered = base[index]?.reviews.filter(({ unit }) => lost.has(unit.id)) ?? [];
     findings.push(
-      ...[...reviewPods(podsOf(units, discovery.podSources), admission), ...remembered].flatMap(verdictFindings),
+      ...[...(await reviewPods(podsOf(units, discovery.podSources), admission)), ...remembered].flatMap(
+        verdictFindings,
+      ),
     );
   }
   return findings;

@@ -1,8 +1,9 @@
 // Searches one chart on one cluster: the template engine predicts what each switch does, and the real helm confirms it.
 
-import type { Verdict } from '../../admission/chain.ts';
 import { ClusterAdmission } from '../../admission/cluster-admission.ts';
+import type { Verdict } from '../../admission/verdict.ts';
 import type { Violation } from '../../admission/violation.ts';
+import { flatMapAsync } from '../../base/collections.ts';
 import type { Json } from '../../base/json.ts';
 import type { Origin } from '../../base/origin.ts';
 import { ClusterState } from '../../cluster/state.ts';
@@ -104,14 +105,15 @@ export class ChartSearch {
     }));
   }
 
-  private judge(object: Json): Fault[] {
+  private async judge(object: Json): Promise<Fault[]> {
     const { scan, unit } = this;
     const objects = isTest(object) ? [] : scan.context.reader.objects(object, NOWHERE);
     const pods = podsOf([unit.with({ output: { ...unit.output, objects } })], scan.discovery.podSources);
-    return reviewPods(
+    const reviews = await reviewPods(
       pods.map((pod) => ({ ...pod, unit })),
       scan.admission,
-    ).flatMap((review) => this.faultsOf(review));
+    );
+    return reviews.flatMap((review) => this.faultsOf(review));
   }
 
   private async renderOnce(assignments: readonly Assignment[]): Promise<RenderedUnit> {
@@ -142,12 +144,12 @@ export class ChartSearch {
       if (assignments.length > wanted.length) unit = await this.renderOnce(assignments);
     }
     if (unit.output.problems.length > 0) return undefined;
-    const reviews = reviewPods(podsOf([unit], this.scan.discovery.podSources), admissionWith(this.scan, [unit]));
+    const reviews = await reviewPods(podsOf([unit], this.scan.discovery.podSources), admissionWith(this.scan, [unit]));
     return { reviews, added: switchesIn(assignments).filter((one) => !wanted.includes(one)) };
   }
 
   async refusals(): Promise<ConfirmedFault[]> {
-    return this.confirm(this.search.run().filter(({ isAskedFor }) => !isAskedFor));
+    return this.confirm((await this.search.run()).filter(({ isAskedFor }) => !isAskedFor));
   }
 
   /** Features that do not disturb one another share one render. */
@@ -164,14 +166,18 @@ export class ChartSearch {
     const each = features.flatMap(({ assignments }) => assignments);
     const assignments = combined(each);
     const isAtOdds = (): boolean => each.some((one) => assignments.some((other) => contradicts(one, other)));
-    if (second && (isAtOdds() || !showsAll(search.newFaults(search.trials.with(assignments))))) return byHalves();
+    if (second && (isAtOdds() || !showsAll(await search.newFaults(search.trials.with(assignments))))) return byHalves();
     const rendered = await this.render(assignments);
     const faults = rendered?.reviews.flatMap((review) => this.faultsOf(review)) ?? [];
     if (second && (!rendered || rendered.added.length > 0 || !showsAll(faults))) return byHalves();
     if (!rendered) this.unconfirmed.push(first);
     // Where helm and the engine differ, helm is right.
+    const unforeseen = await flatMapAsync(
+      showsAll(faults) ? [] : faults,
+      async (fault): Promise<Fault[]> => ((await search.isUnforeseen(fault, assignments)) ? [fault] : []),
+    );
     const isOf = ({ faults: predicted }: Feature, fault: Fault): boolean =>
-      predicted.has(idOfFault(fault)) || (!showsAll(faults) && search.isUnforeseen(fault, assignments));
+      predicted.has(idOfFault(fault)) || unforeseen.includes(fault);
     return features.flatMap((feature) =>
       faults
         .filter((fault) => isOf(feature, fault))

@@ -2,23 +2,18 @@
 
 import { ClusterAdmission } from '../../admission/cluster-admission.ts';
 import { groupBy, lazy, remember, unique } from '../../base/collections.ts';
-import { listAt } from '../../base/json.ts';
 import type { Definition } from '../../cluster/definitions.ts';
 import { ClusterState } from '../../cluster/state.ts';
 import type { Settings } from '../../config/settings.ts';
-import { imageOf, writtenContainer } from '../../findings/kubelet.ts';
 import type { PodReview } from '../../findings/review.ts';
 import { type FileChange, withChanges } from '../../fixes/apply.ts';
-import { commandOf } from '../../fixes/needs.ts';
 import type { Rescan, Sandbox } from '../../fixes/trial.ts';
 import { KnownImages } from '../../images/known.ts';
-import { containersOf } from '../../kube/pod.ts';
 import type { Parsed } from '../../sources/manifests/reader.ts';
 import { type QueueOptions, RenderQueue } from '../../sources/queue/queue.ts';
 import type { RenderedUnit } from '../../sources/rendered-unit.ts';
 import { defineUnit } from '../../sources/session.ts';
-import { peekText, type Tree } from '../../tree/tree.ts';
-import { idOf } from '../../workloads/pod-source.ts';
+import type { Tree } from '../../tree/tree.ts';
 import { fileHome } from '../../yaml/source.ts';
 import { applySplices, shiftSplices } from '../../yaml/splice.ts';
 import { type ClusterScan, reviewPods } from '../admit/admit.ts';
@@ -44,14 +39,6 @@ function problemCount(units: RenderedUnit[]): number {
   return units.reduce((sum, { output }) => sum + output.problems.length + output.setAside.length, 0);
 }
 
-/** All of a pod that a verdict, or the harm of a fix, depends on. */
-function podLikeness(review: PodReview): unknown {
-  const { pod } = review.verdict.template;
-  const programs = containersOf(pod).map((ref) => [imageOf(review, ref), commandOf(writtenContainer(review, ref))]);
-  const profiles = Object.entries(pod.metadata.annotations).filter(([key]) => /security|scc|inject/.test(key));
-  return [idOf(review.workload), review.request.role, pod.spec, profiles, programs];
-}
-
 class ClusterSandbox {
   private readonly readers: () => Map<string, { root: RenderedUnit }[]>;
   private readonly byRoot: () => Map<RenderedUnit, RenderedUnit[]>;
@@ -60,7 +47,6 @@ class ClusterSandbox {
   constructor(
     private readonly scan: ClusterScan,
     private readonly options: QueueOptions,
-    private readonly shortcuts: boolean,
   ) {
     this.readers = lazy(() =>
       groupBy(
@@ -125,27 +111,8 @@ class ClusterSandbox {
     return result;
   }
 
-  private review(units: readonly RenderedUnit[], by: ClusterAdmission): PodReview[] {
+  private review(units: readonly RenderedUnit[], by: ClusterAdmission): Promise<PodReview[]> {
     return reviewPods(podsOf(units, this.scan.discovery.podSources), by);
-  }
-
-  /** The variants of a chart that have the same pods, and say nothing of an edited key, fare alike. */
-  private likeness(root: RenderedUnit, own: FileChange[]): unknown {
-    const { family, output, definition } = root;
-    if (
-      !this.shortcuts ||
-      deferredOf(root) ||
-      family === undefined ||
-      output.next.length > 0 ||
-      output.problems.length > 0
-    )
-      return root;
-    const given = listAt(definition.request, 'values').map((one) =>
-      typeof one === 'string' ? peekText(this.scan.tree, one) : JSON.stringify(one),
-    );
-    if (own.some(({ keys }) => keys.some((key) => given.some((text) => text.includes(key))))) return root;
-    const pods = this.review([root], this.scan.admission).map(podLikeness);
-    return JSON.stringify([family, own.map(({ file }) => file), pods, digest(definitionsOf([root]))]);
   }
 
   async rescan(changes: FileChange[]): Promise<Rescan> {
@@ -156,36 +123,23 @@ class ClusterSandbox {
       root,
       own: own.map(({ change }) => change),
     }));
-    const groups = [...groupBy(affected, ({ root, own }) => this.likeness(root, own)).values()];
-    const rerendered = await Promise.all(
-      groups.map(async ([first, ...rest]) => {
-        const result = await this.rerenderOnce(first.root, first.own, tree);
-        const alike = rest.map(({ root }) => ({
-          old: [root],
-          next: result.next.map(({ output }) => root.with({ output })),
-        }));
-        return [result, ...alike];
-      }),
-    );
+    const rerendered = await Promise.all(affected.map(({ root, own }) => this.rerenderOnce(root, own, tree)));
     const isBroken = ({ old, next }: Rerendered): boolean =>
       problemCount(next) > problemCount(old) || next.length !== old.length;
-    const broken = rerendered
-      .flat()
-      .filter(isBroken)
-      .flatMap(({ old }) => old[0]?.root ?? []);
-    const old = rerendered.flat().flatMap((one) => one.old);
-    const next = rerendered.flat().flatMap((one) => one.next);
+    const broken = rerendered.filter(isBroken).flatMap(({ old }) => old[0]?.root ?? []);
+    const old = rerendered.flatMap((one) => one.old);
+    const next = rerendered.flatMap((one) => one.next);
     if (broken.length > 0) return { before: [], after: [], broken };
     if (digest(definitionsOf(old)) === digest(definitionsOf(next)))
-      return { before: this.review(old, admission), after: this.review(next, admission), broken };
+      return { before: await this.review(old, admission), after: await this.review(next, admission), broken };
     // The change reaches a Namespace, policy or grant, and so perhaps any workload.
     const replaced = new Set(old.map(({ id }) => id));
     const others = all.filter(({ id }) => !replaced.has(id));
     const kept = admission.state.definitions.filter(({ owner }) => !owner || !replaced.has(owner.id));
     const changed = new ClusterAdmission(admission.cluster, new ClusterState([...kept, ...definitionsOf(next)]));
     return {
-      before: this.review([...others, ...old], admission),
-      after: this.review([...others, ...next], changed),
+      before: await this.review([...others, ...old], admission),
+      after: await this.review([...others, ...next], changed),
       broken,
     };
   }
@@ -194,12 +148,10 @@ class ClusterSandbox {
 export function sandboxOf(
   tree: Tree,
   scans: readonly ClusterScan[],
-  settings: Pick<Settings, 'isExcluded' | 'shortcuts'>,
+  settings: Pick<Settings, 'isExcluded'>,
   images: KnownImages = new KnownImages(),
 ): Sandbox {
-  const sandboxes = scans.map(
-    (scan) => new ClusterSandbox(scan, { isExcluded: excludesUnit(settings) }, settings.shortcuts),
-  );
+  const sandboxes = scans.map((scan) => new ClusterSandbox(scan, { isExcluded: excludesUnit(settings) }));
   const readers = new Map<string, string[]>();
   const deployed = lazy(() =>
     groupBy(

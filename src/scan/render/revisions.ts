@@ -1,7 +1,7 @@
 // Renders the head and the base for one cluster: whole or, under PATH or --changed-only, only as far as is needed.
 
 import { isDeepStrictEqual } from 'node:util';
-import { canRun } from '../../cluster/cluster.ts';
+import { canRun } from '../../admission/engines.ts';
 import type { Target } from '../../config/targets.ts';
 import { isInScope } from '../../sources/scope.ts';
 import type { Discovery } from '../discover.ts';

@@ -32,23 +32,32 @@ const MOST_WORLDS = 64;
 
 export const LIKELIEST: Choose = () => 0;
 
+type Chosen = Map<string, Choice>;
+
+/** Gives each unknown its first value, and adds to `waiting` the same choices with each of its others. */
+function chooser(chosen: Chosen, waiting: Chosen[]): Choose {
+  return (unknown) =>
+    remember(chosen, unknown.about, () => {
+      for (let index = 1; index < unknown.count && waiting.length < MOST_WORLDS; index++)
+        waiting.push(new Map(chosen).set(unknown.about, { unknown, index }));
+      return { unknown, index: 0 };
+    }).index;
+}
+
 /** The first world is that of the likeliest values. */
 export function replay<T>(run: (choose: Choose) => T): [World<T>, ...World<T>[]] {
-  const waiting: Map<string, Choice>[] = [];
-  const explore = (chosen: Map<string, Choice>): World<T> => {
-    const result = run((unknown) => {
-      const choice = remember(chosen, unknown.about, () => {
-        for (let index = 1; index < unknown.count; index++)
-          waiting.push(new Map(chosen).set(unknown.about, { unknown, index }));
-        return { unknown, index: 0 };
-      });
-      return choice.index;
-    });
-    return { choices: [...chosen.values()], result };
-  };
-  const worlds: [World<T>, ...World<T>[]] = [explore(new Map())];
-  for (const chosen of waiting) if (worlds.length < MOST_WORLDS) worlds.push(explore(chosen));
-  return worlds;
+  const waiting: Chosen[] = [new Map()];
+  const worlds: World<T>[] = [];
+  for (const chosen of waiting) worlds.push({ result: run(chooser(chosen, waiting)), choices: [...chosen.values()] });
+  return worlds as [World<T>, ...World<T>[]];
+}
+
+export async function replayAsync<T>(run: (choose: Choose) => Promise<T>): Promise<[World<T>, ...World<T>[]]> {
+  const waiting: Chosen[] = [new Map()];
+  const worlds: World<T>[] = [];
+  for (const chosen of waiting)
+    worlds.push({ result: await run(chooser(chosen, waiting)), choices: [...chosen.values()] });
+  return worlds as [World<T>, ...World<T>[]];
 }
 
 export function isReportable({ choices }: World<unknown>): boolean {

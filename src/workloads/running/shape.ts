@@ -1,7 +1,9 @@
 // Decides what is kept of a running pod: what admission reads of it when it starts, and nothing that varies between replicas.
 
-import { isObject, type Json, type JsonObject, objectAt, stringAt } from '../../base/json.ts';
+import { at, isObject, type Json, type JsonObject, objectAt, stringAt } from '../../base/json.ts';
+import { optInsOf } from '../../kube/opt-ins.ts';
 import { containersOf, type PodSpec, serviceAccountOf, type Volume } from '../../kube/pod.ts';
+import { isAdmissionAnnotation } from '../../kube/profiles.ts';
 import type { PolicyEngine } from '../../kube/rbac.ts';
 import { readTemplate } from '../../kube/template.ts';
 
@@ -35,7 +37,8 @@ function bareVolume({ writtenAt: _, ...volume }: Volume): Volume {
 
 /** The pod's `labels`, `annotations` and `spec`. The token volume and debug containers are not in its next request. */
 export function shapeOf(object: Json): { labels: JsonObject; annotations: JsonObject; spec: JsonObject } {
-  const { pod, optIns } = readTemplate(object, [], true);
+  const { pod } = readTemplate(object, [], true, false);
+  const optIns = optInsOf(at(object, 'metadata'));
   const { volumes = [], ephemeralContainers: _, serviceAccount: __, ...spec } = pod.spec;
   const kept = volumes.filter(({ name = '' }) => !TOKEN_VOLUME.test(name)).map(bareVolume);
   // Only a host path's mount matters, for whether it is read-only; only a host port, and what hostNetwork makes one.
@@ -51,7 +54,7 @@ export function shapeOf(object: Json): { labels: JsonObject; annotations: JsonOb
   return {
     labels: plain(optIns?.labels),
     annotations: {
-      ...pod.metadata.annotations,
+      ...Object.fromEntries(Object.entries(pod.metadata.annotations).filter(([key]) => isAdmissionAnnotation(key))),
       ...plain(optIns?.annotations),
       ...Object.fromEntries(policies.filter(([, name]) => name)),
     },

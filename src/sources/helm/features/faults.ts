@@ -23,7 +23,7 @@ export interface PrintedFault extends Fault {
 }
 
 /** Gives the faults of one object. */
-export type Judge = (object: Json) => Fault[];
+export type Judge = (object: Json) => Promise<Fault[]>;
 
 /** Words of a field's path that say nothing about which switch it belongs to. */
 const GENERIC =

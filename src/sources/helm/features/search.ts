@@ -1,8 +1,7 @@
 // Searches a chart for the switches that get a pod refused. It runs no helm: what it finds is a prediction.
 
-import { groupBy, remember } from '../../../base/collections.ts';
+import { flatMapAsync, groupBy, lazy, remember } from '../../../base/collections.ts';
 import { startsWith } from '../../../base/json.ts';
-import { stepsTaken } from '../../../gotemplate/budget.ts';
 import type { Key } from '../../../gotemplate/tag.ts';
 import type { Scope } from '../trace/scopes.ts';
 import { type Assignment, combined, idOfValues, switchesIn } from './assignments.ts';
@@ -45,15 +44,15 @@ export function halves<T>(items: readonly T[]): T[][] {
 }
 
 /** Drops runs of switches, then single ones, for as long as the test holds without them. */
-function leastThat(
-  holds: (switches: readonly Assignment[]) => boolean,
+async function leastThat(
+  holds: (switches: readonly Assignment[]) => boolean | Promise<boolean>,
   switches: readonly Assignment[],
-): readonly Assignment[] {
+): Promise<readonly Assignment[]> {
   let least = switches;
   for (let size = Math.ceil(least.length / 2); size >= 1; size = size === 1 ? 0 : Math.ceil(size / 2)) {
     for (let start = 0; start < least.length; ) {
       const without = least.toSpliced(start, size);
-      if (holds(without)) least = without;
+      if (await holds(without)) least = without;
       else start += size;
     }
   }
@@ -63,8 +62,8 @@ function leastThat(
 export class FeatureSearch {
   readonly goals: Goals;
   private readonly found = new Map<string, Found>();
-  private readonly faultsOfRuns = new WeakMap<TemplateRun, PrintedFault[]>();
-  private readonly known: KnownFaults;
+  private readonly faultsOfRuns = new WeakMap<TemplateRun, Promise<PrintedFault[]>>();
+  private readonly known: () => Promise<KnownFaults>;
 
   /** @param reported the faults that helm has shown for the chart's defaults and variants. */
   constructor(
@@ -73,12 +72,11 @@ export class FeatureSearch {
     reported: readonly Fault[],
   ) {
     this.goals = new Goals(trials);
-    this.known = new KnownFaults(this.faultsOf(trials.defaults), reported);
+    this.known = lazy(async () => new KnownFaults(await this.faultsOf(trials.defaults), reported));
   }
 
-  run(): Feature[] {
+  async run(): Promise<Feature[]> {
     const { goals, trials } = this;
-    const limit = stepsTaken() + MOST_STEPS;
     goals.record(trials.defaults);
     const dependencies = this.dependencyGoals();
     goals.addingContainers.push(...dependencies);
@@ -88,47 +86,49 @@ export class FeatureSearch {
       const ways = [...groupBy(pending, (goal) => goal.target?.side ?? goal).values()];
       const first = ways.map(([goal]) => goal);
       const later = ways.flatMap((same) => same.slice(1));
-      const next = goals.grouped(first).flatMap((group) => (stepsTaken() < limit ? this.attempt(group) : []));
+      const next = await this.attemptEach(goals.grouped(first));
       pending = [...later, ...next].filter((goal) => goals.isOpen(goal));
     }
-    return [...this.found.values()].map((found) => ({
-      assignments: withRequired(found.trial),
-      faults: found.faults,
-      isAskedFor: this.isAskedFor(found),
-    }));
+    return Promise.all(
+      [...this.found.values()].map(async (found) => ({
+        assignments: withRequired(found.trial),
+        faults: found.faults,
+        isAskedFor: await this.isAskedFor(found),
+      })),
+    );
   }
 
   /** After `run`: the least values for each workload and container that the defaults lack. */
-  additions(): Assignment[][] {
-    return this.goals.addingContainers.flatMap(({ assignments, target, isExpected }) => {
+  additions(): Promise<Assignment[][]> {
+    return flatMapAsync(this.goals.addingContainers, async ({ assignments, target, isExpected }) => {
       const isTaken = ({ branch, entered }: Decision): boolean =>
         (entered ? branch.body : branch.otherwise) === target?.side;
       const reaches = (switches: readonly Assignment[]): boolean =>
         this.trialOf(switches).runs.some(({ explorer }) => explorer.decisions.some(isTaken));
-      return isExpected ? [] : [withRequired(this.trialOf(leastThat(reaches, assignments)))];
+      return isExpected ? [] : [withRequired(this.trialOf(await leastThat(reaches, assignments)))];
     });
   }
 
   /** The faults that these values bring, beyond those of the defaults. */
-  newFaults(trial: Trial): PrintedFault[] {
-    return this.known.newAmong(this.faultsOf(trial)).filter((fault) => !isOfPlaceholder(fault, trial));
+  async newFaults(trial: Trial): Promise<PrintedFault[]> {
+    return (await this.known()).newAmong(await this.faultsOf(trial)).filter((fault) => !isOfPlaceholder(fault, trial));
   }
 
   /** For a fault of helm's render: it is new, and the engine did not predict it for these values. */
-  isUnforeseen(fault: Fault, assignments: readonly Assignment[]): boolean {
-    const predicted = this.faultsOf(this.trials.with(assignments)).map(idOfFault);
+  async isUnforeseen(fault: Fault, assignments: readonly Assignment[]): Promise<boolean> {
+    const predicted = (await this.faultsOf(this.trials.with(assignments))).map(idOfFault);
     return (
-      this.known.newAmong([fault]).length > 0 &&
+      (await this.known()).newAmong([fault]).length > 0 &&
       !isOfWrongType(fault, assignments) &&
       !predicted.includes(idOfFault(fault))
     );
   }
 
-  private faultsOf({ runs }: Trial): PrintedFault[] {
-    return runs.flatMap((run) =>
+  private faultsOf({ runs }: Trial): Promise<PrintedFault[]> {
+    return flatMapAsync(runs, (run) =>
       remember(this.faultsOfRuns, run, () =>
-        (run.documents ?? []).flatMap((document) =>
-          this.judge(document.value).map((fault) => ({ ...fault, document })),
+        flatMapAsync(run.documents ?? [], async (document) =>
+          (await this.judge(document.value)).map((fault) => ({ ...fault, document })),
         ),
       ),
     );
@@ -152,21 +152,27 @@ export class FeatureSearch {
     );
   }
 
+  /** One after another, since each may reach the goals of the next. */
+  private async attemptEach(groups: readonly Goal[][]): Promise<Goal[]> {
+    const beyond: Goal[] = [];
+    for (const group of groups) if (this.trials.steps < MOST_STEPS) beyond.push(...(await this.attempt(group)));
+    return beyond;
+  }
+
   /** Tries goals together, and gives the goals beyond them. */
-  private attempt(group: readonly Goal[]): Goal[] {
+  private async attempt(group: readonly Goal[]): Promise<Goal[]> {
     const { goals } = this;
     const members = group.filter((goal) => goals.isOpen(goal));
     if (members.length === 0) return [];
     const trial = completed(this.trials, combined(...members.map(({ assignments }) => assignments)));
-    if (members.length > 1 && trial.runs.some(({ documents }) => !documents))
-      return halves(members).flatMap((half) => this.attempt(half));
+    if (members.length > 1 && trial.runs.some(({ documents }) => !documents)) return this.attemptEach(halves(members));
     goals.record(trial);
-    if (!members[0]?.isExpected) this.attribute(trial);
+    if (!members[0]?.isExpected) await this.attribute(trial);
     const beyond = goals.beyond(trial);
     // Another member may have stood in the way.
     const missed = members.length > 1 ? members.filter((goal) => goal.target && goals.isOpen(goal)) : [];
     const retries = missed.length === members.length ? halves(missed) : [missed];
-    return [...beyond, ...retries.flatMap((retry) => this.attempt(retry))];
+    return [...beyond, ...(await this.attemptEach(retries))];
   }
 
   private trialOf(switches: readonly Assignment[]): Trial {
@@ -174,17 +180,17 @@ export class FeatureSearch {
   }
 
   /** Finds the switches behind each new fault of a trial. */
-  private attribute(trial: Trial): void {
+  private async attribute(trial: Trial): Promise<void> {
     const switches = switchesIn(trial.assignments);
     const given = new Set(switches.map((one) => idOfValues([one])));
     const isAmongThem = ({ trial: { assignments } }: Found): boolean =>
       switchesIn(assignments).every((one) => given.has(idOfValues([one])));
     const causes = new Set<Found>();
-    for (const fault of this.newFaults(trial)) {
+    for (const fault of await this.newFaults(trial)) {
       const id = idOfFault(fault);
       let found = [...this.found.values()].find((one) => one.faults.has(id) && isAmongThem(one));
       if (!found) {
-        const least = this.leastFor(fault, trial);
+        const least = await this.leastFor(fault, trial);
         found = remember(this.found, idOfValues(switchesIn(least.assignments)), () => ({
           trial: least,
           faults: new Set(),
@@ -194,30 +200,33 @@ export class FeatureSearch {
       causes.add(found);
     }
     // A switch that is asked for may hide another with the same fault, so the rest are tried without it.
-    const hiding = [...causes]
-      .filter((one) => this.isAskedFor(one))
-      .flatMap((one) => switchesIn(one.trial.assignments).slice(-1));
+    const hiding = await flatMapAsync(causes, async (one) =>
+      (await this.isAskedFor(one)) ? switchesIn(one.trial.assignments).slice(-1) : [],
+    );
     const rest = switches.filter(({ path }) => !hiding.some((one) => startsWith(path, one.path)));
-    if (rest.length > 0 && rest.length < switches.length) this.attribute(this.trialOf(rest));
+    if (rest.length > 0 && rest.length < switches.length) await this.attribute(this.trialOf(rest));
   }
 
-  private isAskedFor({ trial, faults }: Found): boolean {
+  private async isAskedFor({ trial, faults }: Found): Promise<boolean> {
     return isAskedFor(
-      this.newFaults(trial).filter((fault) => faults.has(idOfFault(fault))),
+      (await this.newFaults(trial)).filter((fault) => faults.has(idOfFault(fault))),
       trial,
     );
   }
 
   /** Starts from the switches around the fault's own text, and drops each that it does not need. */
-  private leastFor(fault: PrintedFault, trial: Trial): Trial {
+  private async leastFor(fault: PrintedFault, trial: Trial): Promise<Trial> {
     const id = idOfFault(fault);
-    const shows = (switches: readonly Assignment[]): boolean =>
-      this.newFaults(this.trialOf(switches)).some((other) => idOfFault(other) === id);
+    const shows = async (switches: readonly Assignment[]): Promise<boolean> =>
+      (await this.newFaults(this.trialOf(switches))).some((other) => idOfFault(other) === id);
     const around = keysBehind(fault);
     const suspects = switchesIn(trial.assignments).filter(({ path }) =>
       around.some((key) => startsWith(key.path, path)),
     );
-    const least = leastThat(shows, suspects.length > 0 && shows(suspects) ? suspects : switchesIn(trial.assignments));
-    return shows(least) ? this.trialOf(least) : trial;
+    const least = await leastThat(
+      shows,
+      suspects.length > 0 && (await shows(suspects)) ? suspects : switchesIn(trial.assignments),
+    );
+    return (await shows(least)) ? this.trialOf(least) : trial;
   }
 }

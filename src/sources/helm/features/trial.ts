@@ -2,6 +2,7 @@
 
 import { groupBy, lazy, remember } from '../../../base/collections.ts';
 import { type JsonObject, objectAt } from '../../../base/json.ts';
+import { stepsTaken } from '../../../gotemplate/budget.ts';
 import { Printed } from '../../../gotemplate/printed.ts';
 import type { Piece } from '../../../gotemplate/rope.ts';
 import { Key } from '../../../gotemplate/tag.ts';
@@ -52,6 +53,8 @@ export class Trials {
   readonly branches: BranchIndex;
   readonly podTemplates: readonly TemplateFile[];
   readonly defaults: Trial;
+  /** What its templates have cost so far. */
+  steps = 0;
   private readonly libraries = new Map<string, Library>();
   private readonly earlierRuns = new Map<TemplateFile, [readonly Assignment[], TemplateRun][]>();
   private readonly tried = new Map<string, Trial>();
@@ -105,7 +108,9 @@ export class Trials {
     const run = (file: TemplateFile): TemplateRun => {
       const explorer = new Explorer((name) => library.lookUp(name), true);
       const context = contextOf(release, top, fromJson(values, { key: rootKey, line: 1 }));
+      const before = stepsTaken();
       const pieces = bounded(() => explorer.run(programOf(file).body, dotOf(file, context)));
+      this.steps += stepsTaken() - before;
       const documents = lazy(() => pieces && bounded(() => wholeDocumentsOf(pieces)));
       return {
         file,

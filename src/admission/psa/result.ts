@@ -1,0 +1,18 @@
+// What the report says of Pod Security Admission.
+import type { EngineResult } from '../results.ts';
+
+export interface PsaResult extends EngineResult {
+  /** What the server tells whoever applies the object, under the namespace's warn level. */
+  warning?: string;
+  /** The enforced policy, such as `baseline:latest`. */
+  level: string;
+  /** Why that level applies, or why the pod is exempt. */
+  reason: string;
+  exempt?: boolean;
+}
+
+declare module '../results.ts' {
+  interface Results {
+    psa?: PsaResult;
+  }
+}
