@@ -79,8 +79,9 @@ const lazyBuiltins = {
   name: 'lazy-builtins',
   setup(plugin) {
     const namespace = 'lazy-builtin';
-    plugin.onResolve({ filter: /^(?:node:)?(?:tls|zlib|assert)$/ }, ({ path, kind }) =>
-      kind === 'import-statement' ? { path, namespace } : undefined,
+    plugin.onResolve(
+      { filter: /^(?:node:)?(?:tls|zlib|assert|https?|net|url|events|querystring|timers\/promises)$/ },
+      ({ path, kind }) => (kind === 'import-statement' ? { path, namespace } : undefined),
     );
     plugin.onLoad({ filter: /./, namespace }, ({ path }) => ({ contents: `module.exports = require('${path}');` }));
   },

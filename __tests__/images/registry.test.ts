@@ -46,16 +46,14 @@ const running = ({ host }, tags, context = 'runAsNonRoot: true') => ({
   ),
 });
 
-function onlyOnPath(name) {
+function onlyGitOnPath() {
   const bin = folder();
-  for (const one of ['git', ...(name ? [name] : [])]) symlinkSync(findOnPath(one), join(bin, one));
+  symlinkSync(findOnPath('git'), join(bin, 'git'));
   vi.stubEnv('PATH', bin);
 }
 
-describe.skipIf(!has('docker-registry') || !has('skopeo'))('with --images', () => {
-  const clients = ['skopeo', 'crane'].filter(has);
-
-  it.each(clients)('%s tells which images the kubelet refuses', async (client) => {
+describe.skipIf(!has('docker-registry'))('with --images', () => {
+  it('tells which images the kubelet refuses, with no program but git', async () => {
     const server = await registry();
     const [root, numeric] = [await push(server, 'root'), await push(server, 'numeric', '1000:app')];
     await push(server, 'named', 'app:1000');
@@ -65,7 +63,7 @@ describe.skipIf(!has('docker-registry') || !has('skopeo'))('with --images', () =
       { ...root, platform: { os: 'linux', architecture: 'arm64' } },
     ];
     await put(server, '/v2/app/manifests/multi', mediaType, { schemaVersion: 2, mediaType, manifests });
-    onlyOnPath(client);
+    onlyGitOnPath();
     const report = await scanFiles(running(server, [':root', ':numeric', ':named', ':multi']), { images: true });
     expect(
       report.findings.map(
@@ -102,7 +100,7 @@ describe.skipIf(!has('docker-registry') || !has('skopeo'))('with --images', () =
     await push(server, '1', '5');
     const reasons = async (files) => problems(await scanFiles(files, { images: true, cache: false }));
     expect(await reasons(running(server, [':1']))).toEqual([
-      expect.stringMatching(/^app.yaml:14: could not read image .*auth/),
+      expect.stringMatching(/^app.yaml:14: could not read image .*needs a login/),
     ]);
     write(process.env.DOCKER_CONFIG, {
       'config.json': JSON.stringify({ auths: { [server.host]: { auth: btoa('me:made-up') } } }),
@@ -113,8 +111,6 @@ describe.skipIf(!has('docker-registry') || !has('skopeo'))('with --images', () =
     const listing = (hosts) => ({ ...running(server, [':1']), '.podgate.yaml': `fetch: { hosts: [${hosts}] }` });
     expect(await reasons(listing('other.example'))).toEqual([expect.stringContaining('not listed under fetch.hosts')]);
     expect(await reasons(listing(''))).toEqual([expect.stringContaining('http is allowed only for hosts listed')]);
-    onlyOnPath();
-    expect(await reasons(running(server, [':1']))).toEqual([expect.stringContaining('neither skopeo nor crane')]);
   });
 
   it('judges an image that is not pushed yet by its Dockerfile and its base', async () => {

@@ -3,6 +3,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
+import { lazy } from '../base/collections.ts';
 import { sha256 } from '../tree/blob.ts';
 import { leavesRoot, pathFromRoot } from '../tree/paths.ts';
 import { writeAtomically } from './write.ts';
@@ -10,6 +11,7 @@ import { writeAtomically } from './write.ts';
 const DAY_MS = 24 * 60 * 60 * 1000;
 const KEPT_DAYS = 30;
 const SUM_LENGTH = 64;
+const SHARED_FOLDER = 'public-downloads';
 
 function realLocation(path: string): string {
   if (existsSync(path)) return realpathSync(path);
@@ -24,7 +26,7 @@ export function defaultCacheFolder(): string {
 export class Cache {
   private pruned = false;
 
-  private constructor(private readonly folder: string) {}
+  private constructor(readonly folder: string) {}
 
   /** Undefined for a folder inside the scanned tree, where a pull request could plant entries. */
   static open(folder: string, root: string): Cache | undefined {
@@ -32,6 +34,9 @@ export class Cache {
     const real = realLocation(resolve(folder));
     return inside(resolve(folder)) || inside(real) ? undefined : new Cache(join(real, 'v1'));
   }
+
+  /** The part for downloads that needed no login. It holds nothing secret, so it may leave the machine. */
+  readonly shared = lazy(() => new Cache(join(dirname(this.folder), SHARED_FOLDER)));
 
   get(key: string): Buffer | undefined {
     const name = sha256(key);

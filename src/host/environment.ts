@@ -2,8 +2,11 @@
 
 const BASICS =
   /^(?:PATH|PATHEXT|HOME|USER|USERPROFILE|(?:LOCAL)?APPDATA|SYSTEMROOT|TE?MP|TMPDIR|LANG|(?:XDG|ASDF)_\w+)$/i;
-const LOGINS =
-  /^(?:(?:HTTPS?|NO|ALL)_PROXY|SSL_CERT_\w+|DOCKER_CONFIG|SSH_AUTH_SOCK|GIT_SSL_CAINFO|HELM_(?:\w+_HOME|RE\w+_CONFIG))$/i;
+/** The Action's own inputs, and the runner's tokens for its cache and artifacts. */
+const RUNNER_SECRETS = /^(?:INPUT_|ACTIONS_)/i;
+/** git sets these for a hook. They would turn a download's git on the user's own repository. */
+const GIT_LOCATIONS =
+  /^GIT_(?:DIR|COMMON_DIR|WORK_TREE|PREFIX|NAMESPACE|QUARANTINE_PATH|(?:INDEX|SHALLOW|GRAFT)_FILE|\w*OBJECT_DIRECTOR\w+)$/;
 const WORKFLOW_SECRETS = /^(?:INPUT_|ACTIONS_|GH_\w*TOKEN$|GITHUB_TOKEN$)/i;
 
 function pick(keep: (name: string) => boolean): NodeJS.ProcessEnv {
@@ -15,9 +18,9 @@ export function renderEnvironment(): NodeJS.ProcessEnv {
   return pick((name) => BASICS.test(name));
 }
 
-/** For downloads: also the proxies, certificates and the files that hold the user's own logins. */
+/** For downloads: the user's whole environment, since a credential helper may read any of it. */
 export function fetchEnvironment(): NodeJS.ProcessEnv {
-  return pick((name) => BASICS.test(name) || LOGINS.test(name));
+  return pick((name) => !RUNNER_SECRETS.test(name) && !GIT_LOCATIONS.test(name));
 }
 
 /** For the user's own commands: everything but the workflow's tokens. */

@@ -6,9 +6,17 @@ import { InputError } from '../base/errors.ts';
 import { parseRemote, withoutCredentials } from '../base/url.ts';
 import type { ImageReference } from '../images/reference.ts';
 import { Blob } from '../tree/blob.ts';
-import type { Tree } from '../tree/tree.ts';
+import { type Entry, Tree } from '../tree/tree.ts';
 import type { Cache } from './cache.ts';
-import type { Access, ArtifactReference, ChartReference, GitReference, ModuleReference } from './download/access.ts';
+import type {
+  Access,
+  ArtifactReference,
+  ChartReference,
+  Download,
+  GitReference,
+  ModuleReference,
+} from './download/access.ts';
+import { submoduleUrl } from './download/submodules.ts';
 
 export interface FetchPolicy {
   enabled: boolean;
@@ -19,17 +27,23 @@ export interface FetchPolicy {
 
 const PINNED = /^(?:v?\d+\.\d+\.\d+(?:[-+_][\w.+-]+)?|(?:sha256:)?[0-9a-f]{40,64})$/;
 const PARALLEL_DOWNLOADS = 4;
+const MAX_SUBMODULE_DEPTH = 8;
+/** Whoever lists docker.io means the hosts that serve it too. */
+const DOCKER_HUB = /^(?:(?:index|registry-1|auth)\.docker\.io|production\.cloud(?:flare|front)\.docker\.com)$/;
 
 /** The only way to the network. With `--fetch` off, each method says what it would have needed. */
 export class Fetcher {
   private readonly limit = pLimit(PARALLEL_DOWNLOADS);
   private readonly downloads = new Map<string, Promise<Blob>>();
-  private readonly trees = new WeakMap<Blob, Tree>();
+  private readonly trees = new Map<string, Promise<Tree>>();
+  private readonly access: Access;
 
   constructor(
     private readonly policy: FetchPolicy,
     private readonly cache: Cache | undefined,
-  ) {}
+  ) {
+    this.access = { seconds: policy.seconds, check: (url, how) => this.check(url, how) };
+  }
 
   /** A packaged chart. */
   chart(reference: ChartReference): Promise<Blob> {
@@ -37,20 +51,41 @@ export class Fetcher {
     const what = `chart ${name}${version ? ` ${version}` : ''} from ${withoutCredentials(repository)}`;
     // What an alias stands for is known only to helm, so the policy could not be checked for a kept copy.
     const pinned = PINNED.test(version ?? '') && parseRemote(repository) !== undefined;
-    return this.once(what, repository, pinned, async () =>
-      (await import('./download/chart.ts')).downloadChart(reference, this.access),
+    const download = async (): Promise<Download> =>
+      (await import('./download/chart.ts')).downloadChart(reference, this.access);
+    return this.once(what, repository, pinned, download, reference.byHelm && !pinned ? ' by helm' : '');
+  }
+
+  git(reference: GitReference): Promise<Tree> {
+    const { url, ref, range, submodules = true } = reference;
+    return remember(this.trees, JSON.stringify([url, ref, range, submodules]), async () =>
+      Tree.ofEntries(new Map(await this.commit(reference, 0))),
     );
   }
 
-  async git(reference: GitReference): Promise<Tree> {
+  /** A submodule that cannot be had fails only what reads it. */
+  private async commit(reference: GitReference, depth: number): Promise<[string, Entry][]> {
     const { url, ref, range } = reference;
     const what = `${withoutCredentials(url)}${ref || range ? ` at ${ref ?? range}` : ''}`;
+    const pinned = !range && PINNED.test(ref?.replace(/^refs\/tags\//, '') ?? '');
     const module = (): Promise<typeof import('./download/git.ts')> => import('./download/git.ts');
-    const packed = await this.once(what, url, PINNED.test(ref?.replace(/^refs\/tags\//, '') ?? ''), async () =>
-      (await module()).downloadCommit(reference, this.access),
-    );
-    const { readPackedCommit } = await module();
-    return remember(this.trees, packed, () => readPackedCommit(packed.bytes));
+    const download = async (): Promise<Download> =>
+      (await module()).downloadCommit(reference, this.access, pinned && !!this.cache);
+    const packed = await this.once(what, url, pinned, download, ` in ${range}, submodules listed`);
+    const { entries, submodules } = (await module()).readPackedCommit(packed.bytes);
+    if (reference.submodules === false) return entries;
+    const inner = submodules.map(async ({ path, id, url: written }): Promise<[string, Entry][]> => {
+      try {
+        if (depth >= MAX_SUBMODULE_DEPTH) throw new InputError('submodules are nested too deeply');
+        const files = await this.commit({ url: submoduleUrl(written, url), ref: id }, depth + 1);
+        return files.map(([file, entry]) => [`${path}/${file}`, entry]);
+      } catch (cause) {
+        if (!(cause instanceof InputError)) throw cause;
+        const error = new InputError(`${path} is a submodule: ${cause.message}`, undefined, cause.code);
+        return [[path, { type: 'unavailable', id, error }]];
+      }
+    });
+    return [...entries, ...(await Promise.all(inner)).flat()];
   }
 
   /** A layer of an OCI artifact, as a .tgz. */
@@ -66,8 +101,10 @@ export class Fetcher {
   /** The objects of an instance. They may hold its secrets, so they are not kept. */
   timoniBuild(reference: ModuleReference): Promise<Blob> {
     const { url, version } = reference;
-    const build = async (): Promise<Buffer> =>
-      (await import('./download/timoni.ts')).buildRemoteModule(reference, this.access);
+    const build = async (): Promise<Download> => ({
+      content: await (await import('./download/timoni.ts')).buildRemoteModule(reference, this.access),
+      isPublic: false,
+    });
     return this.once(
       `the module ${withoutCredentials(url)} at ${version}`,
       url,
@@ -91,19 +128,25 @@ export class Fetcher {
     );
   }
 
-  private get access(): Access {
-    return { seconds: this.policy.seconds, check: (url) => this.check(url) };
-  }
-
-  private check(url: string): { listed: boolean } {
+  private check(url: string, how?: string): { listed: boolean } {
     const remote = parseRemote(url);
-    if (!remote) throw new InputError('that is not a URL that can be downloaded');
+    if (!remote)
+      throw new InputError(
+        how ? `${how} to no URL that can be downloaded` : 'that is not a URL that can be downloaded',
+      );
     const { scheme, host, port } = remote;
-    const listed = this.policy.hosts.some((entry) => [host, `${host}:${port}`].includes(entry.toLowerCase()));
-    if (!listed && this.policy.hosts.length > 0) throw new InputError(`${host} is not listed under fetch.hosts`);
-    if (!listed && scheme !== 'https' && scheme !== 'oci') {
-      throw new InputError(`${scheme} is allowed only for hosts listed under fetch.hosts`);
-    }
+    const names = [
+      host,
+      `${host}:${port || (scheme === 'http' ? 80 : 443)}`,
+      ...(DOCKER_HUB.test(host) ? ['docker.io'] : []),
+    ];
+    const listed = this.policy.hosts.some((entry) => names.includes(entry.toLowerCase()));
+    const name = port ? `${host}:${port}` : host;
+    const subject = how ? `${how} to ${name}, which` : name;
+    if (!listed && this.policy.hosts.length > 0)
+      throw new InputError(`${subject} is not listed under fetch.hosts; add it there to allow this`);
+    if (!listed && scheme !== 'https' && scheme !== 'oci')
+      throw new InputError(`${scheme} is allowed only for hosts listed under fetch.hosts, and ${name} is not one`);
     return { listed };
   }
 
@@ -112,7 +155,7 @@ export class Fetcher {
     what: string,
     url: string,
     pinned: boolean,
-    download: () => Promise<Buffer>,
+    download: () => Promise<Download>,
     detail = '',
   ): Promise<Blob> {
     const key = `download ${url} ${what}${detail}`;
@@ -125,9 +168,11 @@ export class Fetcher {
         );
       try {
         if (parseRemote(url)) this.check(url);
-        const cached = pinned ? this.cache?.get(key) : undefined;
-        const content = cached ?? (await this.limit(download));
-        if (pinned && !cached) this.cache?.set(key, content);
+        const cache = pinned ? this.cache : undefined;
+        const cached = cache?.shared().get(key) ?? cache?.get(key);
+        if (cached) return new Blob(cached);
+        const { content, isPublic } = await this.limit(download);
+        (isPublic ? cache?.shared() : cache)?.set(key, content);
         return new Blob(content);
       } catch (error) {
         if (!(error instanceof InputError) || error.code === 'unsupported') throw error;

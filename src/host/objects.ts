@@ -60,16 +60,19 @@ async function missingObjects(
 }
 
 /** The content of each object that is within the size limit. */
-export async function readObjects(root: string, ids: string[]): Promise<Map<string, Buffer>> {
+export async function readObjects(root: string, ids: string[], options?: GitOptions): Promise<Map<string, Buffer>> {
   const objects = new Map<string, Buffer>();
   if (ids.length === 0) return objects;
-  const sizes = await mustGit(root, ['cat-file', '--batch-check'], { input: `${ids.join('\n')}\n` });
+  const sizes = await mustGit(root, ['cat-file', '--batch-check'], { ...options, input: `${ids.join('\n')}\n` });
   const small = sizes
     .toString()
     .split('\n')
     .map((line) => line.split(' '))
     .filter(([, , size]) => Number(size) <= LIMITS.fileBytes);
-  const output = await mustGit(root, ['cat-file', '--batch'], { input: small.map(([id]) => `${id}\n`).join('') });
+  const output = await mustGit(root, ['cat-file', '--batch'], {
+    ...options,
+    input: small.map(([id]) => `${id}\n`).join(''),
+  });
   let position = 0;
   for (const [id = '', , size] of small) {
     const start = output.indexOf('\n', position) + 1;

@@ -101,7 +101,9 @@ describe.skipIf(!has('docker-registry') || !has('flux'))('an OCI artifact', () =
           Buffer.from(await (await fetch(inner.url + url, { headers: { accept: headers.accept } })).arrayBuffer()),
         );
     });
-    expect((await scanned(synced(server), fetching)).reasons).toMatch(/token service answered 401/);
+    expect((await scanned(synced(server), fetching)).reasons).toMatch(
+      /answered 401; \S+ needs a login: run helm registry login/,
+    );
     writeFileSync(
       join(process.env.DOCKER_CONFIG, 'config.json'),
       JSON.stringify({ auths: { [server.host]: { auth: btoa('me:pw') } } }),

@@ -1,26 +1,13 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { beforeEach, describe, expect, it } from 'vitest';
-import {
-  application,
-  compared,
-  fromRepository,
-  helmRelease,
-  scanned,
-  source,
-  URL_HERE,
-} from '../../sources/gitops/support.ts';
+import { application, compared, fromRepository, helmRelease, scanned, URL_HERE } from '../../sources/gitops/support.ts';
 import { has } from '../../support/programs.ts';
-import { allowing, chartRepository, isolate, serve } from './servers.ts';
+import { allowing, chartRepository, isolate, released, serve } from './servers.ts';
 
 beforeEach(isolate);
 
 const fetch = { fetch: true };
-const released = ({ url, host }, version, spec = {}) => ({
-  ...allowing(host),
-  'source.yaml': source('HelmRepository', 'charts', { url }),
-  'release.yaml': helmRelease({ ...fromRepository(version), ...spec }),
-});
 const umbrella = ({ url, host }, version, dependency = {}) => ({
   ...allowing(host),
   'stack/Chart.yaml': {

@@ -142,11 +142,23 @@ describe('another git source', () => {
     });
   });
 
-  it('is not followed through a redirect when hosts are listed', async () => {
+  it('is followed through a redirect only to a listed host', async () => {
     const other = await upstream();
     const server = await serve(({ url }, response) => response.writeHead(302, { location: other.url + url }).end());
-    const found = await scanned(overlay(server, `${server.url}/team/app.git//base?ref=main`), fetch);
-    expect([found.result, other.connections]).toEqual(['unchecked', 0]);
+    const files = overlay(server, `${server.url}/team/app.git//base?ref=main`);
+    expect((await scanned(files, fetch)).reasons).toContain(`it redirects to ${other.host}, which is not listed`);
+    expect(other.connections).toBe(0);
+    expect((await scanned({ ...files, ...allowing(server.host, other.host) }, fetch)).result).toBe('failed');
+  });
+
+  it('is asked again when the server is busy', async () => {
+    const other = await upstream();
+    const statuses = [429, 503];
+    const server = await serve(({ url }, response) =>
+      response.writeHead(statuses.shift() ?? 302, { location: other.url + url }).end(),
+    );
+    const files = overlay(server, `${server.url}/team/app.git//base?ref=v1.0.0`);
+    expect((await scanned({ ...files, ...allowing(server.host, other.host) }, fetch)).workloads).toEqual(['shop/web']);
   });
 
   it('is asked for again with .git when the server redirects there', async () => {

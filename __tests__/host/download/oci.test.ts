@@ -71,7 +71,7 @@ describe.skipIf(!has('docker-registry'))('a chart in an OCI registry', () => {
     await push(server, '1.0.0');
     const missing = await scanned(released(server, { tag: '9.0.0' }), fetch);
     expect(missing.unchecked).toEqual(['release.yaml: name: agent']);
-    expect(missing.reasons).toContain('not found');
+    expect(missing.reasons).toContain('404 (manifest unknown)');
     const { length } = server.requests;
     const plain = await scanned({ ...released(server, { tag: '1.0.0' }), '.podgate.yaml': {} }, fetch);
     expect(plain.reasons).toContain('http is allowed only for hosts listed');

@@ -1,11 +1,12 @@
 import { execFileSync, spawn } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
 import { createServer, request } from 'node:http';
 import { createServer as createSecureServer } from 'node:https';
 import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
-import { asText, chart, yaml } from '../../sources/gitops/support.ts';
+import { asText, chart, fromRepository, helmRelease, source, yaml } from '../../sources/gitops/support.ts';
 import { folder } from '../../support/repo.ts';
 
 /** Keeps the user's own logins, proxies and cache out of a test. */
@@ -30,7 +31,7 @@ export const allowing = (...hosts) => ({ '.podgate.yaml': { fetch: { hosts } } }
 /** A certificate for loopback that helm and git trust for the rest of the test. */
 function trustedCertificate() {
   const cwd = folder();
-  const subject = ['-subj', '/CN=test', '-addext', 'subjectAltName=IP:127.0.0.1'];
+  const subject = ['-subj', '/CN=test', '-addext', 'subjectAltName=IP:127.0.0.1,DNS:registry.test'];
   const key = ['-newkey', 'ec', '-pkeyopt', 'ec_paramgen_curve:prime256v1', '-nodes', '-keyout', 'key'];
   execFileSync('openssl', ['req', '-x509', ...key, ...subject, '-out', 'cert'], { cwd, stdio: 'pipe' });
   for (const name of ['SSL_CERT_FILE', 'GIT_SSL_CAINFO']) vi.stubEnv(name, join(cwd, 'cert'));
@@ -137,4 +138,25 @@ export async function gitServer(root, options = undefined) {
     });
   }, options);
   return Object.assign(server, { repository: `${server.url}/team/app.git` });
+}
+
+/** A Flux release of the chart `agent` from a server. */
+export const released = ({ url, host }, version, spec = {}) => ({
+  ...allowing(host),
+  'source.yaml': source('HelmRepository', 'charts', { url }),
+  'release.yaml': helmRelease({ ...fromRepository(version), ...spec }),
+});
+
+/** What a registry serves for `charts/agent`, given each tag's archive. */
+export function registryFiles(archives) {
+  const entries = Object.entries(archives).flatMap(([tag, archive]) => {
+    const digest = `sha256:${createHash('sha256').update(archive).digest('hex')}`;
+    const layers = [{ mediaType: 'application/vnd.cncf.helm.chart.content.v1.tar+gzip', digest }];
+    return [
+      [`manifests/${tag}`, JSON.stringify({ schemaVersion: 2, layers })],
+      [`blobs/${digest}`, archive],
+    ];
+  });
+  entries.push(['tags/list', JSON.stringify({ tags: Object.keys(archives) })]);
+  return Object.fromEntries(entries.map(([path, content]) => [`v2/charts/agent/${path}`, content]));
 }

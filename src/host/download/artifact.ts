@@ -2,63 +2,56 @@
 
 import { gzipSync } from 'node:zlib';
 import { InputError } from '../../base/errors.ts';
-import { listAt, stringAt, stringsAt } from '../../base/json.ts';
-import { LIMITS } from '../../base/limits.ts';
-import { parseRemote } from '../../base/url.ts';
-import { newestIn } from '../../gotemplate/functions/constraints.ts';
+import { listAt, stringAt } from '../../base/json.ts';
+import { newestIn, parseVersion } from '../../gotemplate/functions/constraints.ts';
 import { matchingTexts } from '../../gotemplate/functions/patterns.ts';
-import { sha256 } from '../../tree/blob.ts';
-import type { Access, ArtifactReference } from './access.ts';
-import { withinTime } from './file.ts';
-import { speaksPlainHttp } from './plain-http.ts';
+import type { Access, ArtifactReference, ChartReference, Download } from './access.ts';
 import { parseJson, Registry } from './registry.ts';
 
-const MANIFESTS = 'application/vnd.oci.image.manifest.v1+json, application/vnd.docker.distribution.manifest.v2+json';
-const TAG_OR_DIGEST = /^(?:\w[\w.-]{0,127}|sha256:[0-9a-f]{64})$/;
+const CHART_LAYERS = ['application/vnd.cncf.helm.chart.content.v1.tar+gzip', 'application/tar+gzip'];
+/** A tag such as `2` or `20240101` is no version. */
+const FULL_VERSION = /^v?\d+\.\d+\.\d+(?:[-+_]|$)/;
 
-async function newestTag(registry: Registry, range: string, filter: string | undefined): Promise<string> {
-  let tags: string[] = [];
-  for (let page: string | undefined = 'tags/list?n=1000'; page; ) {
-    const { body, next } = await registry.get(page);
-    tags = tags.concat(stringsAt(parseJson(body), 'tags'));
-    page = next;
-  }
-  // A tag spells a version's "+" as "_".
-  const tag = newestIn(range, filter ? matchingTexts(filter, tags) : tags, (one) => one.replace('_', '+'));
-  if (!tag) throw new InputError('no tag is in that range');
-  return tag;
+/** A tag spells a version's "+" as "_". */
+function newestTag(range: string, tags: readonly string[]): string | undefined {
+  const versions = tags.filter((tag) => FULL_VERSION.test(tag));
+  return newestIn(range, versions, (tag) => tag.replace('_', '+'));
 }
 
-async function verified(registry: Registry, kind: 'manifests' | 'blobs', ref: string): Promise<Buffer> {
-  if (!TAG_OR_DIGEST.test(ref)) throw new InputError('that is no tag or digest');
-  const { body } = await registry.get(`${kind}/${ref}`, kind === 'manifests' ? MANIFESTS : undefined);
-  if (ref.startsWith('sha256:') && ref !== `sha256:${sha256(body)}`)
-    throw new InputError('its content does not have the digest that it should');
-  return body;
+/** @param mediaTypes the types that will do; without any, the first archive. */
+async function downloadLayer(registry: Registry, tag: string | undefined, mediaTypes?: string[]): Promise<Download> {
+  if (!tag) throw new InputError('no tag is in that range');
+  const layers = listAt(parseJson(await registry.read('manifests', tag.replace('+', '_'))), 'layers').map((layer) => ({
+    type: stringAt(layer, 'mediaType') ?? '',
+    digest: stringAt(layer, 'digest'),
+  }));
+  const layer = mediaTypes
+    ? layers.find(({ type }) => mediaTypes.includes(type))
+    : (layers.find(({ type }) => /tar/.test(type)) ?? layers[0]);
+  if (!layer?.digest) throw new InputError(`it has no layer${mediaTypes ? ` of type ${mediaTypes[0]}` : ''}`);
+  const content = await registry.read('blobs', layer.digest);
+  return { content: layer.type.endsWith('.tar') ? gzipSync(content) : content, isPublic: registry.isPublic };
 }
 
 /** A .tgz. */
-export async function downloadArtifact(reference: ArtifactReference, access: Access): Promise<Buffer> {
+export async function downloadArtifact(reference: ArtifactReference, access: Access): Promise<Download> {
   const { url, ref = 'latest', range, filter, mediaType } = reference;
-  const { listed } = access.check(url);
-  const remote = parseRemote(url);
-  if (remote?.scheme !== 'oci') throw new InputError('that is no oci:// URL');
-  const seconds = access.seconds ?? LIMITS.fetchSeconds;
-  const isPlain = listed && (await speaksPlainHttp(remote, seconds));
-  return withinTime(seconds, async (signal) => {
-    const host = remote.port ? `${remote.host}:${remote.port}` : remote.host;
-    const registry = new Registry(isPlain ? 'http' : 'https', host, remote.path.replace(/^\/|\/$/g, ''), signal);
-    const tag = range ? await newestTag(registry, range, filter) : ref.replace('+', '_');
-    const layers = listAt(parseJson(await verified(registry, 'manifests', tag)), 'layers');
-    const typed = layers.map((layer) => ({
-      type: stringAt(layer, 'mediaType') ?? '',
-      digest: stringAt(layer, 'digest'),
-    }));
-    const layer = mediaType
-      ? typed.find(({ type }) => type === mediaType)
-      : (typed.find(({ type }) => /tar/.test(type)) ?? typed[0]);
-    if (!layer?.digest) throw new InputError(`it has no layer${mediaType ? ` of type ${mediaType}` : ''}`);
-    const content = await verified(registry, 'blobs', layer.digest);
-    return layer.type.endsWith('.tar') ? gzipSync(content) : content;
-  });
+  const registry = new Registry(url, access);
+  const tags = range ? await registry.tags() : [];
+  const tag = range ? newestTag(range, filter ? matchingTexts(filter, tags) : tags) : ref;
+  return downloadLayer(registry, tag, mediaType ? [mediaType] : undefined);
+}
+
+async function chartTag(registry: Registry, { version = '*', byHelm }: ChartReference): Promise<string | undefined> {
+  if (version.startsWith('sha256:') || (FULL_VERSION.test(version) && parseVersion(version.replace('_', '+'))))
+    return version;
+  const tags = await registry.tags();
+  if (tags.includes(version)) return version;
+  const seenByHelm = byHelm ? tags.filter((tag) => !tag.startsWith('v')) : [];
+  return newestTag(version, seenByHelm) ?? newestTag(version, tags);
+}
+
+export async function downloadRegistryChart(reference: ChartReference, access: Access): Promise<Download> {
+  const registry = new Registry(`${reference.repository.replace(/\/+$/, '')}/${reference.name}`, access);
+  return downloadLayer(registry, await chartTag(registry, reference), CHART_LAYERS);
 }

@@ -1,14 +1,21 @@
-// Reads from an OCI registry, anonymously or with a login that docker or helm has stored.
+// Reads one repository of an OCI registry. Charts, artifacts and images all come this way.
 
-import { readFileSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { join } from 'node:path';
 import { InputError } from '../../base/errors.ts';
-import { type Json, objectAt, stringAt } from '../../base/json.ts';
-import { readBody } from './file.ts';
+import { type Json, stringAt, stringsAt } from '../../base/json.ts';
+import { parseRemote } from '../../base/url.ts';
+import { shortened } from '../../base/words.ts';
+import { sha256 } from '../../tree/blob.ts';
+import type { Access } from './access.ts';
+import { type Answer, Http, PlainHttpError, refusal } from './http.ts';
+import { type RegistryLogin, registryLogin } from './logins.ts';
 
-const MOST_REDIRECTS = 5;
-const DOCKER_HUB = /^(?:index\.|registry-1\.)?docker\.io$/;
+const MANIFEST_TYPES = [
+  'application/vnd.oci.image.manifest.v1+json',
+  'application/vnd.oci.image.index.v1+json',
+  'application/vnd.docker.distribution.manifest.v2+json',
+  'application/vnd.docker.distribution.manifest.list.v2+json',
+].join(', ');
+const TAG_OR_DIGEST = /^(?:\w[\w.-]{0,127}|sha256:[0-9a-f]{64})$/;
 
 export function parseJson(body: Buffer): Json {
   try {
@@ -18,80 +25,112 @@ export function parseJson(body: Buffer): Json {
   }
 }
 
-function storedLogin(host: string): string | undefined {
-  const { DOCKER_CONFIG, HELM_REGISTRY_CONFIG, HELM_CONFIG_HOME, XDG_CONFIG_HOME } = process.env;
-  const helmHome = HELM_CONFIG_HOME ?? join(XDG_CONFIG_HOME ?? join(homedir(), '.config'), 'helm');
-  const files = [
-    HELM_REGISTRY_CONFIG ?? join(helmHome, 'registry', 'config.json'),
-    join(DOCKER_CONFIG ?? join(homedir(), '.docker'), 'config.json'),
-  ];
-  const hostOf = (text: string): string => text.replace(/^https?:\/\/|\/.*/g, '').replace(DOCKER_HUB, 'docker.io');
-  const entries = files.flatMap((file) => {
-    try {
-      return Object.entries(objectAt(parseJson(readFileSync(file)), 'auths'));
-    } catch {
-      return [];
-    }
-  });
-  const auth = entries.map(([key, entry]) => hostOf(key) === hostOf(host) && stringAt(entry, 'auth')).find(Boolean);
-  return auth ? `Basic ${auth}` : undefined;
+function complaintOf({ body }: Answer): string {
+  return shortened(/"message":\s*"([^"\\]*)"/.exec(body.toString())?.[1] ?? '', 100);
 }
 
 export class Registry {
-  private readonly origin: URL;
+  /** No login was needed so far. */
+  isPublic = true;
+  private readonly http: Http;
+  private readonly host: string;
+  private readonly repository: string;
+  private readonly base: URL;
+  private challenge: string | undefined;
   private authorization: string | undefined;
 
+  /** @param url `oci://HOST/PATH`. */
   constructor(
-    scheme: 'http' | 'https',
-    host: string,
-    private readonly repository: string,
-    private readonly signal: AbortSignal,
+    url: string,
+    private readonly access: Access,
   ) {
-    this.origin = new URL(`${scheme}://${host.replace(DOCKER_HUB, 'registry-1.docker.io')}`);
+    const remote = parseRemote(url);
+    if (remote?.scheme !== 'oci') throw new InputError('that is no oci:// URL');
+    this.http = new Http(access);
+    this.host = remote.port ? `${remote.host}:${remote.port}` : remote.host;
+    this.repository = remote.path.replace(/^\/+|\/+$/g, '');
+    const server = this.host.replace(/^(?:index\.)?docker\.io$/, 'registry-1.docker.io');
+    this.base = new URL(`https://${server}/v2/${this.repository}/`);
   }
 
-  /** The login goes to the first URL's origin alone. A token service or blob store elsewhere must speak https. */
-  private async request(start: URL, authorization: string | undefined, accept = '*/*'): Promise<Response> {
-    let url = start;
-    for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
-      if (url.protocol !== 'https:' && url.origin !== this.origin.origin)
-        throw new InputError(`the registry leads to ${url.host} without https`);
-      const headers = { accept, ...(authorization && url.origin === start.origin && { authorization }) };
-      const response = await fetch(url, { headers, redirect: 'manual', signal: this.signal });
-      const next = response.status >= 300 && response.status < 400 && response.headers.get('location');
-      if (!next) return response;
-      await response.body?.cancel();
-      url = new URL(next, url);
+  async tags(): Promise<string[]> {
+    let tags: string[] = [];
+    for (let page: string | undefined = 'tags/list?n=1000'; page; ) {
+      const { body, headers }: Answer = await this.get(page);
+      tags = tags.concat(stringsAt(parseJson(body), 'tags'));
+      page = /<([^>]+)>;\s*rel="?next/.exec(`${headers.link}`)?.[1];
     }
-    throw new InputError('it redirects too often');
+    return tags;
   }
 
-  private async answer(challenge: string): Promise<string | undefined> {
-    const login = storedLogin(this.origin.host);
-    const fields = new Map([...challenge.matchAll(/(\w+)="([^"]*)"/g)].map(([, name, value = '']) => [name, value]));
-    if (!/^bearer /i.test(challenge)) return login;
-    const url = new URL(fields.get('realm') ?? '', this.origin);
-    url.searchParams.set('service', fields.get('service') ?? '');
-    url.searchParams.set('scope', `repository:${this.repository}:pull`);
-    const response = await this.request(url, login);
-    const body = await readBody(response);
-    if (!response.ok) throw new InputError(`its token service answered ${response.status}`);
-    const granted = parseJson(body);
-    return `Bearer ${stringAt(granted, 'token') ?? stringAt(granted, 'access_token')}`;
+  async read(kind: 'manifests' | 'blobs', ref: string): Promise<Buffer> {
+    if (!TAG_OR_DIGEST.test(ref)) throw new InputError('that is no tag or digest');
+    const { body } = await this.get(`${kind}/${ref}`, kind === 'manifests' ? MANIFEST_TYPES : undefined);
+    if (ref.startsWith('sha256:') && ref !== `sha256:${sha256(body)}`)
+      throw new InputError('its content does not have the digest that it should');
+    return body;
   }
 
-  /** @param path below the repository, or from the registry's root. */
-  async get(path: string, accept?: string): Promise<{ body: Buffer; next: string | undefined }> {
-    const { pathname, search } = new URL(path, `${this.origin}v2/${this.repository}/`);
-    const url = new URL(this.origin.origin + pathname + search);
-    let response = await this.request(url, this.authorization, accept);
-    if (response.status === 401) {
-      await response.body?.cancel();
-      this.authorization = await this.answer(response.headers.get('www-authenticate') ?? '');
-      response = await this.request(url, this.authorization, accept);
+  /** Asks without a login first, so that a stale one cannot fail a public download. */
+  private async get(path: string, accept = '*/*'): Promise<Answer> {
+    let answer = await this.send(path, accept);
+    if (answer.status === 401 && answer.url.origin === this.base.origin && this.challenge === undefined) {
+      this.challenge = answer.headers['www-authenticate'] ?? '';
+      if (await this.authorize(undefined)) answer = await this.send(path, accept);
     }
-    const body = await readBody(response);
-    if (!response.ok) throw new InputError(`the registry answered ${response.status}`);
-    return { body, next: /<([^>]+)>;\s*rel="next"/.exec(response.headers.get('link') ?? '')?.[1] };
+    if (!answer.ok && this.isPublic && (this.challenge !== undefined || answer.status === 403)) {
+      const login = await registryLogin(this.host, this.access);
+      this.isPublic = !login;
+      if (login && (await this.authorize(login))) answer = await this.send(path, accept);
+    }
+    if (answer.ok) return answer;
+    const commands = `helm registry login ${this.host}, or docker login ${this.host}`;
+    const advice = this.isPublic
+      ? `needs a login: run ${commands}`
+      : `refused the stored login: renew it with ${commands}`;
+    throw refusal(answer, advice, complaintOf(answer));
+  }
+
+  private async send(path: string, accept: string): Promise<Answer> {
+    const { pathname, search } = new URL(path, this.base);
+    try {
+      const url = new URL(this.base.origin + pathname + search);
+      return await this.http.get(url, { authorization: this.authorization, headers: { accept } });
+    } catch (error) {
+      if (!(error instanceof PlainHttpError) || this.base.protocol === 'http:') throw error;
+      // Only a listed host passes the check of the next request.
+      this.base.protocol = 'http:';
+      return this.send(path, accept);
+    }
+  }
+
+  /** Answers the registry's challenge. False if that gave nothing to try. */
+  private async authorize(login: RegistryLogin | undefined): Promise<boolean> {
+    const { challenge = '' } = this;
+    const basic = login && 'authorization' in login ? login.authorization : undefined;
+    this.authorization = /^bearer /i.test(challenge) ? await this.token(challenge, basic, login?.refreshToken) : basic;
+    return this.authorization !== undefined;
+  }
+
+  private async token(challenge: string, authorization?: string, refreshToken?: string): Promise<string | undefined> {
+    const field = (name: string): string => new RegExp(`\\b${name}="([^"]*)"`, 'i').exec(challenge)?.[1] ?? '';
+    if (!URL.canParse(field('realm'), this.base.href)) throw new InputError('the registry names no token service');
+    const url = new URL(field('realm'), this.base);
+    this.access.check(url.href, 'its token service leads');
+    const wanted = { service: field('service'), scope: `repository:${this.repository}:pull` };
+    const form = refreshToken
+      ? new URLSearchParams({
+          ...wanted,
+          grant_type: 'refresh_token',
+          refresh_token: refreshToken,
+          client_id: 'podgate',
+        })
+      : undefined;
+    if (!form) for (const [name, value] of Object.entries(wanted)) url.searchParams.set(name, value);
+    const { ok, status, body } = await this.http.get(url, { authorization, form });
+    if (status >= 429) throw new InputError(`its token service answered ${status}`);
+    const granted = ok ? parseJson(body) : null;
+    const token = stringAt(granted, 'token') || stringAt(granted, 'access_token');
+    return token ? `Bearer ${token}` : undefined;
   }
 }

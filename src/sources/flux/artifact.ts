@@ -43,6 +43,7 @@ function gitReference(source: Found): GitReference {
   const range = exact ? undefined : refField(source, 'semver');
   return {
     url: urlOf(source),
+    submodules: at(source.manifest.value, 'spec', 'recurseSubmodules') === true,
     range,
     ref: range ? undefined : (exact ?? refField(source, 'tag') ?? refField(source, 'branch')),
   };

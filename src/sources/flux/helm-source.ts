@@ -87,7 +87,7 @@ async function fromChartSpec(
     const repository = stringAt(findRef(release.catalog, ref)?.manifest.value, 'spec', 'url');
     const neededAt = ownLine(release, entry, lineOf(owner, ...spec, 'chart'), lineOf(release, 'spec', 'chartRef'));
     if (!repository) throw absent(ref, version ? `${name} ${version}` : name, neededAt);
-    const reference = { repository, name, version: version === '*' ? undefined : version };
+    const reference = { repository, name, version: version === '*' ? undefined : version, byHelm: true };
     const chart = await remoteChart(reference, neededAt, entry, session);
     return withValuesFiles(chart, owner, spec, chart.fileSource, chart.folder);
   }

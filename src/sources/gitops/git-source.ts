@@ -115,7 +115,7 @@ export async function openGitSource(
   return folderIn(await gitRoot(source, path, entry, session), path, entry);
 }
 
-/** The same artifact as helm names it, which brings helm's logins. It knows only tags that are versions, and no filter. */
+/** The same artifact as a chart, which has only tags that are versions, and no filter. */
 export function chartIn({ url, ref, range, filter }: ArtifactReference): ChartReference | undefined {
   // A tag spells a version's "+" as "_".
   const version = range ?? ref?.replace('_', '+');

@@ -38,16 +38,18 @@ async function obtain(chart: Chart, dependency: Dependency, session: RenderSessi
     );
   }
   const version = lockedVersion(chart, dependency) ?? dependency.version;
-  return fetchChart(session.context.fetcher, { repository, name, version }, entry, depth).catch((error: unknown) => {
-    const isUnavailable = error instanceof InputError && ['needs-fetch', 'download-failed'].includes(error.code);
-    const folder = isUnavailable && chart.fileSource.isLocal && neighbourOf(chart, name, version ?? '*');
-    if (!folder) throw error;
-    session.assumeOf(
-      folder,
-      'Dependencies that were not downloaded are taken to be the charts of their name and version here: %s.',
-    );
-    return loadChart(chart.fileSource.borrowed(), folder, entry, depth);
-  });
+  return fetchChart(session.context.fetcher, { repository, name, version, byHelm: true }, entry, depth).catch(
+    (error: unknown) => {
+      const isUnavailable = error instanceof InputError && ['needs-fetch', 'download-failed'].includes(error.code);
+      const folder = isUnavailable && chart.fileSource.isLocal && neighbourOf(chart, name, version ?? '*');
+      if (!folder) throw error;
+      session.assumeOf(
+        folder,
+        'Dependencies that were not downloaded are taken to be the charts of their name and version here: %s.',
+      );
+      return loadChart(chart.fileSource.borrowed(), folder, entry, depth);
+    },
+  );
 }
 
 /**

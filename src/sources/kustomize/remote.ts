@@ -25,5 +25,10 @@ export function parseRemoteBase(target: string): RemoteBase | undefined {
   const isFile = ref ? /\.(?:ya?ml|json)(?:\/raw)?$/i.test(path) : looksLikeFile;
   if (!marked && /^https?:/i.test(host) && isFile) return undefined;
   const [, repository = path, folder = ''] = marked ?? /^([^/]+\/[^/]+)\/?(.*)$/.exec(path) ?? [];
-  return { url: host + repository, ref, folder: folder || '.' };
+  return {
+    url: host + repository,
+    ref,
+    folder: folder || '.',
+    ...(/^(?:false|f|0)$/i.test(parameters.get('submodules') ?? '') && { submodules: false }),
+  };
 }
