@@ -98,7 +98,9 @@ export function predictedVerdict(request: PodRequest, verdict: Verdict): Verdict
       const reason =
         isError(own) &&
         doubts.find(
-          ({ scope }) => scope === 'all' || (scope === 'grants' ? isOfPolicy(own) : own.rule.startsWith('psa/')),
+          ({ scope, fields }) =>
+            (fields?.some((name) => violation.path.includes(name)) ?? true) &&
+            (scope === 'all' || (scope === 'grants' ? isOfPolicy(own) : own.rule.startsWith('psa/'))),
         );
       const seenIn = violation.isInjected === 'observed' ? causeAt(observed?.address, 'the running pod') : [];
       const placed = { ...own, causes: [...seenIn, ...(own.causes ?? [])], remedy: isRunning ? undefined : own.remedy };

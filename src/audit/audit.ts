@@ -12,6 +12,7 @@ import { uncheckedUnits } from '../scan/compare/compare.ts';
 import { uncheckedOf } from '../scan/compare/unchecked.ts';
 import { loneCharts } from '../scan/features/lone-charts.ts';
 import { decidingReviews, workloadReport } from '../scan/report/report.ts';
+import { sourceFiles } from '../scan/report/source-files.ts';
 import { admitRevisions, resultOf, type ScanResult, withFindings } from '../scan/scan.ts';
 import { openScan } from '../scan/settings/settings.ts';
 import { idOf } from '../workloads/pod-source.ts';
@@ -63,7 +64,7 @@ function upgradeOf(today: ClusterScan, then: ClusterScan): UpgradeAudit {
   };
 }
 
-export async function auditResult(options: ScanOptions): Promise<ScanResult> {
+export async function auditResult(options: ScanOptions): Promise<ScanResult & { sources: Iterable<string> }> {
   const input = await openScan({ ...options, base: undefined });
   const nextTargets = input.settings.targets.map(upgraded);
   const scan = await withFindings(input, await admitRevisions(input, { isWhole: true }));
@@ -82,8 +83,9 @@ export async function auditResult(options: ScanOptions): Promise<ScanResult> {
       ? await (await import('./feature-tables.ts')).featureTables(scan.head)
       : [];
   const features = tables.length > 0 ? tables : undefined;
-  return resultOf(scan, {
+  const result = await resultOf(scan, {
     audit: { namespaces: await flatMapAsync(scan.head, namespaceAudits), waivers, upgrades, features },
     scans,
   });
+  return { ...result, sources: sourceFiles(input, scan.head) };
 }

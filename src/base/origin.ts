@@ -31,6 +31,15 @@ export interface Trace extends Place {
   secret?: boolean;
   /** For a text value whose lines are lines of the file: where its first one is. */
   textLine?: number;
+  /** For a text value that a template put together from several places. */
+  text?: TextHome;
+}
+
+/** Where a stream of YAML lives: a file, or a string inside another document. */
+export interface TextHome {
+  /** The place of one of the stream's lines, counted from 1. */
+  trace(line: number): Trace;
+  rewrite(document: number, changes: Change[]): Plan[];
 }
 
 /** Sets a field, or removes it when there is no `value`. */

@@ -4,7 +4,9 @@ import { oneOf } from '../config/flags.ts';
 import type { ScanOptions } from '../config/options.ts';
 import { EXIT_CODES } from '../report/groups.ts';
 import { jsonPieces } from '../report/json.ts';
-import { type ScanResult, scanResult } from '../scan/scan.ts';
+import { sourceFiles } from '../scan/report/source-files.ts';
+import { resultOf, runScan, type ScanResult } from '../scan/scan.ts';
+import { openScan } from '../scan/settings/settings.ts';
 import type { Command } from './command.ts';
 import type { Arguments } from './flags.ts';
 import { BASE_FLAGS, REPORT_FLAGS, SOURCE_FLAGS, scanOptionsOf } from './scan-flags.ts';
@@ -28,11 +30,18 @@ async function formatReport(
   return formatSarif(report, RULES);
 }
 
-async function runAndReport(args: Arguments, command: (options: ScanOptions) => Promise<ScanResult>): Promise<number> {
+type Reporter = (options: ScanOptions) => Promise<ScanResult & { sources: Iterable<string> }>;
+
+const scanned: Reporter = async (options) => {
+  const scan = await runScan(await openScan(options));
+  return { ...(await resultOf(scan)), sources: sourceFiles(scan.input, scan.head) };
+};
+
+async function runAndReport(args: Arguments, command: Reporter): Promise<number> {
   const format = oneOf('--format', args.one('format'), FORMATS) ?? 'text';
   const output = args.one('output');
   const result = await command(await scanOptionsOf(args));
-  print(await formatReport(result, format, usesColor() && output === undefined), output);
+  print(await formatReport(result, format, usesColor() && output === undefined), output, result.sources);
   return EXIT_CODES[result.report.summary.result];
 }
 
@@ -41,7 +50,7 @@ export const scanCommand: Command = {
   summary: 'Predict whether the cluster admits each pod, and name the line to change',
   more: `PATH limits what is judged; Namespaces and policies still come from the whole repository.\n"-" judges rendered manifests from standard input.\n${EXITS}`,
   flags: { ...SOURCE_FLAGS, ...BASE_FLAGS, ...REPORT_FLAGS },
-  run: (args) => runAndReport(args, scanResult),
+  run: (args) => runAndReport(args, scanned),
 };
 
 export const auditCommand: Command = {

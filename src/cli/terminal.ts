@@ -2,7 +2,7 @@
 
 import { messageOf, UsageError } from '../base/errors.ts';
 import type { Progress } from '../config/options.ts';
-import { writeAtomically } from '../host/write.ts';
+import { namesOf, writeOutput } from '../host/output.ts';
 
 const QUIET_MS = 700;
 const REDRAW_MS = 100;
@@ -32,11 +32,13 @@ export function clearProgress(): void {
   isDrawn = false;
 }
 
-export function print(text: string | Buffer, file?: string): void {
+/** @param sources the files that the command read, which its output must not replace. */
+export function print(text: string | Buffer, file?: string, sources: Iterable<string> = []): void {
   clearProgress();
   if (file === undefined || file === '-') return void process.stdout.write(text);
   try {
-    writeAtomically(file, text);
+    if (namesOf(file, sources).length > 0) throw new Error('it is one of the files that were scanned');
+    writeOutput(file, text);
   } catch (error) {
     // The result took time to get, so it is not lost with the file.
     process.stdout.write(text);

@@ -12,6 +12,8 @@ import { lineReader } from '../scan/redact/quote.ts';
 import { redact } from '../scan/redact/redact.ts';
 import { admitRevisions } from '../scan/scan.ts';
 import { openScan, type ScanInput } from '../scan/settings/settings.ts';
+import { explainInvalidField } from './invalid.ts';
+import { parseInvalidFields } from './paste/invalid.ts';
 import { parseStartFailures } from './paste/kubelet.ts';
 import { lookalikesIn } from './paste/lookalikes.ts';
 import { type Complaint, describeComplaint, type Message, type MessageKind } from './paste/message.ts';
@@ -119,7 +121,8 @@ export async function explainPaste(text: string, options: ScanOptions = {}): Pro
   const mayBePsp =
     options.engines?.some((list) => list.includes('psp')) ??
     input.settings.targets.every(({ platform }) => canRun('psp', platform));
-  const messages = parsePaste(text, mayBePsp ? 'psp' : 'scc');
+  const isOfValidation = /\bis\s+invalid:/.test(text) && !/forbidden:|violate|unable\s+to/.test(text);
+  const messages = isOfValidation ? [] : parsePaste(text, mayBePsp ? 'psp' : 'scc');
   const known = new Map<string, readonly ClusterScan[]>();
   const accounts: MessageAccount[] = [];
   const scansWith = async (inferred: ScanOptions): Promise<readonly ClusterScan[]> => {
@@ -143,10 +146,16 @@ export async function explainPaste(text: string, options: ScanOptions = {}): Pro
     const scans = await scansWith(options);
     accounts.push(redact(await explainStartFailure(failure, input, scans), scans));
   }
+  // PSP and SCC list their reasons in the words of API validation.
+  const invalid = messages.length > 0 ? [] : parseInvalidFields(text);
+  for (const one of invalid.slice(0, MOST_MESSAGES - accounts.length)) {
+    const scans = await scansWith(options);
+    accounts.push(redact(await explainInvalidField(one, input, scans), scans));
+  }
   return {
     readLine: lineReader(input.head.tree, [...known.values()].flat()),
     messages: accounts,
-    omitted: messages.length + failures.length - accounts.length,
+    omitted: messages.length + failures.length + invalid.length - accounts.length,
     lookalikes: accounts.length > 0 ? [] : lookalikesIn(text),
   };
 }

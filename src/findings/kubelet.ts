@@ -65,6 +65,8 @@ export function describeUser(image: ImageUser): string {
 }
 
 export function userRemedy(image: ImageUser): string {
+  if (isRootImage(image) && image.unprivilegedUid)
+    return `set runAsUser: ${image.unprivilegedUid}, the image's own unprivileged user`;
   if (isRootImage(image) || kindOfUser(image) === 'invalid')
     return 'give it a numeric USER other than 0, or set runAsUser';
   return image.uid
@@ -99,8 +101,8 @@ export function startViolation(review: PodReview, { ref, image }: Exposed, user:
 
 export function startFindings(reviews: readonly PodReview[], users: ImageUsers): PendingFinding[] {
   return reviews.flatMap((review) =>
-    (review.verdict.admitted ? failingContainers(review, users) : [])
-      .filter(({ user }) => user.source !== 'presumed')
-      .map((failing) => violationFinding(review, startViolation(review, failing, failing.user))),
+    (review.verdict.admitted ? failingContainers(review, users) : []).map((failing) =>
+      violationFinding(review, startViolation(review, failing, failing.user)),
+    ),
   );
 }

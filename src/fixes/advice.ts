@@ -24,7 +24,7 @@ export function advice(summary: string, more: Partial<Fix> = {}): Fix {
 }
 
 export const AGENT_ADVICE = advice('Run this node agent in a namespace of its own that allows it', {
-  note: 'Its chart cannot do without that access to the node, so no edit takes it away.',
+  note: 'It cannot do without that access to the node, so no edit takes it away.',
 });
 
 export function sentence(text: string): string {

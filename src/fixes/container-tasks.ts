@@ -12,8 +12,9 @@ import { type ImageUser, isRootImage } from '../images/user.ts';
 import { containersOf, effective } from '../kube/pod.ts';
 import { dropNote, needAdvice } from './advice.ts';
 import type { Need } from './needs.ts';
+import { isPurpose } from './node-agents.ts';
 import { proposals } from './proposals.ts';
-import { byWay, isPurpose, type Option, optionsFor, type Task, withNote } from './task.ts';
+import { byWay, type Option, optionsFor, type Task, withNote } from './task.ts';
 
 export function remedyOf({ violation }: PendingFinding): Remedy {
   return violation?.remedy ?? { changes: [], hardening: false };
@@ -72,9 +73,9 @@ function dropOptions(review: PodReview, need: Need, own: readonly PendingFinding
     .map((option) => withNote(option, dropNote(review, need)));
 }
 
-/** A root image gets an ordinary user, and a named user its own number. */
+/** A root image gets its own unprivileged user or an ordinary one, and a named user its own number. */
 function uidFor(image: ImageUser): number | undefined {
-  return isRootImage(image) ? NOBODY : image.uid;
+  return isRootImage(image) ? (image.unprivilegedUid ?? NOBODY) : image.uid;
 }
 
 function imageNote(image: ImageUser, uid: number): string {

@@ -7,6 +7,7 @@ import { LEVELS, PSA_PREFIX, strictness } from '../cluster/levels.ts';
 import { labelPath } from '../cluster/namespace.ts';
 import type { PodReview } from '../findings/review.ts';
 import { underLevel, type WhatIf } from '../findings/what-if.ts';
+import { isNamespacedSysctl } from '../kube/validation/host.ts';
 import { planChanges } from './apply.ts';
 import { bindingGrants } from './grants/binding.ts';
 import { type Grant, grant } from './grants/grant.ts';
@@ -25,10 +26,12 @@ async function labelGrant(review: PodReview, whatIf: WhatIf): Promise<Grant[]> {
   const { psa, request, definition } = review.verdict.context;
   const looser = LEVELS.slice(0, strictness(psa.enforce.level)).reverse();
   const level = await findAsync(looser, async (one) => (await underLevel(whatIf, review, one)).admitted);
-  const note =
+  const reach =
     level === 'privileged'
       ? 'That switches PSA off for every pod there, so prefer a namespace of its own.'
       : 'That holds for every pod there.';
+  const setsSysctl = review.verdict.violations.some(({ rule }) => rule === 'psa/sysctls');
+  const note = setsSysctl ? `${reach} Each kubelet must also list the sysctl in allowedUnsafeSysctls.` : reach;
   if (!level) return [];
   const label = `namespace "${request.namespace}" ${ENFORCE}: ${level}`;
   // A module or chart that makes the Namespace may have a value for the label.
@@ -42,9 +45,11 @@ async function labelGrant(review: PodReview, whatIf: WhatIf): Promise<Grant[]> {
 }
 
 async function grantsFor({ review, errors }: Refusal, whatIf: WhatIf): Promise<Grant[]> {
-  const { results, context } = review.verdict;
+  const { results, context, template } = review.verdict;
   const { engine } = context;
   if (errors.some(({ rule }) => rule === INVALID)) return [];
+  // Admitted, the pod would still never start.
+  if (template.pod.spec.securityContext?.sysctls?.some(({ name = '' }) => !isNamespacedSysctl(name))) return [];
   const newer = await newerRelease(review, whatIf);
   if (!engine || results[engine]?.allowed !== false) return [...(await labelGrant(review, whatIf)), ...newer];
   const bindings = await bindingGrants(engine, review, whatIf);

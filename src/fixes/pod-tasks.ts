@@ -10,8 +10,9 @@ import type { ImageUsers } from '../images/user.ts';
 import { AGENT_ADVICE, postRenderAdvice } from './advice.ts';
 import { containerTasks, remedyOf } from './container-tasks.ts';
 import { type Need, needsOf } from './needs.ts';
+import { isPurpose } from './node-agents.ts';
 import { proposals } from './proposals.ts';
-import { byWay, isPurpose, type Option, optionsFor, type Task } from './task.ts';
+import { byWay, type Option, optionsFor, type Task } from './task.ts';
 
 function plainTask(
   review: PodReview,

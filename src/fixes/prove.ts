@@ -70,7 +70,9 @@ class Batch {
     const isOnIds = ({ task, option }: Attempt): boolean =>
       ID_FIELD.test([...task.findings.map(({ rule }) => rule), ...option.effects.map(({ name }) => name)].join());
     const roots = new Set(this.rootsOf(bold.filter(isOnIds)));
+    const boldRoots = new Set(this.rootsOf(bold));
     return {
+      onlyHardens: ({ unit, request }) => !boldRoots.has(unit.root) && (bold.length === 0 || !request.model),
       touches: new Set(attempts.flatMap(({ task }) => task.touches)),
       changesIds: ({ unit, workload }) => roots.has(unit.root) || names.has(workload.manifest.name),
     };

@@ -66,12 +66,3 @@ export function optionsFor(review: PodReview, changes: Change[], isHardening = f
 export function withNote(option: Option, note: string | undefined): Option {
   return { ...option, note: [option.note, note].filter(Boolean).join(' ') || undefined };
 }
-
-const HOST_ACCESS = /^(?:host(?:Network|PID|IPC|Port)|volumes|privileged)$/;
-
-/** What a DaemonSet's template takes from the node under no value at all is what it is there for. So is being a host process. */
-export function isPurpose({ workload }: PodReview, changes: readonly Change[], { way }: Option): boolean {
-  const names = changes.flatMap(({ path }) => path.map(String));
-  if (names.includes('hostProcess')) return way !== undefined && way !== 'undo';
-  return workload.manifest.kind === 'DaemonSet' && way === 'literal' && names.some((name) => HOST_ACCESS.test(name));
-}

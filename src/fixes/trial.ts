@@ -13,6 +13,7 @@ import type { Tree } from '../tree/tree.ts';
 import { idOf } from '../workloads/pod-source.ts';
 import type { FileChange } from './apply.ts';
 import { needsOf } from './needs.ts';
+import { differsBeyondContexts } from './side-effects.ts';
 
 /** The pods that some changed files can affect, on every cluster, before and after. */
 export interface Rescan {
@@ -39,6 +40,8 @@ export interface Intent {
   touches: ReadonlySet<string>;
   /** Whether they are meant to give a pod other user or group ids. */
   changesIds(review: PodReview): boolean;
+  /** Whether all of them that can reach a pod only add to its security contexts. */
+  onlyHardens(review: PodReview): boolean;
 }
 
 export interface Harm {
@@ -136,6 +139,7 @@ export function outcomeOf({ before, after, broken }: Rescan, users: ImageUsers, 
   const isHarmed = (old: PodReview, next: PodReview | undefined): boolean =>
     !next ||
     (old.verdict !== next.verdict && (stopsContainer(old, next, users, intent) || weakens(old, next))) ||
+    (intent.onlyHardens(old) && differsBeyondContexts(old.request.pod, next.request.pod)) ||
     addsFinding(old, next);
   // A chart's upgrade render lists a workload again only while it differs, so a copy may come or go.
   const twinOf = (pods: PodReview[] | undefined, index: number): PodReview | undefined => pods?.[index] ?? pods?.[0];

@@ -11,6 +11,7 @@ import { type Build, UNKNOWN } from './build.ts';
 import { bakeBuilds, readHcl } from './evidence/bake.ts';
 import { composeBuilds } from './evidence/compose.ts';
 import { type EvidenceKind, evidenceKind } from './evidence/files.ts';
+import { makefileBuilds } from './evidence/makefile.ts';
 import { skaffoldBuilds } from './evidence/skaffold.ts';
 import { workflowBuilds } from './evidence/workflow.ts';
 import { DOCKER_HUB, type ImageReference, parseImage } from './reference.ts';
@@ -31,12 +32,13 @@ interface NamedBuild {
 function buildsIn(tree: Tree, file: string, repository: string | undefined): Build[] {
   const kind = evidenceKind(file);
   const text = kind ? peekText(tree, file) : '';
-  if (!kind || (kind === 'workflow' && !/docker|podman|buildah/.test(text))) return [];
-  const readers: Record<EvidenceKind, (value: Json, folder: string) => Build[]> = {
+  if (!kind || (kind === 'workflow' && !/docker|podman|buildah|build-push|make/.test(text))) return [];
+  if (kind === 'make') return makefileBuilds(text, folderOf(file));
+  const readers: Record<Exclude<EvidenceKind, 'make'>, (value: Json, folder: string) => Build[]> = {
     skaffold: skaffoldBuilds,
     compose: composeBuilds,
     bake: bakeBuilds,
-    workflow: (value) => workflowBuilds(value, repository),
+    workflow: (value) => workflowBuilds(value, repository, (path) => peekText(tree, path)),
   };
   const documents = file.endsWith('.hcl')
     ? [readHcl(text)]

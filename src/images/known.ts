@@ -2,17 +2,10 @@
 
 import { remember } from '../base/collections.ts';
 import type { Stage } from './dockerfile.ts';
+import { officialUser } from './official.ts';
 import { type ImageReference, parseImage } from './reference.ts';
 import type { ImageUser } from './user.ts';
 
-/** Official images of Docker Hub that set no user. Several start as root and then step down by themselves. */
-const ROOT_IMAGES = new Set([
-  ...['alpine', 'bash', 'busybox', 'centos', 'debian', 'fedora', 'ubuntu', 'golang', 'node', 'php', 'python', 'ruby'],
-  ...['caddy', 'httpd', 'nginx', 'registry', 'tomcat', 'traefik', 'wordpress'],
-  ...['mariadb', 'mongo', 'mysql', 'postgres', 'rabbitmq', 'redis'],
-]);
-/** Docker Hub's own path for them, which mirrors keep or drop. */
-const OFFICIAL = /(?:\/library|^[^/]*mirror[^/]*)\/([^/]+)$/;
 /** Names that have one number in nearly every image. */
 const COMMON_UIDS = new Map([
   ['nobody', 65534],
@@ -56,10 +49,9 @@ export class KnownImages {
       const user = this.published.get(text)?.split(':')[0];
       const found: ImageUser | undefined =
         user === undefined ? built : { ...(built?.user === user && built), user, source: 'registry' };
-      if (found) return { ...found, uid: found.uid ?? COMMON_UIDS.get(found.user) };
-      return ROOT_IMAGES.has(OFFICIAL.exec(parseImage(text)?.name ?? '')?.[1] ?? '')
-        ? { user: '', source: 'presumed' }
-        : undefined;
+      const official = officialUser(text);
+      if (!found) return official;
+      return { unprivilegedUid: official?.unprivilegedUid, ...found, uid: found.uid ?? COMMON_UIDS.get(found.user) };
     });
   }
 }

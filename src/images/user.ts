@@ -6,12 +6,14 @@ import { type ContainerRef, effective, isWindows, type Pod } from '../kube/pod.t
 export interface ImageUser {
   /** The image's `User` up to the first colon. Empty is root. */
   user: string;
-  /** `presumed`: one of Docker's official images that set no user. That is enough to hold a fix back, and no finding. */
+  /** `presumed`: one of Docker's official images that set no user. */
   source: 'registry' | 'dockerfile' | 'presumed';
   /** The Dockerfile's USER, else its FROM. */
   place?: Place;
   /** The number behind a name, where it is known. */
   uid?: number;
+  /** For an image that starts as root: the user that it ships for running without. */
+  unprivilegedUid?: number;
 }
 
 /** Undefined for an image of which nothing is known. */

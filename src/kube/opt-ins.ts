@@ -8,7 +8,8 @@ export interface OptIns {
 }
 
 const KEYS: Record<keyof OptIns, RegExp> = {
-  labels: /^(?:istio-injection|istio\.io\/rev|sidecar\.istio\.io\/inject|config\.linkerd\.io\/admission-webhooks)$/,
+  labels:
+    /^(?:istio-injection|istio\.io\/rev|sidecar\.istio\.io\/inject|config\.linkerd\.io\/admission-webhooks|admission\.datadoghq\.com\/(?:enabled|config\.mode))$/,
   annotations: new RegExp(
     `^(?:${[
       'sidecar\\.istio\\.io/(?:inject|interceptionMode|capNetBindService|nativeSidecar|userVolume|status)',

@@ -67,3 +67,6 @@ export function isChangedOnly({ ledger }: Pick<Report, 'ledger'>): boolean {
 export function mutedSentence(count: number): string {
   return `Muted: ${counted(count, 'finding')} of a default warn or audit level, in namespaces labelled privileged.`;
 }
+
+export const HOW_TO_JUDGE =
+  'To judge them, declare their pod templates under workloads in .podgate.yaml, or record their pods with podgate snapshot --pods.';

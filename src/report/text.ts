@@ -1,7 +1,7 @@
 // The report as text: diagnostics first, and the verdict last, where a terminal leaves it in sight.
 
 import { counted, listed } from '../base/words.ts';
-import { isChangedOnly, mutedSentence, notJudgedParts } from './coverage.ts';
+import { HOW_TO_JUDGE, isChangedOnly, mutedSentence, notJudgedParts } from './coverage.ts';
 import { type Diagnostic, diagnose, mustBeFixed, newFindings } from './diagnose.ts';
 import { clusterMatrix } from './groups.ts';
 import type { Report } from './report.ts';
@@ -87,7 +87,7 @@ function contextLines({ clusters, notes, notJudged, skipped, findings }: Report,
     ...notes,
     ...assumptions,
     ...(muted > 0 ? [mutedSentence(muted)] : []),
-    ...(unseen ? [`Not judged, since their operators make the pods: ${unseen}.`] : []),
+    ...(unseen ? [`Not judged, since their operators make the pods: ${unseen}. ${HOW_TO_JUDGE}`] : []),
     ...(skipped.length > 0 ? [`Left out on purpose: ${counted(skipped.length, 'item')}; podgate list says why.`] : []),
     ...(findings.some(({ fixes }) => fixes.some(({ verified }) => verified))
       ? ['Verified means that the pod is admitted, not that the program still works.']

@@ -10,7 +10,6 @@ function unpredictable(group: string, ...names: string[]): RegisteredKind[] {
 export const COUNTED_KINDS: readonly RegisteredKind[] = [
   ...unpredictable('argoproj.io', 'ArgoCD', 'EventSource', 'Sensor'),
   ...unpredictable('operators.coreos.com', 'Subscription'),
-  ...unpredictable('ceph.rook.io', 'CephCluster'),
   ...unpredictable('kubevirt.io', 'VirtualMachine'),
   ...unpredictable('build.openshift.io', 'BuildConfig'),
   ...unpredictable('helm.cattle.io', 'HelmChart'),

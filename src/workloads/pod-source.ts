@@ -17,6 +17,8 @@ export interface Doubt {
   about: string;
   /** With `grants`, only what PSP and SCC say is in doubt; with `level`, only what PSA says. */
   scope: 'all' | 'grants' | 'level';
+  /** Only what is said of the fields of these names is in doubt. */
+  fields?: readonly string[];
 }
 
 /** One pod that a controller or a person would ask the API server for. */

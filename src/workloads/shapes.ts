@@ -1,6 +1,6 @@
 // Finds what looks like part of a pod in a custom resource that no model knows. Only what is written there can be judged.
 
-import { isObject, objectAt, type Path } from '../base/json.ts';
+import { at, isObject, type Json, objectAt, type Path } from '../base/json.ts';
 import type { GroupKind } from '../kube/kinds.ts';
 import type { Manifest } from '../kube/manifest.ts';
 import { HOST_NAMESPACES } from '../kube/pod.ts';
@@ -10,6 +10,10 @@ import { originOf } from './fields/origin.ts';
 import type { PodRequest } from './pod-source.ts';
 
 const SECURITY_FIELD = /[sS]ecurityContext\b|\bhost(?:Network|PID|IPC|Path|Port)\b/;
+const POD_WORD =
+  /\b(?:image(?:Name)?|containers|podTemplate|replicas|instances|runAs\w+|privileged|allowPrivilegeEscalation)["']?[ \t]*:/;
+const SIZE_FIELDS = ['replicas', 'instances', 'size'];
+const SCHEDULING_FIELDS = ['tolerations', 'affinity', 'nodeSelector', 'imagePullPolicy', 'imagePullSecrets', 'env'];
 const CUSTOM_GROUP = /\bapiVersion["']?[ \t]*:[ \t]*["']?([a-z0-9-]+(?:\.[a-z0-9-]+)+)\/v/g;
 const API_VERSION_LINE = /^apiVersion:[ \t]*["']?([\w.-]+)?/m;
 /** Schemas, policy engines, test suites, and tools whose documents never reach a cluster as they are. */
@@ -36,6 +40,27 @@ export function mayHoldCustomResource(text: string, kind: string | undefined): b
 
 export function maySetSecurityField(text: string): boolean {
   return SECURITY_FIELD.test(text);
+}
+
+/** Whether a custom resource that is written so may make pods, or hold a part of one. */
+export function mayConcernPods(text: string): boolean {
+  return maySetSecurityField(text) || POD_WORD.test(text);
+}
+
+/** One sign alone is not enough: an image may be one to scan, and replicas those of a topic or a volume. */
+function describesPods(value: Json | undefined, depth: number): boolean {
+  if (typeof value !== 'object' || value === null || depth > MOST_DEPTH || at(value, 'enabled') === false) return false;
+  const has = (...keys: string[]): boolean => keys.some((key) => at(value, key) !== undefined);
+  const asksResources = ['requests', 'limits'].some((key) =>
+    ['cpu', 'memory'].some((one) => at(value, 'resources', key, one)),
+  );
+  const signs = [has('image', 'imageName'), has(...SIZE_FIELDS), asksResources, has(...SCHEDULING_FIELDS)];
+  if (signs.filter(Boolean).length > 1 || has('podTemplate') || at(value, 'containers', 0, 'image')) return true;
+  return Object.entries(value).some(([key, inner]) => !DESCRIBING_KEY.test(key) && describesPods(inner, depth + 1));
+}
+
+export function plainlyMakesPods(manifest: Manifest): boolean {
+  return isCustomResource(manifest) && describesPods(manifest.value.spec, 0);
 }
 
 export function isCustomResource({ group, kind }: GroupKind): boolean {

@@ -7,6 +7,7 @@ import { InputError } from '../base/errors.ts';
 import { assign, type Json, LIST_END, mergeDeep, nest, type Path } from '../base/json.ts';
 import { LIMITS } from '../base/limits.ts';
 import type { FieldEdit, Step } from '../base/origin.ts';
+import { detachAliases } from './aliases.ts';
 import { afterLine, applySplices, columnOf, lineEndOf, lineStartOf, type Splice, shiftSplices } from './splice.ts';
 import { type Chunk, splitDocuments } from './split.ts';
 import { toBlock, toInline } from './write.ts';
@@ -57,7 +58,18 @@ class DocumentEditor {
       return [this.linesAt(this.text.length, toBlock(content, 0))];
     }
     const located = edits.map((edit) => this.descend(root, edit.steps[0]?.path ?? [], edit));
-    return [...groupBy(located, ({ owner }) => owner)].flatMap(([owner, own]) => this.editCollection(owner, own));
+    const made = [...groupBy(located, ({ owner }) => owner)].flatMap(([owner, own]) => this.editCollection(owner, own));
+    const isFree = (one: Splice): boolean => !made.some(({ start, end }) => start < one.end && one.start < end);
+    const detached = located.flatMap((one) => this.detached(one)).filter(isFree);
+    return [...made, ...uniqueBy(detached, ({ start }) => start)];
+  }
+
+  /** A scalar or an empty block says nothing of what it is for, so its aliases may be any fields at all. */
+  private detached({ owner, path: [key, ...rest], edit }: Located): Splice[] {
+    const old = this.valueOf(this.entry(owner, key));
+    const isFilled = (isMap(old) || isSeq(old)) && old.items.length > 0;
+    const isIdle = edit.steps.length > 1 || (edit.value === undefined && rest.length > 0);
+    return old?.anchor && !isFilled && !isIdle ? detachAliases(this.document, old, String(key), this.source(old)) : [];
   }
 
   private source(node: ParsedNode): string {

@@ -3,19 +3,22 @@
 import { remember } from '../base/collections.ts';
 import { InputError } from '../base/errors.ts';
 import { at, type Json, type Path } from '../base/json.ts';
-import { type Address, type Change, locate, type Origin, type Plan, type Trace } from '../base/origin.ts';
+import {
+  type Address,
+  type Change,
+  locate,
+  type Origin,
+  type Plan,
+  type TextHome,
+  type Trace,
+} from '../base/origin.ts';
 import { withoutCredentials } from '../base/url.ts';
 import { type Mark, type Marked, parseDocument, parseMarked, YamlError } from './parse.ts';
 import { FIRST_CONTENT } from './peek.ts';
 import type { Dialect } from './scalars.ts';
 import { type Chunk, countLines, lineCounter, splitDocuments } from './split.ts';
 
-/** Where a stream of YAML lives: a file, or a string inside another document. */
-export interface TextHome {
-  /** The place of one of the stream's lines, counted from 1. */
-  trace(line: number): Trace;
-  rewrite(document: number, changes: Change[]): Plan[];
-}
+export type { TextHome };
 
 export interface Sourced {
   value: Json;
@@ -47,11 +50,14 @@ export function foreignHome(name: string, entry: () => Trace): TextHome {
 export function embeddedHome(address: Address): TextHome {
   return {
     trace(line) {
-      const { textLine, ...outer } = locate(address);
+      const { textLine, text, ...outer } = locate(address);
+      if (text) return text.trace(line);
       if (textLine !== undefined) return { ...outer, line: textLine + line - 1 };
       return line === 1 || outer.foreign ? outer : { ...outer, approximate: true };
     },
     rewrite(document, changes) {
+      const { text } = locate(address);
+      if (text) return text.rewrite(document, changes);
       // Asking how to replace the whole string reveals where it is written.
       const [edit, other] = address.origin.rewrite([{ path: address.path, value: '' }])[0]?.edits ?? [];
       if (!edit || other || !('steps' in edit)) return [];

@@ -29,7 +29,7 @@ const addon: Addon = {
   }),
   chart: {
     name: /^dapr$/,
-    isVersioned: true,
+    publisher: /dapr/,
     read: (values) => values.at('dapr_sidecar_injector').pick(DROP, 'sidecarRunAsNonRoot'),
   },
 };

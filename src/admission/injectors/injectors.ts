@@ -5,6 +5,7 @@ import { listAt } from '../../base/json.ts';
 import type { SettingValue } from '../../workloads/addons/settings.ts';
 import type { Surroundings } from '../../workloads/pod-source.ts';
 import { daprInjector } from './dapr.ts';
+import { datadogInjector } from './datadog.ts';
 import type { Injector } from './injector.ts';
 import { istioInjector } from './istio/injector.ts';
 import { linkerdInjector } from './linkerd.ts';
@@ -14,6 +15,7 @@ import { vaultInjector } from './vault.ts';
 /** The server calls webhooks by the names of their configurations, which upstream's charts put in this order. */
 export const INJECTORS: readonly Injector[] = [
   daprInjector,
+  datadogInjector,
   istioInjector,
   linkerdInjector,
   openTelemetryInjector,

@@ -33,18 +33,25 @@ const addon: Addon = {
     },
     runAsUser: { type: 'string', about: "the Vault injector's AGENT_INJECT_RUN_AS_USER", fallback: '100' },
     runAsGroup: { type: 'string', about: "the Vault injector's AGENT_INJECT_RUN_AS_GROUP", fallback: '1000' },
+    runAsSameUser: { type: 'boolean', about: "the Vault injector's AGENT_INJECT_RUN_AS_SAME_USER", fallback: false },
   },
   container: (container) => ({
     setSecurityContext: variable(container, 'AGENT_INJECT_SET_SECURITY_CONTEXT'),
     runAsUser: variable(container, 'AGENT_INJECT_RUN_AS_USER'),
     runAsGroup: variable(container, 'AGENT_INJECT_RUN_AS_GROUP'),
+    runAsSameUser: variable(container, 'AGENT_INJECT_RUN_AS_SAME_USER'),
   }),
   chart: {
     name: /^vault$/,
     read(values) {
-      const stated = values.at('injector', 'extraEnvironmentVars', 'AGENT_INJECT_SET_SECURITY_CONTEXT');
+      const variables = values.at('injector', 'extraEnvironmentVars');
+      const stated = variables.at('AGENT_INJECT_SET_SECURITY_CONTEXT');
+      const asText = (field: Field): Field => (field.isSet ? field.as(`${field.value}`) : field);
       const openshift = values.at('global', 'openshift');
       return {
+        runAsUser: asText(variables.at('AGENT_INJECT_RUN_AS_USER')),
+        runAsGroup: asText(variables.at('AGENT_INJECT_RUN_AS_GROUP')),
+        runAsSameUser: variables.at('AGENT_INJECT_RUN_AS_SAME_USER'),
         setSecurityContext: stated.isSet || !openshift.isSet ? stated : openshift.as(!booleanOf(openshift.value)),
       };
     },
@@ -69,7 +76,8 @@ function agentContext(request: InjectionRequest): Draft {
   const namesUser = ['user', 'group', 'same-user'].some((key) => annotation(request, `run-as-${key}`));
   if (!(stated ?? (namesUser || settings.isOn('setSecurityContext')))) return undefined;
   const first = pod.at('spec', 'containers', 0, 'securityContext', 'runAsUser');
-  const isSame = booleanOf(annotation(request, 'run-as-same-user')?.value) && first.isSet;
+  const isSame =
+    (booleanOf(annotation(request, 'run-as-same-user')?.value) ?? settings.isOn('runAsSameUser')) && first.isSet;
   const runAsUser = built(
     isSame ? first : (idIn(annotation(request, 'run-as-user')) ?? Number(settings.get('runAsUser').text)),
   );

@@ -60,6 +60,9 @@ export function settingDefinitions(
   });
 }
 
+/** Copies of the makers' own charts, as OCI artifacts. */
+const MIRROR = /\/charts-mirror$/;
+
 const OPERATOR_TYPES = ['apps/Deployment', 'apps/StatefulSet'];
 
 /** A marker finds an image by what stands before it. */
@@ -108,11 +111,13 @@ export class AddonReader {
     });
   }
 
-  private fromRelease({ chart, version, namespace, values, isWhole }: ChartInstall): [Addon, Shown][] {
+  private fromRelease({ chart, repository, version, namespace, values, isWhole }: ChartInstall): [Addon, Shown][] {
     const addon = this.addons.find((one) => one.chart?.name.test(chart));
     if (!addon?.chart) return [];
-    // A range is no version.
-    const own = addon.chart.isVersioned && /^v?\d+\.\d+\.\d/.test(version.text ?? '') ? version : undefined;
+    // Another vendor's chart of the same name counts its own versions. A range is no version.
+    const { publisher } = addon.chart;
+    const isVersioned = publisher !== undefined && (publisher.test(repository) || MIRROR.test(repository));
+    const own = isVersioned && /^v?\d+\.\d+\.\d/.test(version.text ?? '') ? version : undefined;
     const shown = addon.chart.read?.(values, versionIn(own?.text)) ?? {};
     return [[addon, { version: own, namespace, ...(isWhole ? shown : onlySet(shown)) }]];
   }

@@ -6,6 +6,8 @@ import { merged } from '../../workloads/fields/merge.ts';
 
 export interface ChartInstall {
   chart: string;
+  /** The URL of its repository, without the chart's own name. Where that is out of sight, the name that the source goes by. */
+  repository: string;
   version: Field;
   namespace: Field;
   values: Field;
@@ -18,6 +20,10 @@ type Sibling = (kind: string, name: string | undefined) => Field | undefined;
 
 function lastPart(path: string | undefined): string {
   return path?.split('/').at(-1) ?? '';
+}
+
+function withoutLastPart(path: string | undefined): string | undefined {
+  return path?.replace(/\/[^/]*$/, '');
 }
 
 function helmRelease(object: Field, namespace: string, sibling: Sibling): ChartInstall[] {
@@ -34,9 +40,12 @@ function helmRelease(object: Field, namespace: string, sibling: Sibling): ChartI
   // A source that was not read may override those before it.
   const read = referenced.slice(referenced.lastIndexOf(undefined) + 1);
   const target = spec.at('targetNamespace');
+  const named = spec.at('chart', 'spec', 'sourceRef', 'name').text;
+  const url = withoutLastPart(source?.at('url').text) ?? sibling('HelmRepository', named)?.at('spec', 'url').text;
   return [
     {
       chart: lastPart(spec.at('chart', 'spec', 'chart').text ?? source?.at('url').text ?? reference),
+      repository: url ?? named ?? '',
       version: source?.at('ref', 'tag') ?? spec.at('chart', 'spec', 'version'),
       namespace: target.isSet ? target : object.at('metadata', 'namespace').as(namespace),
       values: merged(undefined, ...read, spec.at('values')),
@@ -65,6 +74,7 @@ function application(object: Field): ChartInstall[] {
     const hasIndex = parameters.some((one) => one.at('name').text?.includes('['));
     return {
       chart: lastPart(chart),
+      repository: (chart === url ? withoutLastPart(url) : `${url}/${withoutLastPart(`/${chart}`)}`) ?? '',
       version: source.at('targetRevision'),
       namespace: spec.at('destination', 'namespace'),
       values: withParameters(inline ?? ABSENT, parameters),

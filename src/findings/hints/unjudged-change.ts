@@ -4,7 +4,9 @@ import { remember, unique } from '../../base/collections.ts';
 import { isObject, type Json, type Path } from '../../base/json.ts';
 import { type Address, type Place, pinned } from '../../base/origin.ts';
 import { listed } from '../../base/words.ts';
+import type { Manifest } from '../../kube/manifest.ts';
 import type { RenderedUnit } from '../../sources/rendered-unit.ts';
+import { isCustomResource } from '../../workloads/shapes.ts';
 import type { PendingFinding } from '../pending.ts';
 import type { ClusterReview, PodReview } from '../review.ts';
 import { type SecurityLine, securityLines } from './security-lines.ts';
@@ -89,7 +91,29 @@ function unreached(
   return left;
 }
 
-function whyUnreached(units: readonly RenderedUnit[]): string {
+function* pathsOf(field: string, value: Json | undefined, path: Path = []): Iterable<Path> {
+  const entries = Array.isArray(value) ? value.entries() : isObject(value) ? Object.entries(value) : [];
+  for (const [key, inner] of entries) {
+    if (key === field || path.includes('capabilities')) yield [...path, key];
+    yield* pathsOf(field, inner, [...path, key]);
+  }
+}
+
+/** The custom resource that a line is printed into. */
+function receiverOf(units: readonly RenderedUnit[], file: string, { line, field }: SecurityLine): Manifest | undefined {
+  const isFromLine = ({ origin }: Manifest, path: Path): boolean => {
+    const trace = origin.locate(path);
+    return [trace, ...trace.related].some((one) => one.file === file && one.line === line);
+  };
+  return units
+    .flatMap(({ type, output }) => (type === 'manifest' ? [] : output.objects.filter(isCustomResource)))
+    .find((object) => [...pathsOf(field, object.value)].some((path) => isFromLine(object, path)));
+}
+
+function whyUnreached(units: readonly RenderedUnit[], file: string, line: SecurityLine): string {
+  const receiver = receiverOf(units, file, line);
+  if (receiver)
+    return `it is printed into ${receiver.kind} "${receiver.name}", and podgate does not know which pod gets it. If that custom resource holds a pod template, declare its kind under workloads in .podgate.yaml`;
   const broken = units.find(({ output }) => output.problems.length > 0);
   if (broken) return `it may be meant for ${broken.id}, which is unchecked`;
   const names = listed(unique(units.map(({ definition, family }) => family ?? definition.id)), 2);
@@ -112,8 +136,8 @@ export function unjudgedChanges(change: JudgedChange): PendingFinding[] {
       cluster.reviews.filter(({ unit, request }) => request.model || reads(unit)),
     );
     const holdsObjects = readers.some(({ type, output }) => type !== 'manifest' || output.objects.length > 0);
-    const why = holdsObjects ? whyUnreached(readers) : change.whyUnread(file);
     const [first, ...others] = holdsObjects ? unreached(file, untold, reviews, behind) : untold;
+    const why = first && (holdsObjects ? whyUnreached(readers, file, first) : change.whyUnread(file));
     if (!first || !why) return [];
     const addressOfLine = (line: number): Address => ({
       origin: pinned(() => ({ file, line, related: [] })),

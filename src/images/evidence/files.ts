@@ -4,6 +4,7 @@ const KINDS = {
   skaffold: /(?:^|\/)skaffold[\w.-]*\.ya?ml$/,
   compose: /(?:^|\/)(?:docker-)?compose[\w.-]*\.ya?ml$/,
   bake: /(?:^|\/)(?:docker-)?bake[\w.-]*\.(?:hcl|json)$/,
+  make: /(?:^|\/)(?:GNUm|M|m)akefile$/,
   workflow: /^\.github\/workflows\/[^/]+\.ya?ml$/,
 };
 

@@ -3,12 +3,14 @@
 import { at, isObject, type Json, type JsonObject, listAt, objectAt, stringAt } from '../../base/json.ts';
 import { joinPath } from '../../tree/paths.ts';
 import { argsOf, type Build, dockerfileIn, expand, textOf, UNKNOWN } from '../build.ts';
+import { makefileBuilds } from './makefile.ts';
+import { folderAfter, scriptBuilds } from './script.ts';
 
-const BUILD_ACTION = /^(?:docker\/build-push-action|redhat-actions\/buildah-build)@/;
-const BUILD_COMMAND = /\b(?:docker|podman|buildah)\s+(?:buildx\s+|image\s+)?(?:build|bud)\s([^\n;&|]+)/g;
-const SWITCHES = /^(?:-q|--(?:push|load|pull|no-cache|quiet|rm|force-rm|squash|compress|layers))$/;
+const BUILD_ACTION = /^(?:(?:docker|depot|useblacksmith)\/build-push-action|redhat-actions\/buildah-build)@/;
+const MAKE_COMMAND = /(?:^|[\s;(])make\s([^\n;&|]+)/g;
 const MOST_COMBINATIONS = 100;
 
+type Read = (file: string) => string;
 type Fill = (value: Json | undefined) => string;
 
 function itemsOf(text: string): string[] {
@@ -47,26 +49,7 @@ function actionBuild(inputs: JsonObject, fill: Fill): Build {
   };
 }
 
-function commandBuild(command: string, folder: string): Build {
-  const words = command.replace(/["']/g, '').trim().split(/\s+/);
-  const flags: [flag: string, value: string][] = [];
-  let context: string | undefined;
-  for (let word = words.shift(); word; word = words.shift()) {
-    const [, flag, value] = /^(-[\w-]+)(?:=(.*))?$/.exec(word) ?? [];
-    if (!flag) context ??= word;
-    else if (!SWITCHES.test(flag)) flags.push([flag, value ?? words.shift() ?? '']);
-  }
-  const given = (...names: string[]): string[] => flags.flatMap(([flag, value]) => (names.includes(flag) ? value : []));
-  const [file] = given('-f', '--file');
-  return {
-    images: given('-t', '--tag'),
-    dockerfile: file ? joinPath(folder, file) : dockerfileIn(folder, context),
-    target: given('--target')[0],
-    args: argsOf(given('--build-arg')),
-  };
-}
-
-function jobBuilds(workflow: Json, job: Json, known: JsonObject): Build[] {
+function jobBuilds(workflow: Json, job: Json, known: JsonObject, read: Read): Build[] {
   const steps = listAt(job, 'steps');
   const tagged = steps.filter((step) => stringAt(step, 'uses')?.startsWith('docker/metadata-action@'));
   const outputs = tagged.map((step) => [stringAt(step, 'id'), { outputs: { tags: at(step, 'with', 'images') } }]);
@@ -79,23 +62,25 @@ function jobBuilds(workflow: Json, job: Json, known: JsonObject): Build[] {
     const variable = (name: string): string | undefined =>
       name === 'GITHUB_REPOSITORY' ? stringAt(known, 'github', 'repository') : fill(at(env, name)) || undefined;
     const script = fill(at(step, 'run')).replace(/\\\r?\n/g, ' ');
-    return [...script.matchAll(BUILD_COMMAND)].map(({ 1: command = '', index }) => {
-      const entered = [...script.slice(0, index).matchAll(/(?:^|[\s;(])cd\s+["']?([^\s;&"']+)/g)].map(
-        ([, name]) => name ?? '.',
-      );
-      return commandBuild(expand(command, variable), joinPath(folder, ...entered));
+    const filled = (command: string): string => expand(command, variable);
+    const made = [...script.matchAll(MAKE_COMMAND)].flatMap(({ 1: words = '', index }) => {
+      const given = [...filled(words).matchAll(/(\w+)=["']?([^\s"']*)/g)].map(([, name, value]) => [name, value]);
+      const inner = /(?:^|\s)-C\s*(\S+)/.exec(words)?.[1] ?? '.';
+      const home = joinPath(folderAfter(script.slice(0, index), folder), inner);
+      return makefileBuilds(read(joinPath(home, 'Makefile')), home, { given: Object.fromEntries(given), variable });
     });
+    return [...scriptBuilds(script, folder, filled), ...made];
   });
 }
 
 /** @param repository its `owner/name` on GitHub, if that is known. */
-export function workflowBuilds(workflow: Json, repository: string | undefined): Build[] {
+export function workflowBuilds(workflow: Json, repository: string | undefined, read: Read): Build[] {
   const [owner, name] = repository?.split('/') ?? [];
   const named: JsonObject =
     owner && name ? { repository: `${owner}/${name}`, repository_owner: owner, event: { repository: { name } } } : {};
   return Object.values(objectAt(workflow, 'jobs')).flatMap((job) =>
     combinations(objectAt(job, 'strategy', 'matrix')).flatMap((matrix) =>
-      jobBuilds(workflow, job, { github: { ...named, workspace: '.' }, matrix }),
+      jobBuilds(workflow, job, { github: { ...named, workspace: '.' }, matrix }, read),
     ),
   );
 }

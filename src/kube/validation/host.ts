@@ -7,6 +7,11 @@ import { specError } from './field-error.ts';
 const SYSCTL_NAME = /^(?:[a-z0-9](?:[-_a-z0-9]*[a-z0-9])?[./])*[a-z0-9](?:[-_a-z0-9]*[a-z0-9])?$/;
 const IPC_SYSCTL = /^(?:kernel[./](?:sem|shm(?:all|max|mni|_rmid_forced)?|msg(?:max|mnb|mni)?)$|fs[./]mqueue[./])/;
 
+/** A kubelet allows only the sysctls of a pod's own network and IPC namespaces. Any other belongs to the node. */
+export function isNamespacedSysctl(name: string): boolean {
+  return /^net[./]/.test(name) || IPC_SYSCTL.test(name);
+}
+
 function* sysctlErrors({ spec }: Pod, minor: number): Iterable<FieldError> {
   const names = (spec.securityContext?.sysctls ?? []).map(({ name = '' }) => name);
   for (const [index, name] of names.entries()) {

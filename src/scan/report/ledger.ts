@@ -9,6 +9,7 @@ import { isInScope } from '../../sources/scope.ts';
 import type { FileUse } from '../../sources/source.ts';
 import { isUnder } from '../../tree/paths.ts';
 import { idOf } from '../../workloads/pod-source.ts';
+import { plainlyMakesPods } from '../../workloads/shapes.ts';
 import type { ClusterScan } from '../admit/admit.ts';
 
 /** A weak state gives way to any other unit's reading of the file. */
@@ -95,7 +96,8 @@ export function unjudgedObjects({
       ...output.objects.flatMap((object) => {
         const role = judged.has(object) ? undefined : kinds.roleOf(object);
         const home = object.namespace ?? namespace;
-        const isUnseen = role === 'counted' || unpredictable.has(object);
+        const isUnknown = kinds.roleOf(object) === undefined && plainlyMakesPods(object);
+        const isUnseen = role === 'counted' || isUnknown || unpredictable.has(object);
         // Where its pods are recorded and have no template here, they are judged as they run.
         if (isUnseen && !judged.has(object) && isRecorded(object, home)) return [];
         const code = isUnseen ? 'operator-pods' : role === 'workload' ? 'no-pods' : undefined;

@@ -93,7 +93,7 @@ export class Substitution {
         const own = origin.locate(path);
         const setter = setterOf(path);
         if (!setter) return { ...own, related: [...own.related, ...contributors(path)] };
-        const { textLine: _textLine, ...trace } = locate(setter.address);
+        const { textLine: _textLine, text: _text, ...trace } = locate(setter.address);
         return {
           ...trace,
           related: [noteAt(own, `\${${setter.name}} is substituted here`), ...own.related, ...trace.related],

@@ -7,7 +7,7 @@ import { type Note, noteAt, type Origin, type Place, placeOf, type Trace, within
 import { CONFIG_KINDS, KindRegistry } from '../../kube/kinds.ts';
 import { type Manifest, toManifest } from '../../kube/manifest.ts';
 import type { Blob } from '../../tree/blob.ts';
-import { isCustomResource, mayHoldCustomResource, maySetSecurityField, podsByShape } from '../../workloads/shapes.ts';
+import { isCustomResource, mayConcernPods, mayHoldCustomResource } from '../../workloads/shapes.ts';
 import { parseDocument, YamlError } from '../../yaml/parse.ts';
 import { mayHideWords, peekKind } from '../../yaml/peek.ts';
 import type { Dialect } from '../../yaml/scalars.ts';
@@ -92,7 +92,7 @@ export class ManifestReader {
   private mayMatter(text: string): boolean {
     const kind = peekKind(text);
     if (this.kinds.has(kind ?? '') || mayBeUntyped(text, kind)) return true;
-    if (mayHoldCustomResource(text, kind) && (this.keepsCustom || maySetSecurityField(text) || mayHideWords(text)))
+    if (mayHoldCustomResource(text, kind) && (this.keepsCustom || mayConcernPods(text) || mayHideWords(text)))
       return true;
     if (kind === undefined || kind.endsWith('List'))
       return (
@@ -135,7 +135,7 @@ export class ManifestReader {
   }
 
   private hasPodShape(manifest: Manifest): boolean {
-    return isCustomResource(manifest) && (this.keepsCustom || podsByShape(manifest).length > 0);
+    return isCustomResource(manifest) && (this.keepsCustom || mayConcernPods(JSON.stringify(manifest.value)));
   }
 
   /** The objects in a document: itself, or the items of a List. */

@@ -32,8 +32,8 @@ export interface Addon {
   /** Its own image, without the tag. Its Deployment shows its version, its account and its flags. */
   image?: RegExp;
   container?(container: Field): Shown;
-  /** Its chart's name. With `isVersioned`, the chart has the add-on's own version. */
-  chart?: { name: RegExp; isVersioned?: boolean; read?(values: Field, version: string | undefined): Shown };
+  /** Its chart's name. Where its repository matches `publisher`, the chart has the add-on's own version. */
+  chart?: { name: RegExp; publisher?: RegExp; read?(values: Field, version: string | undefined): Shown };
   /** The objects that configure it. */
   objects?: readonly {
     kind: RegisteredKind;

@@ -10,7 +10,7 @@ const addon: Addon = {
   version: '0.14',
   home: { namespace: 'arc-systems', serviceAccount: 'arc-gha-rs-controller' },
   image: /[/"' ]gha-runner-scale-set-controller[:@]/,
-  chart: { name: /^gha-runner-scale-set-controller$/, isVersioned: true },
+  chart: { name: /^gha-runner-scale-set-controller$/, publisher: /actions/ },
 };
 
 function pods(resource: Resource): PodDraft[] {

@@ -1,13 +1,13 @@
 // The HTTP-01 solver. Follows cert-manager 1.21: pkg/issuer/acme/http/pod.go.
 
 import { sortedUnique } from '../../base/collections.ts';
-import { objectAt } from '../../base/json.ts';
+import { at, type Json, objectAt, stringAt, stringsAt } from '../../base/json.ts';
 import { customKinds } from '../../kube/kinds.ts';
 import type { Addon } from '../addons/addon.ts';
 import { ABSENT, matching } from '../fields/field.ts';
 import { merged, orElse } from '../fields/merge.ts';
 import { CONFINED, NO_ESCALATION, READ_ONLY, RUNTIME_DEFAULT } from './contexts.ts';
-import { type Model, NO_NAMESPACE, type PodDraft, type Resource } from './model.ts';
+import { doubt, type Model, NO_NAMESPACE, type PodDraft, type Resource } from './model.ts';
 
 const GROUP = 'cert-manager.io';
 
@@ -30,21 +30,43 @@ const addon: Addon = {
       .items.findLast(({ text }) => text?.startsWith('--acme-http01-solver-run-as-non-root='));
     return { solverRunAsNonRoot: flag?.as(flag.text?.split('=')[1]) };
   },
-  chart: { name: /^cert-manager$/, isVersioned: true },
+  chart: { name: /^cert-manager$/, publisher: /jetstack|cert-manager/ },
 };
 
-/** A solver runs beside the Certificate. Undefined stands for the issuer's own namespace. */
-function namespacesOf({ kind, name, around }: Resource): (string | undefined)[] {
-  const users = (kind === 'ClusterIssuer' ? around.all(`${GROUP}/Certificate`) : []).filter(({ manifest }) => {
-    const reference = objectAt(manifest.value, 'spec', 'issuerRef');
-    return reference.kind === kind && reference.name === name;
-  });
-  return users.length > 0 ? sortedUnique(users.map(({ namespace }) => namespace)) : [undefined];
+/** How well a solver's selector fits one name of a Certificate. Higher is better, and undefined is no match. */
+function fitOf(selector: Json | undefined, certificate: Json, name: string): number | undefined {
+  const labels = Object.entries(objectAt(selector, 'matchLabels'));
+  const names = stringsAt(selector, 'dnsNames');
+  const zones = stringsAt(selector, 'dnsZones');
+  const depths = zones.flatMap((zone) => (`.${name}`.endsWith(`.${zone}`) ? zone.split('.').length : []));
+  const matches =
+    labels.every(([key, value]) => at(certificate, 'metadata', 'labels', key) === value) &&
+    (names.length === 0 || names.includes(name)) &&
+    (zones.length === 0 || depths.length > 0);
+  return matches ? Number(names.length > 0) * 1e6 + Math.max(0, ...depths) * 1e3 + labels.length : undefined;
 }
+
+/** A solver runs beside each Certificate for one of whose names it is the best fit. */
+function namespacesOf({ kind, name, namespace, spec, around }: Resource, solver: number): string[] {
+  const selectors = spec.at('acme', 'solvers').items.map((one) => one.at('selector').value);
+  const certificates = around.all(`${GROUP}/Certificate`, kind === 'Issuer' ? namespace : undefined);
+  const users = certificates.filter(({ manifest: { value } }) => {
+    const reference = objectAt(value, 'spec', 'issuerRef');
+    if ((reference.kind ?? 'Issuer') !== kind || reference.name !== name) return false;
+    const names = stringsAt(value, 'spec', 'dnsNames');
+    return (names.length > 0 ? names : [stringAt(value, 'spec', 'commonName') ?? '']).some((one) => {
+      const fits = selectors.map((selector) => fitOf(selector, value, one) ?? -1);
+      return fits[solver] !== -1 && fits.indexOf(Math.max(...fits)) === solver;
+    });
+  });
+  return sortedUnique(users.map((user) => user.namespace));
+}
+
+const NO_CERTIFICATE = doubt("a Certificate that this solver's selector matches, of which the scan holds none");
 
 function pods(resource: Resource): PodDraft[] {
   const { kind, spec, settings } = resource;
-  return matching(spec, 'acme.solvers.*.http01.*').flatMap(({ field: solver }) => {
+  return matching(spec, 'acme.solvers.*.http01.*').flatMap(({ field: solver, path }) => {
     const template = solver.at('podTemplate');
     const isHardened = settings.since('1.10');
     const defaults = { runAsNonRoot: settings.isOn('solverRunAsNonRoot'), ...(isHardened && RUNTIME_DEFAULT) };
@@ -59,14 +81,22 @@ function pods(resource: Resource): PodDraft[] {
         ],
       },
     };
-    return namespacesOf(resource).map(
+    const index = Number(path[2]);
+    const used = namespacesOf(resource, index);
+    const isSelective = spec.at('acme', 'solvers', index, 'selector').keys.length > 0;
+    // An Ingress may yet ask for a Certificate. Undefined stands for the issuer's own namespace.
+    const namespaces = kind === 'ClusterIssuer' && used.length > 0 ? used : [undefined];
+    return namespaces.map(
       (namespace): PodDraft => ({
         pod,
         through: 'Pod',
         name: 'cm-acme-http-solver',
         namespace,
         anchor: solver,
-        doubts: [kind === 'ClusterIssuer' && !namespace && NO_NAMESPACE],
+        doubts: [
+          isSelective && used.length === 0 && NO_CERTIFICATE,
+          kind === 'ClusterIssuer' && !namespace && NO_NAMESPACE,
+        ],
       }),
     );
   });
@@ -78,7 +108,7 @@ export const certManagerModel: Model = {
   kinds: ['Issuer', 'ClusterIssuer'],
   reads: customKinds('setting', GROUP, 'Certificate').map((kind) => ({
     ...kind,
-    containing: /kind["']?\s*:\s*["']?ClusterIssuer\b/,
+    containing: /\bissuerRef\b/,
   })),
   pods,
 };

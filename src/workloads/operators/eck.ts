@@ -36,7 +36,7 @@ const addon: Addon = {
   ],
   chart: {
     name: /^eck-operator$/,
-    isVersioned: true,
+    publisher: /elastic/,
     read: (values) => ({ [FLAG]: values.at('config', 'setDefaultSecurityContext') }),
   },
 };

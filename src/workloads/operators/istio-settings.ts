@@ -140,5 +140,5 @@ export const ISTIO: Addon = {
     ...lookedUp('install.istio.io', 'IstioOperator').map((kind) => ({ kind, read: readIstioOperator })),
     ...lookedUp('sailoperator.io', 'Istio').map((kind) => ({ kind, read: readSail })),
   ],
-  chart: { name: /^istiod$/, isVersioned: true, read: (values, version) => readValues(values, version) },
+  chart: { name: /^istiod$/, publisher: /istio/, read: (values, version) => readValues(values, version) },
 };

@@ -14,6 +14,7 @@ import { envoyGatewayModel } from './gateways/envoy.ts';
 import { istioGatewayModel } from './gateways/istio.ts';
 import { knativeModel } from './knative.ts';
 import type { Model } from './model.ts';
+import { NODE_MODELS } from './node-kinds.ts';
 import { openTelemetryModel } from './opentelemetry.ts';
 import { prometheusModel } from './prometheus.ts';
 import { rabbitMqModel } from './rabbitmq.ts';
@@ -42,6 +43,7 @@ export const MODELS: readonly Model[] = [
   sparkModel,
   flinkModel,
   ...EMBEDDING_MODELS,
+  ...NODE_MODELS,
 ];
 
 export const OPERATORS: readonly Addon[] = unique(MODELS.map(({ addon }) => addon));

@@ -35,7 +35,7 @@ const addon: Addon = {
   container: providerIn,
   chart: {
     name: /^strimzi-kafka-operator$/,
-    isVersioned: true,
+    publisher: /strimzi/,
     read: (values) => providerIn(built({ env: values.at('extraEnvs') })),
   },
 };

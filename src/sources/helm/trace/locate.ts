@@ -11,6 +11,7 @@ import type { EvaluatedDocument } from './evaluated.ts';
 import { feedOf } from './feeds.ts';
 import type { ValueHolder } from './layers.ts';
 import { assignmentOf, type Mention, Places, withMentions } from './places.ts';
+import { printedBlock } from './printed-block.ts';
 import { absentContext, describeReach, reusableValue } from './reuse.ts';
 import { allScopes } from './scopes.ts';
 
@@ -46,7 +47,7 @@ export class Locator {
     const ancestor = existingPart(this.evaluated.printed.value, path);
     if (ancestor.length === path.length) return this.present(path);
     const trace = this.missing(path, ancestor);
-    return trace && { ...trace, textLine: undefined, missing: true };
+    return trace && { ...trace, textLine: undefined, text: undefined, missing: true };
   }
 
   present(path: Path): Trace | undefined {
@@ -56,7 +57,10 @@ export class Locator {
     const holder = own.key && this.places.winner(own.key.path);
     // A values key that nobody set prints as nothing, and leaves the template's line.
     const tag = own.key && !holder ? label : own;
-    const trace = holder ? this.fromValues(holder, tag, path) : this.fromTemplate(tag, label, path);
+    const whole = holder ? this.fromValues(holder, tag, path) : this.fromTemplate(tag, label, path);
+    const isAssembled = whole && whole.textLine === undefined && !whole.foreign && printed.markAt(path).literal;
+    const text = isAssembled ? printedBlock(printed, path, this.places, whole) : undefined;
+    const trace = whole && text ? { ...whole, text } : whole;
     return trace && guardsOf(tag).some(({ unsure }) => unsure) ? { ...trace, approximate: true } : trace;
   }
 

@@ -36,7 +36,7 @@ export class TemplateOrigin implements Origin {
       const trace = own && metered(() => new Locator(evaluated).locate(own));
       if (trace) return trace;
     }
-    const { textLine: _, ...closest } = this.nearestAgreed(path) ?? this.byName(path);
+    const { textLine: _, text: __, ...closest } = this.nearestAgreed(path) ?? this.byName(path);
     const isMissing = existingPart(this.document, path).length < path.length;
     return { ...closest, approximate: true, ...(isMissing && { missing: true }) };
   }

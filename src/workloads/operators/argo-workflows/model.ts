@@ -9,6 +9,7 @@ import { ABSENT, built, type Draft, type Field, matching } from '../../fields/fi
 import { merged, orElse, patched } from '../../fields/merge.ts';
 import { READ_ONLY, RESTRICTED, RESTRICTED_POD, UNPRIVILEGED } from '../contexts.ts';
 import { doubt, lookedUp, type Model, NO_NAMESPACE, type PodDraft, type Resource } from '../model.ts';
+import { withoutParameters } from '../parameters.ts';
 import { ARGO_WORKFLOWS } from './settings.ts';
 import { reachableTemplates, referencedSpec } from './templates.ts';
 
@@ -134,6 +135,7 @@ function pods(resource: Resource): PodDraft[] {
   ];
   return reachableTemplates(spec, templates, isLibrary, resource)
     .flatMap((template) => podOfTemplate(template, spec, resource))
+    .map((draft) => withoutParameters(draft, resource, (text) => text.includes('{{')))
     .map((draft) => ({ ...draft, anchor: own, doubts: [...(draft.doubts ?? []), ...doubts] }));
 }
 

@@ -42,7 +42,7 @@ const addon: Addon = {
   ],
   chart: {
     name: /^(?:gateway-helm|envoy-gateway)$/,
-    isVersioned: true,
+    publisher: /envoy/,
     read: (values) => readConfig(values.at('config', 'envoyGateway')),
   },
 };

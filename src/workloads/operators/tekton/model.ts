@@ -1,8 +1,10 @@
 // Follows Tekton Pipelines 1.15: pkg/apis/pipeline/pod/template.go and pkg/reconciler/pipelinerun/{pipelinerun,affinity_assistant}.go.
 
+import type { Path } from '../../../base/json.ts';
 import { ABSENT, type Field } from '../../fields/field.ts';
 import { orElse } from '../../fields/merge.ts';
 import { doubt, lookedUp, type Model, type PodDraft, type Resource } from '../model.ts';
+import { withoutParameters } from '../parameters.ts';
 import { type RunSettings, resolved, taskPod, tektonContainer } from './pod.ts';
 import { TEKTON } from './settings.ts';
 
@@ -95,10 +97,16 @@ function pods(resource: Resource): PodDraft[] {
   ];
 }
 
+/** Tekton substitutes only in text, and of the security contexts only in that of a run's pod template. */
+function isParameter(text: string, path: Path): boolean {
+  const isText = ['seLinuxOptions', 'seccompProfile', 'appArmorProfile', 'sysctls'].includes(`${path[2]}`);
+  return text.includes('$(') && path[1] === 'securityContext' && isText;
+}
+
 export const tektonModel: Model = {
   addon: TEKTON,
   group: 'tekton.dev',
   kinds: ['Task', 'TaskRun', 'Pipeline', 'PipelineRun'],
   reads: lookedUp('tekton.dev', 'Task', 'Pipeline', 'StepAction'),
-  pods,
+  pods: (resource) => pods(resource).map((draft) => withoutParameters(draft, resource, isParameter)),
 };
