@@ -10,6 +10,8 @@ export type Engine = string;
 /** What admission needs to know besides the cluster's objects. */
 export interface Cluster {
   name: string;
+  /** What waivers call it. It differs where a change of its settings has it judged twice. */
+  configuredName?: string;
   platform: Platform;
   engines: readonly Engine[];
   psa: PsaConfig;

@@ -29,6 +29,12 @@ export interface PsaConfig {
   address?: Address;
   /** The default enforce level was asked for, so OpenShift's label syncer does not replace it. */
   forced?: boolean;
+  /** Nothing says that the cluster has this default, and Kubernetes itself has none. */
+  isAssumed?: boolean;
+  /** Set where the platform was only inferred. Then only the exemptions that the user stated overrule a label. */
+  inferred?: { stated: Exemptions };
+  /** The namespaces that this default does not reach, with the one that does. */
+  except?: { namespaces: readonly string[]; config: PsaConfig };
 }
 
 export function isLevel(value: unknown): value is Level {

@@ -107,6 +107,7 @@ export function parsePlatform(text: string): Platform {
         usernames: [],
       },
       source: name === 'kubernetes' ? 'the assumed default' : `the default on ${name}`,
+      isAssumed: name === 'kubernetes',
     },
     runsPsp: minor <= LAST_WITH_PSP && profile.runsPsp === true,
     objects: [...BUILT_IN_ROLES, ...(minor <= LAST_WITH_PSP ? (profile.policies ?? []) : [])],

@@ -57,6 +57,7 @@ export interface FileSettings extends ClusterSettings {
   version?: 1;
   clusters?: NamedCluster[];
   charts?: ChartSettings[];
+  kustomizations?: string[];
   variants?: boolean;
   features?: 'ignore' | 'warning' | 'error';
   workloads?: { group: string; kind: string; template: string | string[]; controller?: string }[];

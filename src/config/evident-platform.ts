@@ -25,10 +25,11 @@ const ALTERNATIVES =
 const DEPLOYS = /^kind: *["']?(?:Deployment|StatefulSet|DaemonSet|Job|CronJob|Pod|HelmRelease|Application(?:Set)?)\b/m;
 
 /** Tells whether a file's evidence speaks for the whole repository, and not for an option of it. */
-function generality(tree: Tree, yaml: readonly string[], evidence: readonly string[]): (file: string) => boolean {
-  const deploying = lazy(() =>
-    yaml.filter((file) => nameOf(file) === 'Chart.yaml' || DEPLOYS.test(peekText(tree, file))),
-  );
+function generality(
+  tree: Tree,
+  deploying: () => readonly string[],
+  evidence: readonly string[],
+): (file: string) => boolean {
   const isOption = (path: string): boolean => {
     if (tree.typeOf(joinPath(path, 'Chart.yaml'))) return true;
     if (/^kind: *Component\b/m.test(peekText(tree, joinPath(path, 'kustomization.yaml')))) return true;
@@ -43,13 +44,44 @@ function generality(tree: Tree, yaml: readonly string[], evidence: readonly stri
     ![file, ...ancestorsOf(file)].some((path) => remember(known, path, () => tolerant(() => isOption(path)) ?? true));
 }
 
+/** These set the cluster itself up, and so speak for every workload on it. */
+const CLUSTER_SETTING =
+  /^apiVersion: *["']?(?:\S+\.)?(?:config|operator|machine|machineconfiguration)\.openshift\.io\/|^ +sourceNamespace: *["']?openshift-marketplace\b/m;
+
+/** What ties a file to the others that are deployed with it: its folder, its kustomization, its namespaces and its names. */
+function tiesOf(tree: Tree, file: string): string[] {
+  const text = peekText(tree, file);
+  const valuesOf = (pattern: RegExp): string[] => [...text.matchAll(pattern)].map(([, value = '']) => value);
+  const namespaces = valuesOf(/(?:^ {2}|^metadata: *\{[^}]*)namespace: *["']?([\w.-]+)/gm);
+  const names = namespaces.length > 0 ? [] : valuesOf(/(?:^ {2}|^metadata: *\{ *)name: *["']?([\w.-]+)/gm);
+  const built = ancestorsOf(file).find((folder) => tree.entry(joinPath(folder, 'kustomization.yaml')));
+  return [
+    ...[folderOf(file), built ?? []].flat().map((folder) => `folder ${folder}`),
+    ...namespaces.map((namespace) => `namespace ${namespace}`),
+    ...names.map((name) => `name ${name}`),
+  ];
+}
+
+/** An application's OpenShift objects speak for the repository only if most of its workloads are deployed beside one. */
+function coversWorkloads(tree: Tree, workloads: readonly string[], evidence: readonly string[]): boolean {
+  if (evidence.some((file) => CLUSTER_SETTING.test(peekText(tree, file)))) return true;
+  const ties = new Set(evidence.flatMap((file) => tiesOf(tree, file)));
+  const beside = workloads.filter((file) => tiesOf(tree, file).some((tie) => ties.has(tie)));
+  return workloads.length === 0 || 2 * beside.length > workloads.length;
+}
+
 export function evidentPlatform(tree: Tree, isExcluded: Matcher): EvidentPlatform | undefined {
   const yaml = tree.files().filter((file) => /\.ya?ml$/.test(file) && !isExcluded(file));
-  const general = (evidence: string[]): string | undefined => evidence.find(generality(tree, yaml, evidence));
+  const deploying = lazy(() =>
+    yaml.filter((file) => nameOf(file) === 'Chart.yaml' || DEPLOYS.test(peekText(tree, file))),
+  );
+  const general = (evidence: string[]): string[] => evidence.filter(generality(tree, deploying, evidence));
   const holdsOpenShift = (text: string): boolean => text.includes('openshift') && OPENSHIFT_OBJECT.test(text);
   const openShift = general(yaml.filter((file) => holdsOpenShift(peekText(tree, file))));
-  if (openShift) return { cluster: 'openshift', why: `${openShift} holds an OpenShift object` };
-  const talos = general(
+  const workloads = (): string[] => deploying().filter((file) => !file.includes('templates/'));
+  if (openShift.length > 0 && coversWorkloads(tree, workloads(), openShift))
+    return { cluster: 'openshift', why: `${openShift[0]} holds an OpenShift object` };
+  const [talos] = general(
     tree.files().filter((file) => TALOS_FILE.test(file) && TALOS_SETTING.test(peekText(tree, file))),
   );
   return talos === undefined ? undefined : { cluster: 'talos', why: `${talos} configures Talos` };

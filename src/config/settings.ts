@@ -2,6 +2,7 @@
 
 import { Blob } from '../tree/blob.ts';
 import { type Matcher, pathMatcher } from '../tree/globs.ts';
+import { underBoth } from './changed-targets.ts';
 import type { FailOn, FileSettings, Waiver } from './config.ts';
 import type { EvidentPlatform } from './evident-platform.ts';
 import type { Flags, GeneratorCommand } from './flags.ts';
@@ -67,11 +68,21 @@ export function resolveSettings(
   locations: Locations,
   policy: FileSettings,
   head: FileSettings,
+  isFirstConfiguration = false,
 ): Readonly<Settings> {
+  const { evident } = locations;
+  const targetsIn = (settings: FileSettings): Target[] =>
+    targetsOf({ cluster: evident?.cluster, ...settings }, flags).map((target) =>
+      evident && !settings.cluster && !settings.clusters ? { ...target, isInferred: true } : target,
+    );
+  const targets = targetsIn(policy);
+  // A name that --cluster gives may be one that the change drops.
+  const names = ({ clusters = [] }: FileSettings): string[] => clusters.map(({ name }) => name);
+  const isDropped = flags.clusters.some((name) => names(policy).includes(name) && !names(head).includes(name));
   const fixes = (options.fixes ?? true) === true ? (policy.fixes ?? DEFAULT_FIXES) : options.fixes;
   return Object.freeze({
     ...locations,
-    targets: targetsOf({ cluster: locations.evident?.cluster, ...policy }, flags),
+    targets: head === policy || isDropped ? targets : underBoth(targets, targetsIn(head), isFirstConfiguration),
     hasAllTargets: !policy.clusters?.some(({ name }) => flags.clusters.includes(name)),
     isExcluded: exclusionsOf(options, policy),
     set: options.set ?? [],

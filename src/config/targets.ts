@@ -17,6 +17,15 @@ export interface Target {
   receives: Matcher;
   /** The names of all configured clusters, if it is one of them. */
   fleet: readonly string[];
+  /** What the report calls it, where that is not its name. */
+  label?: string;
+  /** Nothing names its platform; the repository's files suggest it. */
+  isInferred?: boolean;
+  /** Set where the change edits its settings: the base is judged on this one. */
+  before?: Target;
+  /** Only the head's settings have it. It is judged beside the base's. */
+  isProposed?: boolean;
+  upgradedFrom?: Platform;
 }
 
 export function targetsOf(settings: FileSettings, flags: Pick<Flags, 'clusters' | 'overrides'>): Target[] {
@@ -63,6 +72,7 @@ export function upgraded(target: Target): Target | undefined {
   return {
     ...target,
     platform,
+    upgradedFrom: target.platform,
     settings: {
       ...target.settings,
       engines: engines?.length === target.settings.engines?.length ? engines : undefined,

@@ -26,7 +26,7 @@ export interface ClusterReview {
   /** The units that are judged. Others only lend their Namespaces and policies. */
   readonly units: readonly RenderedUnit[];
   readonly reviews: readonly PodReview[];
-  /** Parts of pods that were found by their shape, in resources that are not judged. */
+  /** Pods that may not exist: parts that were found by their shape, and those of a base that an overlay loosens. */
   readonly guesses?: readonly PodReview[];
   /** How the change's records of running pods hide a refusal. */
   readonly hidden?: readonly Loosening[];

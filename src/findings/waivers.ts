@@ -86,7 +86,7 @@ export class Waivers {
       const inPath = lazy(() => pathMatcher([waiver.path ?? '.']));
       const matches = ({ rule, cluster, review }: PendingFinding, files: readonly string[]): boolean =>
         matcherOf(waiver.rule)(rule) &&
-        matcherOf(waiver.cluster)(cluster) &&
+        matcherOf(waiver.cluster)(review?.verdict.context.cluster.configuredName ?? cluster) &&
         (!waiver.workload || (review !== undefined && matcherOf(waiver.workload)(idOf(review.workload)))) &&
         (!waiver.path || files.some(inPath()));
       const active = { waiver, index, matches, namesSwitch: waiver.switch ? switchMatcher(waiver.switch) : undefined };

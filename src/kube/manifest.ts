@@ -14,6 +14,8 @@ export interface Manifest {
   namespace: string | undefined;
   /** Only `helm test` creates it. Its source says so: anywhere else a hook's annotation means nothing. */
   isTest?: boolean;
+  /** The chart's template that helm names above it, such as `web/templates/pod.yaml`. */
+  template?: string;
 }
 
 export function groupOf(apiVersion: string): string {

@@ -2,17 +2,21 @@
 
 import { InputError, messageOf } from '../base/errors.ts';
 import { type Place, placeOf } from '../base/origin.ts';
-import type { SetAsideCode } from '../base/reasons.ts';
+import type { ProblemCode, SetAsideCode } from '../base/reasons.ts';
 import { admissionConfigErrors } from '../cluster/admission-config.ts';
 import { makesPods } from '../kube/kinds.ts';
 import type { Manifest } from '../kube/manifest.ts';
 import type { Blob } from '../tree/blob.ts';
+import { nameOf } from '../tree/paths.ts';
 import { unbundle } from '../workloads/bundles.ts';
 import type { TextHome } from '../yaml/source.ts';
 import { FileSource } from './file-source.ts';
 import type { Contents } from './manifests/reader.ts';
 import { type Problem, problemOf, type SetAside } from './problem.ts';
-import type { Destination, RenderContext, RenderOutput, Unit, UnusedValue } from './unit.ts';
+import type { BuiltBase, Destination, RenderContext, RenderOutput, Unit, UnusedValue } from './unit.ts';
+
+/** A chart that fails for one of these reasons would fail alone too. */
+const OF_THE_CHART: readonly ProblemCode[] = ['needs-fetch', 'download-failed', 'runner'];
 
 /** One render of one unit: what it is given, and the record of what it reads, assumes and leaves out. */
 export class RenderSession {
@@ -26,6 +30,7 @@ export class RenderSession {
   private readonly secrets: string[] = [];
   private readonly unusedValues: (() => UnusedValue[])[] = [];
   private readonly yielded: Unit[] = [];
+  private readonly bases: BuiltBase[] = [];
   private mayDefine: RenderOutput['mayDefine'];
   private destination: Destination | undefined;
 
@@ -81,6 +86,10 @@ export class RenderSession {
     this.yielded.push(release);
   }
 
+  keepBase(base: BuiltBase): void {
+    this.bases.push(base);
+  }
+
   assume(text: string): void {
     this.assumptions.push(text);
   }
@@ -118,6 +127,13 @@ export class RenderSession {
     return manifests;
   }
 
+  /** What cannot be rendered stands for no chart but its own, so the others are judged as if they stood alone. */
+  private disclaimCharts({ code }: Problem): void {
+    const charts = [...this.record.claims].filter((file) => nameOf(file) === 'Chart.yaml');
+    const keepsFirst = this.unit.type === 'chart' || OF_THE_CHART.includes(code);
+    for (const file of charts.slice(keepsFirst ? 1 : 0)) this.record.claims.delete(file);
+  }
+
   /** Whatever goes wrong in `produce` makes this unit unchecked, and no other. */
   async run(produce: Producer): Promise<RenderOutput> {
     const namespace = this.unit.namespace ?? this.context.namespace;
@@ -130,6 +146,7 @@ export class RenderSession {
       failure = problemOf(asInputError(error), this.unit.place);
       this.problems.push(failure);
     }
+    if (objects.length === 0 && this.problems[0]) this.disclaimCharts(failure ?? this.problems[0]);
     for (const error of objects.flatMap(admissionConfigErrors)) this.report(error);
     const releases = objects.flatMap(
       (manifest) => this.context.releaseOf({ manifest, namespace: manifest.namespace ?? namespace }) ?? [],
@@ -147,6 +164,7 @@ export class RenderSession {
       next: Object.freeze(releases.length > 0 ? [...this.yielded, ...(await Promise.all(releases))] : this.yielded),
       destination: this.destination,
       mayDefine: this.mayDefine,
+      bases: this.bases,
       unusedValues: () => unusedValues.flatMap((find) => find()),
     });
   }

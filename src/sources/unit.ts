@@ -68,6 +68,11 @@ export interface UnusedValue {
   trace: Trace;
 }
 
+export interface BuiltBase {
+  folder: string;
+  objects: readonly Manifest[];
+}
+
 /** What rendering one unit yields. It is frozen. */
 export interface RenderOutput {
   readonly objects: readonly Manifest[];
@@ -91,6 +96,8 @@ export interface RenderOutput {
   readonly mayDefine?: (namespaces: ReadonlySet<string>) => boolean;
   /** For a plain manifest: see `RenderedUnit.unlistedBy`. */
   readonly unlistedBy?: string;
+  /** For an overlay that may loosen a Namespace: what its bases come to when they are built alone. */
+  readonly bases?: readonly BuiltBase[];
   /** Worked out only for units that are judged. */
   unusedValues(): UnusedValue[];
 }

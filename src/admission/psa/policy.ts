@@ -11,6 +11,8 @@ import type { Standard } from './evaluate.ts';
 /** The standard that one mode applies in a namespace, and why. */
 export interface ModePolicy extends Standard {
   setBy: 'label' | 'label-syncer' | 'default';
+  /** The level is a default that podgate only assumes. */
+  isAssumed?: boolean;
   reason: string;
   causes: Cause[];
 }
@@ -33,7 +35,8 @@ function modePolicy(
   mode: Mode,
   synced: Level | undefined,
 ): ModePolicy {
-  const { defaults, source, address } = cluster.psa;
+  const { except } = cluster.psa;
+  const { defaults, source, address, isAssumed } = except?.namespaces.includes(name) ? except.config : cluster.psa;
   const labels = namespace?.content.psa ?? {};
   const overwrites = (cluster.platform.openshift ?? 0) <= 13 || namespace?.content.labelSync === 'true';
   const written = labels[mode] && !overwrites ? undefined : syncedStandard(cluster, mode, synced);
@@ -61,6 +64,7 @@ function modePolicy(
     level,
     version,
     setBy: 'default',
+    isAssumed,
     reason: `${source}, as namespace "${name}" ${namespace ? `has no ${mode} label` : 'is not in the scan'}`,
     causes,
   };

@@ -93,6 +93,8 @@ function* deploymentEdits(before: FileSettings, after: FileSettings): Iterable<E
     const left = clusters ? unique(lost(reached(ofChart(before)), reached(ofChart(after)))) : [];
     if (left.length > 0) yield [['charts', index, 'clusters'], `stops judging ${path} on ${listed(left)}`];
   }
+  for (const path of lost(before.kustomizations?.map(normalizePath), after.kustomizations?.map(normalizePath)))
+    yield [['kustomizations'], `stops judging ${path} as it is`];
   // A URL that is added makes this tree stand in for another repository; one that is dropped leaves its releases unchecked.
   for (const [index, url] of (after.mirrors ?? []).entries())
     if (!before.mirrors?.includes(url))

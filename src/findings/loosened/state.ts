@@ -57,8 +57,13 @@ export function weakening(
   const old = namespacePolicy(cluster, name, before).enforce;
   const next = namespacePolicy(cluster, name, after).enforce;
   const minorOf = ({ version }: typeof old): number => policyMinor(version, cluster.platform.server.minor);
-  if (!cluster.engines.includes('psa') || old.level === 'privileged' || strictness(next.level) > strictness(old.level))
-    return undefined;
+  if (!cluster.engines.includes('psa') || old.level === 'privileged') return undefined;
+  if (old.setBy === 'label' && next.isAssumed)
+    return [
+      'enforce',
+      `takes the enforce label ${old.level} from namespace "${name}", where Kubernetes then enforces nothing unless the cluster has a default`,
+    ];
+  if (strictness(next.level) > strictness(old.level)) return undefined;
   if (next.level !== old.level) return ['enforce', `lowers namespace "${name}" from ${old.level} to ${next.level}`];
   return minorOf(next) < minorOf(old)
     ? ['enforce-version', `pins namespace "${name}" to the older policy version ${next.version}`]

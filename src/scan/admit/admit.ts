@@ -8,6 +8,7 @@ import type { Manifest } from '../../kube/manifest.ts';
 import { guessedReviews, podsOf, type RequestedPod, requestsOf, reviewRequests } from '../pods.ts';
 import type { Rendering } from '../render/render.ts';
 import { assumptionsOf } from './assumptions.ts';
+import { baseReviews } from './bases.ts';
 import { clusterOf, gatherDefinitions } from './cluster.ts';
 import { copiesOf, withCopies } from './copies.ts';
 import {
@@ -80,7 +81,7 @@ async function scanOf(
     tree: context.tree,
     admission,
     reviews,
-    guesses,
+    guesses: [...guesses, ...(await baseReviews(rendering, admission, own))],
     unpredictable,
     hidden: reviewer && base ? await hiddenRefusals(reviewer, base, rendering, reviews, isInScope()) : [],
     assumptions: unique([...assumptions, ...assumptionsOf(rendering, cluster, reviews)]),

@@ -3,37 +3,25 @@
 import { canRun, defaultEngines } from '../../admission/engines.ts';
 import { INJECTORS } from '../../admission/injectors/injectors.ts';
 import { PLUGINS } from '../../admission/plugins.ts';
-import { lazy, minBy, unique, uniqueBy } from '../../base/collections.ts';
+import { lazy, unique } from '../../base/collections.ts';
 import { asUsage, tolerant, UsageError } from '../../base/errors.ts';
 import type { Path } from '../../base/json.ts';
 import { within } from '../../base/origin.ts';
 import { configuredSettings } from '../../cluster/addons/configured.ts';
 import { AddonReader, type Provenance } from '../../cluster/addons/reader.ts';
-import { pluginFile, readAdmissionConfig } from '../../cluster/admission-config.ts';
 import { type Cluster, ORDINARY_USER } from '../../cluster/cluster.ts';
-import { type Definition, define, defineUnwritten, hasOwnDefinition } from '../../cluster/definitions.ts';
-import { type PsaConfig, strictness } from '../../cluster/levels.ts';
+import { type Definition, define, hasOwnDefinition } from '../../cluster/definitions.ts';
 import type { ClusterSettings, FileSettings } from '../../config/config.ts';
 import type { Target } from '../../config/targets.ts';
 import type { Manifest } from '../../kube/manifest.ts';
 import type { RenderedUnit } from '../../sources/rendered-unit.ts';
-import { folderOf, joinPath, nameOf, normalizePath } from '../../tree/paths.ts';
+import { normalizePath } from '../../tree/paths.ts';
 import { fieldIn } from '../../workloads/fields/field.ts';
 import { MODELS, OPERATORS } from '../../workloads/operators/models.ts';
-import { fileHome } from '../../yaml/source.ts';
 import type { Rendering } from '../render/render.ts';
-
-/** The objects of a file that the configuration names. At the base it may not exist yet. */
-export function readNamed({ discovery: { revision }, context }: Rendering, written: string, key: string): Manifest[] {
-  const path = normalizePath(written);
-  const blob = asUsage(() => revision.tree.read(path));
-  if (!blob && !revision.isBase)
-    throw new UsageError(`${key} names ${written}, which does not exist; paths start at the repository root`);
-  const { manifests = [], problems = [] } = blob ? context.reader.read(fileHome(path), blob) : {};
-  if (problems[0] && !revision.isBase)
-    throw new UsageError(`${problems[0].file}:${problems[0].line}: ${problems[0].reason}`);
-  return manifests;
-}
+import { readNamed } from './named-files.ts';
+import { psaConfigOf } from './psa-config.ts';
+import { shippedDefinitions } from './shipped.ts';
 
 const addonReader = lazy(
   () =>
@@ -91,65 +79,11 @@ export function gatherDefinitions(rendering: Rendering): Definition[] {
     [settings, ...(settings.clusters ?? [])].flatMap(({ state = [] }) => state.map(normalizePath)),
   );
   return [
-    ...defineUnwritten(target.platform.objects),
+    ...shippedDefinitions(rendering, files),
     ...stored,
     ...configuredAddons(rendering),
     ...definitionsOf(all.filter(({ id }) => !stateFiles.has(id))),
   ];
-}
-
-function namedAdmissionConfig(rendering: Rendering, file: string): PsaConfig | undefined {
-  const manifests = readNamed(rendering, file, 'admissionConfiguration');
-  // The server's own path to a second file means nothing here, so it is looked for beside the first.
-  const linked = manifests
-    .flatMap((one) => pluginFile(one) ?? [])
-    .flatMap((path) => readNamed(rendering, joinPath(folderOf(normalizePath(file)), nameOf(path)), file));
-  const [config] = asUsage(() => [...manifests, ...linked].flatMap((one) => readAdmissionConfig(one) ?? []));
-  if (!config && !rendering.discovery.revision.isBase)
-    throw new UsageError(`${file} holds no PodSecurity configuration`);
-  return config;
-}
-
-function foundAdmissionConfig({ all }: Rendering, assumptions: string[]): PsaConfig | undefined {
-  const found = all.flatMap(({ output }) =>
-    // A bad one is among its unit's problems.
-    output.objects.flatMap((manifest) => tolerant(() => readAdmissionConfig(manifest)) ?? []),
-  );
-  const distinct = uniqueBy(found, ({ defaults, exemptions }) => JSON.stringify([defaults, exemptions]));
-  const chosen = minBy(
-    distinct,
-    ({ defaults, exemptions }) => exemptions.namespaces.length - 1000 * strictness(defaults.enforce),
-  );
-  const file = chosen?.address?.origin.locate([]).file;
-  if (file)
-    assumptions.push(
-      `The cluster is assumed to use ${file}${distinct.length > 1 ? ', the strictest of several' : ''}; admissionConfiguration names another.`,
-    );
-  return chosen;
-}
-
-function psaConfigOf(rendering: Rendering, assumptions: string[]): PsaConfig {
-  const { platform, settings } = rendering.target;
-  const { admissionConfiguration: file, podSecurity, level } = settings;
-  const base =
-    (file ? namedAdmissionConfig(rendering, file) : foundAdmissionConfig(rendering, assumptions)) ?? platform.psa;
-  const more = podSecurity?.exemptions;
-  const { namespaces, runtimeClasses, usernames } = base.exemptions;
-  const enforce = level ?? podSecurity?.defaults?.enforce;
-  return {
-    ...base,
-    defaults: { ...base.defaults, ...podSecurity?.defaults, ...(enforce && { enforce }) },
-    exemptions: {
-      namespaces: [...namespaces, ...(more?.namespaces ?? [])],
-      runtimeClasses: [...runtimeClasses, ...(more?.runtimeClasses ?? [])],
-      usernames: [...usernames, ...(more?.usernames ?? [])],
-    },
-    ...(enforce && {
-      source: level ? 'the level asked for' : 'the configured default',
-      address: undefined,
-      forced: true,
-    }),
-  };
 }
 
 /** @param known the definitions of base and head alike, so that both run the same engines. */
@@ -157,7 +91,7 @@ export function clusterOf(
   rendering: Rendering,
   known: readonly Definition[],
 ): { cluster: Cluster; assumptions: string[] } {
-  const { name, platform, settings } = rendering.target;
+  const { name, label = name, platform, settings } = rendering.target;
   const assumptions = [...platform.assumptions];
   const engines = settings.engines?.filter((engine) => canRun(engine, platform)) ?? defaultEngines(platform, known);
   if (engines.length === 0) {
@@ -178,5 +112,6 @@ export function clusterOf(
     assumptions.push(`${platform.label} has no ${engine.toUpperCase()}, so that engine does not run.`);
   const { user = '', groups = [] } = settings.creator ?? {};
   const creator = { user, groups: [...ORDINARY_USER.groups, ...groups] };
-  return { cluster: { name, platform, engines, psa: psaConfigOf(rendering, assumptions), creator }, assumptions };
+  const psa = psaConfigOf(rendering, assumptions);
+  return { cluster: { name: label, configuredName: name, platform, engines, psa, creator }, assumptions };
 }

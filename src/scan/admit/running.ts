@@ -24,8 +24,9 @@ import { recordedPods } from '../../workloads/running/pods.ts';
 import { controllerOf } from '../../workloads/templates.ts';
 import { podsOf, requestsOf, reviewRequests } from '../pods.ts';
 import type { Rendering } from '../render/render.ts';
-import { ownSetting, readNamed } from './cluster.ts';
+import { ownSetting } from './cluster.ts';
 import { containerNamesIn, copiesOf, runningRequest } from './copies.ts';
+import { readNamed } from './named-files.ts';
 
 /** A revision that has been admitted, as far as the next one's running pods depend on it. */
 export interface Earlier extends Pick<Rendering, 'all'> {

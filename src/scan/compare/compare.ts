@@ -9,6 +9,7 @@ import { hiddenErrors, loosenedCharts } from '../../findings/loosened/charts.ts'
 import { loosenedConfig } from '../../findings/loosened/config.ts';
 import { loosenedState } from '../../findings/loosened/state.ts';
 import type { PendingFinding } from '../../findings/pending.ts';
+import { withoutCopies, withoutTwins } from '../../findings/repeats.ts';
 import type { ClusterScan } from '../admit/admit.ts';
 
 export interface Comparison {
@@ -43,7 +44,8 @@ export async function compare(
   severity: Severity,
 ): Promise<Readonly<Comparison>> {
   const findings = [...(await flatMapAsync(head, collectFindings)), ...more];
-  if (!before) return Object.freeze({ findings, existing: new Set<PendingFinding>(), fixed: 0 });
+  if (!before)
+    return Object.freeze({ findings: withoutCopies(findings), existing: new Set<PendingFinding>(), fixed: 0 });
   const pairing = compareFindings([...(await flatMapAsync(before.scans, collectFindings)), ...before.more], findings, {
     base: before.scans.flatMap(({ reviews }) => reviews),
     head: head.flatMap(({ reviews }) => reviews),
@@ -53,7 +55,9 @@ export async function compare(
     ...loosenedConfig(before.config, config),
     ...loosenedCharts(config, hidden),
     // A policy beyond PATH is not judged, but loosening it still lets pods within PATH in.
-    ...head.flatMap((scan, index) => (before.scans[index] ? loosenedState(before.scans[index], scan) : [])),
+    ...head.flatMap((scan, index) =>
+      before.scans[index] && !scan.target.isProposed ? loosenedState(before.scans[index], scan) : [],
+    ),
   ].map(
     ({ what, at, unit = '', cluster = '' }): PendingFinding => ({
       rule: 'policy/loosened',
@@ -67,11 +71,13 @@ export async function compare(
     }),
   );
   const unchecked = uncheckedUnits(head);
+  const proposed = new Set(head.flatMap(({ target, admission }) => (target.isProposed ? admission.cluster.name : [])));
+  const told = withoutTwins(withoutCopies(findings), proposed, pairing.existing);
   // What can no longer be rendered has not been fixed.
   const fixed = fixedErrors(
     pairing,
     findings,
     hidden.flatMap(({ errors }) => errors),
-  ).filter(({ unit }) => !unchecked.has(unit));
-  return Object.freeze({ findings: [...findings, ...loosened], existing: pairing.existing, fixed: fixed.length });
+  ).filter(({ unit, cluster }) => !unchecked.has(unit) && !proposed.has(cluster));
+  return Object.freeze({ findings: [...told, ...loosened], existing: pairing.existing, fixed: fixed.length });
 }

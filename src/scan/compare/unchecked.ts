@@ -3,6 +3,7 @@
 import { groupBy, unique, uniqueBy } from '../../base/collections.ts';
 import { byPlace } from '../../base/origin.ts';
 import type { ProblemCode } from '../../base/reasons.ts';
+import { defaultStrictness } from '../../config/changed-targets.ts';
 import { type Tightening, tighteningOf } from '../../findings/tightened.ts';
 import type { Finding, Unchecked } from '../../report/report.ts';
 import { destinationsOf } from '../../sources/destinations.ts';
@@ -30,7 +31,7 @@ function unitsAsBefore(head: ClusterScan, base: ClusterScan): Set<RenderedUnit> 
   const keyOf = (unit: RenderedUnit, { tree }: ClusterScan): string =>
     [inputDigest(unit, tree), unit.unlistedBy !== undefined, ...unit.output.problems.map(({ code }) => code)].join();
   const candidates = head.all.filter(excusable);
-  if (candidates.length === 0) return new Set();
+  if (candidates.length === 0 || defaultStrictness(head.target) > defaultStrictness(base.target)) return new Set();
   const twins = groupBy(base.all.filter(excusable), (unit) => keyOf(unit, base));
   const baseIds = new Set(base.all.map(({ id }) => id));
   const tightening = tighteningOf(base, head);

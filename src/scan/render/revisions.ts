@@ -38,8 +38,8 @@ async function queueBoth(
   const after = await queueUnits(head, target, settings, tools, { deferral });
   if (!base || !input.base) return [after];
   const hasSameCharts = isDeepStrictEqual(input.base.config.settings.charts, input.head.config.settings.charts);
-  const reusable = hasSameCharts ? { queued: after, changed: input.base.changed } : undefined;
-  return [after, await queueUnits(base, target, settings, tools, { deferral, reusable })];
+  const reusable = hasSameCharts && !target.before ? { queued: after, changed: input.base.changed } : undefined;
+  return [after, await queueUnits(base, target.before ?? target, settings, tools, { deferral, reusable })];
 }
 
 /** @param isWhole every unit is rendered, whatever is judged. */

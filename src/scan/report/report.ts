@@ -90,11 +90,11 @@ export function reportBody(
   }: Pick<Report, 'base' | 'findings' | 'unchecked' | 'features' | 'notes'>,
 ): ReportBody {
   return {
-    clusters: head.map(({ admission: { cluster }, assumptions }) => ({
+    clusters: head.map(({ admission: { cluster }, assumptions, target }) => ({
       name: cluster.name,
       profile: cluster.platform.label,
       engines: [...cluster.engines],
-      evidence: evident?.why,
+      evidence: target.isInferred ? evident?.why : undefined,
       assumptions: [...assumptions],
     })),
     base,

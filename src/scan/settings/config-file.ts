@@ -21,6 +21,12 @@ export function configOf(folders: Folders, tree: Tree, typed: string | undefined
   return parseConfig(file, blob);
 }
 
+/** Whether a revision holds its own configuration. A file outside the repository is no revision's. */
+export function hasConfig(folders: Folders, tree: Tree, typed: string | undefined): boolean {
+  const files = typed === undefined ? [CONFIG_FILE, '.podgate.yml'] : [typedPath(folders, typed)];
+  return files.some((file) => file !== undefined && tree.entry(file) !== undefined);
+}
+
 /** A broken configuration at the base must not block the change that mends it. */
 export async function baseConfigOf(
   folders: Folders,

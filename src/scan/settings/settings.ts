@@ -18,7 +18,9 @@ import type { ManifestReader } from '../../sources/manifests/reader.ts';
 import type { Revision } from '../../sources/source.ts';
 import { normalizePath } from '../../tree/paths.ts';
 import type { Tree } from '../../tree/tree.ts';
-import { baseConfigOf, configOf } from './config-file.ts';
+import { baseConfigOf, configOf, hasConfig } from './config-file.ts';
+import { adopted } from './first-configuration.ts';
+import { formerPaths } from './moved-paths.ts';
 import { expandPaths, withNamedFiles } from './named-paths.ts';
 
 /** The programs and downloads of one command. They remember, so that identical work is done once. */
@@ -59,14 +61,23 @@ export async function openScan(options: ScanOptions): Promise<Readonly<ScanInput
   const folders = { root, cwd };
   const config = await configOf(folders, tree, options.config, true);
   const commit = options.base === undefined ? undefined : await openCommit(repository, options.base, access);
-  const atBase = commit && (await baseConfigOf(folders, commit.tree, options.config));
+  const isFirst =
+    commit !== undefined &&
+    hasConfig(folders, tree, options.config) &&
+    ![options.config, undefined].some((typed) => hasConfig(folders, commit.tree, typed));
+  const atBase =
+    commit &&
+    (isFirst
+      ? { ...adopted(config, tree, commit), notes: [] }
+      : { ...(await baseConfigOf(folders, commit.tree, options.config)), tree: commit.tree });
   const policy = (flags.policyFrom === 'base' && atBase?.config) || config;
   const typed = options.paths?.length ? options.paths : options.stdin === undefined ? ['.'] : [];
   const namedPaths = expandPaths(
     tree,
     typed.map((path) => scannedPath(folders, tree, path)),
   );
-  const { paths, named } = namedPaths;
+  const { named } = namedPaths;
+  const paths = [...namedPaths.paths, ...(commit ? formerPaths(namedPaths.paths, tree, commit) : [])];
   const values = (options.values ?? []).map((file) => valuesFile(folders, tree, file));
   // Outside a repository, piped manifests have nothing to do with whatever lies in the working folder.
   const scanned = paths.length === 0 && !isGit ? tree.listing([]) : withNamedFiles(tree, namedPaths);
@@ -75,14 +86,14 @@ export async function openScan(options: ScanOptions): Promise<Readonly<ScanInput
   const policyTree = commit && policy !== config ? commit.tree : scanned;
   const evident = namesCluster ? undefined : evidentPlatform(policyTree, exclusionsOf(options, policy.settings));
   const locations = { ...folders, paths, named, values, evident };
-  const settings = resolveSettings(options, flags, locations, policy.settings, config.settings);
+  const settings = resolveSettings(options, flags, locations, policy.settings, config.settings, isFirst);
   const cache = options.cache === false ? undefined : Cache.open(options.cache ?? defaultCacheFolder(), root);
   const seconds = settings.timeoutSeconds;
   return Object.freeze({
     settings,
     head: { tree: scanned, config, isBase: false },
     base: commit &&
-      atBase && { ...commit, tree: withNamedFiles(commit.tree, namedPaths), config: atBase.config, isBase: true },
+      atBase && { ...commit, tree: withNamedFiles(atBase.tree, namedPaths), config: atBase.config, isBase: true },
     policy,
     tools: {
       renderer: new Renderer(cache, seconds, settings.shortcuts),

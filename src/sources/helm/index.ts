@@ -65,10 +65,22 @@ export const helmSource: Source = {
       if (isRoot && !settings.isExcluded(file)) roots.push(chart);
     }
     const releaseFolders = foldersOfReleases(tree);
-    const candidates = chartRequests(revision, settings, roots).map((request) => {
+    const requests = chartRequests(revision, settings, roots);
+    const candidates = requests.map((request) => {
       const yieldsReleases = releaseFolders.has(joinPath(request.folder, 'templates'));
       return { unit: chartUnit(request), wave: yieldsReleases ? WAVES.chartsOfReleases : WAVES.charts };
     });
-    return { candidates, taken };
+    // A subchart is a unit only if no render of the chart around it stands for it.
+    const subcharts = [...charts].flatMap((folder) => {
+      const file = joinPath(folder, 'Chart.yaml');
+      const parent = folderOf(folderOf(folder));
+      const isSubchart = nameOf(folderOf(folder)) === 'charts' && !/^[_.]/.test(nameOf(folder));
+      const isEverywhere = requests.some((one) => one.folder === parent && !one.clusters);
+      const isUnit = requests.some((one) => one.folder === folder) || settings.isExcluded(file);
+      return isSubchart && isEverywhere && !isUnit
+        ? { unit: chartUnit({ folder, files: [], values: [] }), wave: WAVES.bases }
+        : [];
+    });
+    return { candidates: [...candidates, ...subcharts], taken };
   },
 };

@@ -1,7 +1,8 @@
 // Finds the kustomizations that stand alone.
 
+import { UsageError } from '../../base/errors.ts';
 import type { Settings } from '../../config/settings.ts';
-import { folderOf, nameOf } from '../../tree/paths.ts';
+import { folderOf, nameOf, normalizePath } from '../../tree/paths.ts';
 import { peekText, type Tree } from '../../tree/tree.ts';
 import { usesFlux } from '../flux/index.ts';
 import { manifestUnit } from '../manifests/unit.ts';
@@ -37,15 +38,28 @@ function fallbackOf(file: string, graph: KustomizationGraph, { paths, isExcluded
 }
 
 export const kustomizeSource: Source = {
-  discover({ revision: { tree }, settings, files }) {
+  discover({ revision: { tree, config, isBase }, settings, files }) {
     const graph = mapKustomizations(
       tree,
       files.filter((file) => isKustomization(tree, file)),
     );
     const found: Discovered = { candidates: [], taken: new Map() };
+    const deployed = (config.settings.kustomizations ?? []).flatMap((written) => {
+      const path = normalizePath(written);
+      const file = [...graph.nodes.keys()].find((one) => one === path || folderOf(one) === path);
+      if (!file && !isBase && settings.paths.length > 0)
+        throw new UsageError(
+          `kustomizations names ${written}, which holds no kustomization; paths start at the repository root`,
+        );
+      return file ?? [];
+    });
     for (const file of graph.nodes.size > 0 ? files : []) {
       const user = graph.users.get(file)?.at(-1)?.user;
-      if (graph.roots.has(file)) {
+      if (deployed.includes(file)) {
+        found.taken.set(file, undefined);
+        const unit = kustomizationUnit(file, { configured: true });
+        if (!settings.isExcluded(file)) found.candidates.push({ unit, wave: WAVES.kustomizations });
+      } else if (graph.roots.has(file)) {
         found.taken.set(file, undefined);
         const wave = WAVES.kustomizations + (usesFlux(tree) ? file.split('/').length : 0);
         if (!settings.isExcluded(file)) found.candidates.push({ unit: kustomizationUnit(file), wave });

@@ -35,9 +35,13 @@ function syntaxReason({ text }: Chunk, { message }: YamlError): string {
   return `invalid YAML: ${message}${hint}`;
 }
 
+function sourceComment({ text }: Chunk): RegExpExecArray | null {
+  return /^# Source: (.+)/m.exec(text.slice(0, 500));
+}
+
 /** A document that `helm template` printed says which template it came from, which is where the lasting fix goes. */
 function namingTemplate(home: TextHome, chunk: Chunk): TextHome {
-  const source = /^# Source: (.+)/m.exec(chunk.text.slice(0, 500));
+  const source = sourceComment(chunk);
   if (!source) return home;
   const note = (): Note =>
     noteAt(home.trace(chunk.line + countLines(chunk.text, 0, source.index)), `rendered from ${source[1]?.trim()}`);
@@ -168,10 +172,12 @@ export class ManifestReader {
     return items.map((item) => untypedReason(item, this.kinds)).find(Boolean);
   }
 
-  private collect(value: Json, origin: Origin, into: Contents): void {
+  private collect(value: Json, origin: Origin, chunk: Chunk, into: Contents): void {
+    const template = sourceComment(chunk)?.[1]?.trim();
     const problem = this.malformed(value);
     if (problem) into.problems.push({ ...placeOf(origin.locate([])), ...problem });
-    for (const manifest of this.objects(value, origin)) into.manifests.push(manifest);
+    for (const manifest of this.objects(value, origin))
+      into.manifests.push(template ? { ...manifest, template } : manifest);
   }
 
   contents(home: TextHome, documents: Parsed[], dialect: Dialect = 'kubectl'): Contents {
@@ -187,7 +193,7 @@ export class ManifestReader {
         continue;
       }
       const origin = documentOrigin(namingTemplate(home, chunk), chunk, dialect);
-      this.collect(document.value, origin, contents);
+      this.collect(document.value, origin, chunk, contents);
       if (chunk.lost && this.declares(chunk.lost)) {
         const lost = 'clients silently drop what follows `...`; separate documents with `---`';
         contents.setAside.push({
@@ -209,7 +215,7 @@ export class ManifestReader {
     const contents: Contents = { manifests: [], problems: [], setAside: [] };
     for (const document of this.documents(blob)) {
       if (document.error) throw new InputError(`${program} printed invalid YAML: ${document.error.message}`);
-      this.collect(document.value, originOf(document.value, document.chunk), contents);
+      this.collect(document.value, originOf(document.value, document.chunk), document.chunk, contents);
     }
     return contents;
   }
