@@ -31,7 +31,7 @@ inputs:
   config:
     description: Configuration file. Default is `.podgate.yaml`.
   fetch:
-    description: "`true` allows downloads of remote charts and bases."
+    description: "`true` allows downloads of remote charts and bases. Those that need no login are kept in GitHub's cache."
   images:
     description: "`true` allows reading images' configurations from their registries, to tell whether a pod will start."
   fail-on:
@@ -47,7 +47,7 @@ inputs:
   fixes:
     description: "`false` skips the search for verified fixes."
   cache-dir:
-    description: Folder for cached renders, outside the checkout, or `none`. Default is `~/.cache/podgate`.
+    description: Folder for cached renders and downloads, outside the checkout, or `none`. Default is `~/.cache/podgate`.
   timeout:
     description: Seconds that one render or download may take. Defaults are 60 and 120.
   format:

@@ -69,6 +69,12 @@ function withQuickSpreads(code) {
   );
 }
 
+/** CommonJS has no `import.meta`, which a package under @actions/cache reads. */
+function withOwnUrl(code) {
+  const url = "const bundleUrl = require('node:url').pathToFileURL(module.filename).href;";
+  return `${url}\n${code.replaceAll('import.meta.url', 'bundleUrl')}`;
+}
+
 /** esbuild leaves patterns as they are, and one wide character doubles the size of the whole source in memory. */
 function asAscii(code) {
   return code.replace(/[\u0080-\uffff]/g, (one) => `\\u${one.charCodeAt(0).toString(16).padStart(4, '0')}`);
@@ -116,7 +122,7 @@ const toCommonJs = {
 mkdirSync(outdir, { recursive: true });
 writeFileSync(join(outdir, 'package.json'), '{ "type": "commonjs" }\n');
 for (const { path, text } of outputFiles) {
-  const { code } = await transform(path.endsWith('action.js') ? text : withQuickSpreads(text), toCommonJs);
+  const { code } = await transform(path.endsWith('action.js') ? withOwnUrl(text) : withQuickSpreads(text), toCommonJs);
   writeFileSync(path, asAscii(code));
 }
 const main = readFileSync(join(outdir, 'cli-main.js'));

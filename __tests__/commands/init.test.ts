@@ -28,13 +28,33 @@ it('writes a configuration that works, and overwrites nothing', async () => {
   expect(read(cwd, '.podgate.yaml')).toBe(adopted);
 });
 
-it('lets both workflows fetch and cache a remote chart, and does not advise excluding it', async () => {
+it('lets both workflows fetch a remote chart, and does not advise excluding it', async () => {
   const metadata = 'dependencies: [{ name: db, version: 1.0.0, repository: "https://charts.example.com" }]';
   const cwd = repository(chart('stack', { metadata }));
   expect((await podgate(cwd, ['init', '--audit'])).stdout).toContain('0 unchecked, 1 to be judged once downloaded');
   expect(read(cwd, '.podgate.yaml')).not.toMatch(/cannot be checked|- stack/);
-  const cache = { with: { path: '~/.cache/podgate', key: expect.stringMatching(/\$\{\{ github.sha \}\}$/) } };
-  expect(stepsOf(cwd, 'podgate.yml')).toMatchObject([{}, cache, { with: { fetch: true } }]);
-  expect(stepsOf(cwd, 'podgate-audit.yml')).toMatchObject([{}, cache, { with: { audit: true, fetch: true } }]);
+  expect(stepsOf(cwd, 'podgate.yml')).toMatchObject([{}, { with: { fetch: true } }]);
+  expect(stepsOf(cwd, 'podgate-audit.yml')).toMatchObject([{}, { with: { audit: true, fetch: true } }]);
   if (has('actionlint')) execFileSync('actionlint', [], { cwd });
+});
+
+it('keeps every cluster that it is given', async () => {
+  const cwd = repository({ 'a.yaml': deployment() });
+  await podgate(cwd, ['init', '--cluster', 'kubernetes@1.33', '--cluster', 'openshift@4.18']);
+  const { clusters } = JSON.parse((await podgate(cwd, ['scan', '--format', 'json'])).stdout);
+  expect(clusters.map(({ profile }) => profile)).toEqual(['kubernetes@1.33', 'openshift@4.18']);
+});
+
+it('names the value that a chart lacks', async () => {
+  const cwd = repository({ ...chart('app'), 'app/templates/a.yaml': '# {{ required "needed" .Values.domain }}\n' });
+  expect((await podgate(cwd, ['init'])).stdout).toContain('app does not render without the value domain');
+  expect(read(cwd, '.podgate.yaml')).toContain('# app does not render without the value domain.');
+});
+
+it('says in one line what it cannot write', async () => {
+  const { exit, stderr } = await podgate(repository({ '.github/workflows': '' }), ['init']);
+  expect([exit, stderr]).toEqual([
+    2,
+    expect.stringMatching(/^podgate: cannot write .github\/workflows\/podgate.yml: .*\n$/),
+  ]);
 });

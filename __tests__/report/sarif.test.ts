@@ -46,7 +46,7 @@ test('a result has its rule, line, and related places that the message links to'
 
 test('the fingerprint does not follow the line', () => {
   const [before, after] = [2, 40].map((line) => runOf({ findings: [finding({ line, fingerprint: 'f1' })] }).results[0]);
-  expect(before.partialFingerprints).toEqual({ primaryLocationLineHash: 'f1' });
+  expect(before.partialFingerprints).toEqual({ 'podgate/v1': 'f1' });
   expect(after.partialFingerprints).toEqual(before.partialFingerprints);
 });
 

@@ -22,3 +22,4 @@ jobs:
       - uses: podgate/podgate@v0
         with:
           changed-only: true
+          fetch: true # for remote charts and bases

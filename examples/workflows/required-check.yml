@@ -4,7 +4,7 @@ name: podgate
 on:
   pull_request:
   merge_group:
-  # Fills a cache that every pull request can read.
+  # Keeps downloads that every pull request can use.
   push:
     branches: [main]
 
@@ -23,12 +23,8 @@ jobs:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/cache@v5
-        with:
-          path: ~/.cache/podgate
-          key: podgate-${{ runner.os }}-${{ github.sha }}
-          restore-keys: podgate-${{ runner.os }}-
       - uses: podgate/podgate@v0
         with:
           changed-only: true
+          fetch: true # for remote charts and bases
           suggestions: true

@@ -5,6 +5,7 @@ import type { Place } from '../base/origin.ts';
 import { counted, listed } from '../base/words.ts';
 import type { Fix } from '../fixes/fix.ts';
 import { adviceFor } from '../report/advice.ts';
+import { type BumpLine, bumpLines } from '../report/bumps.ts';
 import {
   allFindings,
   type Diagnostic,
@@ -43,12 +44,14 @@ function adviceLines(diagnostic: Diagnostic, report: Report): (string | undefine
   return [...fixes.map(line), remedy];
 }
 
-function findingAnnotation(diagnostic: Diagnostic, report: Report, lines: Lines): PlacedAnnotation {
+function findingAnnotation(diagnostic: Diagnostic, report: Report, lines: Lines, bump?: BumpLine): PlacedAnnotation {
   const { first } = diagnostic;
   const { workloads, clusters, variants, units } = reachFinder(report)(diagnostic.findings);
   const renders = [...units.filter((unit) => unit !== first.file), ...variants];
   const message = [
     diagnostic.message,
+    bump?.text.replaceAll('`', ''),
+    bump && cite(bump, lines) !== cite(first, lines) && `The field comes from ${cite(first, lines)}.`,
     ...adviceLines(diagnostic, report),
     workloads.length > 1 && `Workloads: ${listed(workloads, MOST_NAMED)}`,
     renders.length > 0 && `Rendered from: ${listed(renders)}`,
@@ -59,7 +62,7 @@ function findingAnnotation(diagnostic: Diagnostic, report: Report, lines: Lines)
       .map((place) => `${place.changed ? 'Changed at' : 'See'} ${cite(place, lines)}: ${place.note}`),
   ];
   const title = [rulesOf(allFindings(diagnostic)).join(', '), listed(workloads, 1)].filter(Boolean).join(': ');
-  return { ...onHead(first, lines), level: first.severity, title, message: message.filter(Boolean).join('\n') };
+  return { ...onHead(bump ?? first, lines), level: first.severity, title, message: message.filter(Boolean).join('\n') };
 }
 
 /** A finding in an untouched file is outside the diff, so the changed line that causes it gets a pointer to it. */
@@ -100,11 +103,20 @@ export function annotationsOf(report: Report, lines: Lines): PlacedAnnotation[] 
   const unchecked = report.unchecked
     .filter(({ status }) => status === 'new')
     .map((one) => uncheckedAnnotation(one, lines));
-  const causes = causeAnnotations(groups, report, lines);
+  // What a chart's new version brings is shown on the bumped line, which is the one in the diff.
+  const bumps = new Map(
+    bumpLines(report).flatMap((bump) => bump.findings.map((one) => [one.fingerprint, bump] as const)),
+  );
+  const bumpOf = ({ first }: Diagnostic): BumpLine | undefined => bumps.get(first.fingerprint);
+  const causes = causeAnnotations(
+    groups.filter((group) => !bumpOf(group)),
+    report,
+    lines,
+  );
   return [
     ...unchecked.slice(0, MOST_LEADING),
     ...causes.slice(0, MOST_LEADING),
-    ...groups.map((group) => findingAnnotation(group, report, lines)),
+    ...groups.map((group) => findingAnnotation(group, report, lines, bumpOf(group))),
     ...causes.slice(MOST_LEADING),
     ...unchecked.slice(MOST_LEADING),
   ].sort((a, b) => LEVELS.indexOf(a.level) - LEVELS.indexOf(b.level));

@@ -35,8 +35,8 @@ export async function findPosition(
   if (event !== 'pull_request_target') return undefined;
   throw new UsageError(
     `this checkout is not pull request ${pullRequest.number}, so a pass would say nothing about it. ` +
-      'On pull_request_target, actions/checkout takes the default branch. ' +
-      `Run on pull_request, or check out ${pullRequest.head} and name its folder as working-directory.`,
+      'On pull_request_target, actions/checkout takes the default branch, and from v7 on it refuses the code of a fork. ' +
+      'Run on pull_request, where a fork gets its verdict, annotations and job summary too.',
   );
 }
 

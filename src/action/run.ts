@@ -11,6 +11,7 @@ import { scanResult } from '../scan/scan.ts';
 import { annotationsOf, withinCaps } from './annotations.ts';
 import { findBase, findPosition } from './base.ts';
 import { Checkout } from './checkout.ts';
+import { withKeptDownloads } from './downloads-cache.ts';
 import { SUMMARY_BYTES, writeReports, writeSummary } from './files.ts';
 import { type Inputs, readInputs } from './inputs.ts';
 import { traceLines } from './lines.ts';
@@ -40,11 +41,13 @@ async function scanAndPublish(inputs: Inputs, workflow: Workflow, publisher: Pub
   const checkout = await Checkout.open(inputs.scan.cwd, { serverUrl: workflow.serverUrl, token: inputs.token });
   const position = await findPosition(checkout, workflow);
   const base = await findBase(checkout, workflow, position, inputs);
-  const { report: found, readLine } = await (inputs.audit ? auditResult : scanResult)({
-    ...inputs.scan,
-    base: base.commit,
-    gitEnvironment: checkout.environment(),
-  });
+  const { report: found, readLine } = await withKeptDownloads(inputs, checkout.root, () =>
+    (inputs.audit ? auditResult : scanResult)({
+      ...inputs.scan,
+      base: base.commit,
+      gitEnvironment: checkout.environment(),
+    }),
+  );
   const report = base.note ? { ...found, notes: [base.note, ...found.notes] } : found;
   log(formatText(report, { color: !process.env.NO_COLOR, readLine }));
 

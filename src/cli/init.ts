@@ -1,6 +1,6 @@
 // `podgate init`.
 
-import { counted } from '../base/words.ts';
+import { counted, listed } from '../base/words.ts';
 import { plain } from '../report/text/style.ts';
 import type { Command } from './command.ts';
 import { refusePaths } from './flags.ts';
@@ -17,19 +17,23 @@ export const initCommand: Command = {
   async run(args) {
     refusePaths(args);
     const { init } = await import('../commands/init.ts');
-    const { written, kept, report } = await init({ ...(await scanOptionsOf(args)), audit: args.has('audit') });
+    const { written, kept, lacking, needsFetch, report } = await init({
+      ...(await scanOptionsOf(args)),
+      audit: args.has('audit'),
+    });
     const { workloads, units, refused, unchecked } = report.summary;
     const remote = report.unchecked.filter(({ code }) => code === 'needs-fetch').length;
     const counts = [
-      `${refused} refused on ${report.clusters[0]?.name}`,
+      `${refused} refused on ${listed(report.clusters.map(({ name }) => name))}`,
       `${unchecked - remote} unchecked`,
       ...(remote > 0 ? [`${remote} to be judged once downloaded, which fetch: true allows`] : []),
     ];
-    const found = `Found ${counted(workloads, 'workload')} in ${counted(units, 'unit')}: ${counts.join(', ')}. podgate scan${remote > 0 ? ' --fetch' : ''} has the details.`;
+    const found = `Found ${counted(workloads, 'workload')} in ${counted(units, 'unit')}: ${counts.join(', ')}. podgate scan${needsFetch ? ' --fetch' : ''} has the details.`;
     print(
       [
         ...written.map((file) => `Wrote ${file}`),
         ...kept.map((file) => `Kept ${file}, which exists`),
+        ...lacking.map(({ unit, key }) => plain(`${unit} does not render without the value ${key}`)),
         plain(found),
         '',
       ].join('\n'),

@@ -11,11 +11,6 @@ function job(name: string, input: string, needsFetch: boolean): string {
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/cache@v5
-        with:
-          path: ~/.cache/podgate
-          key: podgate-${expression('runner.os')}-${expression('github.sha')}
-          restore-keys: podgate-${expression('runner.os')}-
       - uses: podgate/podgate@v0
         with:
           ${input}
@@ -38,7 +33,7 @@ ${job('podgate', 'changed-only: true', needsFetch)}`;
 }
 
 export function auditWorkflow(needsFetch: boolean): string {
-  return `# Scans everything and keeps one tracking issue. It also fills a cache that every pull request can read.
+  return `# Scans everything and keeps one tracking issue. It also keeps downloads that every pull request can use.
 name: podgate audit
 on:
   schedule:

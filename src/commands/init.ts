@@ -1,7 +1,8 @@
 // Decides the configuration and the workflows that a repository starts with.
 
 import { join } from 'node:path';
-import { groupBy, unique } from '../base/collections.ts';
+import { groupBy, unique, uniqueBy } from '../base/collections.ts';
+import { messageOf, UsageError } from '../base/errors.ts';
 import { counted } from '../base/words.ts';
 import { LAST_WITH_PSP, NEWEST_KUBERNETES, parsePlatform } from '../cluster/platform.ts';
 import { CONFIG_FILE } from '../config/config.ts';
@@ -27,10 +28,19 @@ export interface InitOptions extends ScanOptions {
   audit?: boolean;
 }
 
+/** A value without which a chart cannot be rendered. */
+export interface LackingValue {
+  unit: string;
+  key: string;
+}
+
 export interface InitResult {
   written: string[];
   /** They existed, and were left as they are. */
   kept: string[];
+  lacking: LackingValue[];
+  /** The repository has remote sources. */
+  needsFetch: boolean;
   report: Report;
 }
 
@@ -84,11 +94,19 @@ function uncheckedSection({ unchecked }: Report, units: RenderedUnit[]): string[
   ];
 }
 
+function lackingValues(units: RenderedUnit[]): LackingValue[] {
+  const all = units.flatMap(({ id, output }) =>
+    output.problems.flatMap(({ missingKey }) => (missingKey ? { unit: id, key: missingKey } : [])),
+  );
+  return uniqueBy(all, ({ unit, key }) => `${unit} ${key}`);
+}
+
 function configText(
-  cluster: string,
+  clusters: readonly string[],
   why: string,
   report: Report,
   units: RenderedUnit[],
+  lacking: readonly LackingValue[],
   level: string | undefined,
 ): string {
   const charts = unique(report.units.filter(({ type }) => type === 'chart').map(({ file }) => folderOf(file)));
@@ -97,7 +115,9 @@ function configText(
     'version: 1',
     '',
     `# ${why} Set the version that your cluster runs.`,
-    `cluster: ${cluster}`,
+    ...(clusters.length > 1
+      ? ['clusters:', ...clusters.map((one) => `  - { name: ${one}, cluster: ${one} }`)]
+      : [`cluster: ${clusters[0]}`]),
     '',
     '# The level for namespaces with no pod-security.kubernetes.io/enforce label.',
     level ? `level: ${level}` : '# level: restricted',
@@ -111,6 +131,10 @@ function configText(
       (path) => `#   - { path: ${scalar(path)}, namespace: default, values: [] }`,
     ),
     '',
+    ...lacking
+      .slice(0, MOST_LISTED)
+      .map(({ unit, key }) => `# ${scalar(unit)} does not render without the value ${scalar(key)}.`),
+    ...(lacking.length > 0 ? ['# Set such a value in a file, and name that file under charts.', ''] : []),
     ...uncheckedSection(report, units),
     '',
     '# Findings that do not fail the gate.',
@@ -124,27 +148,42 @@ function configText(
 export async function init({ audit, ...options }: InitOptions = {}): Promise<InitResult> {
   const repository = await openRepository(options.cwd ?? process.cwd());
   const { root } = repository;
-  const [given] = options.clusters ?? [];
-  const { cluster, why } = given ? { cluster: given, why: 'As given to podgate init.' } : guessCluster(repository);
+  const given = unique(options.clusters ?? []);
+  const guess = given.length > 0 ? undefined : guessCluster(repository);
+  const clusters = guess ? [guess.cluster] : given;
   const isConfigured = repository.tree.list('.').includes(CONFIG_FILE);
   const scan = await runScan(
     await openScan({
       ...options,
       cwd: root,
-      clusters: isConfigured && !given ? undefined : [cluster],
+      clusters: isConfigured && guess ? undefined : clusters,
       fixes: false,
     }),
   );
   const { report } = await resultOf(scan);
   const units = scan.head.flatMap((one) => one.units);
-  const needsFetch = units.some(({ output }) => output.problems.some(({ code }) => code === 'needs-fetch'));
+  const needsFetch = scan.input.tools.fetcher.wasAsked;
+  const lacking = lackingValues(units);
   const files = {
-    [CONFIG_FILE]: configText(cluster, why, report, units, options.level),
+    [CONFIG_FILE]: configText(
+      clusters,
+      guess?.why ?? 'As given to podgate init.',
+      report,
+      units,
+      lacking,
+      options.level,
+    ),
     [WORKFLOW_FILE]: pullRequestWorkflow(needsFetch),
     ...(audit && { [AUDIT_FILE]: auditWorkflow(needsFetch) }),
   };
-  const result: InitResult = { written: [], kept: [], report };
-  for (const [file, text] of Object.entries(files))
-    result[writeIfAbsent(join(root, file), text) ? 'written' : 'kept'].push(file);
+  const result: InitResult = { written: [], kept: [], lacking, needsFetch, report };
+  for (const [file, text] of Object.entries(files)) {
+    try {
+      result[writeIfAbsent(join(root, file), text) ? 'written' : 'kept'].push(file);
+    } catch (error) {
+      const done = result.written.length > 0 ? `; wrote only ${result.written.join(' and ')}` : '';
+      throw new UsageError(`cannot write ${file}: ${messageOf(error).replace(/^E[A-Z]+: ([^,]+),.*/s, '$1')}${done}`);
+    }
+  }
   return result;
 }

@@ -10,7 +10,7 @@ import { ClusterState } from '../cluster/state.ts';
 import type { Manifest } from '../kube/manifest.ts';
 import { optInsOf } from '../kube/opt-ins.ts';
 import { toYaml } from '../yaml/write.ts';
-import { listResource, type SnapshotOptions } from './snapshot/kubectl.ts';
+import { KubectlError, listResource, type SnapshotOptions } from './snapshot/kubectl.ts';
 import { podSnapshot } from './snapshot/pods.ts';
 
 export type { SnapshotOptions };
@@ -31,12 +31,13 @@ const KIND_ORDER = [
 ];
 
 /** The objects of one resource, or none if the cluster does not serve it. */
-async function get(resource: string, options: SnapshotOptions): Promise<Manifest[]> {
-  const listing = await listResource(resource, options);
-  if (listing.error === undefined) return listing.objects;
-  if (POLICIES.includes(resource) && /doesn't have a resource type/.test(listing.error)) return [];
-  // A partial snapshot would pass for the truth.
-  throw new UsageError(listing.error);
+function get(resource: string, options: SnapshotOptions): Promise<Manifest[]> {
+  return listResource(resource, options).catch((error: unknown) => {
+    const isAbsent = error instanceof KubectlError && /doesn't have a resource type/.test(error.message);
+    if (isAbsent && POLICIES.includes(resource)) return [];
+    // A partial snapshot would pass for the truth.
+    throw error;
+  });
 }
 
 function picked(value: JsonObject, keep: (key: string) => boolean): JsonObject {
@@ -104,11 +105,11 @@ export async function snapshot(options: SnapshotOptions = {}): Promise<string> {
   if (options.pods) return podSnapshot(options);
   if (options.namespaces?.length)
     throw new UsageError('--namespace goes with --pods: policies and grants reach across namespaces');
-  const found: Manifest[] = [];
-  for (const resource of ['namespaces', ...POLICIES]) found.push(...(await get(resource, options)));
+  let found: Manifest[] = [];
+  for (const resource of ['namespaces', ...POLICIES]) found = found.concat(await get(resource, options));
   // Without PSP or SCC no grant decides anything.
   if (found.some(({ kind }) => kind !== 'Namespace'))
-    for (const resource of [...RBAC, 'serviceaccounts']) found.push(...(await get(resource, options)));
+    for (const resource of [...RBAC, 'serviceaccounts']) found = found.concat(await get(resource, options));
   const sortKey = ({ kind, namespace = '', name }: Manifest): string =>
     `${KIND_ORDER.indexOf(kind)}\0${namespace}\0${name}`;
   const objects = relevant(found).sort((a, b) => compareText(sortKey(a), sortKey(b)));

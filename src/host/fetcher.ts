@@ -45,6 +45,11 @@ export class Fetcher {
     this.access = { seconds: policy.seconds, check: (url, how) => this.check(url, how) };
   }
 
+  /** Something was wanted from elsewhere, whether or not it could be had. */
+  get wasAsked(): boolean {
+    return this.downloads.size > 0;
+  }
+
   /** A packaged chart. */
   chart(reference: ChartReference): Promise<Blob> {
     const { repository, name, version } = reference;

@@ -205,6 +205,27 @@ export interface Ledger {
   objects: LedgerObject[];
 }
 
+/** A new finding that a chart's new version brings. */
+export interface BumpEffect {
+  fingerprint: string;
+  /** What the old version did not have. */
+  adds: 'workload' | 'container' | 'field';
+  /** The value whose condition in the chart prints the field. */
+  switchKey?: string;
+}
+
+/** A remote chart whose version the change moves, on the line that picks the version. */
+export interface Bump extends Place {
+  chart: string;
+  from: string;
+  to: string;
+  unit: string;
+  cluster: string;
+  effects: BumpEffect[];
+  /** No new finding in its unit can be the new version's doing. */
+  isClean: boolean;
+}
+
 export interface Report {
   version: 1;
   summary: Summary;
@@ -223,6 +244,8 @@ export interface Report {
   ledger: Ledger;
   /** Absent when no chart was searched. */
   features?: ChartCoverage[];
+  /** Absent when the change moves no chart's version. */
+  bumps?: Bump[];
   /** What readers should know about the run as a whole. */
   notes: string[];
   audit?: Audit;

@@ -82,8 +82,8 @@ function resultOf(finding: Finding, ruleIndex: number, report: Report): object {
       ...location(place),
       message: { text: unlinked(place.note) },
     })),
-    // The one key that code scanning reads.
-    partialFingerprints: { primaryLocationLineHash: fingerprint },
+    // Code scanning reads only primaryLocationLineHash, which upload-sarif adds. It warns of any value but its own.
+    partialFingerprints: { 'podgate/v1': fingerprint },
     baselineState: report.base && (status === 'existing' ? 'unchanged' : 'new'),
     fixes: fixes.length > 0 ? uniqueBy(fixes, (fix) => JSON.stringify(fix)) : undefined,
     properties: { workload: workload && workloadId(workload), unit, cluster, approximate },

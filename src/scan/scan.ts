@@ -16,6 +16,7 @@ import { type Features, searchFeatures } from './features/features.ts';
 import { gate } from './gate.ts';
 import type { ImageReview } from './images/image-review.ts';
 import { imagesOf } from './images/images.ts';
+import { bumpsOf } from './locate/bumps.ts';
 import { type LateFindings, type LocatedFindings, locateAll, wantsFix } from './locate/locate.ts';
 import { lineReader } from './redact/quote.ts';
 import { redact } from './redact/redact.ts';
@@ -133,7 +134,8 @@ export async function resultOf(
     ],
   });
   const scans = [...features.scans, ...base, ...(more?.scans ?? [])];
-  const redacted = redact(more ? { ...body, audit: more.audit } : body, scans);
+  const bumps = bumpsOf(head, base, located);
+  const redacted = redact({ ...body, ...(bumps.length > 0 && { bumps }), ...(more && { audit: more.audit }) }, scans);
   return { report: gate(redacted, settings.failOn, scan.fixed), readLine: lineReader(tree, head) };
 }
 

@@ -13,7 +13,7 @@ import type { TextHome } from '../yaml/source.ts';
 import { FileSource } from './file-source.ts';
 import type { Contents } from './manifests/reader.ts';
 import { type Problem, problemOf, type SetAside } from './problem.ts';
-import type { BuiltBase, Destination, RenderContext, RenderOutput, Unit, UnusedValue } from './unit.ts';
+import type { BuiltBase, Destination, RemoteChart, RenderContext, RenderOutput, Unit, UnusedValue } from './unit.ts';
 
 /** A chart that fails for one of these reasons would fail alone too. */
 const OF_THE_CHART: readonly ProblemCode[] = ['needs-fetch', 'download-failed', 'runner'];
@@ -27,6 +27,7 @@ export class RenderSession {
   private readonly leftOut: SetAside[] = [];
   private readonly assumptions: string[] = [];
   private readonly commonAssumptions: { sentence: string; subject: string }[] = [];
+  private readonly charts: RemoteChart[] = [];
   private readonly secrets: string[] = [];
   private readonly unusedValues: (() => UnusedValue[])[] = [];
   private readonly yielded: Unit[] = [];
@@ -99,6 +100,10 @@ export class RenderSession {
     this.commonAssumptions.push({ sentence, subject });
   }
 
+  useChart(chart: RemoteChart): void {
+    this.charts.push(chart);
+  }
+
   keepSecret(value: string): void {
     this.secrets.push(value);
   }
@@ -159,6 +164,7 @@ export class RenderSession {
       setAside: Object.freeze(this.leftOut),
       assumptions: Object.freeze(this.assumptions),
       commonAssumptions: this.commonAssumptions,
+      charts: this.charts,
       secrets: Object.freeze(this.secrets),
       ...this.record,
       next: Object.freeze(releases.length > 0 ? [...this.yielded, ...(await Promise.all(releases))] : this.yielded),

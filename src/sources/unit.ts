@@ -74,6 +74,14 @@ export interface BuiltBase {
 }
 
 /** What rendering one unit yields. It is frozen. */
+/** A chart that is not written in the repository. */
+export interface RemoteChart {
+  name: string;
+  version: string;
+  /** The line that picks the version. */
+  line(): Place;
+}
+
 export interface RenderOutput {
   readonly objects: readonly Manifest[];
   readonly problems: readonly Problem[];
@@ -83,6 +91,8 @@ export interface RenderOutput {
   readonly assumptions: readonly string[];
   /** Those that many units make alike: a sentence with `%s`, and what this unit puts there. */
   readonly commonAssumptions?: readonly { sentence: string; subject: string }[];
+  /** Outermost first. */
+  readonly charts?: readonly RemoteChart[];
   /** Values read from Secrets, which must not reach a report. */
   readonly secrets: readonly string[];
   /** Every repository file that was read. */

@@ -1,66 +1,21 @@
 // Records what runs: one pod for each owner and shape, with only what admission reads.
 
 import { fillablePaths } from '../../admission/unfill.ts';
-import { compareText, unique, uniqueBy } from '../../base/collections.ts';
-import { UsageError } from '../../base/errors.ts';
-import { assign, at, isObject, type Json, type JsonObject, listAt, objectAt, stringAt } from '../../base/json.ts';
+import { compareText } from '../../base/collections.ts';
+import { assign, at, isObject, type JsonObject, listAt, objectAt, stringAt } from '../../base/json.ts';
 import { groupOf, type Manifest } from '../../kube/manifest.ts';
 import { readTemplate } from '../../kube/template.ts';
 import { fieldOf, inTemplate } from '../../kube/written.ts';
 import { containerNamesIn } from '../../scan/admit/copies.ts';
 import { withoutPath } from '../../workloads/fields/origin.ts';
-import {
-  directOwnerOf,
-  isGenerated,
-  type OwnerLookup,
-  type OwnerName,
-  ownersOf,
-  willStartAgain,
-} from '../../workloads/running/owners.ts';
+import { isGenerated, ownersOf, willStartAgain } from '../../workloads/running/owners.ts';
 import { ADDED_KEY, POLICY_KEYS, shapeOf } from '../../workloads/running/shape.ts';
 import { controllerOf } from '../../workloads/templates.ts';
 import { toYaml } from '../../yaml/write.ts';
-import { type Listing, listResource, type SnapshotOptions } from './kubectl.ts';
+import { pagesOf, type Resource, type SnapshotOptions } from './kubectl.ts';
+import { Owners } from './owners.ts';
 
-/** An owner's kind becomes an argument of kubectl, so it must be a plain name, and in a group that holds no Secret. */
-function resourceOf({ apiVersion, kind }: OwnerName): string | undefined {
-  if (apiVersion === 'v1') return kind === 'ReplicationController' ? 'replicationcontrollers' : undefined;
-  const [, group, version] = /^([a-z0-9][a-z0-9.-]*)\/(v\w+)$/.exec(apiVersion) ?? [];
-  return group && /^[A-Za-z][A-Za-z0-9]*$/.test(kind) && !/secret/i.test(kind)
-    ? `${kind.toLowerCase()}.${version}.${group}`
-    : undefined;
-}
-
-function ownerKey({ apiVersion, kind, name }: OwnerName, namespace: string | undefined): string {
-  return [groupOf(apiVersion), kind, namespace, name].join('/');
-}
-
-/** The pods' owners, and theirs. One that may not be listed only ends its chain. */
-async function ownersAbove(
-  pods: Manifest[],
-  list: (resource: string) => Promise<Listing[]>,
-): Promise<Map<string, Json>> {
-  const known = new Map<string, Json>();
-  const asked = new Set<string>();
-  const reached = new Set<Json>();
-  for (let level = pods.map(({ value, namespace }) => ({ value: value as Json, namespace })); level.length > 0; ) {
-    const owners = level.flatMap(({ value, namespace }) =>
-      [directOwnerOf(value) ?? []].flat().map((owner) => ({ owner, namespace })),
-    );
-    for (const resource of unique(owners.flatMap(({ owner }) => resourceOf(owner) ?? []))) {
-      if (asked.has(resource)) continue;
-      asked.add(resource);
-      for (const listing of await list(resource))
-        for (const { group, kind, name, namespace, value } of listing.error === undefined ? listing.objects : [])
-          known.set([group, kind, namespace, name].join('/'), value);
-    }
-    level = owners.flatMap(({ owner, namespace }) => {
-      const value = known.get(ownerKey(owner, namespace));
-      return value && !reached.has(value) && reached.add(value) ? { value, namespace } : [];
-    });
-  }
-  return known;
-}
+const PODS: Resource = { apiVersion: 'v1', kind: 'Pod', plural: 'pods' };
 
 /** The pod with its template's values in place of those that a PSP or an SCC may have filled in. */
 function restored(pod: JsonObject, template: JsonObject): JsonObject {
@@ -75,13 +30,12 @@ function restored(pod: JsonObject, template: JsonObject): JsonObject {
   }, pod);
 }
 
-function recordOf({ value, name, namespace = '' }: Manifest, known: Map<string, Json>): JsonObject | undefined {
-  const lookUp: OwnerLookup = (owner) => known.get(ownerKey(owner, namespace));
-  const owners = ownersOf(value, lookUp);
+function recordOf({ value, name, namespace = '' }: Manifest, known: Owners): JsonObject | undefined {
+  const owners = ownersOf(value, (owner) => known.find(owner, namespace));
   if (!willStartAgain(value, owners)) return undefined;
   const [direct] = owners;
   const isControlled = controllerOf(direct.kind, groupOf(direct.apiVersion)) !== undefined;
-  const template = isControlled ? at(lookUp(direct), 'spec', 'template') : undefined;
+  const template = isControlled ? known.templateOf(direct, namespace) : undefined;
   const wasFilled = Object.values(POLICY_KEYS).some((key) => at(value, 'metadata', 'annotations', key));
   const { labels, annotations, spec } = shapeOf(isObject(template) && wasFilled ? restored(value, template) : value);
   if (isObject(template))
@@ -104,33 +58,25 @@ function recordOf({ value, name, namespace = '' }: Manifest, known: Map<string, 
 
 /** The cluster's pods as one sorted YAML stream, for the configuration's `running`. */
 export async function podSnapshot(options: SnapshotOptions): Promise<string> {
-  const scopes = options.namespaces?.length ? unique(options.namespaces) : [undefined];
-  const list = async (resource: string): Promise<Listing[]> => {
-    const listings: Listing[] = [];
-    for (const namespace of scopes) listings.push(await listResource(resource, options, namespace));
-    return listings;
-  };
-  const pods = (await list('pods')).flatMap((listing) => {
-    // A partial snapshot would pass for the truth.
-    if (listing.error !== undefined) throw new UsageError(listing.error);
-    return listing.objects;
-  });
-  const known = await ownersAbove(pods, list);
-  const records = pods.flatMap((pod) => {
-    const record = recordOf(pod, known);
-    if (!record) return [];
-    const { name, ownerReferences, ...rest } = objectAt(record, 'metadata');
-    const top = listAt(ownerReferences).at(-1) ?? { kind: 'Pod', name: name ?? '' };
-    const place = [rest.namespace, stringAt(top, 'kind'), stringAt(top, 'name')].join('\0');
-    return {
-      record,
-      place: `${place}\0${name}`,
-      shape: JSON.stringify([place, stringAt(ownerReferences, 0, 'kind'), rest, record.spec]),
-    };
-  });
-  const sorted = records.sort((a, b) => compareText(a.place, b.place) || compareText(a.shape, b.shape));
+  const known = new Owners(options);
+  // Only one record of each shape outlives its page.
+  const shapes = new Map<string, { place: string; record: string }>();
+  for await (const page of pagesOf(PODS, options))
+    for (const pod of page) {
+      await known.learn(pod);
+      const record = recordOf(pod, known);
+      if (!record) continue;
+      const { name, ownerReferences, ...rest } = objectAt(record, 'metadata');
+      const top = listAt(ownerReferences).at(-1) ?? { kind: 'Pod', name: name ?? '' };
+      const owner = [rest.namespace, stringAt(top, 'kind'), stringAt(top, 'name')].join('\0');
+      const shape = JSON.stringify([owner, stringAt(ownerReferences, 0, 'kind'), rest, record.spec]);
+      const place = `${owner}\0${name}`;
+      const kept = shapes.get(shape);
+      if (!kept || compareText(place, kept.place) < 0) shapes.set(shape, { place, record: JSON.stringify(record) });
+    }
+  const sorted = [...shapes].sort(([a, one], [b, other]) => compareText(one.place, other.place) || compareText(a, b));
   return [
     '# Written by podgate snapshot --pods. Name this file under running in .podgate.yaml.\n',
-    ...uniqueBy(sorted, ({ shape }) => shape).map(({ record }) => toYaml(record)),
+    ...sorted.map(([, { record }]) => toYaml(JSON.parse(record))),
   ].join('---\n');
 }

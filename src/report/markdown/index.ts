@@ -1,6 +1,7 @@
 // Decides a page's order and size. One screen answers: can I merge, what did this change break, and what do I edit?
 
 import { counted, plural } from '../../base/words.ts';
+import { bumpLines } from '../bumps.ts';
 import { rootCauses } from '../causes.ts';
 import { diagnose } from '../diagnose.ts';
 import type { Report } from '../report.ts';
@@ -14,7 +15,7 @@ import {
   reasonSection,
 } from './background.ts';
 import { EntryWriter, statement } from './entries.ts';
-import { fenced, sentence } from './escape.ts';
+import { fenced, prose, sentence } from './escape.ts';
 import { featureSections } from './features.ts';
 import { counting, fit, folded, LEAST_ROWS, paragraphs, type Section, visibleRows } from './layout.ts';
 import { type AuditChanges, firstOf, type MarkdownOptions, placeLink, whereTheRestIs } from './options.ts';
@@ -28,6 +29,7 @@ export { headline } from './verdict.ts';
 /** How many rows show without a click. Forty come to about 1,000 pixels. */
 const ROWS = { green: 8, other: 40 };
 const OPEN_ITEMS = 5;
+const OPEN_BUMPS = 3;
 /** Of a job summary's bytes; the rest is for what a comment only counts. */
 const SCREEN_SHARE = 3 / 4;
 const MOST_FAILURE = 4000;
@@ -37,6 +39,12 @@ function newsSections(report: Report, { toFix, loosened, warnings }: Triage, opt
   const { audit, unchecked, notes } = report;
   const writer = new EntryWriter(report, options, toFix.length > 1 || warnings.length > 1);
   return [
+    {
+      ...firstOf(bumpLines(report), options, (bump) => `⬆️ ${placeLink(bump, options)}: ${prose(bump.text)}`),
+      label: counting('chart upgrade'),
+      open: OPEN_BUMPS,
+      spaced: true,
+    },
     {
       ...firstOf(toFix, options, (cause) => writer.write(cause)),
       label: counting('thing to fix', 'things to fix'),

@@ -22,6 +22,7 @@ export function naming({ manifest }: Found, namespace: string, error: InputError
     `${manifest.kind} ${manifest.name}, in namespace ${namespace}: ${error.message}`,
     error.place,
     error.code,
+    error.missingKey,
   );
 }
 

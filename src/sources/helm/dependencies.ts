@@ -1,11 +1,12 @@
 // Completes a chart with its dependencies.
 
-import { InputError } from '../../base/errors.ts';
-import { at, type Json, type JsonObject, mergeDeep, objectAt } from '../../base/json.ts';
+import { blamedLater, InputError } from '../../base/errors.ts';
+import { at, type Json, type JsonObject, listAt, mergeDeep, objectAt } from '../../base/json.ts';
 import type { Trace } from '../../base/origin.ts';
 import { joinPath } from '../../tree/paths.ts';
+import { readFirstDocument } from '../../yaml/source.ts';
 import type { RenderSession } from '../session.ts';
-import { type Chart, type Dependency, fetchChart, loadChart, lockedVersion } from './chart.ts';
+import { type Chart, type Dependency, fetchChart, loadChart, lockedVersion, textOf } from './chart.ts';
 import { neighbourOf } from './neighbours.ts';
 import { isUseOf } from './templates.ts';
 
@@ -24,6 +25,15 @@ function isSurelyOff(dependency: Dependency, values: Json, tags: JsonObject): bo
   return isSwitchedOn({ ...dependency, conditions: first }, values, first.length ? {} : tags) === false;
 }
 
+/** Within a range, an upgrade changes only the lock. */
+function lockLine(chart: Chart, name: string, version: string | undefined): Trace | undefined {
+  const file = ['Chart.lock', 'requirements.lock'].find((one) => chart.files.has(one));
+  if (!file) return undefined;
+  const { value, origin } = readFirstDocument(chart.home(file), chart.files.get(file)?.text ?? '');
+  const isOwn = (entry: Json): boolean => at(entry, 'name') === name && textOf(at(entry, 'version')) === version;
+  return origin.locate(['dependencies', listAt(value, 'dependencies').findIndex(isOwn), 'version']);
+}
+
 async function obtain(chart: Chart, dependency: Dependency, session: RenderSession, depth: number): Promise<Chart> {
   const { name, repository, origin } = dependency;
   const entry = (): Trace => origin.locate(['version']);
@@ -38,8 +48,12 @@ async function obtain(chart: Chart, dependency: Dependency, session: RenderSessi
     );
   }
   const version = lockedVersion(chart, dependency) ?? dependency.version;
-  return fetchChart(session.context.fetcher, { repository, name, version, byHelm: true }, entry, depth).catch(
-    (error: unknown) => {
+  const reference = { repository, name, version, byHelm: true };
+  const versionLine = (): Trace => (version !== dependency.version && lockLine(chart, name, version)) || entry();
+  const { fetcher } = session.context;
+  return blamedLater(entry, fetcher.chart(reference))
+    .then(() => fetchChart(fetcher, reference, versionLine, depth))
+    .catch((error: unknown) => {
       const isUnavailable = error instanceof InputError && ['needs-fetch', 'download-failed'].includes(error.code);
       const folder = isUnavailable && chart.fileSource.isLocal && neighbourOf(chart, name, version ?? '*');
       if (!folder) throw error;
@@ -48,8 +62,7 @@ async function obtain(chart: Chart, dependency: Dependency, session: RenderSessi
         'Dependencies that were not downloaded are taken to be the charts of their name and version here: %s.',
       );
       return loadChart(chart.fileSource.borrowed(), folder, entry, depth);
-    },
-  );
+    });
 }
 
 /**
@@ -63,6 +76,8 @@ export async function resolveDependencies(
   rootTags?: JsonObject,
   depth = 1,
 ): Promise<Chart> {
+  if (!chart.fileSource.isLocal && chart.version)
+    session.useChart({ name: chart.name, version: chart.version, line: () => chart.home('Chart.yaml').trace(1) });
   if (chart.dependencies.length === 0 && chart.subcharts.length === 0) return chart;
   const values = mergeDeep(chart.defaults.value, given ?? {});
   const tags = rootTags ?? objectAt(values, 'tags');

@@ -1,7 +1,7 @@
 // Decides which chart a helmfile's release names.
 
 import { InputError } from '../../base/errors.ts';
-import { at, listAt, stringAt } from '../../base/json.ts';
+import { at, stringAt } from '../../base/json.ts';
 import type { Trace } from '../../base/origin.ts';
 import { isInRange } from '../../gotemplate/functions/versions.ts';
 import type { ChartReference } from '../../host/download/access.ts';
@@ -12,36 +12,46 @@ import { holdsUnknown } from '../gitops/unknown-values.ts';
 import { type Chart, fetchChart, loadArchive, loadChart, textOf } from '../helm/chart.ts';
 import type { RenderSession } from '../session.ts';
 import { isRemote, locateFiles, unsupported } from './files.ts';
+import { fieldsIn, itemsIn } from './layers.ts';
 
 export interface ChartSearch {
   home: Folder;
   repositories: Sourced[];
+  lockFile: string;
+  /** `devel`: without a version, a prerelease counts too. */
+  takesPrereleases: boolean;
   session: RenderSession;
 }
 
-function lockedVersion({ fileSource, folder }: Folder, name: string, range: string | undefined): string | undefined {
-  const path = joinPath(folder, 'helmfile.lock');
-  const blob = fileSource.tree.read(path);
-  const locked = listAt(blob && fileSource.document(path, blob).value, 'dependencies').flatMap((one) =>
-    stringAt(one, 'name') === name ? (textOf(at(one, 'version')) ?? []) : [],
-  );
-  const version = locked.find((one) => one !== range && isInRange(one, range ?? '*'));
-  if (version) fileSource.dependOn(path);
-  return version;
+const ANY_VERSION = '>0.0.0-0';
+
+/** As in helmfile, the first entry of that name in the release's range counts. */
+function lockedVersion({ home, lockFile }: ChartSearch, name: string, range: string | undefined): Sourced | undefined {
+  const { fileSource } = home;
+  const blob = fileSource.tree.read(lockFile);
+  const entries = blob ? itemsIn([fileSource.document(lockFile, blob)], 'dependencies') : [];
+  const own = entries.filter(({ value }) => stringAt(value, 'name') === name);
+  const locked = fieldsIn(own, 'version').find(({ value }) => isInRange(`${value}`, range ?? '*'));
+  if (!locked || `${locked.value}` === range) return undefined;
+  fileSource.dependOn(lockFile);
+  return locked;
 }
 
 /** Undefined for a path. A repository that the helmfile does not declare may be one of the user's own. */
 function remoteChartOf(
   written: string,
   range: string | undefined,
-  { home, repositories }: ChartSearch,
-): ChartReference | undefined {
+  search: ChartSearch,
+): (ChartReference & { locked?: Sourced }) | undefined {
+  const { home, repositories, takesPrereleases } = search;
+  const version = range ?? (takesPrereleases ? ANY_VERSION : undefined);
   const [, address, tag] = /^oci:\/\/([^/]+\/[^:@]+)(?::([^@]+))?/.exec(written) ?? [];
   if (address)
     return {
       repository: `oci://${folderOf(address)}`,
       name: nameOf(address),
-      version: /@(sha256:\w+)$/.exec(written)?.[1] ?? tag ?? range,
+      version: /@(sha256:\w+)$/.exec(written)?.[1] ?? tag ?? version,
+      byHelm: true,
     };
   const [, alias, name] = /^(\w[\w.-]*)\/(.+)$/.exec(written) ?? [];
   if (!alias || !name || isRemote(written)) return undefined;
@@ -50,7 +60,8 @@ function remoteChartOf(
     return undefined;
   const url = stringAt(declared, 'url') ?? `@${alias}`;
   const repository = at(declared, 'oci') === true ? `oci://${url.replace(/^oci:\/\//, '')}` : url;
-  return { repository, name, version: lockedVersion(home, name, range) ?? range };
+  const locked = declared ? lockedVersion(search, name, range) : undefined;
+  return { repository, name, version: locked ? `${locked.value}` : version, byHelm: true, locked };
 }
 
 /** The helm-git plugin's repository is a folder of charts: `git+URL@FOLDER?ref=REF`. */
@@ -76,7 +87,11 @@ export async function openChart(
     throw unsupported('its repository needs a plugin of helm, and none is run', named());
   const inGit = reference && pathInGit(reference);
   if (reference && !inGit)
-    return fetchChart(session.context.fetcher, reference, () => line(version ? 'version' : 'chart'));
+    return fetchChart(
+      session.context.fetcher,
+      reference,
+      () => reference.locked?.origin.locate([]) ?? line(version ? 'version' : 'chart'),
+    );
   const [found] = await locateFiles(home, inGit || written, named, session);
   if (!found) throw new InputError(`${written} does not exist`, named());
   const { fileSource, path } = found;

@@ -10,6 +10,7 @@ import { joinPath } from '../../tree/paths.ts';
 import type { Sourced } from '../../yaml/source.ts';
 import type { RenderSession } from '../session.ts';
 import { type LocatedFile, locateFiles } from './files.ts';
+import { unknownKey } from './keys.ts';
 import { itemsIn } from './layers.ts';
 import { helmfileReleaseUnit } from './release.ts';
 import { type ReleaseSpec, releaseSpec } from './release-spec.ts';
@@ -78,6 +79,8 @@ class HelmfileWalk {
     const { value, origin } = entry;
     const { session } = this;
     const line = (): Trace => origin.locate([]);
+    const unknown = unknownKey('listedFile', [entry]) ?? state.unknownKey;
+    if (unknown) throw unknown;
     const target = typeof value === 'string' ? value : (stringAt(value, 'path') ?? '');
     const onMissing = stringAt(state.setting('missingFileHandler')?.value);
     const files = await locateFiles(state.home, target, line, session);

@@ -7,6 +7,7 @@ import type { Sourced } from '../../yaml/source.ts';
 import { holdsUnknown } from '../gitops/unknown-values.ts';
 import { textOf } from '../helm/chart.ts';
 import type { RenderSession } from '../session.ts';
+import { unknownKey } from './keys.ts';
 import { fieldsIn } from './layers.ts';
 import type { HelmfileState } from './state.ts';
 import { HelmfileTemplates, type TemplateData } from './templates.ts';
@@ -20,6 +21,8 @@ export interface ReleaseSpec extends Record<(typeof NAMING)[number], string> {
   kubeContext: string;
   labels: JsonObject;
   data: TemplateData;
+  /** A key that podgate does not apply, which leaves it unchecked. */
+  unknownKey: InputError | undefined;
   /** Why it is not deployed. */
   whyNot: string | undefined;
   /** The line of a field, else the release's first. */
@@ -115,11 +118,16 @@ export function releaseSpec(entry: Sourced, state: HelmfileState, session: Rende
     chart = '',
     version = '',
   } = fill(fill(Object.fromEntries(NAMING.map((one) => [one, textOf(field(one)?.value) ?? '']))));
+  const unknown = unknownKey('release', layers) ?? state.unknownKey;
   const data = dataWith({ name, namespace, chart, version });
   return {
     ...{ name, namespace, chart, version, layers, kubeContext, data },
     labels: { ...written, name, namespace, chart: chart.replace(/.*\//, '') },
-    whyNot: whyNotDeployed(layers, new HelmfileTemplates(state.home, data, session), data.values.value),
+    unknownKey: unknown,
+    // The key may be what decides that.
+    whyNot: unknown
+      ? undefined
+      : whyNotDeployed(layers, new HelmfileTemplates(state.home, data, session), data.values.value),
     lineOf: (wanted) => ((wanted && field(wanted)) || entry).origin.locate([]),
   };
 }

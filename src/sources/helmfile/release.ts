@@ -92,10 +92,9 @@ function refuseCommands({ layers, chart, name }: ReleaseSpec, state: HelmfileSta
     ...fieldsIn(state.parts.flat(), 'helmDefaults', 'postRenderer'),
   ];
   if (renderer) throw unsupported('its postRenderer is not run', renderer.origin.locate([]));
-  const flag = itemsIn(state.parts.flat(), 'helmDefaults', 'args').find(({ value }) =>
-    /^(?:--set|--values|-f\b|--post-renderer)/.test(`${value}`),
-  );
-  if (flag) throw unsupported('helmDefaults.args changes what it renders', flag.origin.locate([]));
+  const flags = ['args', 'syncArgs'].flatMap((key) => itemsIn(state.parts.flat(), 'helmDefaults', key));
+  const flag = flags.find(({ value }) => /^(?:--set|--values|-f\b|--post-renderer|--devel|--version)/.test(`${value}`));
+  if (flag) throw unsupported('a flag under helmDefaults changes what it renders', flag.origin.locate([]));
   const files = [chart, ...itemsIn(layers, 'values').flatMap(({ value }) => stringAt(value) ?? [])].map((path) =>
     joinPath(path),
   );
@@ -128,14 +127,25 @@ async function renderFolder(
   return { blob: built.text, manifests: builtManifests(built, session) };
 }
 
+function takesPrereleases(layers: Sourced[], state: HelmfileState): boolean {
+  return (fieldsIn(layers, 'devel')[0] ?? state.setting('helmDefaults', 'devel'))?.value === true;
+}
+
 async function render(spec: ReleaseSpec, state: HelmfileState, session: RenderSession): Promise<Manifest[]> {
   const { name, layers, data, lineOf } = spec;
   const home = state.home.fileSource.isLocal ? { ...state.home, fileSource: session.repository } : state.home;
   const onMissing = stringAt(fieldsIn(layers, 'missingFileHandler')[0]?.value);
-  const search = { home, repositories: state.list('repositories'), session };
+  const search = {
+    home,
+    repositories: state.list('repositories'),
+    lockFile: state.lockFile,
+    takesPrereleases: takesPrereleases(layers, state),
+    session,
+  };
   const opening = openChart(spec.chart, spec.version || undefined, lineOf, search);
   const reading = inputsOf(spec, { home, data, onMissing, session });
   await Promise.allSettled([opening, reading]);
+  if (spec.unknownKey) throw spec.unknownKey;
   refuseCommands(spec, state, session);
   const { values, patches } = await reading;
   refuseUndecided([...values, ...Object.values(patches).flat()]);
@@ -170,7 +180,7 @@ async function render(spec: ReleaseSpec, state: HelmfileState, session: RenderSe
 }
 
 /** All that decides the release and is in none of its own files. */
-function requestOf({ layers, data, name, chart, version }: ReleaseSpec, state: HelmfileState): Json {
+function requestOf({ layers, data, name, chart, version, unknownKey }: ReleaseSpec, state: HelmfileState): Json {
   const written = layers.map(({ value }) => value);
   const repositories = state
     .list('repositories')
@@ -181,6 +191,9 @@ function requestOf({ layers, data, name, chart, version }: ReleaseSpec, state: H
     chart,
     version,
     written,
+    lockFile: state.lockFile,
+    takesPrereleases: takesPrereleases(layers, state),
+    unknownKey: unknownKey?.message ?? null,
     repositories: repositories.map(({ value }) => value),
     values: usesValues ? data.values.value : null,
   };
@@ -207,6 +220,7 @@ export function helmfileReleaseUnit(spec: ReleaseSpec, state: HelmfileState, isO
         `release ${name}, in namespace ${namespace ?? session.context.namespace}: ${error.message}`,
         error.place,
         error.code,
+        error.missingKey,
       );
     }),
   );

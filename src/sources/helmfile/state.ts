@@ -3,12 +3,13 @@
 import { InputError, tolerant } from '../../base/errors.ts';
 import { isObject, objectAt, type Path, stringAt } from '../../base/json.ts';
 import { pinned, type Trace } from '../../base/origin.ts';
-import { folderOf } from '../../tree/paths.ts';
+import { folderOf, joinPath, nameOf } from '../../tree/paths.ts';
 import { readDocuments, type Sourced } from '../../yaml/source.ts';
 import type { Folder } from '../gitops/git-source.ts';
 import { layered } from '../gitops/layered.ts';
 import type { RenderSession } from '../session.ts';
 import { type LocatedFile, locateFiles } from './files.ts';
+import { unknownKey } from './keys.ts';
 import { fieldsIn, itemsIn } from './layers.ts';
 import { HelmfileTemplates, type TemplateData } from './templates.ts';
 import { readSecrets, readValues, type ValuesReading } from './values.ts';
@@ -62,6 +63,22 @@ export class HelmfileState {
   /** False if it declares environments, and not this one. */
   get hasEnvironment(): boolean {
     return this.environment === 'default' || this.declared.size === 0 || this.declared.has(this.environment);
+  }
+
+  /** `apps.lock` for `apps.yaml`, unless the file names another. */
+  get lockFile(): string {
+    const own = `${nameOf(this.file.path).replace(/(?:\.ya?ml)?(?:\.gotmpl)?$/, '')}.lock`;
+    return joinPath(this.home.folder, stringAt(this.setting('lockFilePath')?.value) ?? own);
+  }
+
+  /** A key that podgate does not apply, outside the releases. */
+  get unknownKey(): InputError | undefined {
+    const layers = this.parts.flat();
+    return (
+      unknownKey('file', layers) ??
+      unknownKey('helmDefaults', fieldsIn(layers, 'helmDefaults')) ??
+      unknownKey('environment', fieldsIn(layers, 'environments', this.environment))
+    );
   }
 
   setting(...path: Path): Sourced | undefined {
