@@ -55,7 +55,6 @@ export const FOR_CI = [
   { conda: 'cue=0.16.1', links: { cue: 'cue' } },
   { conda: 'helmfile=1.5.2', links: { helmfile: 'helmfile' } },
   { conda: 'openshift-cli=4.20.2', links: { oc: 'oc' } },
-  { conda: 'crane=0.21.6', links: { crane: 'crane' } },
   { conda: 'nodejs=24', links: { node24: 'node' } },
   ...[PSA_SERVER, PSP_SERVER].flatMap(controlPlane),
 ];
