@@ -41,7 +41,13 @@ describe('the cluster', () => {
   const workloads = { 'a.yaml': deployment(), 'b.yaml': hostPid({ namespace: 'ops' }) };
 
   it.each([
-    ['found in the scan', { 'psa.yaml': `${admission}    configuration:\n${settings.replace(/^/gm, '      ')}` }],
+    [
+      'deployed',
+      {
+        'c/kustomization.yaml': 'resources: [psa.yaml]',
+        'c/psa.yaml': `${admission}    configuration:\n${settings.replace(/^/gm, '      ')}\nmetadata: { name: psa }`,
+      },
+    ],
     [
       'named, with its settings in a second file',
       {

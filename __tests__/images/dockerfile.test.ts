@@ -123,7 +123,7 @@ target "app" {
   it.each(
     Object.entries({
       'no evidence': { Dockerfile: 'FROM scratch', 'app.yaml': NON_ROOT },
-      'an unknown base': withDockerfile('FROM alpine'),
+      'an unknown base': withDockerfile('FROM example.com/base'),
       'another builder': {
         ...withDockerfile('FROM scratch'),
         'skaffold.yaml': 'build: { artifacts: [{ image: example.com/app, ko: {} }] }',

@@ -1,5 +1,6 @@
 // Decides which findings only repeat another one.
 
+import { groupBy } from '../base/collections.ts';
 import { identityInUnit, type PendingFinding } from './pending.ts';
 
 /** The same fault of the same template, whatever release it was rendered for. */
@@ -10,12 +11,20 @@ function templateFault({ cluster, rule, severity, value, review, violation }: Pe
   );
 }
 
-/** Committed output of `helm template` is a copy of its chart. A fault that only the copy has still counts. */
-export function withoutCopies(findings: readonly PendingFinding[]): PendingFinding[] {
-  const isCopy = ({ review }: PendingFinding): boolean => review?.unit.type === 'manifest';
+/**
+ * Committed output of `helm template` is a copy of its chart. A fault that only the copy has still counts, and so does
+ * one that a change brings into the copy alone.
+ */
+export function withoutCopies(
+  findings: readonly PendingFinding[],
+  existing: ReadonlySet<PendingFinding>,
+): PendingFinding[] {
   const ofCharts = findings.filter(({ review }) => review?.unit.type === 'chart' || review?.unit.type === 'release');
-  const told = new Set(ofCharts.flatMap((finding) => templateFault(finding) ?? []));
-  return findings.filter((finding) => !isCopy(finding) || !told.has(templateFault(finding) ?? ''));
+  const told = groupBy(ofCharts, templateFault);
+  return findings.filter((finding) => {
+    const fault = finding.review?.unit.type === 'manifest' ? templateFault(finding) : undefined;
+    return !fault || !told.get(fault)?.some((twin) => existing.has(finding) || !existing.has(twin));
+  });
 }
 
 /** @param proposed the clusters that only the change's own settings have. They tell only what the others do not. */

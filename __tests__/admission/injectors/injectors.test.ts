@@ -77,7 +77,11 @@ describe('Istio', () => {
   });
 
   const release = (chart, values, more = {}) =>
-    resource('helm.toolkit.fluxcd.io/HelmRelease', { chart: { spec: { chart, version: '1.24.2' } }, values, ...more });
+    resource('helm.toolkit.fluxcd.io/HelmRelease', {
+      chart: { spec: { chart, version: '1.24.2', sourceRef: { name: 'istio' } } },
+      values,
+      ...more,
+    });
   const valuesFrom = [{ kind: 'ConfigMap', name: 'values' }];
   const application = (helm) =>
     resource('argoproj.io/Application', { source: { chart: 'istiod', repoURL: 'https://example.com', helm } });

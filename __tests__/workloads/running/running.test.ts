@@ -329,8 +329,8 @@ it("advises an audit from operators' pods, injected containers and what runs", a
     (await audit({ cwd: folder({ 'ns.yaml': namespace('team', 'privileged'), ...files }), fixes: false })).audit
       .namespaces[0];
   const hardened = podTemplate(CONFINED, { securityContext: SAFE_POD });
-  const ceph = { 'a.yaml': stream(app(hardened), resource('ceph.rook.io/CephCluster', {})) };
-  const ofCeph = (template) => recorded('privileged', running(['ceph.rook.io/v1', 'CephCluster', 'x'], template));
+  const argo = { 'a.yaml': stream(app(hardened), resource('argoproj.io/ArgoCD', {})) };
+  const ofArgo = (template) => recorded('privileged', running(['argoproj.io/v1', 'ArgoCD', 'x'], template));
   expect(await advice({ 'a.yaml': stream(resource('monitoring.coreos.com/Prometheus', {})) })).toMatchObject({
     strictest: 'baseline',
     unseen: { count: 0 },
@@ -340,10 +340,10 @@ it("advises an audit from operators' pods, injected containers and what runs", a
       'a.yaml': stream(app({ ...hardened, metadata: { annotations: { 'linkerd.io/inject': 'enabled' } } })),
     }),
   ).toMatchObject({ strictest: 'privileged' });
-  expect(await advice(ceph)).toMatchObject({ strictest: 'privileged', unseen: { count: 1 } });
-  expect(await advice({ ...ceph, ...ofCeph(podTemplate()) })).toMatchObject({
+  expect(await advice(argo)).toMatchObject({ strictest: 'privileged', unseen: { count: 1 } });
+  expect(await advice({ ...argo, ...ofArgo(podTemplate()) })).toMatchObject({
     strictest: 'baseline',
-    blockedBy: { workloads: ['CephCluster/team/x'] },
+    blockedBy: { workloads: ['ArgoCD/team/x'] },
   });
 });
 

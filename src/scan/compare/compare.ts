@@ -45,7 +45,11 @@ export async function compare(
 ): Promise<Readonly<Comparison>> {
   const findings = [...(await flatMapAsync(head, collectFindings)), ...more];
   if (!before)
-    return Object.freeze({ findings: withoutCopies(findings), existing: new Set<PendingFinding>(), fixed: 0 });
+    return Object.freeze({
+      findings: withoutCopies(findings, new Set()),
+      existing: new Set<PendingFinding>(),
+      fixed: 0,
+    });
   const pairing = compareFindings([...(await flatMapAsync(before.scans, collectFindings)), ...before.more], findings, {
     base: before.scans.flatMap(({ reviews }) => reviews),
     head: head.flatMap(({ reviews }) => reviews),
@@ -72,7 +76,7 @@ export async function compare(
   );
   const unchecked = uncheckedUnits(head);
   const proposed = new Set(head.flatMap(({ target, admission }) => (target.isProposed ? admission.cluster.name : [])));
-  const told = withoutTwins(withoutCopies(findings), proposed, pairing.existing);
+  const told = withoutTwins(withoutCopies(findings, pairing.existing), proposed, pairing.existing);
   // What can no longer be rendered has not been fixed.
   const fixed = fixedErrors(
     pairing,

@@ -4,6 +4,7 @@ import { groupBy, lazy, remember } from '../../base/collections.ts';
 import { ancestorsOf, folderOf, isDataFile, joinPath, nameOf } from '../../tree/paths.ts';
 import { peekText, type Tree } from '../../tree/tree.ts';
 import { type Discovered, type Source, WAVES } from '../source.ts';
+import { helmIgnore } from './helmignore.ts';
 import { chartRequests } from './requests.ts';
 import { chartUnit } from './unit.ts';
 
@@ -75,9 +76,12 @@ export const helmSource: Source = {
       const file = joinPath(folder, 'Chart.yaml');
       const parent = folderOf(folderOf(folder));
       const isSubchart = nameOf(folderOf(folder)) === 'charts' && !/^[_.]/.test(nameOf(folder));
+      if (!isSubchart) return [];
+      const isIgnored = helmIgnore(peekText(tree, joinPath(parent, '.helmignore')));
+      const isLeftOut = ['charts/', `charts/${nameOf(folder)}/`].some((path) => isIgnored(path));
       const isEverywhere = requests.some((one) => one.folder === parent && !one.clusters);
       const isUnit = requests.some((one) => one.folder === folder) || settings.isExcluded(file);
-      return isSubchart && isEverywhere && !isUnit
+      return isEverywhere && !isLeftOut && !isUnit
         ? { unit: chartUnit({ folder, files: [], values: [] }), wave: WAVES.bases }
         : [];
     });
