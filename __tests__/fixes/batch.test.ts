@@ -43,7 +43,7 @@ it('splits a batch only where it fails, and adds each patch as one of its own', 
   expect([Object.keys(changes).sort(), result]).toEqual([['k/kustomization.yaml', 'k/own.yaml'], 'passed']);
 });
 
-it('gives variants with the same pods one fix and one render, and the others their own', async () => {
+it('gives variants with the same pods one fix', async () => {
   const files = {
     ...app(
       'replicas: 1\nsecurityContext: {}',
@@ -53,10 +53,8 @@ it('gives variants with the same pods one fix and one render, and the others the
     ...Object.fromEntries(many(4, (index) => [`app/ci/${index}-values.yaml`, `replicas: ${index + 2}\n`])),
     'app/ci/own-values.yaml': 'securityContext: { runAsUser: 5 }\n',
   };
-  const options = { ...RESTRICTED };
-  const { findings, fixes, runs } = await planned(files, options);
-  expect([findings.length, fixes.size, runs]).toEqual([24, 1, 2]);
-  expect((await planned(files, { ...options, shortcuts: false })).findings).toEqual(findings);
+  const { findings, fixes } = await planned(files, RESTRICTED);
+  expect([findings.length, fixes.size]).toEqual([24, 1]);
 });
 
 it("removes the pod's user too, where a container's hid it", async () => {

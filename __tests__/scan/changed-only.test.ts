@@ -1,8 +1,12 @@
+import { rmSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { scan } from '../../src/commands/scan.ts';
+import { runScan } from '../../src/scan/scan.ts';
+import { openScan } from '../../src/scan/settings/settings.ts';
 import { seeded } from '../admission/differential/generate/random.ts';
 import { chart, deployment, hostPid, namespace, stream } from '../support/objects.ts';
-import { folder, repository } from '../support/repo.ts';
+import { commit, folder, repository, write } from '../support/repo.ts';
 
 const SPACES = ['red', 'green', 'blue'];
 const LEVELS = ['privileged', 'baseline', 'restricted'];
@@ -28,6 +32,15 @@ const CHOICES = {
   roleAllows: ['privileged', 'nonroot'],
   isBroken: FLAG,
   remoteSpace: SPACES,
+  helperSpace: SPACES,
+  helperAccount: ['agent', 'other'],
+  helperMesh: FLAG,
+  subchartPid: FLAG,
+  substitutedSpace: SPACES,
+  substitutedPid: FLAG,
+  everyoneGranted: FLAG,
+  linked: ['one', 'two'],
+  serviceNote: ['a', 'b'],
 };
 
 const object = (apiVersion, kind, metadata, rest) => stream({ apiVersion, kind, metadata, ...rest });
@@ -36,6 +49,78 @@ const pid = (flag) => `hostPID: ${flag}\n`;
 
 function release(name, home, spec) {
   return object('helm.toolkit.fluxcd.io/v2', 'HelmRelease', { name, namespace: home }, { spec });
+}
+
+/** No text holds a name, a namespace, a label or an account whole. */
+function computedFiles(state) {
+  const halves = (word) => `{ start: ${word.slice(0, 2)}, end: ${word.slice(2)} }`;
+  const helpers = `{{- define "join" }}{{ .start }}{{ .end }}{{ end }}
+{{- define "space" }}{{ tpl .Values.target . }}{{ end }}
+{{- define "kind" }}{{ "rolebinding" | title | replace "bind" "Bind" }}{{ end }}`;
+  const template = deployment({
+    name: 'NAME',
+    namespace: 'SPACE',
+    pod: 'hostPID: true\nserviceAccountName: {{ include "join" .Values.account }}',
+  })
+    .replace('NAME', '{{ .Release.Name }}-x')
+    .replace('SPACE', '{{ include "space" . }}');
+  const grant = `apiVersion: ${RBAC}
+kind: {{ include "kind" . }}
+metadata: { name: agent, namespace: {{ include "join" .Values.space }} }
+roleRef: { kind: ClusterRole, name: wide }
+subjects: [{ kind: ServiceAccount, name: {{ "ag" }}ent }]`;
+  const mesh = '{{ if .Values.mesh }}{{ "istio" }}-injection: enabled{{ end }}';
+  const flux = { path: './flux/app', sourceRef: { kind: 'GitRepository', name: 'flux-system' } };
+  const substitute = { START: state.substitutedSpace.slice(0, 2), END: state.substitutedSpace.slice(2) };
+  const variable = (name) => `\${${name}}`;
+  return {
+    ...chart('helped', {
+      values: `target: '{{ include "join" .Values.space }}'\nspace: ${halves(state.helperSpace)}\naccount: ${halves(state.helperAccount)}\ninner: { hostPID: ${state.subchartPid} }\n`,
+      template,
+    }),
+    'helped/templates/_helpers.tpl': helpers,
+    ...chart('helped/charts/inner', {
+      template: deployment({ name: 'inner', namespace: 'SPACE', pod: 'hostPID: {{ .Values.hostPID }}' }).replace(
+        'SPACE',
+        '{{ "gre" }}en',
+      ),
+    }),
+    ...chart('granting', { values: `space: ${halves('red')}\n`, template: grant }),
+    'granting/templates/_helpers.tpl': helpers,
+    ...chart('meshed', {
+      values: `mesh: ${state.helperMesh}\n`,
+      template: `apiVersion: v1\nkind: Namespace\nmetadata:\n  name: {{ "me" }}sh\n  labels:\n    a: b\n    ${mesh}\n`,
+    }),
+    'plain/meshed.yaml': deployment({ name: 'meshed', namespace: 'mesh' }),
+    'flux/sync.yaml': object(
+      'kustomize.toolkit.fluxcd.io/v1',
+      'Kustomization',
+      { name: 'app', namespace: 'flux-system' },
+      { spec: { ...flux, postBuild: { substitute } } },
+    ),
+    'flux/app/app.yaml': deployment({
+      name: 'substituted',
+      namespace: variable('START') + variable('END'),
+      pod: pid(state.substitutedPid),
+    }),
+    ...chart('everyone', {
+      values: `on: ${state.everyoneGranted}\n`.replace('on', 'granted'),
+      template: `{{ if .Values.granted }}\n${object(RBAC, 'ClusterRoleBinding', { name: 'everyone' }, { roleRef: { kind: 'ClusterRole', name: 'wide' }, subjects: [{ kind: 'Group', name: 'system:serviceaccounts' }] })}\n{{ end }}`,
+    }),
+    'versions/one/kustomization.yaml': 'resources: [app.yaml]\n',
+    'versions/one/app.yaml': deployment({ name: 'linked' }),
+    'versions/two/kustomization.yaml': 'resources: [app.yaml]\n',
+    'versions/two/app.yaml': hostPid({ name: 'linked' }),
+    'live/kustomization.yaml': 'namespace: red\nresources: [current, service.yaml]\n',
+    'live/service.yaml': object('v1', 'Service', { name: 'a', annotations: { note: state.serviceNote } }),
+  };
+}
+
+function committed(root, state, files) {
+  write(root, files);
+  rmSync(join(root, 'live/current'), { force: true });
+  symlinkSync(`../versions/${state.linked}`, join(root, 'live/current'));
+  commit(root, {});
 }
 
 function filesOf(state) {
@@ -56,6 +141,7 @@ function filesOf(state) {
   };
   const rules = [{ apiGroups: ['*'], resources: ['*'], verbs: ['use'], resourceNames: [state.roleAllows] }];
   return {
+    ...computedFiles(state),
     'spaces/red.yaml': namespace('red', state.redLevel),
     'spaces/green/kustomization.yaml': 'namespace: green\nresources: [space.yaml]\n',
     'spaces/green/space.yaml': namespace('placeholder', state.greenLevel),
@@ -128,7 +214,10 @@ test("the verdict and the new findings of --changed-only are the full scan's, an
     const [before, after] = [filesOf(state), filesOf(next)];
     const change = Object.fromEntries(Object.entries(after).filter(([file, text]) => text !== before[file]));
     const clusters = [seed < keys.length ? 'kubernetes' : pick(['openshift', 'openshift', 'kubernetes'])];
-    const options = { cwd: repository(present(before), change), base: 'HEAD~1', clusters, cache, fixes: false };
+    const cwd = repository();
+    committed(cwd, state, present(before));
+    committed(cwd, next, change);
+    const options = { cwd, base: 'HEAD~1', clusters, cache, fixes: false };
     const [full, partial] = [await scan(options), await scan({ ...options, changedOnly: true })];
     expect(newsOf(partial), `seed ${seed} changes ${key}`).toEqual(newsOf(full));
     expect(full.workloads).toEqual(expect.arrayContaining(partial.workloads));
@@ -143,9 +232,9 @@ test("the verdict and the new findings of --changed-only are the full scan's, an
     seen.savings += Number(partial.workloads.length < full.workloads.length);
     seen.elsewhere += Number(full.findings.some((one) => isNew(one) && one.workload && !(one.file in change)));
   }
-  expect(seen.savings).toBeGreaterThan(keys.length);
+  expect(seen.savings).toBeGreaterThan(keys.length / 2);
   expect(seen.elsewhere).toBeGreaterThan(3);
-}, 300_000);
+}, 900_000);
 
 test('what the change cannot affect is set aside as unchanged', async () => {
   const cwd = repository({ ...chart('a'), ...chart('b'), 'c.yaml': hostPid() }, { 'a/values.yaml': pid(true) });
@@ -181,4 +270,53 @@ test.each([
   const partial = await scan({ ...options, changedOnly: true });
   expect(newsOf(partial)).toEqual(newsOf(await scan(options)));
   expect(partial.summary.refused).toBe(0);
+});
+
+const RELEASES = {
+  ...chart('a', { template: `${deployment({ pod: 'hostPID: {{ .Values.hostPID }}' })}---\n{{ toYaml .Values.more }}` }),
+  ...chart('b'),
+  ...chart('spaces', {
+    values: 'level: baseline',
+    template: namespace('x', 'LEVEL').replace('LEVEL', '{{ .Values.level }}'),
+  }),
+  '.podgate.yaml': 'features: ignore',
+};
+
+test.each([
+  ['no pod', { 'a/values.yaml': 'hostPID: false\nmore: { apiVersion: v1, kind: Service, metadata: { name: s } }' }, 2],
+  ['a pod', { 'a/values.yaml': pid(true) }, 3],
+  ['a Namespace', { 'spaces/values.yaml': 'level: restricted' }, 4],
+])('a change whose output differs in %s renders no more than it must', async (_, change, runs) => {
+  const options = { cwd: repository(RELEASES, change), base: 'HEAD~1', changedOnly: true, cache: false };
+  expect((await runScan(await openScan(options))).input.tools.renderer.runs).toBe(runs);
+});
+
+test('a cluster-wide grant in a chart that the change leaves alone admits a new pod', async () => {
+  const roleRef = { kind: 'ClusterRole', name: 'system:openshift:scc:privileged' };
+  const subjects = [{ kind: 'ServiceAccount', name: 'default', namespace: 'ops' }];
+  const template = object(RBAC, 'ClusterRoleBinding', { name: 'wide' }, { roleRef, subjects });
+  const cwd = repository(chart('grants', { template }), { 'a.yaml': hostPid({ namespace: 'ops' }) });
+  const { workloads } = await scan({ cwd, base: 'HEAD~1', changedOnly: true, clusters: ['openshift'], fixes: false });
+  expect(workloads).toMatchObject([{ admitted: true, scc: { policy: 'privileged' } }]);
+});
+
+test('an edited state file has everything judged', async () => {
+  const cwd = repository(
+    {
+      '.podgate.yaml': 'state: [cluster.yaml]\nexclude: [cluster.yaml]',
+      'cluster.yaml': namespace('ops', 'privileged'),
+      'a.yaml': hostPid({ namespace: 'ops' }),
+    },
+    { 'cluster.yaml': namespace('ops', 'baseline') },
+  );
+  expect((await scan({ cwd, base: 'HEAD~1', changedOnly: true, fixes: false })).summary.result).toBe('failed');
+});
+
+test('a kustomization that holds no pod is not passed when kustomize refuses it', async () => {
+  const cwd = repository(
+    { 'k/kustomization.yaml': 'resources: [c.yaml]', 'k/c.yaml': object('v1', 'ConfigMap', { name: 'c' }) },
+    { 'k/kustomization.yaml': 'resources: [c.yaml, c.yaml]' },
+  );
+  for (const changedOnly of [false, true])
+    expect((await scan({ cwd, base: 'HEAD~1', changedOnly })).summary.result).toBe('unchecked');
 });

@@ -95,13 +95,13 @@ describe('renders', () => {
     expect(await renders({ cwd: folder(files), cache: false, level: 'restricted' })).toBe(3);
   });
 
-  it('are not spent on a kustomization that holds nothing to judge', async () => {
+  it('are spent on a kustomization that holds no pod too, since kustomize may refuse it', async () => {
     expect(
       await renders({
         cwd: folder({ 'k/kustomization.yaml': 'resources: [n.yaml]', 'k/n.yaml': namespace('idle') }),
         cache: false,
       }),
-    ).toBe(0);
+    ).toBe(1);
   });
 
   it('are shared by base and head, and kept between runs', async () => {

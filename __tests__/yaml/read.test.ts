@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { stringify } from 'yaml';
-import { decode, encode } from '../../src/yaml/decode.ts';
+import { Blob } from '../../src/tree/blob.ts';
 import { parseDocument, YamlError } from '../../src/yaml/parse.ts';
 import { peekKind } from '../../src/yaml/peek.ts';
 import { fileHome, readDocuments } from '../../src/yaml/source.ts';
@@ -108,10 +108,13 @@ describe('documents', () => {
     Buffer.from('\ufeffa: é\r\n'),
     Buffer.from('\ufeffa: é\r\n', 'utf16le'),
     Buffer.from('\ufeffa: é\r\n', 'utf16le').swap16(),
-    Buffer.concat([Buffer.from('a: é ', 'latin1'), Buffer.from([0x23, 0x85, 0x93])]),
-  ])('decodes and restores every encoding (%#)', (bytes) => {
-    expect(parseDocument(decode(bytes).text)).toEqual({ a: 'é' });
-    expect(encode(decode(bytes))).toEqual(bytes);
+    Buffer.concat([Buffer.from('a: é '), Buffer.from([0x23, 0x85, 0xe9])]),
+  ])('reads UTF-8, UTF-16 after a byte order mark, and a stray byte in a comment (%#)', (bytes) => {
+    expect(parseDocument(new Blob(bytes).text)).toEqual({ a: 'é' });
+  });
+
+  it('keeps a byte order mark through an edit', () => {
+    expect(new Blob('\ufeffa: é').withText('b: é').bytes).toEqual(Buffer.from('\ufeffb: é'));
   });
 });
 

@@ -48,3 +48,6 @@ export type SetAsideCode =
   | 'operator-pods'
   /** It is of a kind that can make pods, and makes none of its own. */
   | 'no-pods';
+
+/** These hit base and head alike, and say nothing of either. */
+export const NEVER_AS_BEFORE: readonly ProblemCode[] = ['runner', 'internal'];

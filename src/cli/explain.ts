@@ -1,7 +1,7 @@
 // `podgate explain`.
 
 import { oneOf } from '../config/flags.ts';
-import { decode } from '../yaml/decode.ts';
+import { Blob } from '../tree/blob.ts';
 import type { Command } from './command.ts';
 import { SOURCE_FLAGS, scanOptionsOf } from './scan-flags.ts';
 import { print, usesColor } from './terminal.ts';
@@ -18,7 +18,7 @@ Exit 0: explained. 1: the text holds no such message. 2: bad usage, or no such r
 async function readPasted(): Promise<string> {
   if (process.stdin.isTTY) process.stderr.write('Paste the message, then press Ctrl-D on an empty line.\n');
   const bytes = Buffer.concat(await process.stdin.toArray());
-  return decode(bytes).text;
+  return new Blob(bytes).text;
 }
 
 export const explainCommand: Command = {

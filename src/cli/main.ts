@@ -1,3 +1,4 @@
+#!/usr/bin/env node
 // Picks the command, and turns its result or error into an exit status.
 
 import manifest from '../../package.json' with { type: 'json' };

@@ -14,7 +14,7 @@ import { editsOf } from '../fixes/prove.ts';
 import { readBlob } from '../host/disk.ts';
 import { replaceFiles } from '../host/write.ts';
 import type { Report } from '../report/report.ts';
-import { planOptions, refusalsOf } from '../scan/fix/fix.ts';
+import { encodingNotes, planOptions, refusalsOf } from '../scan/fix/fix.ts';
 import { sandboxOf } from '../scan/fix/sandbox.ts';
 import { redact } from '../scan/redact/redact.ts';
 import { resultOf, runScan } from '../scan/scan.ts';
@@ -73,7 +73,7 @@ export async function fix(options: FixOptions = {}): Promise<FixResult> {
     const head = features.scans;
     const sandbox = sandboxOf(input.head.tree, head, input.settings, images?.known);
     const refusals = refusalsOf(located);
-    const notes: string[] = [];
+    const notes = encodingNotes(located, sandbox.tree);
     const planning = planOptions(refusals, input.settings.onProgress, notes);
     const proof = await planEdits(sandbox, refusals, planning);
     const chosen = await editsToApply(sandbox, refusals, proof, { ...planning, all: options.all === true });

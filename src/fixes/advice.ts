@@ -88,7 +88,14 @@ export function needAdvice(review: PodReview, need: Need): Fix {
 /** For a chart in which neither a value nor a template edit makes the changes. */
 export function postRenderAdvice(review: PodReview, changes: readonly Change[]): Fix | undefined {
   const { request, workload, unit } = review;
-  if (unit.type === 'generated' || unit.type === 'manifest' || unit.variant || !request.templatePath) return undefined;
+  if (
+    unit.type === 'generated' ||
+    request.isRunning ||
+    unit.type === 'manifest' ||
+    unit.variant ||
+    !request.templatePath
+  )
+    return undefined;
   const { value, origin } = workload.manifest;
   const why = origin.locate([]).foreign
     ? 'No value reaches this, and its template is not in the repository.'

@@ -1,11 +1,10 @@
 // Turns edits into changes of whole files, without writing any.
 
-import { groupBy, lazy, unique } from '../base/collections.ts';
+import { groupBy, lazy } from '../base/collections.ts';
 import { InputError, tolerant } from '../base/errors.ts';
 import type { Edit } from '../base/origin.ts';
-import { Blob } from '../tree/blob.ts';
+import type { Blob } from '../tree/blob.ts';
 import { fileEntry, type Tree } from '../tree/tree.ts';
-import { encode } from '../yaml/decode.ts';
 import { fieldSplices } from '../yaml/edit.ts';
 import { applySplices, lineSplice, orderSplices, type Splice } from '../yaml/splice.ts';
 import { withoutEmptyBlocks } from './empty-blocks.ts';
@@ -17,17 +16,14 @@ export interface FileChange {
   splices: Splice[];
   /** The documents that it touches; undefined when it edits lines. */
   documents: number[] | undefined;
-  /** The last keys of the fields that it edits. */
-  keys: string[];
   after(): Blob;
 }
 
 function changeFile(tree: Tree, file: string, edits: Edit[]): FileChange {
   const before = tree.read(file);
   if (!before) throw new InputError(`cannot edit ${file}, which does not exist`);
-  const { text, encoding } = before.decoded;
-  if (encoding !== 'utf8' && !encode({ text, encoding }).equals(before.bytes))
-    throw new InputError(`cannot edit ${file} without changing its encoding`);
+  if (!before.isUtf8) throw new InputError(`cannot edit ${file}, which is not saved as UTF-8`);
+  const { text } = before;
   const fields = edits.filter((edit) => 'steps' in edit);
   const lines = withoutEmptyBlocks(
     text,
@@ -46,16 +42,7 @@ function changeFile(tree: Tree, file: string, edits: Edit[]): FileChange {
     before,
     splices,
     documents,
-    keys: unique(
-      fields.flatMap(
-        ({ steps }) =>
-          steps
-            .at(-1)
-            ?.path.filter((key) => typeof key === 'string')
-            .slice(-2) ?? [],
-      ),
-    ),
-    after: lazy(() => new Blob(encode({ text: applySplices(text, splices), encoding }))),
+    after: lazy(() => before.withText(applySplices(text, splices))),
   };
 }
 

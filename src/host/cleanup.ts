@@ -37,14 +37,14 @@ export function onInterrupt(task: () => void): () => void {
   };
 }
 
-export async function withTemporaryFolder<T>(use: (folder: string) => Promise<T>, parent = tmpdir()): Promise<T> {
+export async function withTemporaryFolder<T>(use: (folder: string) => Promise<T>): Promise<T> {
   let folder: string | undefined;
   const remove = (): void => {
     if (folder) rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
   };
   const release = onInterrupt(remove);
   try {
-    folder = realpathSync(mkdtempSync(join(parent, 'podgate-')));
+    folder = realpathSync(mkdtempSync(join(tmpdir(), 'podgate-')));
     return await use(folder);
   } finally {
     remove();

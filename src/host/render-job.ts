@@ -1,4 +1,4 @@
-// One run of a renderer, and how it may share a process with others.
+// One run of a renderer.
 
 import type { Blob } from '../tree/blob.ts';
 
@@ -6,6 +6,14 @@ export interface Program {
   name: string;
   /** Prints the version without touching the network. */
   versionArgs: string[];
+  /** Tells the real program from a broken installation, or a wrapper that does not run it. */
+  probe?: {
+    args: string[];
+    /** An input that the real program renders to one object. */
+    files: Record<string, string>;
+    /** Matches any output of the real program that is not blank. */
+    output: RegExp;
+  };
 }
 
 export interface RenderJob {
@@ -13,24 +21,6 @@ export interface RenderJob {
   args: string[];
   /** Everything that the program may read. It runs in a folder that holds nothing else. */
   files: ReadonlyMap<string, Blob>;
-  /** Equal for the jobs that may share a process, if `batching` then says how. */
-  batchKey?: string;
-  batching?(): Batching<unknown> | undefined;
 }
 
 export type ProgramOutput = { output: Blob; error?: undefined } | { error: string };
-
-export interface Joined {
-  job: RenderJob;
-  /** Each part's output, or undefined if they cannot be told apart. */
-  split(output: string): string[] | undefined;
-  /** Finds, in an error, the index of the part that caused it. */
-  culprit: RegExp;
-}
-
-/** How a job can be run together with others, so that each gets the output that it would get alone. */
-export interface Batching<Part> {
-  part: Part;
-  fits(a: Part, b: Part): boolean;
-  join(parts: Part[]): Joined;
-}

@@ -28,6 +28,13 @@ export interface RunResult {
 const WINDOWS = process.platform === 'win32';
 const MOST_STDERR = 64 * 1024;
 const PAGE_BYTES = 4096;
+const SHELL_SIGNALS: Record<number, string> = {
+  134: 'SIGABRT',
+  135: 'SIGBUS',
+  137: 'SIGKILL',
+  139: 'SIGSEGV',
+  143: 'SIGTERM',
+};
 
 /** Searches absolute PATH entries only, so that a repository cannot supply its own `helm`. */
 export function findProgram(name: string): string | undefined {
@@ -94,10 +101,13 @@ export function run(program: string, args: readonly string[], options: RunOption
     });
     child.stdin?.on('error', () => undefined).end(options.input);
     child.on('error', (error) => stop(`could not be started: ${error.message}`));
-    child.on('close', (code) => {
+    child.on('close', (code, signal) => {
       clearTimeout(deadline);
       clearInterval(watch);
       release();
+      // A shell that wraps the program reports a signal as 128 plus its number.
+      const killer = signal ?? SHELL_SIGNALS[code ?? 0];
+      if (killer) failure ??= `${name} was killed by ${killer}; the machine may be short of memory`;
       if (failure) reject(new InputError(failure, undefined, 'runner'));
       else resolve({ ok: code === 0, stdout: Buffer.concat(output), stderr });
     });

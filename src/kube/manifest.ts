@@ -16,6 +16,8 @@ export interface Manifest {
   isTest?: boolean;
   /** The chart's template that helm names above it, such as `web/templates/pod.yaml`. */
   template?: string;
+  /** It is a chart's upgrade render of this object of the install, and counts only where it fares differently. */
+  upgradeOf?: JsonObject;
 }
 
 export function groupOf(apiVersion: string): string {

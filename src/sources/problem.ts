@@ -3,7 +3,6 @@
 import type { InputError } from '../base/errors.ts';
 import type { Place } from '../base/origin.ts';
 import type { ProblemCode, SetAsideCode } from '../base/reasons.ts';
-import { withoutCredentials } from '../base/url.ts';
 
 /** Something that should have been judged and was not. */
 export interface Problem extends Place {
@@ -25,5 +24,5 @@ export interface SetAside extends Place {
 
 export function problemOf({ place, code, message, missingKey }: InputError, fallback: () => Place): Problem {
   const { file, line } = place ?? fallback();
-  return { file, line, code, reason: withoutCredentials(message), ...(missingKey && { missingKey }) };
+  return { file, line, code, reason: message, ...(missingKey && { missingKey }) };
 }

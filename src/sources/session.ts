@@ -32,7 +32,6 @@ export class RenderSession {
   private readonly unusedValues: (() => UnusedValue[])[] = [];
   private readonly yielded: Unit[] = [];
   private readonly bases: BuiltBase[] = [];
-  private mayDefine: RenderOutput['mayDefine'];
   private destination: Destination | undefined;
 
   constructor(
@@ -117,10 +116,6 @@ export class RenderSession {
     this.destination = destination;
   }
 
-  defer(mayDefine: RenderOutput['mayDefine']): void {
-    this.mayDefine = mayDefine;
-  }
-
   /** The objects of a stream of YAML or JSON. */
   read(home: TextHome, blob: Blob): Manifest[] {
     return this.take(this.context.reader.read(home, blob));
@@ -169,7 +164,6 @@ export class RenderSession {
       ...this.record,
       next: Object.freeze(releases.length > 0 ? [...this.yielded, ...(await Promise.all(releases))] : this.yielded),
       destination: this.destination,
-      mayDefine: this.mayDefine,
       bases: this.bases,
       unusedValues: () => unusedValues.flatMap((find) => find()),
     });

@@ -12,12 +12,14 @@ import { kustomizeSource } from './kustomize/index.ts';
 import { streamSource } from './manifests/generated.ts';
 import { manifestSource } from './manifests/index.ts';
 import { otherToolsSource } from './other-tools.ts';
+import { runningSource } from './running/index.ts';
 import type { Source } from './source.ts';
 import { timoniSource } from './timoni/index.ts';
 import type { Found, Unit } from './unit.ts';
 
 /** Every way to deploy. Each takes its files before the next one looks, so plain manifests come last. */
 export const SOURCES: readonly Source[] = [
+  runningSource,
   fluxSource,
   argoSource,
   k3sSource,

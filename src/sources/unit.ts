@@ -57,8 +57,6 @@ export interface RenderContext {
   catalog: Catalog;
   /** The unit that an object asks a controller to deploy, if it is a release. */
   releaseOf(object: Found): Promise<Unit> | undefined;
-  /** A build that can only define Namespaces may be put off. */
-  mayDefer: boolean;
 }
 
 export interface UnusedValue {
@@ -102,8 +100,6 @@ export interface RenderOutput {
   /** The releases among its objects. */
   readonly next: readonly Unit[];
   readonly destination?: Destination;
-  /** Set when the build was put off: tells whether it may define one of these Namespaces. */
-  readonly mayDefine?: (namespaces: ReadonlySet<string>) => boolean;
   /** For a plain manifest: see `RenderedUnit.unlistedBy`. */
   readonly unlistedBy?: string;
   /** For an overlay that may loosen a Namespace: what its bases come to when they are built alone. */
@@ -120,7 +116,7 @@ export const EMPTY_OUTPUT: RenderOutput = Object.freeze({
   unusedValues: () => [],
 });
 
-export type UnitType = 'manifest' | 'chart' | 'kustomization' | 'release' | 'generated';
+export type UnitType = 'manifest' | 'chart' | 'kustomization' | 'release' | 'generated' | 'running';
 
 /** One thing that gets deployed. */
 export interface Unit {

@@ -12,7 +12,6 @@ import {
   type TextHome,
   type Trace,
 } from '../base/origin.ts';
-import { withoutCredentials } from '../base/url.ts';
 import { type Mark, type Marked, parseDocument, parseMarked, YamlError } from './parse.ts';
 import { FIRST_CONTENT } from './peek.ts';
 import type { Dialect } from './scalars.ts';
@@ -39,7 +38,7 @@ export function foreignHome(name: string, entry: () => Trace): TextHome {
   return {
     trace(line) {
       const { file, line: entryLine, related } = entry();
-      const note = { file, line: entryLine, note: `written in ${withoutCredentials(name)}, line ${line}` };
+      const note = { file, line: entryLine, note: `written in ${name}, line ${line}` };
       return { file, line: entryLine, related: [note, ...related], foreign: true };
     },
     rewrite: () => [],

@@ -66,9 +66,9 @@ describe('an upgrade', () => {
     expect((await scanned(template(text))).workloads).toEqual(['default/agent', 'default/later-1']);
   });
 
-  it('costs no run where only a Secret or the notes ask', async () => {
+  it('costs no run where only the notes ask', async () => {
     const asking = {
-      ...template('apiVersion: v1\nkind: Secret\nmetadata:\n  name: a{{ .Release.IsUpgrade }}\n'),
+      ...chart(),
       'charts/agent/templates/NOTES.txt': '{{ .Release.IsInstall }}',
     };
     const usual = await runs(chart());

@@ -27,6 +27,13 @@ describe("a Secret's value reaches no form of the report", () => {
         ],
       },
     ],
+    [
+      'when a template encodes it',
+      {
+        'all.yaml': [values(`password: ${VALUE}\n`), release],
+        'charts/agent/templates/check.yaml': '{{ fail (b64enc .Values.password) }}',
+      },
+    ],
     ['in YAML that is broken', { 'all.yaml': [values(`password: *${VALUE}\n`), release] }],
     [
       "in the chart's error",
@@ -89,6 +96,7 @@ describe("a Secret's value reaches no form of the report", () => {
     ];
     for (const form of forms) {
       expect(form).not.toContain(VALUE);
+      expect(form).not.toContain(base64(VALUE));
       expect(form).not.toContain(base64(`add: [${VALUE}]`));
     }
   });

@@ -1,7 +1,9 @@
 // Decides each pod's verdict on one cluster.
 
 import { ClusterAdmission } from '../../admission/cluster-admission.ts';
-import { flatMapAsync, lazy, unique } from '../../base/collections.ts';
+import { faultKey } from '../../admission/doubt.ts';
+import { flatMapAsync, groupBy, lazy, unique } from '../../base/collections.ts';
+import type { JsonObject } from '../../base/json.ts';
 import { ClusterState } from '../../cluster/state.ts';
 import type { ClusterReview, PodReview } from '../../findings/review.ts';
 import type { Manifest } from '../../kube/manifest.ts';
@@ -11,14 +13,7 @@ import { assumptionsOf } from './assumptions.ts';
 import { baseReviews } from './bases.ts';
 import { clusterOf, gatherDefinitions } from './cluster.ts';
 import { copiesOf, withCopies } from './copies.ts';
-import {
-  hiddenRefusals,
-  inScopeOf,
-  RunningReviewer,
-  runningDefinitions,
-  runningFiles,
-  withoutRecordings,
-} from './running.ts';
+import { hiddenRefusals, inScopeOf, RunningReviewer, runningDefinitions, runningFiles } from './running.ts';
 
 /** How many workloads are admitted together. It bounds both memory and a plugin's batch. */
 const IN_FLIGHT = 2000;
@@ -28,6 +23,17 @@ export interface ClusterScan extends ClusterReview, Readonly<Rendering> {
   readonly assumptions: readonly string[];
   /** The resources that make pods, or parts of pods, which were not judged. */
   readonly unpredictable: ReadonlySet<Manifest>;
+}
+
+/** An upgrade render adds a workload only if its verdict has something that the install's lacks. */
+function withoutRepeatedUpgrades(reviews: PodReview[]): PodReview[] {
+  const byObject = lazy(() => groupBy(reviews, ({ workload }) => workload.manifest.value));
+  const faultsOf = (object: JsonObject): string[] =>
+    (byObject().get(object) ?? []).flatMap(({ verdict }) => verdict.violations.map(faultKey));
+  return reviews.filter(({ workload: { manifest } }) => {
+    const known = manifest.upgradeOf && faultsOf(manifest.upgradeOf);
+    return !known || faultsOf(manifest.value).some((fault) => !known.includes(fault));
+  });
 }
 
 export async function reviewPods(
@@ -50,25 +56,22 @@ export async function reviewPods(
   const batches: PodReview[][] = [];
   for (let start = 0; start < pods.length; start += IN_FLIGHT)
     batches.push(await flatMapAsync(pods.slice(start, start + IN_FLIGHT), review));
-  return batches.flat();
+  return withoutRepeatedUpgrades(batches.flat());
 }
 
-/** @param given as it was rendered, with the files that record running pods among its units. */
 async function scanOf(
-  given: Rendering,
+  rendering: Rendering,
   admission: ClusterAdmission,
   assumptions: string[],
   base: ClusterScan | undefined,
 ): Promise<ClusterScan> {
-  const rendering = withoutRecordings(given);
   const { all, units, discovery, context } = rendering;
   const { state, cluster } = admission;
   const unpredictable = new Set<Manifest>();
   const own = await reviewPods(podsOf(units, discovery.podSources), admission, unpredictable);
   const files = runningFiles(rendering);
   const reviewer = files.length > 0 ? new RunningReviewer(rendering, admission, base) : undefined;
-  const recordings = files.flatMap((file) => reviewer?.unitOf(file) ?? []);
-  const isInScope = lazy(() => inScopeOf(given, state));
+  const isInScope = lazy(() => inScopeOf(rendering, state));
   const running = (await reviewer?.review(reviewer.unclaimed(state).filter(isInScope()))) ?? [];
   const reviews = Object.freeze(reviewer ? [...own, ...running] : own);
   const unmodelled = new Set(unpredictable);
@@ -77,7 +80,11 @@ async function scanOf(
   for (const { workload } of guesses) unpredictable.add(workload.manifest);
   return Object.freeze({
     ...rendering,
-    ...(reviewer && { all: [...all, ...recordings], units: [...units, ...recordings] }),
+    // A recorded pod may be judged for a Namespace within PATH, wherever its own file lies.
+    units: [
+      ...units.filter(({ type }) => type !== 'running'),
+      ...all.filter(({ type, definition }) => type === 'running' && files.includes(definition.id)),
+    ],
     tree: context.tree,
     admission,
     reviews,
@@ -92,7 +99,7 @@ async function scanOf(
 export async function admitAll(renderings: readonly Rendering[], shortcuts: boolean): Promise<ClusterScan[]> {
   const gathered = renderings.map((rendering) => ({
     rendering,
-    definitions: gatherDefinitions(withoutRecordings(rendering)),
+    definitions: gatherDefinitions(rendering),
   }));
   const known = gathered.flatMap(({ definitions }) => definitions);
   // What a change does to the pods that run shows only against the base, which then goes first.

@@ -7,6 +7,7 @@ import { lazy, unique } from '../../base/collections.ts';
 import { asUsage, tolerant, UsageError } from '../../base/errors.ts';
 import type { Path } from '../../base/json.ts';
 import { within } from '../../base/origin.ts';
+import { withoutCredentials } from '../../base/url.ts';
 import { configuredSettings } from '../../cluster/addons/configured.ts';
 import { AddonReader, type Provenance } from '../../cluster/addons/reader.ts';
 import { type Cluster, ORDINARY_USER } from '../../cluster/cluster.ts';
@@ -97,7 +98,7 @@ export function clusterOf(
   if (engines.length === 0) {
     const [problem] = rendering.all.flatMap(({ output }) => output.problems);
     const advice = problem
-      ? `It may be in what could not be read: ${problem.file}:${problem.line}: ${problem.reason}`
+      ? `It may be in what could not be read: ${problem.file}:${problem.line}: ${withoutCredentials(problem.reason)}`
       : "Name the cluster's policies under state, or choose --engines";
     throw new UsageError(
       `no engine would run: ${platform.label} has no Pod Security Admission, and the scan holds no PodSecurityPolicy. ${advice}`,

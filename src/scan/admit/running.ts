@@ -4,19 +4,17 @@ import type { ClusterAdmission } from '../../admission/cluster-admission.ts';
 import { faultKey, isError } from '../../admission/doubt.ts';
 import { isOfPolicy } from '../../admission/predicted.ts';
 import { unfilled } from '../../admission/unfill.ts';
-import { flatMapAsync, groupBy, lazy, remember, unique } from '../../base/collections.ts';
+import { flatMapAsync, groupBy, lazy, unique } from '../../base/collections.ts';
 import { at } from '../../base/json.ts';
 import { pinned } from '../../base/origin.ts';
 import { listed } from '../../base/words.ts';
 import { type Definition, keyOf, NO_OWNER } from '../../cluster/definitions.ts';
 import type { ClusterState } from '../../cluster/state.ts';
-import type { FileSettings } from '../../config/config.ts';
 import type { Loosening } from '../../findings/loosened/loosening.ts';
 import type { PodReview } from '../../findings/review.ts';
 import { strandingEdit } from '../../findings/triggers.ts';
 import { groupOf } from '../../kube/manifest.ts';
-import { RenderedUnit } from '../../sources/rendered-unit.ts';
-import { EMPTY_OUTPUT, type Unit } from '../../sources/unit.ts';
+import type { RenderedUnit } from '../../sources/rendered-unit.ts';
 import { normalizePath } from '../../tree/paths.ts';
 import { doubt } from '../../workloads/operators/model.ts';
 import { idOf } from '../../workloads/pod-source.ts';
@@ -36,24 +34,6 @@ export interface Earlier extends Pick<Rendering, 'all'> {
 
 export function runningFiles({ target, discovery }: Rendering): string[] {
   return unique(ownSetting(discovery.revision.config.settings, target, 'running').value?.map(normalizePath) ?? []);
-}
-
-function recordingUnit(file: string, namespace: string): RenderedUnit {
-  const output = { ...EMPTY_OUTPUT, inputs: new Set([file]) };
-  const unit: Unit = { id: file, type: 'generated', place: () => ({ file, line: 1 }), render: async () => output };
-  return new RenderedUnit(unit, file, namespace, undefined, Object.freeze(output));
-}
-
-/** The files that record any cluster's pods. Nobody applies those. */
-export function recordingFiles(settings: FileSettings): Set<string> {
-  return new Set([settings, ...(settings.clusters ?? [])].flatMap(({ running = [] }) => running.map(normalizePath)));
-}
-
-export function withoutRecordings(rendering: Rendering): Rendering {
-  const files = recordingFiles(rendering.discovery.revision.config.settings);
-  if (files.size === 0) return rendering;
-  const isDeployed = ({ file = '' }: RenderedUnit): boolean => !files.has(file);
-  return { ...rendering, all: rendering.all.filter(isDeployed), units: rendering.units.filter(isDeployed) };
 }
 
 /** @param state the cluster as it was when they started, as nearly as that is known. */
@@ -105,7 +85,8 @@ function objectsById(units: readonly RenderedUnit[]): Map<string, string> {
 export class RunningReviewer {
   private readonly before: Map<string, PodReview[]>;
   private readonly isEdited: (id: string) => boolean;
-  private readonly units = new Map<string, RenderedUnit>();
+  /** The base's too, for a file that the change no longer names. */
+  private readonly recordings: Map<string, RenderedUnit>;
 
   constructor(
     private readonly rendering: Rendering,
@@ -113,13 +94,11 @@ export class RunningReviewer {
     base: Earlier | undefined,
   ) {
     this.before = groupBy(base?.reviews ?? [], ({ workload }) => idOf(workload));
+    const units = [...(base?.all ?? []), ...rendering.all].filter(({ type }) => type === 'running');
+    this.recordings = new Map(units.map((unit) => [unit.definition.id, unit]));
     const old = lazy(() => objectsById(base?.all ?? rendering.all));
     const current = lazy(() => objectsById(rendering.all));
     this.isEdited = (id) => old().get(id) !== current().get(id);
-  }
-
-  unitOf(file: string): RenderedUnit {
-    return remember(this.units, file, () => recordingUnit(file, this.rendering.context.namespace));
   }
 
   private async reviewsOf(copies: [Definition<'running'>, ...Definition<'running'>[]]): Promise<PodReview[]> {
@@ -150,7 +129,12 @@ export class RunningReviewer {
           : []),
       ]);
     });
-    const reviews = await reviewRequests(workload, this.unitOf(content.file), requests, this.admission);
+    const reviews = await reviewRequests(
+      workload,
+      this.recordings.get(content.file) as RenderedUnit,
+      requests,
+      this.admission,
+    );
     return reviews.map((review) => {
       const twin = review.verdict.admitted ? undefined : earlier.find(({ verdict }) => verdict.admitted);
       return twin ? Object.freeze({ ...review, strandedBy: strandingEdit(twin, review) }) : review;
@@ -188,7 +172,7 @@ export class RunningReviewer {
 /** Under a PATH, a recorded pod is judged if its file, or any Namespace, policy or grant that bears on it, is in scope. */
 export function inScopeOf({ all, units }: Rendering, state: ClusterState): (copy: Definition<'running'>) => boolean {
   const ids = new Set(units.map(({ id }) => id));
-  const unasked = new Set(all.filter(({ id }) => !ids.has(id)).map(({ file }) => file));
+  const unasked = new Set(all.filter(({ id }) => !ids.has(id)).map(({ definition }) => definition.id));
   const bearing = state.definitions.filter(
     ({ type, owner }) => type !== 'object' && type !== 'account' && ids.has(owner?.id ?? ''),
   );

@@ -7,10 +7,10 @@ import { unjudgedChanges } from '../../findings/hints/unjudged-change.ts';
 import type { PendingFinding } from '../../findings/pending.ts';
 import type { Commit } from '../../host/commit.ts';
 import type { Finding, Unchecked } from '../../report/report.ts';
+import { recordingFiles } from '../../sources/running/index.ts';
 import { isUnder } from '../../tree/paths.ts';
 import { peekText } from '../../tree/tree.ts';
 import type { ClusterScan } from '../admit/admit.ts';
-import { recordingFiles } from '../admit/running.ts';
 import { ledgerFiles } from '../report/ledger.ts';
 
 const CUSTOM_RESOURCE = /^apiVersion: *["']?[\w-]+\.[\w.-]+\/v/m;

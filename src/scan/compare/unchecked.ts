@@ -2,7 +2,7 @@
 
 import { groupBy, unique, uniqueBy } from '../../base/collections.ts';
 import { byPlace } from '../../base/origin.ts';
-import type { ProblemCode } from '../../base/reasons.ts';
+import { NEVER_AS_BEFORE } from '../../base/reasons.ts';
 import { defaultStrictness } from '../../config/changed-targets.ts';
 import { type Tightening, tighteningOf } from '../../findings/tightened.ts';
 import type { Finding, Unchecked } from '../../report/report.ts';
@@ -12,9 +12,6 @@ import type { Problem } from '../../sources/problem.ts';
 import type { RenderedUnit } from '../../sources/rendered-unit.ts';
 import type { Tree } from '../../tree/tree.ts';
 import type { ClusterScan } from '../admit/admit.ts';
-
-/** These hit both revisions alike, and say nothing of either. */
-const NEVER_AS_BEFORE: readonly ProblemCode[] = ['runner', 'internal'];
 
 function isTightened(unit: RenderedUnit, tree: Tree, { everywhere, namespaces, established }: Tightening): boolean {
   if (everywhere || namespaces.size === 0) return everywhere;

@@ -31,8 +31,8 @@ export async function uneditedFindings(
   const present = folders.filter((folder) => discovery.files.has(joinPath(folder, 'Chart.yaml')));
   const findings: PendingFinding[] = [];
   for (const [index, { target, admission }] of head.entries()) {
-    const units = (
-      await renderingOf(await queueUnits(discovery, target, settings, tools), (unit) => isInScope(unit, settings.paths))
+    const units = renderingOf(await queueUnits(discovery, target, settings, tools), (unit) =>
+      isInScope(unit, settings.paths),
     ).units.filter((unit) => present.some((one) => isOfChart(unit, one)));
     // If a values file went with its entry, the base's own render is the best that is known.
     const lost = new Set(units.filter(({ output }) => output.failure).map(({ id }) => id));

@@ -1,7 +1,7 @@
 // Decides which fixes each refused pod is offered.
 
 import { groupBy, unique } from '../../base/collections.ts';
-import { messageOf } from '../../base/errors.ts';
+import { messageOf, tolerant } from '../../base/errors.ts';
 import type { Settings } from '../../config/settings.ts';
 import { NEVER_STARTS } from '../../findings/kubelet.ts';
 import { WhatIf } from '../../findings/what-if.ts';
@@ -37,6 +37,16 @@ export function refusalsOf({ findings }: LocatedFindings): Refusal[] {
     .sort((a, b) => Number(a.review.unit.variant) - Number(b.review.unit.variant));
 }
 
+/** Writing such a file back would change bytes that the edit does not mean to. */
+export function encodingNotes({ findings }: LocatedFindings, tree: Tree): string[] {
+  const files = unique([...findings].filter(wantsFix).map(([, { file }]) => file));
+  return files.flatMap((file) =>
+    tolerant(() => tree.read(file))?.isUtf8 === false
+      ? `podgate edits only UTF-8; save ${file} as that to get a fix.`
+      : [],
+  );
+}
+
 /** Reports progress, and keeps a note of each pod on which podgate itself failed. */
 export function planOptions(
   refusals: readonly Refusal[],
@@ -59,7 +69,7 @@ export async function withFixes(
   located: LocatedFindings,
   tree: Tree,
   scans: readonly ClusterScan[],
-  settings: Pick<Settings, 'fixes' | 'isExcluded' | 'shortcuts' | 'onProgress'>,
+  settings: Pick<Settings, 'fixes' | 'isExcluded' | 'onProgress'>,
   images?: KnownImages,
 ): Promise<Readonly<LocatedFindings>> {
   const all = refusalsOf(located);
@@ -68,7 +78,7 @@ export async function withFixes(
   const distinct = unique(all.map((refusal) => refusal.likeness ?? refusal));
   const chosen = new Set(distinct.slice(0, most));
   const refusals = all.filter((refusal) => chosen.has(refusal.likeness ?? refusal));
-  const notes: string[] = [];
+  const notes = encodingNotes(located, tree);
   const options = planOptions(refusals, settings.onProgress, notes);
   const sandbox = sandboxOf(tree, scans, settings, images);
   const proof = await planEdits(sandbox, refusals, options);

@@ -19,7 +19,7 @@ import { applySplices, shiftSplices } from '../../yaml/splice.ts';
 import { type ClusterScan, reviewPods } from '../admit/admit.ts';
 import { definitionsOf } from '../admit/cluster.ts';
 import { podsOf } from '../pods.ts';
-import { deferredOf, finished } from '../render/partial/deferral.ts';
+import { deferredOf, finished } from '../render/deferral.ts';
 import { excludesUnit } from '../render/render.ts';
 
 /** Units as they are, and the same units after a change. */

@@ -3,7 +3,7 @@
 import { remember, unique, uniqueBy } from '../../base/collections.ts';
 import { asUsage, InputError, UsageError } from '../../base/errors.ts';
 import { locate, placeOf } from '../../base/origin.ts';
-import { parseRemote, withoutCredentials } from '../../base/url.ts';
+import { parseRemote } from '../../base/url.ts';
 import type { Settings } from '../../config/settings.ts';
 import { exposedContainers, imageOf, startFindings } from '../../findings/kubelet.ts';
 import type { PendingFinding } from '../../findings/pending.ts';
@@ -92,7 +92,7 @@ function uncheckedImages(
     if (!failure) return [];
     const isBuilt = known.userOf(image)?.source === 'dockerfile';
     const code = failure.code === 'runner' ? 'runner' : 'download-failed';
-    const reason = `could not read image ${image}: ${withoutCredentials(failure.message)}${isBuilt ? '; its Dockerfile is judged instead' : ''}`;
+    const reason = `could not read image ${image}: ${failure.message}${isBuilt ? '; its Dockerfile is judged instead' : ''}`;
     const status = code !== 'runner' && before?.failures.has(image) ? 'existing' : 'new';
     const place = placeOf(locate(addressInPod(review, [...ref.path, 'image'])));
     return [{ ...place, reason, unit: review.unit.id, status, severity: isBuilt ? 'warning' : severity, code }];

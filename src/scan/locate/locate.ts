@@ -2,16 +2,9 @@
 
 import { groupBy, lazy, uniqueBy } from '../../base/collections.ts';
 import { messageOf } from '../../base/errors.ts';
-import {
-  type Address,
-  approximately,
-  locate,
-  noteAt,
-  type Place,
-  type Trace,
-  type TracedNote,
-} from '../../base/origin.ts';
+import { type Address, noteAt, type Place, type Trace, type TracedNote } from '../../base/origin.ts';
 import { identityOf, type PendingFinding } from '../../findings/pending.ts';
+import type { PodReview } from '../../findings/review.ts';
 import { triggersOf } from '../../findings/triggers.ts';
 import type { Waivers } from '../../findings/waivers.ts';
 import { messageParts } from '../../report/message-parts.ts';
@@ -21,6 +14,7 @@ import { idOf, type Workload } from '../../workloads/pod-source.ts';
 import type { ClusterScan } from '../admit/admit.ts';
 import type { Comparison } from '../compare/compare.ts';
 import { maskerOf } from '../redact/redact.ts';
+import { tracedOr } from './trace.ts';
 
 export interface LocatedFindings {
   /** Each finding of the report, under the one that it was made from. */
@@ -48,17 +42,11 @@ class FindingLocator {
   readonly crashes = new Set<string>();
   private readonly occurrences = new Map<string, number>();
 
-  /** A tracer's fault must not cost the verdict, so the unit's own line stands in, and the report says so. */
-  private trace(address: Address, { review }: PendingFinding): Trace {
-    try {
-      return locate(address);
-    } catch (error) {
-      if (!review) throw error;
-      this.crashes.add(
-        `podgate failed while tracing ${review.unit.id}, so its lines are approximate: ${messageOf(error)}`,
-      );
-      return approximately(review.unit.place());
-    }
+  private trace(address: Address, { review, unit }: PendingFinding): Trace {
+    const owner = review?.unit ?? { place: () => ({ file: unit.replace(/ \(.*/, '') || '.', line: 1 }) };
+    return tracedOr(address, owner, (error) =>
+      this.crashes.add(`podgate failed while tracing ${unit}, so its lines are approximate: ${messageOf(error)}`),
+    );
   }
 
   private fingerprintOf(pending: PendingFinding): string {
@@ -120,7 +108,7 @@ function changeMarker({ scans, isChanged }: ChangeContext): (pending: PendingFin
     const twins = review && severity === 'error' ? admitted().get(`${cluster}\0${idOf(review.workload)}`) : undefined;
     const before = twins?.find((twin) => twin.unit.id === unit) ?? twins?.[0];
     for (const { address, note } of before && review ? triggersOf(before, review) : []) {
-      const place = locate(address);
+      const place = tracedOr(address, (review as PodReview).unit);
       if (!marked.some(({ changed, file }) => changed && file === place.file))
         marked.push({ ...noteAt(place, note), changed: true });
     }

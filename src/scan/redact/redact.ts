@@ -1,7 +1,8 @@
-// Removes the values of Secrets from whatever leaves a scan, in case a template put one in a message or an error.
+// Removes Secrets' values and the logins in URLs from whatever leaves a scan. No earlier stage has to.
 
 import { groupBy, unique } from '../../base/collections.ts';
 import { isObject } from '../../base/json.ts';
+import { withoutCredentials } from '../../base/url.ts';
 import type { Fix } from '../../fixes/fix.ts';
 import type { RenderedUnit } from '../../sources/rendered-unit.ts';
 import type { Rendering } from '../render/render.ts';
@@ -71,10 +72,9 @@ export function redactorOf(scans: readonly Pick<Rendering, 'all'>[]): <T>(result
   const holders = scans.flatMap(({ all }) =>
     all.filter(({ chain }) => chain.some(({ output }) => output.secrets.length > 0)),
   );
-  if (holders.length === 0) return (result) => result;
   const maskers = new Map([...groupBy(holders, ({ id }) => id)].map(([id, units]) => [id, maskerOf(units)]));
   const copy = (value: unknown, outer: Masker): unknown => {
-    if (typeof value === 'string') return outer(value);
+    if (typeof value === 'string') return outer(withoutCredentials(value));
     if (Array.isArray(value)) return value.map((item) => copy(item, outer));
     if (!isObject(value)) return value;
     const mask = typeof value.unit === 'string' ? (maskers.get(value.unit) ?? unmasked) : outer;

@@ -14,7 +14,6 @@ import { MATCHES_NOTHING } from '../../tree/globs.ts';
 import type { Discovery } from '../discover.ts';
 import type { Tools } from '../settings/settings.ts';
 import { goesTo } from './matrix.ts';
-import { reusingUntouched } from './untouched.ts';
 
 export interface Rendering {
   target: Target;
@@ -29,12 +28,6 @@ export interface Rendering {
 
 /** As the queue leaves it. */
 export type Queued = Omit<Rendering, 'units'>;
-
-/** For the base: the head's units, which stand for every unit that the change leaves alone. */
-export interface Reusable {
-  queued: Queued;
-  changed: ReadonlySet<string>;
-}
 
 const NO_CATALOG: Catalog = { find: () => undefined, matching: () => [], withKey: () => [] };
 
@@ -60,7 +53,6 @@ function contextOf(
     namespace: settings.namespace ?? platform.namespace,
     catalog: NO_CATALOG,
     releaseOf,
-    mayDefer: shortcuts,
   };
 }
 
@@ -68,27 +60,12 @@ export function excludesUnit({ isExcluded }: Pick<Settings, 'isExcluded'>): (uni
   return isExcluded === MATCHES_NOTHING ? () => false : (unit) => isExcluded(unit.id) || isExcluded(unit.place().file);
 }
 
-/** Builds the kustomizations that were put off, where one may define a namespace that a workload lands in. */
-async function withNamespacesBuilt(units: RenderedUnit[], context: RenderContext): Promise<RenderedUnit[]> {
-  if (!units.some(({ output }) => output.mayDefine)) return units;
-  const inhabited = new Set(
-    units.flatMap(({ output, namespace }) =>
-      output.objects.flatMap((one) =>
-        context.reader.kinds.roleOf(one) === 'workload' ? (one.namespace ?? namespace) : [],
-      ),
-    ),
-  );
-  const build = async (unit: RenderedUnit): Promise<RenderedUnit> =>
-    unit.with({ output: await unit.definition.render({ ...context, mayDefer: false }) });
-  return Promise.all(units.map((unit) => (unit.output.mayDefine?.(inhabited) ? build(unit) : unit)));
-}
-
 export async function queueUnits(
   discovery: Discovery,
   target: Target,
   settings: Pick<Settings, 'isExcluded' | 'shortcuts' | 'onProgress'>,
   tools: Tools,
-  { reusable, deferral }: { reusable?: Reusable; deferral?: Pick<QueueOptions, 'render'> } = {},
+  render?: QueueOptions['render'],
 ): Promise<Queued> {
   const { shortcuts, onProgress } = settings;
   const context = contextOf(discovery, target, tools, shortcuts);
@@ -96,27 +73,20 @@ export async function queueUnits(
     target,
     discovery.candidates.map(({ unit }) => unit),
   );
-  const receives = (unit: Unit): boolean => target.receives(unit.place().file) && isListed(unit);
+  const receives = (unit: Unit): boolean =>
+    unit.type === 'running' || (target.receives(unit.place().file) && isListed(unit));
   // Another cluster's units are rendered too, for what they claim; a plain chart claims nothing that matters here.
   const own = discovery.candidates.filter(({ unit, wave }) => wave !== WAVES.charts || receives(unit));
-  // An ignored file is no change, and is not at the base either.
-  const isShared = (file: string): boolean => context.tree.entry(file) === reusable?.queued.context.tree.entry(file);
-  const canReuse = shortcuts && reusable?.queued.context.reader === context.reader;
   const queue = new RenderQueue(context, {
     isExcluded: excludesUnit(settings),
-    render: deferral?.render?.bind(deferral),
+    render,
     onRendered: onProgress && ((done, total) => onProgress({ stage: 'rendering', done, total })),
   });
-  const { units, claimed } = await queue.run(
-    canReuse ? reusingUntouched(own, reusable.queued.all, reusable.changed, isShared) : own,
-  );
+  const { units, claimed } = await queue.run(own);
   return { target, discovery, context, claimed, all: units.filter(({ top }) => receives(top.definition)) };
 }
 
-export async function renderingOf(
-  queued: Queued,
-  isJudged: (unit: RenderedUnit) => boolean,
-): Promise<Readonly<Rendering>> {
-  const all = Object.freeze(await withNamespacesBuilt(withDefaultsExcused([...queued.all]), queued.context));
+export function renderingOf(queued: Queued, isJudged: (unit: RenderedUnit) => boolean): Readonly<Rendering> {
+  const all = Object.freeze(withDefaultsExcused([...queued.all]));
   return Object.freeze({ ...queued, all, units: all.filter(isJudged) });
 }

@@ -1,78 +1,44 @@
 // Renders the head and the base for one cluster: whole or, under PATH or --changed-only, only as far as is needed.
 
-import { isDeepStrictEqual } from 'node:util';
-import { canRun } from '../../admission/engines.ts';
 import type { Target } from '../../config/targets.ts';
+import type { QueueOptions } from '../../sources/queue/queue.ts';
 import { isInScope } from '../../sources/scope.ts';
 import type { Discovery } from '../discover.ts';
 import type { ScanInput } from '../settings/settings.ts';
-import type { Deferral } from './partial/deferral.ts';
-import { changesEverything } from './partial/touched.ts';
+import { changesSettings } from './changed-settings.ts';
+import { Deferral } from './deferral.ts';
+import { partialScan } from './partial.ts';
 import { type Queued, queueUnits, type Rendering, renderingOf } from './render.ts';
-
-/** With each surprise its units are rendered in their turn. After so many, all are. */
-const MOST_ATTEMPTS = 2;
 
 export type Discoveries = [head: Discovery, base?: Discovery];
 
-function mayBePartial(input: ScanInput, [head, base]: Discoveries): { changedOnly: boolean } | undefined {
-  const { settings } = input;
-  const configs = [head, base].flatMap((one) => one?.revision.config.settings ?? []);
-  // Which recorded pods no template makes is known only once all are rendered.
-  const hasRunning = configs.some((config) =>
-    [config, ...(config.clusters ?? [])].some(({ running }) => running?.length),
-  );
-  const changedOnly = settings.changedOnly && base?.kinds.key === head.kinds.key && !changesEverything(input);
-  return settings.shortcuts && !hasRunning && (changedOnly || !settings.paths.includes('.'))
-    ? { changedOnly }
-    : undefined;
-}
-
-async function queueBoth(
-  input: ScanInput,
-  [head, base]: Discoveries,
-  target: Target,
-  deferral?: Deferral,
-): Promise<Queued[]> {
-  const { settings, tools } = input;
-  const after = await queueUnits(head, target, settings, tools, { deferral });
-  if (!base || !input.base) return [after];
-  const hasSameCharts = isDeepStrictEqual(input.base.config.settings.charts, input.head.config.settings.charts);
-  const reusable = hasSameCharts && !target.before ? { queued: after, changed: input.base.changed } : undefined;
-  return [after, await queueUnits(base, target.before ?? target, settings, tools, { deferral, reusable })];
+/** Which recorded pods no template makes is known only once every unit is rendered. */
+function hasRunningPods({ head, base }: ScanInput): boolean {
+  const configs = [head, base].flatMap((one) => one?.config.settings ?? []);
+  return configs.some((config) => [config, ...(config.clusters ?? [])].some(({ running }) => running?.length));
 }
 
 /** @param isWhole every unit is rendered, whatever is judged. */
 export async function renderRevisions(
   input: ScanInput,
-  discoveries: Discoveries,
+  [head, base]: Discoveries,
   target: Target,
   isWhole: boolean,
 ): Promise<Rendering[]> {
-  const { paths } = input.settings;
-  const partial = isWhole ? undefined : mayBePartial(input, discoveries);
-  const eager = new Set<string>();
-  for (let attempt = 0; partial && attempt < MOST_ATTEMPTS; attempt++) {
-    const { Deferral, keyOfUnit } = await import('./partial/deferral.ts');
-    const { select } = await import('./partial/selection.ts');
-    const deferral = new Deferral(eager);
-    const queued = await queueBoth(input, discoveries, target, deferral);
-    const question = {
-      ...partial,
-      paths,
-      changed: input.base?.changed,
-      kinds: discoveries[0].kinds,
-      mayRunPsp: canRun('psp', target.platform),
-      missed: deferral.missed,
-    };
-    const { sides, isJudged, surprises } = await select(
-      queued.map(({ all }) => [...all]),
-      question,
-    );
-    if (surprises.length === 0)
-      return Promise.all(queued.map((one, index) => renderingOf({ ...one, all: sides[index] ?? [] }, isJudged)));
-    for (const { definition } of surprises) eager.add(keyOfUnit(definition));
+  const { settings, tools } = input;
+  const { paths } = settings;
+  const queueBoth = async (render?: QueueOptions['render']): Promise<Queued[]> => [
+    await queueUnits(head, target, settings, tools, render),
+    ...(base ? [await queueUnits(base, target.before ?? target, settings, tools, render)] : []),
+  ];
+  const changedOnly = settings.changedOnly && base?.kinds.key === head.kinds.key && !changesSettings(input);
+  if (!isWhole && settings.shortcuts && !hasRunningPods(input) && (changedOnly || !paths.includes('.'))) {
+    const deferral = new Deferral();
+    const queued = await queueBoth((unit, context) => deferral.render(unit, context));
+    const sides = queued.map(({ all }) => [...all]);
+    const partial = await partialScan(sides, { input, target, discovery: head, deferral, changedOnly });
+    if (partial)
+      return queued.map((one, index) => renderingOf({ ...one, all: partial.sides[index] ?? [] }, partial.isJudged));
   }
-  const queued = await queueBoth(input, discoveries, target);
-  return Promise.all(queued.map((one) => renderingOf(one, (unit) => isInScope(unit, paths))));
+  return (await queueBoth()).map((one) => renderingOf(one, (unit) => isInScope(unit, paths)));
 }

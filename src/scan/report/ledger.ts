@@ -94,7 +94,7 @@ export function unjudgedObjects({
     return [
       ...output.setAside.flatMap(({ object, code }) => (object ? entry(object, code) : [])),
       ...output.objects.flatMap((object) => {
-        const role = judged.has(object) ? undefined : kinds.roleOf(object);
+        const role = judged.has(object) || object.upgradeOf ? undefined : kinds.roleOf(object);
         const home = object.namespace ?? namespace;
         const isUnknown = kinds.roleOf(object) === undefined && plainlyMakesPods(object);
         const isUnseen = role === 'counted' || isUnknown || unpredictable.has(object);

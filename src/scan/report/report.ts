@@ -8,6 +8,7 @@ import type { Finding, Report, UnitReport, WorkloadReport } from '../../report/r
 import type { Workload } from '../../workloads/pod-source.ts';
 import type { ClusterScan } from '../admit/admit.ts';
 import { workloadName } from '../locate/locate.ts';
+import { tracedOr } from '../locate/trace.ts';
 import { ledgerOf, unjudgedObjects } from './ledger.ts';
 
 const STATUS_ORDER = { new: 0, existing: 1, waived: 2 };
@@ -34,8 +35,8 @@ export function decidingReviews(reviews: readonly PodReview[]): PodReview[] {
 export function workloadReport({ workload, unit, verdict }: PodReview): WorkloadReport {
   const { admitted, results, context } = verdict;
   // Only a refused workload is traced through its renderer; for the others the unit's own line will do.
-  const isTraced = unit.type === 'manifest' || unit.type === 'generated' || !admitted;
-  const { file, line } = isTraced ? workload.manifest.origin.locate([]) : unit.place();
+  const isTraced = ['manifest', 'generated', 'running'].includes(unit.type) || !admitted;
+  const { file, line } = isTraced ? tracedOr({ origin: workload.manifest.origin, path: [] }, unit) : unit.place();
   return { ...workloadName(workload), unit: unit.id, cluster: context.cluster.name, admitted, file, line, ...results };
 }
 

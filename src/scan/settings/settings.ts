@@ -96,7 +96,7 @@ export async function openScan(options: ScanOptions): Promise<Readonly<ScanInput
       atBase && { ...commit, tree: withNamedFiles(atBase.tree, namedPaths), config: atBase.config, isBase: true },
     policy,
     tools: {
-      renderer: new Renderer(cache, seconds, settings.shortcuts),
+      renderer: new Renderer(cache, seconds),
       fetcher: new Fetcher({ ...settings.fetch, seconds }, cache),
       readers: new Map(),
       remotes,

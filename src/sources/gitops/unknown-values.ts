@@ -1,5 +1,6 @@
 // Stands in for values that are encrypted or absent, and finds where they end up.
 
+import { isDecisiveKey } from '../../admission/engines.ts';
 import { InputError } from '../../base/errors.ts';
 import { at, formatPath, isObject, type Json, type JsonObject, objectAt, type Path } from '../../base/json.ts';
 import type { Manifest } from '../../kube/manifest.ts';
@@ -10,12 +11,10 @@ export const UNKNOWN = 'podgate-unknown';
 /** Stands in for text of any shape, such as a command's output. Nothing that it reaches can be judged. */
 export const UNDECIDED = `${UNKNOWN}-text`;
 
-export const SECURITY_KEY =
-  /securityContext|^host(?:Network|PID|IPC|Users|Ports?|Path|Process)$|^privileged$|^runAs|^fsGroup$|^capabilities$|^serviceAccountName$|pod-?security|seccomp|apparmor|required-scc|sa\.scc/i;
 const POLICY_KINDS = /^(?:PodSecurityPolicy|SecurityContextConstraints)$/;
 
 export function isSecurityPath(path: Path): boolean {
-  return path.some((key) => typeof key === 'string' && SECURITY_KEY.test(key));
+  return path.some((key) => typeof key === 'string' && isDecisiveKey(key));
 }
 
 /** A default of the author's stands for these, as it does for a namespace. */
@@ -57,7 +56,7 @@ export function unknownField(
 /** The security fields of some objects, in a form that can be compared. */
 export function securityDigest(manifests: Manifest[]): string {
   const fields = (value: Json | undefined, key: string): string[] => {
-    if (SECURITY_KEY.test(key)) return [`${key}=${JSON.stringify(value)}`];
+    if (isDecisiveKey(key)) return [`${key}=${JSON.stringify(value)}`];
     return typeof value === 'object' && value
       ? Object.entries(value).flatMap(([name, inner]) => fields(inner, name))
       : [];

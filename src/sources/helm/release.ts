@@ -15,8 +15,6 @@ export interface Release {
   capabilities: Capabilities;
   /** The values are not checked against values.schema.json. */
   skipsSchema?: boolean;
-  /** Nothing patches the output, so what no pod depends on may be left out of it. */
-  isFinal?: boolean;
   /** Rendered as the second revision. */
   isUpgrade?: boolean;
 }

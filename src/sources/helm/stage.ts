@@ -1,17 +1,26 @@
 // Builds the files and arguments that helm is run with.
 
 import { at, isObject, type Json, listAt, objectAt } from '../../base/json.ts';
-import type { RenderJob } from '../../host/render-job.ts';
+import type { Program, RenderJob } from '../../host/render-job.ts';
 import { Blob } from '../../tree/blob.ts';
 import { asInstalled } from './as-installed.ts';
-import { batchingOf } from './batch.ts';
 import type { Chart } from './chart.ts';
-import { withoutCrdSchemas } from './crd-schemas.ts';
 import type { Release } from './release.ts';
 import { mergeValues } from './values.ts';
 import { schemaIn } from './values-schema.ts';
 
-const HELM = { name: 'helm', versionArgs: ['version', '--short'] };
+const HELM: Program = {
+  name: 'helm',
+  versionArgs: ['version', '--short'],
+  probe: {
+    args: ['template', 'probe', './probe'],
+    files: {
+      'probe/Chart.yaml': '{ apiVersion: v2, name: probe, version: 1.0.0 }',
+      'probe/templates/map.yaml': 'apiVersion: v1\nkind: ConfigMap\nmetadata: { name: probe }\n',
+    },
+    output: /^# Source: /m,
+  },
+};
 const KNOWN_DRAFT = /^https?:\/\/json-schema\.org\/(?:draft-0[467]\/|draft\/20(?:19-09|20-12)\/)?schema#?$/;
 
 function pointsOutside(schema: Json): boolean {
@@ -36,9 +45,7 @@ function isSelfContained(file: Blob): boolean {
 function stageChart(chart: Chart, folder: string, staged: Map<string, Blob>, release: Release): void {
   for (const [path, blob] of chart.files) {
     if (path === 'values.schema.json' && (release.skipsSchema || !isSelfContained(blob))) continue;
-    const isTemplate = path.startsWith('templates/');
-    const needed = isTemplate && release.isFinal ? withoutCrdSchemas(blob) : blob;
-    staged.set(`${folder}/${path}`, isTemplate ? asInstalled(needed, release) : needed);
+    staged.set(`${folder}/${path}`, path.startsWith('templates/') ? asInstalled(blob, release) : blob);
   }
   const dependencies = chart.dependencies.map(({ value }) => value);
   if (chart.files.has('requirements.yaml')) {
@@ -78,6 +85,5 @@ export function helmJob(release: Release): RenderJob {
     name,
     './chart',
   ];
-  const job = { program: HELM, args, files };
-  return { ...job, ...batchingOf(release, job) };
+  return { program: HELM, args, files };
 }

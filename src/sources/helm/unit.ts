@@ -1,14 +1,15 @@
 // Turns a chart of the repository into a unit.
 
-import { lazy } from '../../base/collections.ts';
 import { stringAt } from '../../base/json.ts';
 import type { Place } from '../../base/origin.ts';
 import { joinPath, relativePath } from '../../tree/paths.ts';
 import type { Tree } from '../../tree/tree.ts';
 import { defineUnit, type Producer, type RenderSession } from '../session.ts';
 import type { Unit } from '../unit.ts';
+import { loadChart } from './chart.ts';
 import { isTest } from './hooks.ts';
 import type { Release } from './release.ts';
+import { renderRelease } from './render.ts';
 import { type ValuesSource, valuesFromFile } from './values.ts';
 
 /** One way to deploy a chart of the repository. */
@@ -37,9 +38,6 @@ interface ChartUnit extends Unit {
   chart: ChartRequest;
 }
 
-// Helm's tracer is much code to load, and many repositories have no chart.
-const helmModules = lazy(() => Promise.all([import('./chart.ts'), import('./render.ts')]));
-
 /** The values files that a chart keeps for its own tests and environments. */
 export function variantFiles(tree: Tree, folder: string): string[] {
   const own = tree.list(folder).filter((name) => /^values[-.].+\.ya?ml$/.test(name) && !/\bschema\b/i.test(name));
@@ -65,7 +63,6 @@ export async function wantedRelease(
   { repository, context }: RenderSession,
 ): Promise<Omit<Release, 'capabilities'>> {
   const { folder, namespace = context.namespace, namedAt, skipsSchema } = request;
-  const [{ loadChart }] = await helmModules();
   // Read first, so that they count as inputs whatever else fails.
   const values = [
     ...request.files.flatMap((file) =>
@@ -110,8 +107,7 @@ export function chartUnit(request: ChartRequest): ChartUnit {
       session.setAside(place(), 'library-chart', 'a library chart renders nothing by itself');
       return [];
     }
-    const [, { renderRelease }] = await helmModules();
-    const { manifests } = await renderRelease({ ...release, isFinal: true }, session, howToSet);
+    const { manifests } = await renderRelease(release, session, howToSet);
     return manifests.map((object) => (isTest(object.value) ? { ...object, isTest: true } : object));
   };
   return { ...defineUnit(unit, produce), chart: request };

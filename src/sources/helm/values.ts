@@ -31,7 +31,7 @@ export function valuesFromText(home: TextHome, blob: Blob): ValuesSource[] {
   if (documents.length === 0) return [{ value: {}, origin: emptyOrigin(home) }];
   return documents.map(({ value, origin }) => {
     if (!isObject(value)) throw new InputError('a values file must hold a map', origin.locate([]));
-    return { value, origin, blob: documents.length === 1 && blob.decoded.encoding === 'utf8' ? blob : undefined };
+    return { value, origin, blob: documents.length === 1 && blob.isUtf8 ? blob : undefined };
   });
 }
 

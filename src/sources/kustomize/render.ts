@@ -7,15 +7,19 @@ import type { Program } from '../../host/render-job.ts';
 import type { Manifest } from '../../kube/manifest.ts';
 import type { Blob } from '../../tree/blob.ts';
 import type { RenderSession } from '../session.ts';
-import { batchingOfBuild } from './batch.ts';
 import { Build } from './build.ts';
 import { causeOf, secretsOf } from './failure.ts';
 import type { Kustomization, Layer } from './layer.ts';
 import { KustomizeTracer } from './trace/tracer.ts';
 import { disclaimBases, recordUnread } from './unread.ts';
 
-const KUSTOMIZE = { program: { name: 'kustomize', versionArgs: ['version'] }, verb: 'build' };
-const KUBECTL = { program: { name: 'kubectl', versionArgs: ['version', '--client'] }, verb: 'kustomize' };
+function builder(name: string, versionArgs: string[], verb: string): { program: Program; verb: string } {
+  const files = { 'kustomization.yaml': 'configMapGenerator: [{ name: probe }]' };
+  return { program: { name, versionArgs, probe: { args: [verb, '.'], files, output: /^kind: /m } }, verb };
+}
+
+const KUSTOMIZE = builder('kustomize', ['version'], 'build');
+const KUBECTL = builder('kubectl', ['version', '--client'], 'kustomize');
 
 export interface Built {
   /** Kustomize's own output, from which the verdict comes. */
@@ -52,8 +56,7 @@ export async function runBuild(
   const { program, verb } = chooseProgram(session);
   const flags = build.readsAbove ? ['--load-restrictor=LoadRestrictionsNone'] : [];
   const args = [verb, ...flags, `./${build.staged(root.fileSource, root.folder)}`];
-  const job = { program, args, files: build.files };
-  const rendered = await session.context.renderer.render({ ...job, ...batchingOfBuild(build, root, job) });
+  const rendered = await session.context.renderer.render({ program, args, files: build.files });
   if (rendered.error !== undefined) {
     for (const secret of secretsOf(build)) session.keepSecret(secret);
     disclaimBases(build.layers.filter((layer) => layer !== root));

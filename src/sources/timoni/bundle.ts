@@ -1,12 +1,13 @@
 // Decides which instances a Timoni bundle has.
 
+import { isDecisiveKey } from '../../admission/engines.ts';
 import { objectAt, stringAt } from '../../base/json.ts';
 import { placeOf, within } from '../../base/origin.ts';
 import { Blob } from '../../tree/blob.ts';
 import { folderOf } from '../../tree/paths.ts';
 import type { Sourced } from '../../yaml/source.ts';
 import { layered } from '../gitops/layered.ts';
-import { SECURITY_KEY, UNKNOWN } from '../gitops/unknown-values.ts';
+import { UNKNOWN } from '../gitops/unknown-values.ts';
 import { defineUnit, type RenderSession } from '../session.ts';
 import { BundleOrigin } from './bundle-origin.ts';
 import { cueExport } from './cue.ts';
@@ -19,7 +20,7 @@ const RUNTIME_FIELD = /("?[\w./-]+"?[?!]?:[ \t]+)([^:\n]*?|"[^"\n]*"[ \t]*)@timo
 function withoutRuntime({ text }: Blob): Blob {
   return new Blob(
     text.replace(RUNTIME_FIELD, (whole, label: string, value: string) =>
-      /^(?:string|bool|int|number|float)\b(?!.*\*)/.test(value) || SECURITY_KEY.test(label.replace(/["?!:\s]/g, ''))
+      /^(?:string|bool|int|number|float)\b(?!.*\*)/.test(value) || isDecisiveKey(label.replace(/["?!:\s]/g, ''))
         ? `${label}"${UNKNOWN}"`
         : whole,
     ),

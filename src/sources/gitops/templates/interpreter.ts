@@ -1,5 +1,6 @@
 // Runs Go templates whose output decides a verdict. What cannot be worked out is an error or an unknown value, never a gap.
 
+import { isDecisiveKey } from '../../../admission/engines.ts';
 import { InputError } from '../../../base/errors.ts';
 import type { Functions } from '../../../gotemplate/functions/call.ts';
 import { Interpreter } from '../../../gotemplate/interpreter.ts';
@@ -7,7 +8,7 @@ import { textOf } from '../../../gotemplate/print.ts';
 import type { Branch, Node } from '../../../gotemplate/syntax.ts';
 import { type Guard, Key, type Tag, UNWRITTEN } from '../../../gotemplate/tag.ts';
 import { causesOf, computed, Dict, NIL, OPAQUE, type Value } from '../../../gotemplate/value.ts';
-import { isGuessable, SECURITY_KEY, UNDECIDED, UNKNOWN } from '../unknown-values.ts';
+import { isGuessable, UNDECIDED, UNKNOWN } from '../unknown-values.ts';
 
 /** How one deployer's templates differ from Helm's. */
 export interface Dialect {
@@ -45,7 +46,7 @@ function namesSecurity(nodes: Node[]): boolean {
   return nodes.some((node) =>
     node.type === 'text'
       ? node.pieces.some(({ text }) =>
-          text.match(/[\w./-]+(?=:)/g)?.some((key) => SECURITY_KEY.test(key) && !isGuessable(key)),
+          text.match(/[\w./-]+(?=:)/g)?.some((key) => isDecisiveKey(key) && !isGuessable(key)),
         )
       : 'body' in node && namesSecurity([...node.body, ...node.otherwise]),
   );

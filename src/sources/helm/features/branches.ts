@@ -1,10 +1,9 @@
-// Decides, from the text of a chart's templates, which of them make pods and which of their branches matter.
+// Decides, from the text of a chart's templates, which of them make pods and what their branches hold.
 
 import { lazy, remember, unique } from '../../../base/collections.ts';
 import type { Branch, Node, Operand, Pipeline } from '../../../gotemplate/syntax.ts';
 import type { Key, Tag } from '../../../gotemplate/tag.ts';
 import { type Library, programOf, type TemplateFile } from '../trace/library.ts';
-import { sliced } from './slice.ts';
 
 /** The body of an `if`, `with` or `range`, or its `else`. */
 export type Side = Node[];
@@ -43,10 +42,6 @@ function namesIncludedBy({ commands }: Pipeline): string[] {
   });
 }
 
-function operandsOf({ commands }: Pipeline): Operand[] {
-  return commands.flat().flatMap((operand) => (operand.type === 'group' ? operandsOf(operand.pipeline) : operand));
-}
-
 function isBranch(node: Node): node is Branch {
   return 'body' in node;
 }
@@ -69,8 +64,6 @@ export function tagOfSide(branch: Branch, side: Side): Tag {
 export class BranchIndex {
   private readonly ownTexts = new WeakMap<Side, string>();
   private readonly holdings = new WeakMap<Side, Holdings>();
-  private readonly leading = new WeakMap<Side, boolean>();
-  private readonly tested = new Map<TemplateFile, ReadonlySet<string>>();
   private readonly workload: RegExp;
   private readonly comparisons = lazy(() =>
     [...this.library.files.values()].flatMap(({ blob }) => [...blob.text.matchAll(COMPARISON)]),
@@ -85,16 +78,14 @@ export class BranchIndex {
   }
 
   private included(side: Side): Side[] {
-    const names = sliced(side).flatMap((node) => (node.type === 'action' ? namesIncludedBy(node.pipeline) : []));
+    const names = side.flatMap((node) => (node.type === 'action' ? namesIncludedBy(node.pipeline) : []));
     return names.map((name) => this.library.lookUp(name) ?? []);
   }
 
   /** What a side prints whatever the branches within it do. An action stands as a null character. */
   private ownText(side: Side): string {
     return remember(this.ownTexts, side, () =>
-      sliced(side)
-        .map((node) => (node.type === 'text' ? node.pieces.map(({ text }) => text).join('') : '\0'))
-        .join(''),
+      side.map((node) => (node.type === 'text' ? node.pieces.map(({ text }) => text).join('') : '\0')).join(''),
     );
   }
 
@@ -103,7 +94,7 @@ export class BranchIndex {
     if (seen.has(side)) return;
     seen.add(side);
     yield side;
-    for (const inner of [...sliced(side).filter(isBranch).flatMap(sidesOf), ...this.included(side)])
+    for (const inner of [...side.filter(isBranch).flatMap(sidesOf), ...this.included(side)])
       yield* this.reachableFrom(inner, seen);
   }
 
@@ -126,39 +117,8 @@ export class BranchIndex {
     return own;
   }
 
-  /** Whether it holds something, or leads to what may: a branch within it, or one that tests a variable which it sets. */
-  matters(side: Side, file: TemplateFile): boolean {
-    const setsTested = (node: Node): boolean =>
-      node.type === 'action' &&
-      node.pipeline.assigns &&
-      node.pipeline.variables.some((name) => this.testedIn(file).has(name));
-    return this.leadsToAny(side) || side.some(setsTested);
-  }
-
-  private leadsToAny(side: Side): boolean {
-    return remember(this.leading, side, () =>
-      [...this.reachableFrom(side)].some((one) => holdsAny(this.holdingsOf(one))),
-    );
-  }
-
-  /** The variables on which some branch that holds something depends. */
-  private testedIn(file: TemplateFile): ReadonlySet<string> {
-    const namesOf = ({ pipeline }: Branch): string[] =>
-      operandsOf(pipeline).flatMap((one) => (one.type === 'variable' ? one.name : []));
-    return remember(
-      this.tested,
-      file,
-      () =>
-        new Set(
-          this.branchesOf(file)
-            .filter((branch) => sidesOf(branch).some((side) => this.leadsToAny(side)))
-            .flatMap(namesOf),
-        ),
-    );
-  }
-
   private branchesOf(file: TemplateFile): Branch[] {
-    return [...this.reachableFrom(programOf(file).body)].flatMap((side) => sliced(side).filter(isBranch));
+    return [...this.reachableFrom(programOf(file).body)].flatMap((side) => side.filter(isBranch));
   }
 
   wordsComparedWith({ path }: Key): string[] {

@@ -1,14 +1,12 @@
 // Runs a template and records how it chose: each condition, what it was computed from, and what the template insisted on.
 
 import { remember } from '../../../base/collections.ts';
-import type { Frame, Jump } from '../../../gotemplate/interpreter.ts';
 import { textOf } from '../../../gotemplate/print.ts';
 import { SteadyInterpreter } from '../../../gotemplate/stand-ins.ts';
-import type { Branch, Node } from '../../../gotemplate/syntax.ts';
+import type { Branch } from '../../../gotemplate/syntax.ts';
 import type { Guard, Key, Tag } from '../../../gotemplate/tag.ts';
 import { Dict, fromJson, isTruthy, NIL, type Value } from '../../../gotemplate/value.ts';
 import { fillerAt } from './assignments.ts';
-import { sliced } from './slice.ts';
 
 /** One evaluation of a branch's condition. */
 export interface Decision {
@@ -59,10 +57,6 @@ export class Explorer extends SteadyInterpreter {
     } finally {
       this.current = outer;
     }
-  }
-
-  protected override list(nodes: Node[], frame: Frame): Jump {
-    return super.list(sliced(nodes), frame);
   }
 
   override member(owner: Value, name: string | number): Value {

@@ -143,7 +143,8 @@ export class Goals {
     if (this.isReached(side, file)) return [];
     const onlyHardens = (one: Side): boolean =>
       branches.holdingsOf(one).securityField && !branches.holdingsOf(one).container;
-    const matters = branches.matters(side, file);
+    // Any plugin may read any field, so whatever a side prints is worth a try.
+    const matters = side.length > 0;
     if (!matters && !onlyHardens(taken)) return [];
     const tries = remember(
       remember(this.tries, file, () => new Map<Side, Set<string>>()),

@@ -1,0 +1,152 @@
+// Decides which deferred units are rendered after all, and which are judged, under PATH or --changed-only.
+
+import { isDeepStrictEqual } from 'node:util';
+import pLimit from 'p-limit';
+import { possiblePlugins } from '../../admission/engines.ts';
+import { unique } from '../../base/collections.ts';
+import { NEVER_AS_BEFORE } from '../../base/reasons.ts';
+import { NAMESPACE_KINDS } from '../../cluster/definitions.ts';
+import { PSA_PREFIX } from '../../cluster/levels.ts';
+import type { Target } from '../../config/targets.ts';
+import { securityLines } from '../../findings/hints/security-lines.ts';
+import type { RegisteredKind } from '../../kube/kinds.ts';
+import { makesPods } from '../../kube/kinds.ts';
+import { requestOf } from '../../sources/helm/unit.ts';
+import { IN_FLIGHT } from '../../sources/queue/queue.ts';
+import type { RenderedUnit } from '../../sources/rendered-unit.ts';
+import { isInScope } from '../../sources/scope.ts';
+import { peekText } from '../../tree/tree.ts';
+import type { Workload } from '../../workloads/pod-source.ts';
+import { isBuiltInWorkload } from '../../workloads/templates.ts';
+import type { Discovery } from '../discover.ts';
+import type { ScanInput } from '../settings/settings.ts';
+import { changedUnitIds, differenceOf } from './changed-units.ts';
+import { type Deferral, deferredOf, finished } from './deferral.ts';
+
+export interface PartialScan {
+  /** Of the head and, if there is one, of the base. */
+  sides: RenderedUnit[][];
+  isJudged(unit: RenderedUnit): boolean;
+}
+
+export interface PartialQuestion {
+  input: ScanInput;
+  target: Target;
+  discovery: Discovery;
+  deferral: Deferral;
+  changedOnly: boolean;
+}
+
+class DeferredUnits {
+  /** A late render showed that the list of units is wrong. */
+  isStale = false;
+
+  constructor(
+    public sides: RenderedUnit[][],
+    private readonly deferral: Deferral,
+  ) {}
+
+  /** Renders those that pass the test, and tells whether there was any. */
+  async finish(test: (unit: RenderedUnit) => boolean): Promise<boolean> {
+    const chosen = this.sides.flat().filter((unit) => deferredOf(unit) && test(unit));
+    const done = new Map(await pLimit(IN_FLIGHT).map(chosen, async (unit) => [unit, await finished(unit)] as const));
+    this.isStale ||= [...done].some(([before, after]) => this.deferral.cameTooLate(before, after));
+    this.sides = this.sides.map((units) => units.map((unit) => done.get(unit) ?? unit));
+    return chosen.length > 0;
+  }
+
+  /** A chart's defaults and variants explain one another, so they go together. */
+  idsWithFamilies(test: (unit: RenderedUnit) => boolean): Set<string> {
+    const all = this.sides.flat();
+    const own = new Set(all.filter(test));
+    const families = new Set([...own].flatMap(({ family, parent }) => (parent ? [] : (family ?? []))));
+    return new Set(
+      all.flatMap((unit) => (own.has(unit) || (!unit.parent && families.has(unit.family ?? '')) ? unit.id : [])),
+    );
+  }
+}
+
+function objectsOf(units: readonly RenderedUnit[]): Workload[] {
+  return units.flatMap(({ output, namespace }) =>
+    output.objects.map((manifest) => ({ manifest, namespace: manifest.namespace ?? namespace })),
+  );
+}
+
+/** The kinds of object on which the verdicts of these units may rest. The plugins and pod sources say which. */
+function contextKinds(
+  judged: readonly RenderedUnit[],
+  all: readonly RenderedUnit[],
+  question: PartialQuestion,
+): RegisteredKind[] {
+  const { target, discovery, input } = question;
+  const workloads = objectsOf(judged).filter(({ manifest }) =>
+    makesPods(discovery.kinds.roleOf(manifest) ?? 'workload'),
+  );
+  const isSearched = judged.some((unit) => hasSwitchesSearched(unit, input));
+  if (workloads.length === 0 && !isSearched) return [];
+  const isOfOperator = workloads.some(({ manifest }) => !isBuiltInWorkload(manifest));
+  // What an operator or a switch makes of a pod is not known yet, so no plugin can narrow its kinds by the pod.
+  const ofPlugins = possiblePlugins(target.platform, target.settings.engines).flatMap(
+    ({ kinds, kindsFor }) => (!isOfOperator && !isSearched && kindsFor?.(workloads, objectsOf(all))) || kinds,
+  );
+  const ofOperators = isOfOperator ? discovery.kinds.all.filter(({ role }) => role === 'setting') : [];
+  return [...NAMESPACE_KINDS, ...ofPlugins, ...ofOperators.map(({ containing: _, ...kind }) => kind)];
+}
+
+function hasSwitchesSearched({ definition }: RenderedUnit, { settings }: ScanInput): boolean {
+  return settings.features !== 'ignore' && requestOf(definition)?.standsAlone === true;
+}
+
+/** The hints on a changed line look at the pods that it may reach, even where those are as they were. */
+function mayGetHints({ head, base }: ScanInput): boolean {
+  return [...(base?.changed ?? [])].some((file) => {
+    const [after = '', before = ''] = [head, base].map((side) => (side ? peekText(side.tree, file) : ''));
+    const [added, old] = [after, before].map((text) => securityLines(file, text).map(({ setting }) => setting));
+    return !isDeepStrictEqual(added, old) || after.includes(PSA_PREFIX);
+  });
+}
+
+function withoutPods(unit: RenderedUnit, { kinds }: Discovery): RenderedUnit {
+  const objects = unit.output.objects.filter((one) => !makesPods(kinds.roleOf(one) ?? 'workload'));
+  return unit.with({ output: { ...unit.output, objects } });
+}
+
+/** Undefined when the shortcut is not proven, and everything has to be rendered. */
+export async function partialScan(
+  sides: RenderedUnit[][],
+  question: PartialQuestion,
+): Promise<PartialScan | undefined> {
+  const { input, discovery, deferral, changedOnly } = question;
+  const { paths } = input.settings;
+  const units = new DeferredUnits(sides, deferral);
+  const [head = [], base = []] = sides;
+  const direct = input.base ? changedUnitIds(head, base, input.base.changed) : new Set<string>();
+  const changed = units.idsWithFamilies(({ id }) => direct.has(id));
+  // Beyond PATH too: what a change does to policy is reported wherever it lies.
+  await units.finish(({ id }) => changed.has(id));
+  const [after = [], before = []] = units.sides.map((all) => all.filter(({ id }) => changed.has(id)));
+  const difference = changedOnly ? differenceOf(after, before, discovery.kinds) : 'context';
+  const asked = units.idsWithFamilies(
+    (unit) => isInScope(unit, paths) && (difference === 'context' || changed.has(unit.id)),
+  );
+  await units.finish(({ id }) => asked.has(id));
+  // A fault of the runner is never excused by the base.
+  const isJudged = (unit: RenderedUnit): boolean =>
+    isInScope(unit, paths) &&
+    (asked.has(unit.id) || unit.output.problems.some(({ code }) => NEVER_AS_BEFORE.includes(code)));
+  if (difference === 'nothing' && !after.some((unit) => hasSwitchesSearched(unit, input)) && !mayGetHints(input))
+    units.sides = units.sides.map((all) =>
+      all.map((unit) => (isJudged(unit) && !deferredOf(unit) ? withoutPods(unit, discovery) : unit)),
+    );
+  const needed = new Set([...changed, ...asked]);
+  for (let isOpen = true; isOpen && !units.isStale; ) {
+    const all = units.sides.flat();
+    const missed = unique(all.flatMap((unit) => (needed.has(unit.id) ? deferral.kindsMissedBy(unit) : [])));
+    const context = contextKinds(all.filter(isJudged), all, question);
+    const mayHold = (unit: RenderedUnit, kinds: RegisteredKind[]): boolean =>
+      !unit.variant && deferredOf(unit)?.kinds.includesAny(kinds) === true;
+    for (const unit of all) if (mayHold(unit, context)) needed.add(unit.id);
+    isOpen = await units.finish((unit) => mayHold(unit, [...context, ...missed]));
+  }
+  return units.isStale ? undefined : { sides: units.sides, isJudged };
+}
