@@ -198,7 +198,7 @@ describe('policy/loosened', () => {
     ],
     [
       'a new exemption',
-      { 'psa.yaml': admission('') },
+      { '.podgate.yaml': 'admissionConfiguration: psa.yaml', 'psa.yaml': admission('') },
       { 'psa.yaml': admission('x') },
       {},
       ['psa.yaml: exemptions: { namespaces: [x] }'],
@@ -283,7 +283,7 @@ describe('policy/loosened', () => {
     });
 
     it('is shown when it ends a refused variant', async () => {
-      const before = { ...chart('app'), 'app/values-prod.yaml': 'hostPID: true' };
+      const before = { ...chart('app'), 'app/values-prod.yaml': 'hostPID: true', '.podgate.yaml': '{}' };
       expect((await change(before, entry('values: []'))).loosened).toHaveLength(1);
     });
   });

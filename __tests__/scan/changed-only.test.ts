@@ -252,7 +252,7 @@ test.each([
   ['the configuration', { '.podgate.yaml': 'level: restricted' }],
   ['a Dockerfile', { Dockerfile: 'FROM scratch\nUSER root\n' }],
 ])('a change to %s has everything judged', async (_, change) => {
-  const cwd = repository({ 'a.yaml': hostPid(), 'b.yaml': deployment({ name: 'b' }) }, change);
+  const cwd = repository({ '.podgate.yaml': '{}', 'a.yaml': hostPid(), 'b.yaml': deployment({ name: 'b' }) }, change);
   expect((await scan({ cwd, base: 'HEAD~1', changedOnly: true, fixes: false })).workloads).toHaveLength(2);
 });
 

@@ -82,4 +82,6 @@ export interface FileSettings extends ClusterSettings {
 export interface Config {
   settings: FileSettings;
   origin: Origin;
+  /** The base has none, and takes what is deployed and what the cluster holds from the head's. */
+  isBorrowed?: boolean;
 }

@@ -30,9 +30,9 @@ describe('a helm source', () => {
     expect(found.workloads).toEqual(['ops/node']);
   });
 
-  it('is unchecked when a values file is missing', async () => {
+  it('is unchecked when a values file is missing, and its chart stands alone', async () => {
     expect(await helm({ valueFiles: ['none.yaml'] })).toMatchObject({
-      workloads: [],
+      workloads: ['default/agent'],
       unchecked: ['app.yaml: - none.yaml'],
     });
   });

@@ -165,8 +165,18 @@ function* gateEdits(before: FileSettings, after: FileSettings): Iterable<Edit> {
   if (!before.clusters?.length && after.clusters?.length) yield [['clusters'], 'replaces the cluster with named ones'];
 }
 
+/** With a first configuration both sides are judged on these, so no comparison shows what they let in. */
+function* firstEdits(after: FileSettings): Iterable<Edit> {
+  for (const key of ['state', 'charts'] as const)
+    if (after[key]?.length) yield [[key], `adds ${key}, which decides what is refused, along with other changes`];
+}
+
 export function loosenedConfig(base: Config, head: Config): Loosening[] {
-  const edits = [gateEdits, allStateEdits, deploymentEdits].flatMap((find) => [...find(base.settings, head.settings)]);
+  const before = base.isBorrowed ? {} : base.settings;
+  const edits = [
+    ...[gateEdits, allStateEdits, deploymentEdits].flatMap((find) => [...find(before, head.settings)]),
+    ...(base.isBorrowed ? firstEdits(head.settings) : []),
+  ];
   return uniqueBy(edits, ([path, what]) => `${path}\0${what}`).map(([path, what]) => ({
     what,
     at: { origin: head.origin, path },

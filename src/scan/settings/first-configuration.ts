@@ -3,7 +3,7 @@
 import type { ClusterSettings, Config, FileSettings } from '../../config/config.ts';
 import type { Commit } from '../../host/commit.ts';
 import { normalizePath } from '../../tree/paths.ts';
-import type { Entry, Tree } from '../../tree/tree.ts';
+import { type Entry, peekText, type Tree } from '../../tree/tree.ts';
 
 /** What comes with adopting a tool, and deploys nothing. */
 const COMPANION = /^\.github\/|^\.gitlab-ci\.yml$|^\.pre-commit-config\.yaml$|(?:^|\/)\.gitignore$|\.md$/;
@@ -32,14 +32,19 @@ function factsOf(settings: FileSettings): FileSettings {
  */
 export function adopted(config: Config, head: Tree, commit: Commit): { config: Config; tree: Tree } {
   const records = addedRecords(config, commit.tree);
-  const own = [config.origin.locate([]).file, ...records];
+  // The workloads of a state file are judged like any others, so one that has some is more than a record.
+  const state = [config.settings, ...(config.settings.clusters ?? [])]
+    .flatMap((one) => one.state ?? [])
+    .map(normalizePath);
+  const isRecord = (file: string): boolean => !state.includes(file) || !/\bcontainers\b/.test(peekText(head, file));
+  const own = [config.origin.locate([]).file, ...records.filter(isRecord)];
   const onlyAdopts = [...commit.changed].every((file) => own.includes(file) || COMPANION.test(file));
   const entries = records.flatMap((file): [string, Entry][] => {
     const entry = head.entry(file);
     return entry ? [[file, entry]] : [];
   });
   return {
-    config: onlyAdopts ? config : { ...config, settings: factsOf(config.settings) },
-    tree: commit.tree.overlay(new Map(entries)),
+    config: onlyAdopts ? config : { ...config, settings: factsOf(config.settings), isBorrowed: true },
+    tree: commit.tree.overlay(new Map(entries)).listing(commit.tree.files()),
   };
 }
