@@ -88,6 +88,18 @@ describe('a change of the settings', () => {
     expect(told(report)).toContain(`new error ${rule} web.yaml`);
   });
 
+  const waiver = (more) => `waivers: [{ rule: psa/hostNamespaces, ${more} }]`;
+
+  it.each([
+    ['exclude: [web.yaml]', '{}', 'new'],
+    [waiver('reason: a'), '{}', 'new'],
+    [waiver('reason: a'), waiver('reason: b, path: web.yaml'), 'waived'],
+    [waiver('reason: a, expires: 2020-01-01'), '{}', 'existing'],
+  ])('from %s to %s leaves an old fault %s', async (before, after, status) => {
+    const report = await change({ 'web.yaml': hostPid(), [CONFIG]: before }, { [CONFIG]: after });
+    expect(told(report)).toContain(`${status} error psa/hostNamespaces web.yaml`);
+  });
+
   it('keeps an old fault old, and tells it once', async () => {
     const report = await change(
       { 'web.yaml': hostPid(), [CONFIG]: 'cluster: "1.33"' },

@@ -4,10 +4,10 @@ import { audit } from '../../src/commands/audit.ts';
 import { chart, deployment, hostPid, namespace, scanFiles } from '../support/objects.ts';
 import { folder, podgate } from '../support/repo.ts';
 
-const CEPH = (name) => `apiVersion: ceph.rook.io/v1\nkind: CephCluster\nmetadata: { name: ${name} }\nspec: {}\n`;
+const MACHINE = (name) => `apiVersion: kubevirt.io/v1\nkind: VirtualMachine\nmetadata: { name: ${name} }\nspec: {}\n`;
 const DOCUMENTS = {
   workload: (name) => hostPid({ name }),
-  custom: CEPH,
+  custom: MACHINE,
   borrowing: (name) =>
     `apiVersion: argoproj.io/v1alpha1\nkind: Rollout\nmetadata: { name: ${name} }\nspec: { workloadRef: { name: a } }\n`,
   fragment: (name) => `apiVersion: apps/v1\nkind: Deployment\nmetadata: { name: ${name} }\nspec: { replicas: 2 }\n`,
@@ -58,7 +58,7 @@ it('leaves no file and no workload without a state', async () => {
 it('says what was not judged in the closing line, the comment and list', async () => {
   const cwd = folder({
     'web.yaml': deployment(),
-    'ceph.yaml': CEPH('store'),
+    'machine.yaml': MACHINE('store'),
     'old/a.yaml': hostPid(),
     '.podgate.yaml': 'exclude: [old]',
   });
@@ -66,11 +66,13 @@ it('says what was not judged in the closing line, the comment and list', async (
     expect((await podgate(cwd, ['scan', '--format', format])).stdout).toMatch(
       /[nN]ot judged: 1 excluded file, 1 custom resource/,
     );
-  expect((await podgate(cwd, ['list'])).stdout).toMatch(/CephCluster\/store.*4 files: 1 judged, 1 read, 2 set aside/s);
+  expect((await podgate(cwd, ['list'])).stdout).toMatch(
+    /VirtualMachine\/store.*4 files: 1 judged, 1 read, 2 set aside/s,
+  );
 });
 
 it.each([
-  ['a custom resource', { 'ceph.yaml': CEPH('store') }, {}, 'CephCluster/store'],
+  ['a custom resource', { 'machine.yaml': MACHINE('store') }, {}, 'VirtualMachine/store'],
   [
     'an unchecked unit that may go anywhere',
     { 'k/kustomization.yaml': 'resources: [https://example.com/a.yaml]' },

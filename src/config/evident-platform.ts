@@ -62,12 +62,16 @@ function tiesOf(tree: Tree, file: string): string[] {
   ];
 }
 
-/** An application's OpenShift objects speak for the repository only if most of its workloads are deployed beside one. */
+/** An application's OpenShift objects speak for the repository only if they are deployed beside most of its workloads, or beside those of several folders. */
 function coversWorkloads(tree: Tree, workloads: readonly string[], evidence: readonly string[]): boolean {
   if (evidence.some((file) => CLUSTER_SETTING.test(peekText(tree, file)))) return true;
   const ties = new Set(evidence.flatMap((file) => tiesOf(tree, file)));
   const beside = workloads.filter((file) => tiesOf(tree, file).some((tie) => ties.has(tie)));
-  return workloads.length === 0 || 2 * beside.length > workloads.length;
+  return (
+    workloads.length === 0 ||
+    2 * beside.length > workloads.length ||
+    new Set(beside.map((file) => folderOf(file))).size > 1
+  );
 }
 
 export function evidentPlatform(tree: Tree, isExcluded: Matcher): EvidentPlatform | undefined {

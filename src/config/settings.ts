@@ -33,7 +33,10 @@ export interface Settings extends Locations {
   targets: readonly Target[];
   /** No configured cluster was left out. */
   hasAllTargets: boolean;
+  /** What both the base and the change exclude. */
   isExcluded: Matcher;
+  /** What a change stops excluding is still left out of the base, so its findings are new. */
+  isExcludedAtBase: Matcher;
   set: readonly string[];
   stdin: Blob | undefined;
   generators: readonly GeneratorCommand[];
@@ -79,12 +82,16 @@ export function resolveSettings(
   // A name that --cluster gives may be one that the change drops.
   const names = ({ clusters = [] }: FileSettings): string[] => clusters.map(({ name }) => name);
   const isDropped = flags.clusters.some((name) => names(policy).includes(name) && !names(head).includes(name));
+  const isExcludedAtBase = exclusionsOf(options, policy);
+  const isExcludedAtHead = exclusionsOf(options, head);
+  const dropsExclusion = policy.exclude?.some((pattern) => !head.exclude?.includes(pattern));
   const fixes = (options.fixes ?? true) === true ? (policy.fixes ?? DEFAULT_FIXES) : options.fixes;
   return Object.freeze({
     ...locations,
     targets: head === policy || isDropped ? targets : underBoth(targets, targetsIn(head), isFirstConfiguration),
     hasAllTargets: !policy.clusters?.some(({ name }) => flags.clusters.includes(name)),
-    isExcluded: exclusionsOf(options, policy),
+    isExcluded: dropsExclusion ? (file) => isExcludedAtBase(file) && isExcludedAtHead(file) : isExcludedAtBase,
+    isExcludedAtBase,
     set: options.set ?? [],
     stdin: options.stdin === undefined ? undefined : new Blob(Buffer.from(options.stdin)),
     generators: flags.generators,
@@ -106,4 +113,8 @@ export function resolveSettings(
     now: options.now ?? new Date(),
     onProgress: options.onProgress,
   });
+}
+
+export function forRevision(settings: Settings, { isBase }: { isBase: boolean }): Settings {
+  return isBase ? { ...settings, isExcluded: settings.isExcludedAtBase } : settings;
 }

@@ -23,6 +23,8 @@ export interface PendingFinding {
   /** For a chart's feature: how its message starts, and the keys of each least set of values that brings it. */
   condition?: string;
   switches?: string[][];
+  /** The change takes its waiver away. */
+  isUnwaived?: boolean;
 }
 
 /** What makes two findings the same one, wherever their lines are. */

@@ -120,7 +120,7 @@ export class Waivers {
       ...(bySwitch.every(({ length }) => length > 0) ? bySwitch.flat() : []),
     ].sort((a, b) => a.index - b.index);
     for (const { waiver } of [...matching, ...bySwitch.flat()]) this.used.add(describeWaiver(waiver));
-    return matching[0]?.waiver;
+    return finding.isUnwaived ? undefined : matching[0]?.waiver;
   }
 
   /** @param sawEverything a waiver can only be called unused after a scan that left nothing out. */

@@ -12,7 +12,7 @@ import { type ImageUser, isRootImage } from '../images/user.ts';
 import { containersOf, effective } from '../kube/pod.ts';
 import { dropNote, needAdvice } from './advice.ts';
 import type { Need } from './needs.ts';
-import { isPurpose } from './node-agents.ts';
+import { isNodeAgent, isPurpose } from './node-agents.ts';
 import { proposals } from './proposals.ts';
 import { byWay, type Option, optionsFor, type Task, withNote } from './task.ts';
 
@@ -115,7 +115,7 @@ export function containerTasks(
   const own = ownFindings(review, need, errors).filter((one) => open.has(one) && !root.includes(one));
   const findings = [...root.filter((one) => open.has(one)), ...own];
   if (findings.length === 0) return [];
-  const isVague = !need.command && (need.asksRoot || need.asksPrivilege);
+  const isVague = isNodeAgent(review) || (!need.command && (need.asksRoot || need.asksPrivilege));
   const common = { review, touches: [need.ref.name], isVague, advice: () => needAdvice(review, need) };
   const asking = [...root, ...own.filter((one) => !remedyOf(one).hardening && !sets(one, 'allowPrivilegeEscalation'))];
   const isUndone = !need.command && undoOptions(review, asking).length > 0;

@@ -11,8 +11,9 @@ const NODE_PATH =
   /^\/(?:$|(?:proc|sys|dev|lib\/modules|(?:etc|opt)\/cni|var\/log|var\/lib\/(?:kubelet|docker|containerd|cni)|(?:var\/)?run\/(?:containerd|crio|docker\.sock|xtables\.lock|netns))(?:\/|$))/;
 
 /** A DaemonSet that mounts one of those works on its node. */
-function isNodeAgent({ verdict }: PodReview): boolean {
-  return (verdict.template.pod.spec.volumes ?? []).some(({ hostPath }) => NODE_PATH.test(hostPath?.path ?? ''));
+export function isNodeAgent({ workload, verdict }: PodReview): boolean {
+  const { volumes = [] } = verdict.template.pod.spec;
+  return workload.manifest.kind === 'DaemonSet' && volumes.some(({ hostPath }) => NODE_PATH.test(hostPath?.path ?? ''));
 }
 
 /**

@@ -4,7 +4,7 @@ import { possiblePlugins } from '../admission/engines.ts';
 import { unique } from '../base/collections.ts';
 import { tolerant } from '../base/errors.ts';
 import { NAMESPACE_KINDS, PSP_KINDS } from '../cluster/definitions.ts';
-import type { Settings } from '../config/settings.ts';
+import { forRevision, type Settings } from '../config/settings.ts';
 import type { Target } from '../config/targets.ts';
 import { SCRIPT_KINDS } from '../findings/hints/labelled-by-script.ts';
 import { KindRegistry } from '../kube/kinds.ts';
@@ -48,7 +48,8 @@ function withSite(tree: Tree, candidate: Candidate): Candidate {
   return site ? { ...candidate, unit: { ...candidate.unit, site } } : candidate;
 }
 
-export function discover(revision: Revision, settings: Settings): Readonly<Discovery> {
+export function discover(revision: Revision, given: Settings): Readonly<Discovery> {
+  const settings = forRevision(given, revision);
   const { tree } = revision;
   const present = tree.files().filter((file) => mayHoldObjects(tree, file, settings.named));
   const files = new Map<string, FileUse | undefined>();

@@ -10,6 +10,7 @@ import { loosenedConfig } from '../../findings/loosened/config.ts';
 import { loosenedState } from '../../findings/loosened/state.ts';
 import type { PendingFinding } from '../../findings/pending.ts';
 import { withoutCopies, withoutTwins } from '../../findings/repeats.ts';
+import { withWaiversRevoked } from '../../findings/unwaived.ts';
 import type { ClusterScan } from '../admit/admit.ts';
 
 export interface Comparison {
@@ -76,7 +77,11 @@ export async function compare(
   );
   const unchecked = uncheckedUnits(head);
   const proposed = new Set(head.flatMap(({ target, admission }) => (target.isProposed ? admission.cluster.name : [])));
-  const told = withoutTwins(withoutCopies(findings, pairing.existing), proposed, pairing.existing);
+  const told = withWaiversRevoked(
+    withoutTwins(withoutCopies(findings, pairing.existing), proposed, pairing.existing),
+    before.config.settings.waivers,
+    config.settings.waivers,
+  );
   // What can no longer be rendered has not been fixed.
   const fixed = fixedErrors(
     pairing,

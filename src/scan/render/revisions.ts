@@ -1,5 +1,6 @@
 // Renders the head and the base for one cluster: whole or, under PATH or --changed-only, only as far as is needed.
 
+import { forRevision } from '../../config/settings.ts';
 import type { Target } from '../../config/targets.ts';
 import type { QueueOptions } from '../../sources/queue/queue.ts';
 import { isInScope } from '../../sources/scope.ts';
@@ -29,7 +30,9 @@ export async function renderRevisions(
   const { paths } = settings;
   const queueBoth = async (render?: QueueOptions['render']): Promise<Queued[]> => [
     await queueUnits(head, target, settings, tools, render),
-    ...(base ? [await queueUnits(base, target.before ?? target, settings, tools, render)] : []),
+    ...(base
+      ? [await queueUnits(base, target.before ?? target, forRevision(settings, base.revision), tools, render)]
+      : []),
   ];
   const changedOnly = settings.changedOnly && base?.kinds.key === head.kinds.key && !changesSettings(input);
   if (!isWhole && settings.shortcuts && !hasRunningPods(input) && (changedOnly || !paths.includes('.'))) {
