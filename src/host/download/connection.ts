@@ -1,6 +1,6 @@
 // Decides how a URL is reached: through which proxy, and trusting which certificates.
 
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import type { RequestOptions } from 'node:https';
 import { delimiter, join } from 'node:path';
 import { createSecureContext, rootCertificates, type SecureContext } from 'node:tls';
@@ -44,7 +44,7 @@ function secureContext({ caFile, certFile, keyFile }: TlsSettings): SecureContex
     const inFolders = (SSL_CERT_DIR?.split(delimiter) ?? []).flatMap((folder) =>
       orNothing(() => readdirSync(folder).map((name) => join(folder, name))),
     );
-    const files = [caFile, NODE_EXTRA_CA_CERTS, ...(SSL_CERT_FILE ? [SSL_CERT_FILE] : SYSTEM_BUNDLES), ...inFolders];
+    const files = [caFile, NODE_EXTRA_CA_CERTS, SSL_CERT_FILE || SYSTEM_BUNDLES.find(existsSync), ...inFolders];
     return createSecureContext({
       ca: [...rootCertificates, ...files.flatMap((file) => (file ? orNothing(() => [readFileSync(file)]) : []))],
       ...(certFile && keyFile && { cert: readFileSync(certFile), key: readFileSync(keyFile) }),
