@@ -140,7 +140,8 @@ describe('a change cannot excuse itself', () => {
     'nor hide a workload with %s',
     async (config) => {
       const { findings } = await change({}, { 'web.yaml': hostPid(), '.podgate.yaml': config });
-      expect(findings).toMatchObject([{ rule: 'psa/hostNamespaces', status: 'new' }]);
+      const refusals = findings.filter(({ rule }) => rule !== 'policy/loosened');
+      expect(refusals).toMatchObject([{ rule: 'psa/hostNamespaces', status: 'new' }]);
     },
   );
 
