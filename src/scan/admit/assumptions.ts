@@ -81,7 +81,7 @@ export function assumptionsOf(
     addons.length > 0 &&
       `With no version in the scan, pods are predicted for ${listed(addons, 5)}, and for default settings where it shows none; addons in .podgate.yaml says otherwise.`,
     unseen.length > 0 &&
-      `Outside the paths given, ${listed(unseen)} could not be read, and may hold Namespaces or policies.`,
+      `${listed(unseen)}, which this scan does not judge, could not be read, and may hold Namespaces or policies.`,
     ...unseenInjections(reviews),
     ...units.flatMap(({ output }) => output.assumptions),
     ...[...common].map(([sentence, same]) =>

@@ -23,14 +23,20 @@ function isTightened(unit: RenderedUnit, tree: Tree, { everywhere, namespaces, e
  * under a policy that is no tighter. Each of the base's excuses one of the head's.
  */
 function unitsAsBefore(head: ClusterScan, base: ClusterScan): Set<RenderedUnit> {
-  const excusable = ({ top, output: { problems } }: RenderedUnit): boolean =>
-    problems.length > 0 && top.type !== 'generated' && !problems.some(({ code }) => NEVER_AS_BEFORE.includes(code));
+  const baseIds = new Set(base.all.map(({ id }) => id));
+  const judged = new Set(head.units);
+  // A unit that both sides have and that is not reported is its own excuse.
+  const unreported = new Set(head.all.flatMap((unit) => (!judged.has(unit) && baseIds.has(unit.id) ? unit.id : [])));
+  const excusable = ({ id, top, output: { problems } }: RenderedUnit): boolean =>
+    problems.length > 0 &&
+    (!unreported.has(id) || problems.some(({ code }) => code === 'not-checked-out')) &&
+    top.type !== 'generated' &&
+    !problems.some(({ code }) => NEVER_AS_BEFORE.includes(code));
   const keyOf = (unit: RenderedUnit, { tree }: ClusterScan): string =>
     [inputDigest(unit, tree), unit.unlistedBy !== undefined, ...unit.output.problems.map(({ code }) => code)].join();
   const candidates = head.all.filter(excusable);
   if (candidates.length === 0 || defaultStrictness(head.target) > defaultStrictness(base.target)) return new Set();
   const twins = groupBy(base.all.filter(excusable), (unit) => keyOf(unit, base));
-  const baseIds = new Set(base.all.map(({ id }) => id));
   const tightening = tighteningOf(base, head);
   // Of two copies, the one that the base had is the old one.
   const ordered = candidates.toSorted((a, b) => Number(baseIds.has(b.id)) - Number(baseIds.has(a.id)));
