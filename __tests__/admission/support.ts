@@ -9,7 +9,7 @@ import { ClusterState } from '../../src/cluster/state.ts';
 import { toManifest } from '../../src/kube/manifest.ts';
 import { PodSources } from '../../src/workloads/pod-sources.ts';
 
-const OWNER = { id: 'app.yaml', root: 'app.yaml', site: undefined, family: undefined, variant: false };
+const OWNER = { id: 'app.yaml', root: 'app.yaml', clusterId: undefined, family: undefined, variant: false };
 const ORIGIN = pinned(() => ({ file: 'app.yaml', line: 1, related: [] }));
 
 export const manifest = (object) => toManifest(JSON.parse(JSON.stringify(object)), ORIGIN);

@@ -34,19 +34,19 @@ export function configTable(root) {
   return table(['Key', 'Type', 'Meaning'], rows(root, ''));
 }
 
-const MOST_EXEMPT = 4;
+const MAX_EXEMPT = 4;
 
 function profileRow([name, { summary, assumption, enforce, warn, since, exempt, policies = [], runsPsp }]) {
   const level = (value) => (value ? `${value}${since ? ` from 1.${since}` : ''}` : 'privileged');
   const namespaces = exempt?.(Infinity, Infinity) ?? [];
-  const more = namespaces.length > MOST_EXEMPT ? ` and ${namespaces.length - MOST_EXEMPT} more` : '';
+  const more = namespaces.length > MAX_EXEMPT ? ` and ${namespaces.length - MAX_EXEMPT} more` : '';
   const psps = policies.filter(({ kind }) => kind === 'PodSecurityPolicy').map(({ metadata }) => code(metadata.name));
   return [
     code(name),
     [summary, assumption].filter(Boolean).join(' '),
     level(enforce),
     level(warn),
-    namespaces.slice(0, MOST_EXEMPT).map(code).join(', ') + more,
+    namespaces.slice(0, MAX_EXEMPT).map(code).join(', ') + more,
     `${runsPsp ? 'on: ' : ''}${psps.join(', ')}`,
   ];
 }

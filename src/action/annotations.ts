@@ -21,10 +21,10 @@ import type { Lines } from './lines.ts';
 import type { Annotation } from './log.ts';
 
 /** The runner drops what goes past this, for each level of each step. */
-const MOST_PER_LEVEL = 10;
+const MAX_PER_LEVEL = 10;
 /** How many of one sort may stand before the findings themselves. */
-const MOST_LEADING = 3;
-const MOST_NAMED = 10;
+const MAX_LEADING = 3;
+const MAX_NAMED = 10;
 const LEVELS: Severity[] = ['error', 'warning', 'notice'];
 
 export type PlacedAnnotation = Annotation & Place;
@@ -53,12 +53,12 @@ function findingAnnotation(diagnostic: Diagnostic, report: Report, lines: Lines,
     bump?.text.replaceAll('`', ''),
     bump && cite(bump, lines) !== cite(first, lines) && `The field comes from ${cite(first, lines)}.`,
     ...adviceLines(diagnostic, report),
-    workloads.length > 1 && `Workloads: ${listed(workloads, MOST_NAMED)}`,
+    workloads.length > 1 && `Workloads: ${listed(workloads, MAX_NAMED)}`,
     renders.length > 0 && `Rendered from: ${listed(renders)}`,
-    clusters.length > 0 && `Clusters: ${listed(clusters, MOST_NAMED)}`,
+    clusters.length > 0 && `Clusters: ${listed(clusters, MAX_NAMED)}`,
     first.approximate && 'The field could not be traced; this is the closest line.',
     ...relatedPlaces(diagnostic)
-      .slice(0, MOST_NAMED)
+      .slice(0, MAX_NAMED)
       .map((place) => `${place.changed ? 'Changed at' : 'See'} ${cite(place, lines)}: ${place.note}`),
   ];
   const title = [rulesOf(allFindings(diagnostic)).join(', '), listed(workloads, 1)].filter(Boolean).join(': ');
@@ -77,12 +77,12 @@ function causeAnnotations(groups: Diagnostic[], report: Report, lines: Lines): P
     const workloads = reachOf(worst.flatMap(allFindings)).workloads;
     const subject = workloads.length > 0 ? counted(workloads.length, 'workload') : counted(worst.length, 'line');
     const details = worst
-      .slice(0, MOST_NAMED)
+      .slice(0, MAX_NAMED)
       .map(
         ({ first, message, findings }) =>
           `${cite(first, lines)}: ${[listed(reachOf(findings).workloads), message].filter(Boolean).join(': ')}`,
       );
-    const more = worst.length > MOST_NAMED ? [`and ${worst.length - MOST_NAMED} more`] : [];
+    const more = worst.length > MAX_NAMED ? [`and ${worst.length - MAX_NAMED} more`] : [];
     return {
       ...onHead(same[0].cause, lines),
       level,
@@ -114,14 +114,14 @@ export function annotationsOf(report: Report, lines: Lines): PlacedAnnotation[] 
     lines,
   );
   return [
-    ...unchecked.slice(0, MOST_LEADING),
-    ...causes.slice(0, MOST_LEADING),
+    ...unchecked.slice(0, MAX_LEADING),
+    ...causes.slice(0, MAX_LEADING),
     ...groups.map((group) => findingAnnotation(group, report, lines, bumpOf(group))),
-    ...causes.slice(MOST_LEADING),
-    ...unchecked.slice(MOST_LEADING),
+    ...causes.slice(MAX_LEADING),
+    ...unchecked.slice(MAX_LEADING),
   ].sort((a, b) => LEVELS.indexOf(a.level) - LEVELS.indexOf(b.level));
 }
 
 export function withinCaps(annotations: readonly Annotation[]): Annotation[] {
-  return LEVELS.flatMap((level) => annotations.filter((one) => one.level === level).slice(0, MOST_PER_LEVEL));
+  return LEVELS.flatMap((level) => annotations.filter((one) => one.level === level).slice(0, MAX_PER_LEVEL));
 }

@@ -5,8 +5,8 @@ import { error, info, notice, warning } from '@actions/core';
 import { shortened } from '../base/words.ts';
 import type { Severity } from '../report/report.ts';
 
-const MOST_MESSAGE = 4000;
-const MOST_TITLE = 255;
+const MAX_MESSAGE = 4000;
+const MAX_TITLE = 255;
 const COMMANDS = { error, warning, notice };
 
 export interface Annotation {
@@ -32,8 +32,8 @@ export function bounded(annotation: Annotation): Annotation {
   const { title, message } = annotation;
   return {
     ...annotation,
-    title: shortened(defused(title), MOST_TITLE),
-    message: shortened(defused(message), MOST_MESSAGE),
+    title: shortened(defused(title), MAX_TITLE),
+    message: shortened(defused(message), MAX_MESSAGE),
   };
 }
 

@@ -17,7 +17,7 @@ import type { Lines } from './lines.ts';
 import type { Annotation } from './log.ts';
 import type { Workflow } from './workflow.ts';
 
-const MOST_NAME = 100;
+const MAX_NAME = 100;
 
 export interface Publication {
   report: Report;
@@ -63,7 +63,7 @@ export class Publisher {
     const summary = formatMarkdown(report, { ...page, limit: BODY_BYTES });
     await this.comment(summary, hasNews(report));
     if (inputs.checkRun) {
-      const name = shortened(`podgate findings${inputs.label ? ` (${inputs.label})` : ''}`, MOST_NAME);
+      const name = shortened(`podgate findings${inputs.label ? ` (${inputs.label})` : ''}`, MAX_NAME);
       const commit = (foreign ? head : (pullRequest?.head ?? head)) ?? sha;
       const run = {
         name,

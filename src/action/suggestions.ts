@@ -10,8 +10,8 @@ import type { Finding, Fix, Replacement } from '../report/report.ts';
 import { sha256 } from '../tree/blob.ts';
 import type { Lines } from './lines.ts';
 
-const MOST_SUGGESTIONS = 30;
-const MOST_BYTES = 60_000;
+const MAX_SUGGESTIONS = 30;
+const MAX_BYTES = 60_000;
 
 /** The head's text of the lines that a pull request's diff shows, by file and line. */
 export type DiffLines = ReadonlyMap<string, ReadonlyMap<number, { text: string; hunk: number }>>;
@@ -101,7 +101,7 @@ function suggestionsFor({ workload, rule }: Finding, fix: Fix, lines: Lines, dif
       fenced('suggestion', text),
     ]);
     // Text that had to be altered to be shown would be committed altered.
-    return body.includes(text) && Buffer.byteLength(body) <= MOST_BYTES ? { file, first, last, marker, body } : [];
+    return body.includes(text) && Buffer.byteLength(body) <= MAX_BYTES ? { file, first, last, marker, body } : [];
   });
   return suggestions.length === parts.length ? suggestions : [];
 }
@@ -122,7 +122,7 @@ export function suggestionsOf(findings: readonly Finding[], lines: Lines, diff: 
   for (const { finding, fix } of suggestibleFixes(findings)) {
     const own = suggestionsFor(finding, fix, lines, diff);
     const clashes = own.some((one) => chosen.some((other) => overlap(one, other)));
-    if (!clashes && chosen.length + own.length <= MOST_SUGGESTIONS) chosen.push(...own);
+    if (!clashes && chosen.length + own.length <= MAX_SUGGESTIONS) chosen.push(...own);
   }
   return chosen;
 }

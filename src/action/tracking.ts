@@ -9,9 +9,9 @@ import { sha256 } from '../tree/blob.ts';
 
 // An audit remembers its open items in a hidden line of its issue. They only tell what changed, never the verdict.
 
-const MOST_STATE = 24_000;
-const MOST_INFLATED = 8 * 1024 * 1024;
-const MOST_LABEL = 160;
+const MAX_STATE = 24_000;
+const MAX_INFLATED = 8 * 1024 * 1024;
+const MAX_LABEL = 160;
 const STATE = /^.*\r?\n<!-- state (\d+) (\w+) ([\w+/=]*) -->/;
 
 export type OpenItems = Map<string, TrackedItem>;
@@ -28,7 +28,7 @@ export function openItems({ findings, unchecked, audit, summary }: Report): Open
   const items: OpenItems = new Map();
   const add = (identity: string[], label: string, { file, line }: { file: string; line: number }): void => {
     const id = Buffer.from(sha256(identity.join('\0')), 'hex').toString('base64', 0, 6);
-    items.set(id, { label: shortened(label, MOST_LABEL), place: { file, line } });
+    items.set(id, { label: shortened(label, MAX_LABEL), place: { file, line } });
   };
   const counted = summary.result === 'failed' && summary.errors === 0 ? 'warning' : 'error';
   for (const one of findings.filter(({ status, severity }) => status !== 'waived' && severity === counted)) {
@@ -54,13 +54,13 @@ export function digestOf(items: OpenItems): string {
 export function stateLine(items: OpenItems): string {
   const pack = (lines: string[]): string => deflateRawSync(lines.join('\n')).toString('base64');
   const labelled = [...items].map(([id, { label }]) => `${id} ${label.replace(/\s+/g, ' ')}`);
-  const packed = [pack(labelled), pack([...items.keys()])].find(({ length }) => length <= MOST_STATE);
+  const packed = [pack(labelled), pack([...items.keys()])].find(({ length }) => length <= MAX_STATE);
   return `<!-- state ${items.size} ${digestOf(items)} ${packed ?? ''} -->`;
 }
 
 function unpack(packed: string): Map<string, string> | undefined {
   try {
-    const lines = inflateRawSync(Buffer.from(packed, 'base64'), { maxOutputLength: MOST_INFLATED })
+    const lines = inflateRawSync(Buffer.from(packed, 'base64'), { maxOutputLength: MAX_INFLATED })
       .toString()
       .split('\n');
     return new Map(lines.filter(Boolean).map((line) => [line.replace(/ .*/, ''), line.replace(/^\S* ?/, '')]));

@@ -8,15 +8,15 @@ import type { ClusterState } from '../cluster/state.ts';
 import type { View } from '../cluster/view.ts';
 import { serviceAccountOf } from '../kube/pod.ts';
 import { readTemplate } from '../kube/template.ts';
-import type { World } from '../workloads/addons/replay.ts';
+import type { Scenario } from '../workloads/addons/replay.ts';
 import type { PodRequest, Surroundings, Workload } from '../workloads/pod-source.ts';
 import { admit } from './chain.ts';
 import { type AdmissionContext, admissionContextOf, type Requester } from './context.ts';
-import { reportedWorld, weighed } from './doubt.ts';
 import { predictedVerdict, withSettingEdits } from './predicted.ts';
+import { reportedScenario, weighed } from './uncertainty.ts';
 import type { Verdict } from './verdict.ts';
 
-type JudgedWorld = World<Verdict | undefined> & { request: PodRequest | undefined };
+type JudgedScenario = Scenario<Verdict | undefined> & { request: PodRequest | undefined };
 
 const WEIGHTS = { error: 1_000_000, warning: 1000, notice: 1 };
 
@@ -66,18 +66,18 @@ export class ClusterAdmission {
 
   /** The verdict, with the one of the request's alternatives that it speaks of. */
   async review(given: PodRequest, workload: Workload, unit: Owner): Promise<{ request: PodRequest; verdict: Verdict }> {
-    const judge = async ({ choices, result: request }: World<PodRequest | undefined>): Promise<JudgedWorld> => ({
+    const judge = async ({ choices, result: request }: Scenario<PodRequest | undefined>): Promise<JudgedScenario> => ({
       choices,
       request,
       result: request && (await this.soleVerdict(request, workload, unit)),
     });
-    const worlds = await Promise.all([
+    const scenarios = await Promise.all([
       judge({ choices: given.choices ?? [], result: given }),
       ...(given.alternatives ?? []).map(judge),
     ]);
-    const chosen = reportedWorld(worlds);
-    const reported = chosen.request ? chosen : worlds[0];
-    const others = worlds.filter((one) => one !== reported);
+    const chosen = reportedScenario(scenarios);
+    const reported = chosen.request ? chosen : scenarios[0];
+    const others = scenarios.filter((one) => one !== reported);
     const alternatives = others.map(({ choices, request: result }) => ({ choices, result }));
     const request =
       others.length > 0 ? { ...(reported.request ?? given), choices: reported.choices, alternatives } : given;

@@ -10,7 +10,7 @@ import type { Field } from '../workloads/fields/field.ts';
 import { TranslatedOrigin } from '../workloads/fields/origin.ts';
 import type { PodRequest } from '../workloads/pod-source.ts';
 import { INVALID } from './chain.ts';
-import { inDoubt, isError, withViolations } from './doubt.ts';
+import { asUncertain, isError, withViolations } from './uncertainty.ts';
 import type { TracedViolation, Verdict } from './verdict.ts';
 import { causeAt, type Remedy, type Violation } from './violation.ts';
 
@@ -89,22 +89,22 @@ function attributed(request: PodRequest, violation: Violation, { title }: Addon,
 
 /** A verdict on a pod that is written out is returned as it is. */
 export function predictedVerdict(request: PodRequest, verdict: Verdict): Verdict {
-  const { model, unseen, doubts = [], isRunning, observed } = request;
-  if (!model && !unseen && !isRunning && !observed && doubts.length === 0) return verdict;
+  const { model, unseen, uncertainties = [], isRunning, observed } = request;
+  if (!model && !unseen && !isRunning && !observed && uncertainties.length === 0) return verdict;
   const violations = verdict.violations
     .filter((one) => isSeen(request, one))
     .map((violation) => {
       const own = model && !violation.isInjected ? attributed(request, violation, model.addon, model.pod) : violation;
       const reason =
         isError(own) &&
-        doubts.find(
+        uncertainties.find(
           ({ scope, fields }) =>
             (fields?.some((name) => violation.path.includes(name)) ?? true) &&
             (scope === 'all' || (scope === 'grants' ? isOfPolicy(own) : own.rule.startsWith('psa/'))),
         );
       const seenIn = violation.isInjected === 'observed' ? causeAt(observed?.address, 'the running pod') : [];
       const placed = { ...own, causes: [...seenIn, ...(own.causes ?? [])], remedy: isRunning ? undefined : own.remedy };
-      return reason ? inDoubt(placed, reason.about) : placed;
+      return reason ? asUncertain(placed, reason.about) : placed;
     });
   // Only a built-in workload or a Pod gets a warning when it is applied.
   const { psa } = verdict.results;

@@ -14,11 +14,11 @@ const IMPLIED_PORT = {
 function changesInTemplate(template: Pod, pod: Pod, changes: Change[]): Change[] {
   return changes.flatMap((change): Change[] => {
     const { path, by } = writtenPath(template, pod, change.path);
-    const isTwin = path[0] !== change.path[0];
+    const isOtherSpelling = path[0] !== change.path[0];
     const own = inTemplate(template, pod, change.path);
-    if (change.value !== undefined) return own ? [{ ...change, path: by || isTwin ? own : path }] : [];
+    if (change.value !== undefined) return own ? [{ ...change, path: by || isOtherSpelling ? own : path }] : [];
     // Only what is written can be removed.
-    return by || isTwin || fieldOf(template, path) === undefined ? [] : [{ path }];
+    return by || isOtherSpelling || fieldOf(template, path) === undefined ? [] : [{ path }];
   });
 }
 

@@ -14,14 +14,14 @@ export interface TracedViolation extends Violation {
   /** Who decides the field, such as `container injected by Istio`. */
   aside?: string;
   /** What it depends on, for one that is not certain. */
-  doubts?: readonly string[];
+  uncertainties?: readonly string[];
   /** It would refuse the pod, were it certain. */
   mayRefuse?: boolean;
 }
 
 export function describeTraced(violation: TracedViolation): string {
-  const { aside, doubts } = violation;
-  return `${describeViolation(violation)}${aside ? ` (${aside})` : ''}${doubts ? `. That depends on ${doubts.join(', and on ')}` : ''}`;
+  const { aside, uncertainties } = violation;
+  return `${describeViolation(violation)}${aside ? ` (${aside})` : ''}${uncertainties ? `. That depends on ${uncertainties.join(', and on ')}` : ''}`;
 }
 
 export interface Verdict {
@@ -30,7 +30,7 @@ export interface Verdict {
   /** With paths in the template. */
   violations: TracedViolation[];
   /** The injectors that the pod asks for, each with what keeps its work from being known. */
-  injectors?: readonly { addon: Addon; doubt: string | undefined }[];
+  injectors?: readonly { addon: Addon; uncertainty: string | undefined }[];
   template: PodTemplate;
   /** The pod after defaulting and mutation: the likeliest first, then under other values of what is not known. */
   pods: [Pod, ...Pod[]];

@@ -17,7 +17,7 @@ import { peekText } from '../tree/tree.ts';
 import { isReportable } from '../workloads/addons/replay.ts';
 import { idOf } from '../workloads/pod-source.ts';
 
-const MOST_NAMED = 5;
+const MAX_NAMED = 5;
 
 /** Something that may run pods and was not judged. */
 interface Unseen {
@@ -85,8 +85,8 @@ export async function namespaceAudits(scan: ClusterScan): Promise<NamespaceAudit
     ...unchecked.flatMap((unit) => destinationsOf(unit, tree)?.slice(0, 1) ?? []),
   ]);
   const levelOf = async ({ request, verdict, workload, unit }: PodReview): Promise<Level> => {
-    const others = (request.alternatives ?? []).flatMap((world) =>
-      world.result && isReportable(world) ? admission.verdictOn(world.result, workload, unit) : [],
+    const others = (request.alternatives ?? []).flatMap((scenario) =>
+      scenario.result && isReportable(scenario) ? admission.verdictOn(scenario.result, workload, unit) : [],
     );
     return minBy([verdict, ...(await Promise.all(others))].map(strictestFor), strictness) ?? 'privileged';
   };
@@ -109,9 +109,9 @@ export async function namespaceAudits(scan: ClusterScan): Promise<NamespaceAudit
       workloads: workloads.length,
       enforced,
       strictest: lacking.length > 0 && strictness(passed) > strictness(enforced) ? enforced : passed,
-      blockedBy: { count: blocking.length, workloads: blocking.slice(0, MOST_NAMED) },
+      blockedBy: { count: blocking.length, workloads: blocking.slice(0, MAX_NAMED) },
       refused: workloads.filter(({ verdict }) => !verdict.admitted).length,
-      unseen: { count: lacking.length, items: lacking.slice(0, MOST_NAMED) },
+      unseen: { count: lacking.length, items: lacking.slice(0, MAX_NAMED) },
     };
   });
   return Promise.all(audits);

@@ -9,19 +9,17 @@ import type { Command } from './command.ts';
 import { SOURCE_FLAGS, scanOptionsOf } from './scan-flags.ts';
 import { print, usesColor } from './terminal.ts';
 
-const MOST_ENTRIES = 30;
+const MAX_ENTRIES = 30;
 
 /** Each fix's title, and each note the first time that it applies. */
 function entries(fixes: [label: string, fix: { summary: string; note?: string }][]): string[] {
   const distinct = uniqueBy(fixes, ([label, { summary }]) => label + summary);
   const notes = new Set<string | undefined>([undefined]);
-  const lines = distinct.slice(0, MOST_ENTRIES).flatMap(([label, { summary, note }]) => {
+  const lines = distinct.slice(0, MAX_ENTRIES).flatMap(([label, { summary, note }]) => {
     const isNew = !notes.has(note) && notes.add(note);
     return [`${label}: ${summary}`, ...(isNew ? [`  ${note}`] : [])];
   });
-  return [...lines, ...(distinct.length > MOST_ENTRIES ? [`and ${distinct.length - MOST_ENTRIES} more`] : [])].map(
-    plain,
-  );
+  return [...lines, ...(distinct.length > MAX_ENTRIES ? [`and ${distinct.length - MAX_ENTRIES} more`] : [])].map(plain);
 }
 
 export const fixCommand: Command = {

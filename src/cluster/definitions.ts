@@ -20,7 +20,7 @@ export interface Owner {
   /** The unit at the top of its chain of releases. */
   root: string;
   /** The Flux `clusters/NAME` that it belongs to. */
-  site: string | undefined;
+  clusterId: string | undefined;
   family: string | undefined;
   variant: boolean;
   /** For a plain manifest, which nothing else deploys: its file. */
@@ -28,7 +28,7 @@ export interface Owner {
 }
 
 /** Sees the cluster as a unit that defines nothing would. */
-export const NO_OWNER: Owner = { id: '', root: '', site: undefined, family: undefined, variant: false };
+export const NO_OWNER: Owner = { id: '', root: '', clusterId: undefined, family: undefined, variant: false };
 
 export interface Contents {
   namespace: Namespace;

@@ -98,7 +98,7 @@ export class ClusterState implements DefinitionIndex {
   /** The cluster as one unit sees it. Units that cannot see it differently share a view, and so its answers. */
   viewFor(owner: Owner, share = true): View {
     const isSpecial = !share || [owner.id, owner.root, owner.family].some((name) => this.defining.has(name));
-    const key = `${owner.site ?? ''}\0${isSpecial ? owner.id : ''}`;
+    const key = `${owner.clusterId ?? ''}\0${isSpecial ? owner.id : ''}`;
     return remember(this.views, key, () => new View(this, owner));
   }
 }

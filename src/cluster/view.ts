@@ -2,8 +2,8 @@
 
 import { compareText, remember, unique, uniqueBy } from '../base/collections.ts';
 import { type Identity, type Permission, type PolicyEngine, type Role, subjectsOf } from '../kube/rbac.ts';
+import { mayShareCluster } from './cluster-ids.ts';
 import { type Definition, type DefinitionType, keyOf, type Owner, PRECEDENCE, roleNamespaceOf } from './definitions.ts';
-import { mayShareCluster } from './sites.ts';
 
 /** Why an identity may use a policy. */
 export interface Grant {
@@ -50,7 +50,7 @@ export class View {
     const own = this.owner;
     if (!owner) return PRECEDENCE.indexOf(definedIn);
     if (owner.id === own.id) return PRECEDENCE.length + 2;
-    if (!mayShareCluster(owner.site, own.site)) return undefined;
+    if (!mayShareCluster(owner.clusterId, own.clusterId)) return undefined;
     if (owner.root === own.root) return PRECEDENCE.length + 1;
     const isAlternative = owner.variant || (owner.family !== undefined && owner.family === own.family);
     return isAlternative ? undefined : PRECEDENCE.length;

@@ -21,7 +21,7 @@ import { auditWorkflow, pullRequestWorkflow } from './init-workflows.ts';
 
 const WORKFLOW_FILE = '.github/workflows/podgate.yml';
 const AUDIT_FILE = '.github/workflows/podgate-audit.yml';
-const MOST_LISTED = 20;
+const MAX_LISTED = 20;
 
 export interface InitOptions extends ScanOptions {
   /** Also write a workflow for a weekly audit. */
@@ -79,7 +79,7 @@ function uncheckedSection({ unchecked }: Report, units: RenderedUnit[]): string[
     });
   const groups = [...groupBy(patterns, ({ pattern }) => pattern)];
   const entries = groups
-    .slice(0, MOST_LISTED)
+    .slice(0, MAX_LISTED)
     .map(
       ([pattern, [{ reason }]]) => `#   - ${scalar(pattern)}  # ${reason.replace(/[\p{Cc}\s]+/gu, ' ').slice(0, 100)}`,
     );
@@ -132,7 +132,7 @@ function configText(
     ),
     '',
     ...lacking
-      .slice(0, MOST_LISTED)
+      .slice(0, MAX_LISTED)
       .map(({ unit, key }) => `# ${scalar(unit)} does not render without the value ${scalar(key)}.`),
     ...(lacking.length > 0 ? ['# Set such a value in a file, and name that file under charts.', ''] : []),
     ...uncheckedSection(report, units),

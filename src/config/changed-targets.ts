@@ -30,18 +30,18 @@ function hasStricterLevel(next: Target, old: Target): boolean {
  * @param isFirst the base has no configuration, so it is judged under the new one too.
  */
 export function underBoth(olds: readonly Target[], nexts: readonly Target[], isFirst: boolean): Target[] {
-  const twinOf = ({ name }: Target, others: readonly Target[]): Target | undefined =>
+  const counterpartOf = ({ name }: Target, others: readonly Target[]): Target | undefined =>
     others.find((one) => one.name === name);
   const kept = olds.map((old) => {
-    const next = twinOf(old, nexts);
+    const next = counterpartOf(old, nexts);
     if (!next || differsBeyondLevel(old, next) || !hasStricterLevel(next, old)) return old;
     return { ...old, settings: { ...old.settings, level: next.settings.level }, before: isFirst ? undefined : old };
   });
   const added = nexts.flatMap((next): Target[] => {
-    const twin = twinOf(next, olds);
-    if (twin && !differsBeyondLevel(twin, next)) return [];
-    const old = twin ?? olds.find(({ platform }) => platform.label === next.platform.label) ?? olds[0];
-    const label = twin ? `${next.name} (new settings)` : next.name;
+    const counterpart = counterpartOf(next, olds);
+    if (counterpart && !differsBeyondLevel(counterpart, next)) return [];
+    const old = counterpart ?? olds.find(({ platform }) => platform.label === next.platform.label) ?? olds[0];
+    const label = counterpart ? `${next.name} (new settings)` : next.name;
     const before = old && !isFirst ? { ...old, label, receives: next.receives } : undefined;
     return [{ ...next, label, before, isProposed: true }];
   });

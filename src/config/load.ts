@@ -8,7 +8,7 @@ import { fileHome, readDocuments, type Sourced } from '../yaml/source.ts';
 import type { Config } from './config.ts';
 import { describeSchemaError, type Mistake, semanticMistakes } from './mistakes.ts';
 
-const MOST_SHOWN = 10;
+const MAX_SHOWN = 10;
 
 /** A key with nothing after it, as when a list's items are commented out, is as good as absent. */
 function withoutEmptyKeys(value: Json): Json {
@@ -41,7 +41,7 @@ export async function parseConfig(file: string, blob: Blob | undefined): Promise
   const refusal = (mistakes: Mistake[]): UsageError =>
     new UsageError(
       mistakes
-        .slice(0, MOST_SHOWN)
+        .slice(0, MAX_SHOWN)
         .map(({ path, message }) => `${file}:${origin.locate(path).line}: ${message}`)
         .join('\n'),
     );

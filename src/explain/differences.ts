@@ -7,7 +7,7 @@ import { containersOf } from '../kube/pod.ts';
 import { type Message, namedContainers } from './paste/message.ts';
 import type { Replay } from './replay.ts';
 
-const MOST_RULES = 6;
+const MAX_RULES = 6;
 const SNAPSHOT = 'podgate snapshot records what the cluster has.';
 
 function psaVerdict({ verdict: { results, admitted } }: PodReview, { outcome, standard }: Message): string | undefined {
@@ -54,8 +54,8 @@ export function differences(review: PodReview, { unmatched, extra }: Replay, mes
     strangers.length > 0 &&
       `The workload has no ${plural(strangers.length, 'container')} ${listed(strangers)} here. If a webhook injects that, the injector's settings are the place to look.`,
     absent.length > 0 &&
-      `The source does not show ${listed(absent, MOST_RULES)}. The cluster may run another revision or other values, or a webhook or policy may have changed the pod.`,
-    extra.length > 0 && `podgate also finds ${listed(extra, MOST_RULES)}, which the text does not show.`,
+      `The source does not show ${listed(absent, MAX_RULES)}. The cluster may run another revision or other values, or a webhook or policy may have changed the pod.`,
+    extra.length > 0 && `podgate also finds ${listed(extra, MAX_RULES)}, which the text does not show.`,
     !cluster.engines.includes(message.engine) &&
       `podgate scan would not foresee this, since it runs no ${message.engine.toUpperCase()} on ${cluster.name}.`,
     psaVerdict(review, message),

@@ -22,12 +22,12 @@ export interface Answer {
   isExplained: boolean;
 }
 
-const MOST_IN_FULL = 6;
+const MAX_IN_FULL = 6;
 
 function rulesLines(name: string, style: Style): string[] {
   const rules = findRules(name);
   if (rules.length === 1) return rules.flatMap((rule) => lessonLines(lessonOf(rule), style));
-  if (rules.length > MOST_IN_FULL) return ruleListLines(rules);
+  if (rules.length > MAX_IN_FULL) return ruleListLines(rules);
   return [...rules.flatMap((rule) => ruleLines(rule, style)), 'Name one of these in full to see its examples.', ''];
 }
 

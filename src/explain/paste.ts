@@ -21,8 +21,8 @@ import { parsePaste } from './paste/parse.ts';
 import { explainStartFailure } from './start.ts';
 import { whereaboutsOf } from './whereabouts.ts';
 
-const MOST_MESSAGES = 20;
-const MOST_POLICIES = 5;
+const MAX_MESSAGES = 20;
+const MAX_POLICIES = 5;
 const ENGINE_NAMES = {
   psa: 'Pod Security Admission',
   psp: 'PodSecurityPolicy admission',
@@ -110,7 +110,7 @@ function summaryOf(message: Message): Omit<MessageAccount, 'whereabouts'> {
     headline: [source, ...subject].filter(Boolean).join(', '),
     meaning,
     causes: complaints.map(causeLine),
-    otherPolicies: others.slice(0, MOST_POLICIES).map((list) => list.map(causeLine)),
+    otherPolicies: others.slice(0, MAX_POLICIES).map((list) => list.map(causeLine)),
     notes: [...(isCut ? [cut] : []), ...notes],
   };
 }
@@ -131,7 +131,7 @@ export async function explainPaste(text: string, options: ScanOptions = {}): Pro
     known.set(key, scans);
     return scans;
   };
-  for (const message of messages.slice(0, MOST_MESSAGES)) {
+  for (const message of messages.slice(0, MAX_MESSAGES)) {
     const inferred = inferredOptions(options, input, message);
     const scans = await scansWith(inferred);
     const whereabouts = redact(await whereaboutsOf(message, input, scans), scans);
@@ -142,13 +142,13 @@ export async function explainPaste(text: string, options: ScanOptions = {}): Pro
     accounts.push({ ...summaryOf(message), whereabouts });
   }
   const failures = parseStartFailures(text);
-  for (const failure of failures.slice(0, MOST_MESSAGES - accounts.length)) {
+  for (const failure of failures.slice(0, MAX_MESSAGES - accounts.length)) {
     const scans = await scansWith(options);
     accounts.push(redact(await explainStartFailure(failure, input, scans), scans));
   }
   // PSP and SCC list their reasons in the words of API validation.
   const invalid = messages.length > 0 ? [] : parseInvalidFields(text);
-  for (const one of invalid.slice(0, MOST_MESSAGES - accounts.length)) {
+  for (const one of invalid.slice(0, MAX_MESSAGES - accounts.length)) {
     const scans = await scansWith(options);
     accounts.push(redact(await explainInvalidField(one, input, scans), scans));
   }

@@ -9,7 +9,7 @@ import { RULES } from '../findings/rules.ts';
 import type { RuleLesson, Trial } from '../report/explain/rule.ts';
 import { toYaml } from '../yaml/write.ts';
 
-const MOST_EDITS = 4;
+const MAX_EDITS = 4;
 
 const bareName = (id: string): string => id.slice(id.indexOf('/') + 1);
 const familyOf = (id: string): string => id.replace(/\/.*/s, '');
@@ -29,7 +29,7 @@ export function findRules(typed: string): Rule[] {
   const found = tests.map((test) => RULES.filter(({ id }) => test(id.toLowerCase()))).find(({ length }) => length > 0);
   if (found) return found;
   const ids = RULES.map(({ id }) => id);
-  const guess = nearest(word, family ? ids : ids.map(bareName), MOST_EDITS);
+  const guess = nearest(word, family ? ids : ids.map(bareName), MAX_EDITS);
   throw new UsageError(
     `no rule is called "${typed}"; ${guess ? `did you mean ${guess}?` : 'podgate explain lists them, and a workload is named as KIND/NAME'}`,
   );

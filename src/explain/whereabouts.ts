@@ -18,7 +18,7 @@ import { type Message, namedContainers } from './paste/message.ts';
 import { replay } from './replay.ts';
 import { whereElse } from './unseen.ts';
 
-const MOST_GUESSES = 3;
+const MAX_GUESSES = 3;
 const ELSEWHERE =
   'An operator or another repository may make it, or it may be deployed with other values (--values, --set).';
 
@@ -58,7 +58,7 @@ export async function showSuspects(
 ): Promise<Whereabouts> {
   const best = narrowed(suspects, ({ review }) => !review.unit.variant);
   const ids = unique(best.map(({ review }) => idOf(review.workload)));
-  const shown = best.filter(({ review }) => ids.slice(0, MOST_GUESSES).includes(idOf(review.workload)));
+  const shown = best.filter(({ review }) => ids.slice(0, MAX_GUESSES).includes(idOf(review.workload)));
   const narrowedScans = scans.map((scan) => ({
     ...scan,
     units: [],
@@ -70,8 +70,8 @@ export async function showSuspects(
   const findings = [...located.findings.values()].filter(({ workload }) => workload);
   const waived = findings.some(({ status }) => status === 'waived');
   const notes = [
-    ...(ids.length > MOST_GUESSES
-      ? [`These match as well: ${listed(ids.slice(MOST_GUESSES))}. A PATH narrows the search.`]
+    ...(ids.length > MAX_GUESSES
+      ? [`These match as well: ${listed(ids.slice(MAX_GUESSES))}. A PATH narrows the search.`]
       : []),
     ...shown.flatMap((one) => one.notes),
     ...(waived ? ['A waiver keeps some of this from failing podgate scan. The cluster knows nothing of waivers.'] : []),

@@ -1,8 +1,8 @@
 // Explains each step of the decision on one workload.
 
 import { INVALID, stagesOf } from '../admission/chain.ts';
-import { isError } from '../admission/doubt.ts';
 import { POLICY_NAMES } from '../admission/policies.ts';
+import { isError } from '../admission/uncertainty.ts';
 import type { Verdict } from '../admission/verdict.ts';
 import { groupBy, unique } from '../base/collections.ts';
 import { UsageError } from '../base/errors.ts';
@@ -22,7 +22,7 @@ import { policyStage } from './stages/policies.ts';
 import { psaStage } from './stages/psa.ts';
 import { whereElse } from './unseen.ts';
 
-const MOST_EDITS = 6;
+const MAX_EDITS = 6;
 
 /** kubectl's short names. */
 const ALIASES = new Map(
@@ -105,7 +105,7 @@ export async function explainWorkload(typed: string, options: ScanOptions = {}):
     const guess = nearest(
       name,
       unique(all.map(({ workload }) => workload.manifest.name)),
-      Math.min(MOST_EDITS, name.length / 2),
+      Math.min(MAX_EDITS, name.length / 2),
     );
     const similar = all.filter(({ workload: { manifest } }) => manifest.name === guess || manifest.name.includes(name));
     const ids = unique(similar.map(({ workload }) => idOf(workload)));

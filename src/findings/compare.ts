@@ -58,10 +58,10 @@ export function compareFindings(
       keyOf,
     );
     for (const finding of open.size > 0 ? news : []) {
-      const twin = existing.has(finding) ? undefined : open.get(keyOf(finding))?.pop();
-      if (!twin) continue;
+      const counterpart = existing.has(finding) ? undefined : open.get(keyOf(finding))?.pop();
+      if (!counterpart) continue;
       existing.add(finding);
-      matched.add(twin);
+      matched.add(counterpart);
     }
   };
   pair(base, head, identityInUnit);

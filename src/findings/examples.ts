@@ -136,7 +136,7 @@ export const OTHER_EXAMPLES = {
   },
   'hint/unjudged-change': {
     base: {},
-    ...around({ files: { 'site.yaml': { hostNetwork: true } } }, { files: { 'site.yaml': { replicas: 2 } } }),
+    ...around({ files: { 'clusterId.yaml': { hostNetwork: true } } }, { files: { 'clusterId.yaml': { replicas: 2 } } }),
   },
   'hint/unlisted-grant': {
     ...EXAMPLE_CLUSTERS.scc,

@@ -18,8 +18,8 @@ export interface ConfirmedFault {
   assignments: readonly Assignment[];
 }
 
-const MOST_WAYS_SAID = 3;
-const MOST_LINES_SAID = 5;
+const MAX_WAYS_SAID = 3;
+const MAX_LINES_SAID = 5;
 
 export function describeSwitches(assignments: readonly Assignment[]): string {
   return switchesIn(assignments).map(describeAssignment).join(' and ');
@@ -44,7 +44,7 @@ export function featureFindings(
     const sorted = same.toSorted((a, b) => switchesIn(a.assignments).length - switchesIn(b.assignments).length);
     const ways = uniqueBy(sorted, ({ assignments }) => describeSwitches(assignments));
     const { finding } = ways[0] ?? same[0];
-    const said = ways.slice(0, MOST_WAYS_SAID).map(({ assignments }) => describeSwitches(assignments));
+    const said = ways.slice(0, MAX_WAYS_SAID).map(({ assignments }) => describeSwitches(assignments));
     const condition = `with ${said.join(', or with ')}`;
     return {
       ...asFeature(finding, chart, severity),
@@ -70,7 +70,7 @@ export function coverageNotes(charts: readonly ChartCoverage[]): string[] {
     charts.flatMap(({ chart, unconfirmed }) => unconfirmed.map((one) => `${chart} with ${one}`)),
   );
   const where = byChart.length === 1 ? charts[0]?.chart : counted(byChart.length, 'chart');
-  const missed = unreached.length > 0 ? ` Not reached: ${listed(unreached, MOST_LINES_SAID)}.` : '';
+  const missed = unreached.length > 0 ? ` Not reached: ${listed(unreached, MAX_LINES_SAID)}.` : '';
   return [
     `The search of switches reached ${total - unreached.length} of ${counted(total, 'branch', 'branches')} in ${where}.${missed}`,
     ...(unconfirmed.length > 0 ? [`Helm would not render these, which may be refused: ${listed(unconfirmed)}.`] : []),

@@ -23,12 +23,12 @@ export function withoutCopies(
   const told = groupBy(ofCharts, templateFault);
   return findings.filter((finding) => {
     const fault = finding.review?.unit.type === 'manifest' ? templateFault(finding) : undefined;
-    return !fault || !told.get(fault)?.some((twin) => existing.has(finding) || !existing.has(twin));
+    return !fault || !told.get(fault)?.some((counterpart) => existing.has(finding) || !existing.has(counterpart));
   });
 }
 
 /** @param proposed the clusters that only the change's own settings have. They tell only what the others do not. */
-export function withoutTwins(
+export function withoutRepeatedClusters(
   findings: readonly PendingFinding[],
   proposed: ReadonlySet<string>,
   existing: ReadonlySet<PendingFinding>,

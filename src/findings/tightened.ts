@@ -1,7 +1,7 @@
 // Decides where a change lets in less than the base did. It is a loosening, read from head to base.
 
 import { gainedOptIns } from '../cluster/namespace.ts';
-import { loosenedState, twinOf, weakening } from './loosened/state.ts';
+import { counterpartOf, loosenedState, weakening } from './loosened/state.ts';
 import type { ClusterReview } from './review.ts';
 
 export interface Tightening {
@@ -19,12 +19,12 @@ export function tighteningOf(base: ClusterReview, head: ClusterReview): Tighteni
     .filter(
       (definition) =>
         !definition.owner?.variant &&
-        !twinOf(definition, base) &&
+        !counterpartOf(definition, base) &&
         weakening(definition.manifest.name, head, definition),
     )
     .map(({ manifest }) => manifest.name);
   const injected = head.admission.state.all('namespace').filter((definition) => {
-    const before = twinOf(definition, base);
+    const before = counterpartOf(definition, base);
     return before && gainedOptIns(before.content, definition.content).length > 0;
   });
   const established = new Set([

@@ -6,7 +6,7 @@ import type { Waiver } from '../config/config.ts';
 import type { PendingFinding } from './pending.ts';
 import { Waivers } from './waivers.ts';
 
-/** The same findings. Those that the base's waivers cover, and the head's do not, are marked copies, and so have no twin. */
+/** The same findings. Those that the base's waivers cover, and the head's do not, are marked copies, and so have no counterpart. */
 export function withWaiversRevoked(
   findings: readonly PendingFinding[],
   before: readonly Waiver[] = [],

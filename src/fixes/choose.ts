@@ -6,7 +6,7 @@ import { editKey, literalsIn, type Option, type Task } from './task.ts';
 import type { Sandbox } from './trial.ts';
 
 /** Each may cost a render. */
-const MOST_OPTIONS = 4;
+const MAX_OPTIONS = 4;
 
 /** No edit overrules a setting that the user can change by hand, unless that edit is as good a way. */
 function withoutOverruling(options: readonly Option[]): readonly Option[] {
@@ -38,6 +38,6 @@ export function chooser(tasks: readonly Task[], sandbox: Sandbox): (task: Task) 
       share: Math.round(1e6 * shareOf(option)),
     }));
     ranked.sort((a, b) => a.rank - b.rank || literalsIn(a.option) - literalsIn(b.option) || a.share - b.share);
-    return { ...task, options: ranked.slice(0, MOST_OPTIONS).map(({ option }) => option) };
+    return { ...task, options: ranked.slice(0, MAX_OPTIONS).map(({ option }) => option) };
   };
 }

@@ -17,7 +17,7 @@ export interface Refusal {
   review: PodReview;
   errors: readonly PendingFinding[];
   /** The same for the variants of a chart whose errors sit on the same lines. */
-  likeness: string | undefined;
+  variantKey: string | undefined;
 }
 
 /** A variant starts from the plans of its like, and has its own made only if those fail. */
@@ -42,9 +42,9 @@ function tasksOf(
   sandbox: Sandbox,
   { onError }: Pick<PlanOptions, 'onError'>,
 ): Promise<Task[]> {
-  const keyOf = ({ review, likeness }: Refusal): unknown =>
-    likeness
-      ? JSON.stringify([likeness, needsOf(review, sandbox.users).map(({ ref, ...need }) => [ref.name, need])])
+  const keyOf = ({ review, variantKey }: Refusal): unknown =>
+    variantKey
+      ? JSON.stringify([variantKey, needsOf(review, sandbox.users).map(({ ref, ...need }) => [ref.name, need])])
       : review;
   return flatMapAsync(groupBy(refusals, keyOf).values(), async ([first, ...rest]) => {
     try {

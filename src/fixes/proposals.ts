@@ -9,7 +9,7 @@ import type { PodReview } from '../findings/review.ts';
 import { readTemplate } from '../kube/template.ts';
 import type { PodRequest } from '../workloads/pod-source.ts';
 
-const MOST_ROUNDS = 3;
+const MAX_ROUNDS = 3;
 
 function without(value: Json | undefined, [key, ...rest]: Path): Json {
   if (key === undefined || at(value, key) === undefined) return value ?? null;
@@ -56,7 +56,7 @@ export async function followUps({ request, verdict }: PodReview, remedies: reado
     .map(({ path }) => path.slice(0, -1));
   const known = new Set(verdict.violations.map(({ path }) => path.join('\0')));
   let more: Change[] = [];
-  for (let round = 0; round < MOST_ROUNDS; round++) {
+  for (let round = 0; round < MAX_ROUNDS; round++) {
     const { pod, claims = [], bare } = requestWith(request, [...first, ...more]);
     const template = { ...readTemplate(pod, claims, bare), owner: verdict.template.owner };
     const revealed = (await admit(template, verdict.context)).violations

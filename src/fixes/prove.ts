@@ -25,7 +25,7 @@ export interface Proof {
   failed: Task[];
 }
 
-const MOST_TRIALS = 24;
+const MAX_TRIALS = 24;
 const ID_FIELD = /runAs(?:User|Group)|fsGroup/;
 
 export function editsOf(attempts: readonly Attempt[]): Option['edits'] {
@@ -118,7 +118,7 @@ class Batch {
   async prove(tasks: readonly Task[]): Promise<Proof> {
     let proven: Proven[] = [];
     const queue = [tasks.flatMap((task) => this.attemptsAt(task))];
-    for (let trials = 0; queue.length > 0 && trials < MOST_TRIALS; ) {
+    for (let trials = 0; queue.length > 0 && trials < MAX_TRIALS; ) {
       const batch = queue.shift() ?? [];
       if (batch.length === 0) continue;
       trials++;

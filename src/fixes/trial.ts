@@ -96,8 +96,8 @@ function rightsOf(pod: Pod, ref: ContainerRef): string {
 /** Whether a container that is still there has changed in some respect. */
 function differs(before: PodReview, after: PodReview, ref: ContainerRef, respect: typeof rightsOf): boolean {
   const { pod } = after.verdict.template;
-  const twin = containersOf(pod).find(({ name }) => name === ref.name);
-  return twin !== undefined && respect(before.verdict.template.pod, ref) !== respect(pod, twin);
+  const counterpart = containersOf(pod).find(({ name }) => name === ref.name);
+  return counterpart !== undefined && respect(before.verdict.template.pod, ref) !== respect(pod, counterpart);
 }
 
 /** A value that many containers share can reach one that the edit was not meant for. */
@@ -125,10 +125,10 @@ function protectionsOf(pod: Pod, ref: ContainerRef): boolean[] {
 /** PSP, SCC and API validation can each refuse a protection. PSA never does, so there no fix needs to take one away. */
 function weakens({ verdict: before }: PodReview, { verdict: after }: PodReview): boolean {
   if (before.results.psp || before.results.scc || before.violations.some(({ rule }) => rule === INVALID)) return false;
-  const twins = containersOf(after.template.pod);
+  const counterparts = containersOf(after.template.pod);
   return containersOf(before.template.pod).some((ref) => {
-    const twin = twins.find(({ name }) => name === ref.name);
-    const kept = twin && protectionsOf(after.template.pod, twin);
+    const counterpart = counterparts.find(({ name }) => name === ref.name);
+    const kept = counterpart && protectionsOf(after.template.pod, counterpart);
     return kept !== undefined && protectionsOf(before.template.pod, ref).some((had, index) => had && !kept[index]);
   });
 }
@@ -142,9 +142,10 @@ export function outcomeOf({ before, after, broken }: Rescan, users: ImageUsers, 
     (intent.onlyHardens(old) && differsBeyondContexts(old.request.pod, next.request.pod)) ||
     addsFinding(old, next);
   // A chart's upgrade render lists a workload again only while it differs, so a copy may come or go.
-  const twinOf = (pods: PodReview[] | undefined, index: number): PodReview | undefined => pods?.[index] ?? pods?.[0];
+  const counterpartOf = (pods: PodReview[] | undefined, index: number): PodReview | undefined =>
+    pods?.[index] ?? pods?.[0];
   const harmed = [...olds].flatMap(([key, same]) =>
-    same.filter((old, index) => isHarmed(old, twinOf(news.get(key), index))),
+    same.filter((old, index) => isHarmed(old, counterpartOf(news.get(key), index))),
   );
   const added = [...news].flatMap(([key, same]) => {
     const [first, ...rest] = olds.get(key) ?? [];

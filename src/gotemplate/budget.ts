@@ -4,8 +4,8 @@
 export class Exhausted extends Error {}
 
 // Charts built on large helper libraries take up to a tenth of this for one template.
-const MOST_STEPS = 1_000_000;
-const MOST_CHARACTERS = 8 * 1024 * 1024;
+const MAX_STEPS = 1_000_000;
+const MAX_CHARACTERS = 8 * 1024 * 1024;
 const CHARACTERS_PER_STEP = 64;
 
 // Evaluation is synchronous, so one meter serves all, and no helper needs it passed in.
@@ -18,14 +18,14 @@ export function stepsTaken(): number {
 }
 
 export function spend(steps = 1): void {
-  total += Math.min(steps, MOST_STEPS) || 0;
+  total += Math.min(steps, MAX_STEPS) || 0;
   left -= steps;
   if (!(left >= 0)) throw new Exhausted('the template takes too many steps');
 }
 
 /** To be called before making a string of this length. */
 export function spendOnText(length: number): void {
-  if (length > MOST_CHARACTERS) throw new Exhausted('the template makes too long a string');
+  if (length > MAX_CHARACTERS) throw new Exhausted('the template makes too long a string');
   spend(Math.max(0, length) / CHARACTERS_PER_STEP);
 }
 
@@ -37,7 +37,7 @@ export function isOverLimit(error: unknown): boolean {
 /** The result of `work`, or undefined if it goes past a limit. */
 export function metered<T>(work: () => T): T | undefined {
   const outer = left;
-  left = MOST_STEPS;
+  left = MAX_STEPS;
   try {
     return work();
   } catch (error) {

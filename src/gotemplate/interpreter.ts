@@ -24,8 +24,8 @@ export interface Frame {
 
 export type Jump = 'break' | 'continue' | undefined;
 
-const MOST_INCLUDES = 100;
-const MOST_KEY_DEPTH = 32;
+const MAX_INCLUDES = 100;
+const MAX_KEY_DEPTH = 32;
 
 /** Runs Go templates as helm does, and keeps where each piece of the output came from. */
 export class Interpreter implements Runtime {
@@ -46,7 +46,7 @@ export class Interpreter implements Runtime {
   ) {}
 
   run(body: Node[], dot: Value): Piece[] {
-    if (this.depth >= MOST_INCLUDES) throw new Exhausted('includes nest too deep');
+    if (this.depth >= MAX_INCLUDES) throw new Exhausted('includes nest too deep');
     const variables = ['$', '.'].map((name) => ({ name, value: dot }));
     const frame: Frame = { variables, guard: undefined, output: [] };
     this.depth++;
@@ -75,7 +75,7 @@ export class Interpreter implements Runtime {
     const { data, tag } = owner;
     if (data === OPAQUE) return owner;
     const found = data instanceof Dict ? data.entries.get(String(name)) : Array.isArray(data) && data[Number(name)];
-    const key = tag.key && !tag.computed && tag.key.depth < MOST_KEY_DEPTH ? tag.key.child(name) : undefined;
+    const key = tag.key && !tag.computed && tag.key.depth < MAX_KEY_DEPTH ? tag.key.child(name) : undefined;
     const value = found || (key ? { data: null, tag: { key, line: 1 } } : NIL);
     if (value.tag.key) this.reads.add(value.tag.key);
     return value;

@@ -10,7 +10,7 @@ import type { Rope } from './rope.ts';
 import type { Key, Tag } from './tag.ts';
 import { Dict, type Value } from './value.ts';
 
-const MOST_DASH_DISTANCE = 200;
+const MAX_DASH_DISTANCE = 200;
 
 /** The keys of a map, or the indices of a list. */
 export function namesIn(value: Json | undefined): (string | number)[] {
@@ -70,7 +70,7 @@ export class Printed {
 
   private hasWrittenDash(item: Path): boolean {
     const { key } = this.markAt(item);
-    const before = this.rope.text.slice(Math.max(0, key - MOST_DASH_DISTANCE), key);
+    const before = this.rope.text.slice(Math.max(0, key - MAX_DASH_DISTANCE), key);
     const dash = this.rope.tagAt(key - before.length + Math.max(0, before.lastIndexOf('-')));
     const start = this.rope.tagAt(key);
     return dash.template !== undefined && dash.template === start.template && Math.abs(dash.line - start.line) <= 1;

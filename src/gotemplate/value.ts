@@ -49,8 +49,8 @@ export interface Value {
 }
 
 export const NIL: Value = { data: null, tag: UNWRITTEN };
-const MOST_CAUSES = 16;
-const MOST_PIECES_OF_A_FLAG = 3;
+const MAX_CAUSES = 16;
+const MAX_PIECES_OF_A_FLAG = 3;
 
 /** Each part of a values key's JSON is tagged with its own key. Any other tag covers all parts. */
 export function fromJson(json: Json, tag: Tag): Value {
@@ -92,16 +92,16 @@ export function entriesOf({ data }: Value): Map<string, Value> {
 /** Every values key that had a part in the value. */
 export function causesOf({ data, tag, pieces, causes = [] }: Value): Key[] {
   // What a helper printed as a block of text decides little, and would drown the values that do.
-  if (pieces && pieces.length > MOST_PIECES_OF_A_FLAG && String(data).includes('\n')) return [...causes];
+  if (pieces && pieces.length > MAX_PIECES_OF_A_FLAG && String(data).includes('\n')) return [...causes];
   if (!pieces && !tag.trail) return tag.key ? [...causes, tag.key] : [...causes];
-  const tags = pieces?.slice(0, MOST_CAUSES).map((piece) => piece.tag) ?? [tag];
+  const tags = pieces?.slice(0, MAX_CAUSES).map((piece) => piece.tag) ?? [tag];
   const own = tags.flatMap((one) => (one.key ? [one.key, ...switchesOf(one)] : switchesOf(one)));
-  return unique([...causes, ...own]).slice(0, MOST_CAUSES);
+  return unique([...causes, ...own]).slice(0, MAX_CAUSES);
 }
 
 export function causedBy(value: Value, causes: readonly Key[]): Value {
   if (causes.length === 0) return value;
-  return { ...value, causes: unique([...(value.causes ?? []), ...causes]).slice(0, MOST_CAUSES) };
+  return { ...value, causes: unique([...(value.causes ?? []), ...causes]).slice(0, MAX_CAUSES) };
 }
 
 /** A tag of the value, with the value's causes as a condition on its trail. */

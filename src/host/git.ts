@@ -10,7 +10,7 @@ export interface GitOptions {
   seconds?: number;
 }
 
-const MOST_OUTPUT = 1024 * 1024 * 1024;
+const MAX_OUTPUT = 1024 * 1024 * 1024;
 // A CI container often runs as another user than the one who made its checkout. Elsewhere git's own guard stands.
 const TRUSTED = process.env.CI ? ['safe.directory=*'] : [];
 const SETTINGS = [...TRUSTED, 'core.fsmonitor=false', 'core.quotePath=false'].flatMap((pair) => ['-c', pair]);
@@ -20,7 +20,7 @@ export function git(cwd: string, args: readonly string[], options: GitOptions = 
   const program = findProgram('git');
   if (!program) return Promise.resolve({ ok: false, stdout: Buffer.alloc(0), stderr: 'git is not on PATH' });
   const env = { ...(options.env ?? userEnvironment()), GIT_TERMINAL_PROMPT: '0', GIT_OPTIONAL_LOCKS: '0' };
-  return run(program, [...SETTINGS, ...args], { ...options, cwd, env, name: 'git', outputBytes: MOST_OUTPUT });
+  return run(program, [...SETTINGS, ...args], { ...options, cwd, env, name: 'git', outputBytes: MAX_OUTPUT });
 }
 
 /** What git prints, or undefined if it fails. */

@@ -26,7 +26,7 @@ export interface RunResult {
 }
 
 const WINDOWS = process.platform === 'win32';
-const MOST_STDERR = 64 * 1024;
+const MAX_STDERR = 64 * 1024;
 const PAGE_BYTES = 4096;
 const SHELL_SIGNALS: Record<number, string> = {
   134: 'SIGABRT',
@@ -97,7 +97,7 @@ export function run(program: string, args: readonly string[], options: RunOption
       else output.push(data);
     });
     child.stderr?.on('data', (data: Buffer) => {
-      stderr = (stderr + data.toString()).slice(-MOST_STDERR);
+      stderr = (stderr + data.toString()).slice(-MAX_STDERR);
     });
     child.stdin?.on('error', () => undefined).end(options.input);
     child.on('error', (error) => stop(`could not be started: ${error.message}`));

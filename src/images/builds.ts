@@ -1,4 +1,4 @@
-// Decides which Dockerfiles of a repository build an image. Only evidence links the two, never a likeness of names.
+// Decides which Dockerfiles of a repository build an image. Only evidence links the two, never similar names.
 
 import { groupBy, lazy } from '../base/collections.ts';
 import { tolerant } from '../base/errors.ts';

@@ -11,7 +11,7 @@ const COMMON_UIDS = new Map([
   ['nobody', 65534],
   ['nonroot', 65532],
 ]);
-const MOST_BASES = 8;
+const MAX_BASES = 8;
 
 export class KnownImages {
   /** What registries answered, by the image's name as it is written. */
@@ -35,7 +35,7 @@ export class KnownImages {
       if (!stage) return undefined;
       const { user, base, place, uids } = stage;
       if (user !== undefined) return { user, source: 'dockerfile', place, uid: uids.get(user) };
-      const inherited = base && depth < MOST_BASES ? this.userOf(base, depth + 1) : undefined;
+      const inherited = base && depth < MAX_BASES ? this.userOf(base, depth + 1) : undefined;
       const source = inherited?.source === 'presumed' ? 'presumed' : 'dockerfile';
       return inherited && { ...inherited, source, place: inherited.place ?? place };
     });

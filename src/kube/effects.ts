@@ -7,7 +7,7 @@ import { listed } from '../base/words.ts';
 
 const LONGEST_TITLE = 120;
 const LONGEST_VALUE = 40;
-const MOST_NAMES = 5;
+const MAX_NAMES = 5;
 
 function fieldName(document: Json, path: Path): string {
   const list = path.at(-2);
@@ -65,7 +65,7 @@ function clause(verb: Effect['verb'], effects: readonly Effect[], isBrief: boole
     return value !== undefined && !(isBrief && isFactored) ? `${key}: ${shown(value)}` : key;
   });
   const where = isFactored ? ` under ${describeBlocks(blocks.map(String))}` : '';
-  const names = listed(unique(parts), MOST_NAMES) + where;
+  const names = listed(unique(parts), MAX_NAMES) + where;
   return own.length === 0 ? undefined : verb === 'guard' ? `leave out ${names} on OpenShift` : `${verb} ${names}`;
 }
 

@@ -17,7 +17,7 @@ export interface Written {
 }
 
 /** The other spellings of a seccomp or AppArmor profile, any of which may be the one that was written. */
-function twinsOf(pod: Pod, path: Path): Path[] {
+function otherSpellings(pod: Pod, path: Path): Path[] {
   const key = path[2];
   const field = path.at(-2);
   return holdersOf(pod).flatMap((holder): Path[] => {
@@ -69,6 +69,6 @@ export function writtenPath(template: Pod, pod: Pod, judged: Path): Written {
   if (path.at(-1) === 'hostPort' && value && !written)
     return { path: [...path.slice(0, -1), 'containerPort'], by: 'hostNetwork' };
   if (value === undefined || written !== undefined) return { path };
-  const twin = twinsOf(template, path).find((other) => fieldOf(template, other) !== undefined);
-  return twin ? { path: twin } : { path, by: 'policy' };
+  const counterpart = otherSpellings(template, path).find((other) => fieldOf(template, other) !== undefined);
+  return counterpart ? { path: counterpart } : { path, by: 'policy' };
 }

@@ -43,9 +43,10 @@ function withDefaultsLines(faults: Diagnostic[], variants: ReadonlySet<string>):
     keyOf,
   );
   return faults.map((fault) => {
-    const [twin] = (fault.first.lacks && variants.has(fault.first.unit) && defaults.get(keyOf(fault))) || [];
-    const isCovered = twin && lackedSettings(fault).every((setting) => lackedSettings(twin).includes(setting));
-    return isCovered ? { ...fault, first: twin.first } : fault;
+    const [counterpart] = (fault.first.lacks && variants.has(fault.first.unit) && defaults.get(keyOf(fault))) || [];
+    const isCovered =
+      counterpart && lackedSettings(fault).every((setting) => lackedSettings(counterpart).includes(setting));
+    return isCovered ? { ...fault, first: counterpart.first } : fault;
   });
 }
 

@@ -11,8 +11,8 @@ import type { Finding, Fix, Replacement, Report, Severity, Unchecked } from './r
 const SCHEMA = 'https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json';
 const LEVELS: Record<Severity, string> = { error: 'error', warning: 'warning', notice: 'note' };
 // Code scanning refuses a file that goes past these.
-const MOST_RESULTS = 25_000;
-const MOST_DESCRIPTION = 1024;
+const MAX_RESULTS = 25_000;
+const MAX_DESCRIPTION = 1024;
 
 function artifact(file: string): object {
   // The round trip replaces half a surrogate pair, which cannot be encoded.
@@ -35,8 +35,8 @@ function descriptor({ id, summary, remedy, versions }: Described): object {
   const help = [summary, remedy, versions].filter(Boolean);
   return {
     id,
-    shortDescription: { text: shortened(summary, MOST_DESCRIPTION) },
-    fullDescription: { text: shortened(`${summary} ${versions}`.trim(), MOST_DESCRIPTION) },
+    shortDescription: { text: shortened(summary, MAX_DESCRIPTION) },
+    fullDescription: { text: shortened(`${summary} ${versions}`.trim(), MAX_DESCRIPTION) },
     help: { text: help.join('\n\n'), markdown: help.map(prose).join('\n\n') },
     properties: { tags: ['kubernetes', id.replace(/\/.*/, '')] },
   };
@@ -98,13 +98,13 @@ function notification(entry: Unchecked): object {
 /** SARIF 2.1.0. Waived findings are left out, so that a waiver closes its alert. */
 export function formatSarif(report: Report, rules: readonly Rule[]): string {
   const open = report.findings.filter(({ status }) => status !== 'waived');
-  const findings = open.slice(0, MOST_RESULTS);
+  const findings = open.slice(0, MAX_RESULTS);
   const ids = unique([...rules.map(({ id }) => id), ...findings.map(({ rule }) => rule)]);
   const described = (id: string): Described =>
     rules.find((rule) => rule.id === id) ?? { id, summary: id, remedy: '', versions: '' };
   const notifications = report.unchecked.map(notification);
   if (open.length > findings.length) {
-    const text = `Only the ${MOST_RESULTS} most important of ${open.length} findings are listed.`;
+    const text = `Only the ${MAX_RESULTS} most important of ${open.length} findings are listed.`;
     notifications.push({ level: 'warning', message: { text } });
   }
   const run = {

@@ -20,7 +20,7 @@ export interface TextOptions {
 const LONG = 60;
 const FEW_OLD = 3;
 const FEW_ROWS = 12;
-const MOST_ROWS = 40;
+const MAX_ROWS = 40;
 
 export function uncheckedLines({ unchecked }: Pick<Report, 'unchecked'>, style: Style): string[] {
   const old = unchecked.filter(({ status }) => status === 'existing').length;
@@ -58,14 +58,14 @@ function matrixLines(report: Report): string[] {
   const rows = all.length > FEW_ROWS ? all.filter(({ admitted }) => admitted.includes(false)) : all;
   if (rows.length === 0) return [];
   const cells = rows
-    .slice(0, MOST_ROWS)
+    .slice(0, MAX_ROWS)
     .map(({ workload, unit, admitted }) => [
       workload,
       ...admitted.map((runs) => (runs === undefined ? '-' : runs ? 'runs' : 'refused')),
       unit,
     ]);
   const rest = [
-    rows.length > MOST_ROWS && `${rows.length - MOST_ROWS} more refused`,
+    rows.length > MAX_ROWS && `${rows.length - MAX_ROWS} more refused`,
     all.length > rows.length && `${all.length - rows.length} refused nowhere`,
   ].filter(Boolean);
   return [

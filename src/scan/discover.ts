@@ -8,7 +8,7 @@ import { forRevision, type Settings } from '../config/settings.ts';
 import type { Target } from '../config/targets.ts';
 import { SCRIPT_KINDS } from '../findings/hints/labelled-by-script.ts';
 import { KindRegistry } from '../kube/kinds.ts';
-import { fluxSiteOf } from '../sources/flux/index.ts';
+import { fluxClusterOf } from '../sources/flux/index.ts';
 import type { Candidate, FileUse, Revision } from '../sources/source.ts';
 import { SOURCES, sourceKinds } from '../sources/sources.ts';
 import { isDataFile } from '../tree/paths.ts';
@@ -43,9 +43,9 @@ function mayHoldObjects(tree: Tree, file: string, named: ReadonlySet<string>): b
   return (isDataFile(file) || named.has(file)) && (tolerant(() => tree.typeOf(file) === 'file') ?? true);
 }
 
-function withSite(tree: Tree, candidate: Candidate): Candidate {
-  const site = fluxSiteOf(tree, candidate.unit.place().file);
-  return site ? { ...candidate, unit: { ...candidate.unit, site } } : candidate;
+function withClusterId(tree: Tree, candidate: Candidate): Candidate {
+  const clusterId = fluxClusterOf(tree, candidate.unit.place().file);
+  return clusterId ? { ...candidate, unit: { ...candidate.unit, clusterId } } : candidate;
 }
 
 export function discover(revision: Revision, given: Settings): Readonly<Discovery> {
@@ -58,7 +58,7 @@ export function discover(revision: Revision, given: Settings): Readonly<Discover
     const found = source.discover?.({ revision, settings, isTaken, files: present.filter((file) => !isTaken(file)) });
     for (const [file, use] of found?.taken ?? [])
       files.set(file, settings.isExcluded(file) ? { code: 'excluded', reason: 'excluded' } : use);
-    return found?.candidates.map((candidate) => withSite(tree, candidate)) ?? [];
+    return found?.candidates.map((candidate) => withClusterId(tree, candidate)) ?? [];
   });
   const podSources = new PodSources(settings.workloads);
   return Object.freeze({

@@ -1,7 +1,7 @@
 // Decides which rendered objects may make pods, and what each asks of a cluster.
 
 import type { ClusterAdmission } from '../admission/cluster-admission.ts';
-import { faultKey } from '../admission/doubt.ts';
+import { faultKey } from '../admission/uncertainty.ts';
 import { flatMapAsync, remember } from '../base/collections.ts';
 import type { Origin } from '../base/origin.ts';
 import type { PodReview } from '../findings/review.ts';

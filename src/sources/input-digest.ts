@@ -116,7 +116,10 @@ function commonFolder(files: readonly string[]): string {
   return ancestorsOf(files[0] ?? '').find((folder) => files.every((file) => isUnder(file, folder))) ?? '.';
 }
 
-export function inputDigest({ definition, output, namespace, site, references }: RenderedUnit, tree: Tree): string {
+export function inputDigest(
+  { definition, output, namespace, clusterId, references }: RenderedUnit,
+  tree: Tree,
+): string {
   const exists = (file: string): boolean => tolerant(() => tree.typeOf(file) === 'file') ?? true;
   const inputs = new Set([...output.inputs].filter(exists));
   const digests = new InputDigests(tree, inputs);
@@ -128,5 +131,5 @@ export function inputDigest({ definition, output, namespace, site, references }:
     definition.type === 'manifest'
       ? digests.resolver('.')(definition.id)
       : digests.ofFiles(unnamed, commonFolder(unnamed));
-  return sha256(JSON.stringify([definition.type, namespace, site, request, canonical(references), files]));
+  return sha256(JSON.stringify([definition.type, namespace, clusterId, request, canonical(references), files]));
 }

@@ -13,7 +13,7 @@ export class RenderedUnit implements Owner {
     readonly id: string,
     /** For its objects that name none. */
     readonly namespace: string,
-    readonly site: string | undefined,
+    readonly clusterId: string | undefined,
     readonly output: RenderOutput,
     /** The unit that yields this release. */
     readonly parent?: RenderedUnit,
@@ -62,7 +62,7 @@ export class RenderedUnit implements Owner {
   }
 
   with({ id = this.id, output = this.output }: { id?: string; output?: RenderOutput }): RenderedUnit {
-    const { definition, namespace, site, parent, references } = this;
-    return new RenderedUnit(definition, id, namespace, site, Object.freeze(output), parent, references);
+    const { definition, namespace, clusterId, parent, references } = this;
+    return new RenderedUnit(definition, id, namespace, clusterId, Object.freeze(output), parent, references);
   }
 }

@@ -37,7 +37,7 @@ export interface Catalog {
 
 /** A cluster other than the one that a release's controller runs on. */
 export interface Destination {
-  site: string;
+  clusterId: string;
   /** For the release's id. */
   name?: string;
 }
@@ -135,7 +135,7 @@ export interface Unit {
   /** The user gave its very file as a PATH. */
   isNamed?: boolean;
   /** The cluster that it goes to, where a repository deploys to several. A release has its parent's by default. */
-  site?: string;
+  clusterId?: string;
   /** What it asks for that is in none of its files, such as a release's spec. */
   request?: Json;
   /** For a release: it waits for those that mostly yield further releases, as one of them may replace it. */

@@ -21,7 +21,7 @@ interface Resolved {
   entry: Entry;
 }
 
-const MOST_LINKS = 40;
+const MAX_LINKS = 40;
 
 export function fileEntry(blob: Blob): Entry {
   return { type: 'file', read: () => blob };
@@ -116,7 +116,7 @@ export class Tree {
       if (entry.type !== 'link') continue;
       const target = leavesRoot(entry.target) && !entry.target.startsWith('..') ? '..' : joinPath(folder, entry.target);
       if (leavesRoot(target)) throw new InputError(`${here.path} is a symbolic link that leaves the repository`);
-      if (links >= MOST_LINKS) throw new InputError(`${here.path} is a loop of symbolic links`);
+      if (links >= MAX_LINKS) throw new InputError(`${here.path} is a loop of symbolic links`);
       here = this.resolve(target, links + 1);
       if (!here) return undefined;
     }

@@ -7,12 +7,12 @@ import type { Manifest } from '../kube/manifest.ts';
 import type { Identity } from '../kube/rbac.ts';
 import type { Observed } from '../kube/template.ts';
 import type { Addon } from './addons/addon.ts';
-import type { Choice, World } from './addons/replay.ts';
+import type { Choice, Scenario } from './addons/replay.ts';
 import type { SettingSource } from './addons/settings.ts';
 import type { Field } from './fields/field.ts';
 
 /** Why a refusal is not certain. */
-export interface Doubt {
+export interface Uncertainty {
   /** Completes "it depends on". */
   about: string;
   /** With `grants`, only what PSP and SCC say is in doubt; with `level`, only what PSA says. */
@@ -45,11 +45,11 @@ export interface PodRequest {
   model?: { addon: Addon; pod: Field };
   /** What is not seen of it, and counts for nothing: unwritten fields, the pod's own context, or the policy made for it. */
   unseen?: 'unwritten' | 'podContext' | 'policy';
-  doubts?: readonly Doubt[];
+  uncertainties?: readonly Uncertainty[];
   /** The values that it takes unknown settings to have. */
   choices?: readonly Choice[];
   /** The same pod under other values. There may be none. */
-  alternatives?: readonly World<PodRequest | undefined>[];
+  alternatives?: readonly Scenario<PodRequest | undefined>[];
   /** What only a running copy of it has. */
   observed?: Observed & { address: Address };
   /** It was found by its shape alone, and may be no pod at all. */

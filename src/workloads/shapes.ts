@@ -28,7 +28,7 @@ const POD_SPEC_KEY = /(?:[tT]emplate|^pod|PodSpec|^podSpec)$/;
 /** Beside one of these, a host namespace or a volume is a pod's. */
 const POD_SPEC_FIELDS = ['image', 'tolerations', 'affinity', 'serviceAccountName', 'dnsPolicy', 'volumeMounts'];
 const POD_ONLY = Object.keys(POD_CONTEXT_SHAPE).filter((key) => !(key in CONTAINER_CONTEXT_SHAPE));
-const MOST_DEPTH = 32;
+const MAX_DEPTH = 32;
 
 /** Without parsing: whether a document could hold such a resource. `kind` is its own, where that is plain to see. */
 export function mayHoldCustomResource(text: string, kind: string | undefined): boolean {
@@ -49,7 +49,7 @@ export function mayConcernPods(text: string): boolean {
 
 /** One sign alone is not enough: an image may be one to scan, and replicas those of a topic or a volume. */
 function describesPods(value: Json | undefined, depth: number): boolean {
-  if (typeof value !== 'object' || value === null || depth > MOST_DEPTH || at(value, 'enabled') === false) return false;
+  if (typeof value !== 'object' || value === null || depth > MAX_DEPTH || at(value, 'enabled') === false) return false;
   const has = (...keys: string[]): boolean => keys.some((key) => at(value, key) !== undefined);
   const asksResources = ['requests', 'limits'].some((key) =>
     ['cpu', 'memory'].some((one) => at(value, 'resources', key, one)),
@@ -104,7 +104,7 @@ function fragmentOf(node: Field, path: Path): Draft {
 }
 
 function* fragmentsIn(node: Field, path: Path): Iterable<{ pod: Field; path: Path }> {
-  if (typeof node.value !== 'object' || node.at('enabled').value === false || path.length > MOST_DEPTH) return;
+  if (typeof node.value !== 'object' || node.at('enabled').value === false || path.length > MAX_DEPTH) return;
   const fragment = isObject(node.value) ? fragmentOf(node, path) : undefined;
   if (fragment) yield { pod: built(fragment), path };
   const keys: Path = Array.isArray(node.value) ? [...node.value.keys()] : node.keys;
@@ -129,6 +129,6 @@ export function podsByShape(manifest: Manifest): PodRequest[] {
       bare: false,
       unseen: 'unwritten',
       isGuess: true,
-      doubts: [{ about, scope: 'all' }],
+      uncertainties: [{ about, scope: 'all' }],
     }));
 }

@@ -267,7 +267,7 @@ class DocumentEditor {
   }
 }
 
-const MOST_KEPT_BYTES = 2 * 1024 * 1024;
+const MAX_KEPT_BYTES = 2 * 1024 * 1024;
 let keptBytes = 0;
 const knownChunks = new Map<string, Chunk[]>();
 const editors = new WeakMap<Chunk, DocumentEditor>();
@@ -276,7 +276,7 @@ const editors = new WeakMap<Chunk, DocumentEditor>();
 export function fieldSplices(stream: string, edits: StreamEdit[], eol = lineEndOf(stream)): Splice[] {
   // Fixes for one large file come one after another, and splitting it each time would be most of their cost.
   if (!knownChunks.has(stream)) {
-    if (keptBytes > MOST_KEPT_BYTES) knownChunks.clear();
+    if (keptBytes > MAX_KEPT_BYTES) knownChunks.clear();
     keptBytes = (knownChunks.size > 0 ? keptBytes : 0) + stream.length;
   }
   const chunks = remember(knownChunks, stream, () => splitDocuments(stream));

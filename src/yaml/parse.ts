@@ -36,7 +36,7 @@ export interface Marked {
   text: string;
 }
 
-const MOST_REINDENTS = 500;
+const MAX_REINDENTS = 500;
 
 /**
  * Go's parser lets quoted strings and flow collections continue at any indentation, and charts rely on it.
@@ -55,7 +55,7 @@ function readEvents(input: string): { events: Event[]; text: string } {
       const position = Math.min(error.mark?.position ?? 0, end);
       const lineStart = Math.max(goBreaks.lastIndexOf('\n', position - 1), text.lastIndexOf('\r', position - 1)) + 1;
       const isDedented = error.reason === 'deficient indentation';
-      const isAffordable = attempt < MOST_REINDENTS && attempt * text.length < LIMITS.documentBytes;
+      const isAffordable = attempt < MAX_REINDENTS && attempt * text.length < LIMITS.documentBytes;
       if (!isDedented || position >= end || lineStart <= indented || !isAffordable) {
         if (text.includes('\0')) throw new YamlError('it holds null bytes; UTF-16 needs a byte order mark', 0);
         const reason = /nesting/.test(error.reason) ? `nesting is over the limit of ${LIMITS.nesting}` : error.reason;

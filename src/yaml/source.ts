@@ -86,7 +86,7 @@ interface Positions extends Marked {
   linesBefore(offset: number): number;
 }
 
-const MOST_KEPT = 64;
+const MAX_KEPT = 64;
 // Positions cost several times a document's size, and its findings are located together, so few are kept.
 const recent: Record<Dialect, Map<Chunk, Positions>> = { kubectl: new Map(), kustomize: new Map() };
 
@@ -99,7 +99,7 @@ function positionsOf(chunk: Chunk, dialect: Dialect): Positions {
   kept.delete(chunk);
   kept.set(chunk, positions);
   const [oldest] = kept.keys();
-  if (oldest && kept.size > MOST_KEPT) kept.delete(oldest);
+  if (oldest && kept.size > MAX_KEPT) kept.delete(oldest);
   return positions;
 }
 

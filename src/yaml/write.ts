@@ -17,13 +17,13 @@ export function toYaml(value: Json): string {
   return stringify(value, OPTIONS);
 }
 
-const MOST_KEPT = 1000;
+const MAX_KEPT = 1000;
 // Most fixes write the same few values.
 const blocks = new Map<string, string[]>();
 
 export function toBlock(value: Json, indent: number): string[] {
   const json = JSON.stringify(value);
-  if (blocks.size >= MOST_KEPT) blocks.clear();
+  if (blocks.size >= MAX_KEPT) blocks.clear();
   const lines = remember(blocks, json, () => {
     // A `|+` text would take in the blank lines that follow it in the file.
     const blockQuote = !/(?:\\n|[ "])\\n"|\\n +"/.test(json);

@@ -98,7 +98,7 @@ describe('the clusters generator', () => {
   it.each([
     ['pullRequest', { github: { owner: 'a', repo: 'b' } }, '{{head_sha}}'],
     ['scmProvider', { github: { organization: 'a' } }, '{{branch}}'],
-  ])('has a twin in %s', async (type, settings, targetRevision) => {
+  ])('has a counterpart in %s', async (type, settings, targetRevision) => {
     const files = set(
       [{ [type]: settings }],
       { targetRevision, ...withPid('true') },

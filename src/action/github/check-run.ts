@@ -8,7 +8,7 @@ import type { GitHub } from './client.ts';
 
 const BATCH = 50;
 /** 100 of the 500 writes that GitHub allows in an hour. */
-const MOST_CHECK_ANNOTATIONS = 5000;
+const MAX_CHECK_ANNOTATIONS = 5000;
 /** Later batches go a second apart, as GitHub asks of long series of writes. */
 const QUICK_BATCHES = 10;
 const LEVELS = { error: 'failure', warning: 'warning', notice: 'notice' } as const;
@@ -27,7 +27,7 @@ export async function postCheckRun(
   { name, commit, passed, title, summary, annotations }: CheckRun,
 ): Promise<void> {
   const { checks } = github.rest;
-  const all = annotations.slice(0, MOST_CHECK_ANNOTATIONS).map((annotation) => {
+  const all = annotations.slice(0, MAX_CHECK_ANNOTATIONS).map((annotation) => {
     const { title, message } = bounded(annotation);
     const { file, line, level } = annotation;
     return { path: file, start_line: line, end_line: line, annotation_level: LEVELS[level], title, message };

@@ -5,7 +5,7 @@ import { context, getOctokit } from '@actions/github';
 import { lazy } from '../../base/collections.ts';
 import { classify, type Failure } from './failure.ts';
 
-const MOST_TRIES = 4;
+const MAX_TRIES = 4;
 const FIRST_PAUSE_SECONDS = 0.25;
 /** What a whole run may lose to failed requests and the pauses after them. */
 const RETRY_BUDGET_SECONDS = 120;
@@ -68,7 +68,7 @@ export class GitHub {
   /** False if it is time to give up. */
   private async pause({ kind, seconds = 0 }: Failure, tries: number): Promise<boolean> {
     const wait = Math.max(seconds, FIRST_PAUSE_SECONDS * 3 ** (tries - 1));
-    if (kind === 'permission' || kind === 'refusal' || tries >= MOST_TRIES || wait > this.retryBudget) return false;
+    if (kind === 'permission' || kind === 'refusal' || tries >= MAX_TRIES || wait > this.retryBudget) return false;
     this.retryBudget -= wait;
     await sleep(wait * 1000);
     return true;

@@ -8,7 +8,7 @@ import { changesSince, digestOf, openItems, readState, stateLine } from '../trac
 import type { GitHub } from './client.ts';
 import { BODY_BYTES, keepComment } from './comment.ts';
 
-const MOST_TITLE = 200;
+const MAX_TITLE = 200;
 
 interface Issue {
   number: number;
@@ -41,7 +41,7 @@ export async function keepIssue(github: GitHub, { key, report, page }: TrackingI
   const changes = previous && changesSince(previous, items);
   const hidden = `${marker}\n${stateLine(items)}`;
   const body = `${hidden}\n\n${formatMarkdown(report, { ...page, changes, limit: BODY_BYTES - hidden.length })}`;
-  const title = shortened(`podgate audit${page.label ? ` (${page.label})` : ''}: ${headline(report)}`, MOST_TITLE);
+  const title = shortened(`podgate audit${page.label ? ` (${page.label})` : ''}: ${headline(report)}`, MAX_TITLE);
   if (!issue) {
     await github.once<object>(
       () => issues.create({ ...github.repo, title, body }),

@@ -4,7 +4,7 @@ import type { Json, Path } from '../../base/json.ts';
 import { containersOf, type Pod } from '../../kube/pod.ts';
 import { fieldOf, inTemplate } from '../../kube/written.ts';
 import type { Field, Route } from '../../workloads/fields/field.ts';
-import { inDoubt } from '../doubt.ts';
+import { asUncertain } from '../uncertainty.ts';
 import type { TracedViolation } from '../verdict.ts';
 import { causeAt, type Violation } from '../violation.ts';
 import type { Injection } from './injection.ts';
@@ -47,7 +47,7 @@ export function injectedViolation(
 ): Violation | undefined {
   const injection = injections.find((one) => isAddedBy(one, pod, violation.path));
   if (!injection) return undefined;
-  const { addon, optIn, before, pod: injected, doubt } = injection;
+  const { addon, optIn, before, pod: injected, uncertainty } = injection;
   const routeOf = (path: Path): Route => injected.route(pathIn(injected, pod, path) ?? []);
   const copiedFrom = (path: Path): Path | undefined => {
     const { address } = routeOf(path);
@@ -85,5 +85,5 @@ export function injectedViolation(
           ? { changes: podLevel, podLevel, hardening }
           : cured,
   };
-  return doubt ? inDoubt(own, doubt) : own;
+  return uncertainty ? asUncertain(own, uncertainty) : own;
 }

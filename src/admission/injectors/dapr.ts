@@ -59,7 +59,7 @@ function inject({ pod, settings, isBare, onPod }: InjectionRequest): Injected {
       volumes: volumesWith(pod, [tokenVolume('dapr-identity-token')]),
     }),
     causes: [installsCertificates ? variables?.cause : undefined],
-    doubt: isBare && "whether the pod's creator is on Dapr's list of allowed accounts",
+    uncertainty: isBare && "whether the pod's creator is on Dapr's list of allowed accounts",
   };
 }
 

@@ -13,5 +13,5 @@ export interface Injection {
   before: Pod;
   pod: Field;
   causes: Cause[];
-  doubt: string | undefined;
+  uncertainty: string | undefined;
 }

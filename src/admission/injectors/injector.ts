@@ -39,7 +39,7 @@ export interface Injected {
   /** What else decides the containers that it adds. */
   causes?: (Cause | undefined)[];
   /** Completes "it depends on", when what it adds is not certain. */
-  doubt?: string | false;
+  uncertainty?: string | false;
 }
 
 export interface Injector {

@@ -104,7 +104,7 @@ const KEYS = [SIDECAR, ...[...Object.keys(LANGUAGES), 'go'].map((language) => `$
 
 function inject(request: InjectionRequest): Injected {
   let { pod } = request;
-  let doubt: string | undefined;
+  let uncertainty: string | undefined;
   const has = (name: string): boolean =>
     ['initContainers', 'containers'].some((list) => pod.at('spec', list).named(name));
   for (const key of KEYS) {
@@ -114,18 +114,18 @@ function inject(request: InjectionRequest): Injected {
       const [collector, other] = candidates(mark, 'OpenTelemetryCollector', request).filter(
         (one) => one.at('mode').text === 'sidecar',
       );
-      if (!collector) doubt = 'a sidecar OpenTelemetryCollector that the scan does not hold';
+      if (!collector) uncertainty = 'a sidecar OpenTelemetryCollector that the scan does not hold';
       if (collector && !other && !has('otc-container')) pod = withCollector(pod, collector, request);
       continue;
     }
     const language = key.slice(`${PREFIX}inject-`.length);
     const [found, other] = candidates(mark, 'Instrumentation', request);
     if (other || (language === 'nginx' && !request.settings.isOn('nginx'))) continue;
-    if (!found) doubt = 'an Instrumentation that the scan does not hold';
+    if (!found) uncertainty = 'an Instrumentation that the scan does not hold';
     if (language !== 'go') pod = withInitContainers(pod, language, found ?? ABSENT, request);
     else if (!has(AGENT)) pod = withGoAgent(pod, found ?? ABSENT, request);
   }
-  return { pod, doubt };
+  return { pod, uncertainty };
 }
 
 export const openTelemetryInjector: Injector = {

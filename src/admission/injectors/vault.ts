@@ -109,7 +109,7 @@ function inject(request: InjectionRequest): Injected {
     causes: ['set-security-context', 'run-as-user', 'run-as-group', 'json-patch', 'init-json-patch'].map(
       (name) => annotation(request, name)?.cause,
     ),
-    doubt: !(patchedInit && patchedSidecar) && "the agent's JSON patch, which podgate cannot follow",
+    uncertainty: !(patchedInit && patchedSidecar) && "the agent's JSON patch, which podgate cannot follow",
   };
 }
 

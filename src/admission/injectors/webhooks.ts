@@ -104,18 +104,18 @@ function injectAll({ template, pod: incoming, context, choose }: AdmissionReques
     const {
       pod: result,
       causes = [],
-      doubt,
+      uncertainty,
     } = isObserved && !isSettled ? ({ pod: request.pod } as Injected) : inject(request);
     apply({
       addon,
       optIn: asking,
       pod: result,
       causes: causes.flatMap((cause) => cause ?? []),
-      doubt: doubt || undefined,
+      uncertainty: uncertainty || undefined,
     });
   }
   const copy = observed && withObserved(pod, observed, (name) => !outdated.some((adds) => adds.test(name)));
-  if (copy) apply({ addon: undefined, optIn: undefined, pod: copy, causes: [], doubt: undefined });
+  if (copy) apply({ addon: undefined, optIn: undefined, pod: copy, causes: [], uncertainty: undefined });
   return { allowed: true, pod, violations: [], injections };
 }
 

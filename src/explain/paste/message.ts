@@ -6,7 +6,7 @@ import type { RuleId } from '../../base/rule-id.ts';
 import { listed } from '../../base/words.ts';
 import type { PolicyEngine } from '../../kube/rbac.ts';
 
-const MOST_VALUES = 8;
+const MAX_VALUES = 8;
 
 /** One reason that a message gives. */
 export interface Complaint {
@@ -78,5 +78,5 @@ export function namedContainers({ complaints }: Pick<Message, 'complaints'>): st
 }
 
 export function describeComplaint({ says, values }: Pick<Complaint, 'says' | 'values'>): string {
-  return says.replace('%', () => listed(values, MOST_VALUES) || '…');
+  return says.replace('%', () => listed(values, MAX_VALUES) || '…');
 }

@@ -7,7 +7,7 @@ import type { Manifest } from '../../kube/manifest.ts';
 import type { PolicyNote } from '../pending.ts';
 
 const KEYS = PSA_KEYS.map((key) => PSA_PREFIX + key);
-const MOST_EDITS = 4;
+const MAX_EDITS = 4;
 
 /** Keys that are meant as PSA labels and do nothing: misspelt ones, and real ones among the annotations. */
 export function* misspeltLabels({ value }: Manifest): Iterable<PolicyNote> {
@@ -15,7 +15,7 @@ export function* misspeltLabels({ value }: Manifest): Iterable<PolicyNote> {
   const labels = Object.keys(objectAt(value, 'metadata', 'labels'));
   for (const key of labels) {
     const ending = PSA_KEYS.find((name) => /pod.?security/i.test(key) && key.toLowerCase().endsWith(`/${name}`));
-    const meant = KEYS.includes(key) ? undefined : (nearest(key, KEYS, MOST_EDITS) ?? (ending && PSA_PREFIX + ending));
+    const meant = KEYS.includes(key) ? undefined : (nearest(key, KEYS, MAX_EDITS) ?? (ending && PSA_PREFIX + ending));
     if (meant)
       yield { ...hint, path: ['metadata', 'labels', key], message: `label ${key} is ignored; did you mean ${meant}?` };
   }

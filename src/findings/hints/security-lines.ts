@@ -41,7 +41,7 @@ const IN_CONTEXT: [fields: string[], above: RegExp][] = [
 const PATCH_PATH = /\bpath["']?: *["']?\/\S*\b(securityContext|hostNetwork|hostPID|hostIPC|hostPath|hostPort)\b/;
 const PAIR = /(?:^|[\s{,"'])([a-z][\w]*)["']?\s*(?:\+?:+|=)\s*([^\s,}]*)/gi;
 const EMPTY = /^(?:false|null|0|""|''|\{|\[\]?)$/;
-const MOST_ANCESTORS = 3;
+const MAX_ANCESTORS = 3;
 
 function normalized(field: string): string {
   return field.replaceAll('_', '').toLowerCase();
@@ -51,7 +51,7 @@ function ancestorsAbove(lines: readonly string[], index: number): string {
   const depthOf = (line: string): number => line.search(/[^\s-]/);
   let depth = depthOf(lines[index] ?? '');
   const above: string[] = [];
-  for (let position = index - 1; position >= 0 && depth > 0 && above.length < MOST_ANCESTORS; position--) {
+  for (let position = index - 1; position >= 0 && depth > 0 && above.length < MAX_ANCESTORS; position--) {
     const line = lines[position] ?? '';
     if (depthOf(line) < 0 || depthOf(line) >= depth || /^\s*(?:#|\{[{%])/.test(line)) continue;
     depth = depthOf(line);

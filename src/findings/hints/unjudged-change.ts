@@ -29,7 +29,7 @@ export interface JudgedChange {
   whyUnread(file: string): string | undefined;
 }
 
-const MOST_RELATED = 5;
+const MAX_RELATED = 5;
 const POD_FIELD = /^(?:securityContext|host(?:Network|PID|IPC|Port|Path))$/;
 
 function keyOf({ file, line }: Place): string {
@@ -153,7 +153,7 @@ export function unjudgedChanges(change: JudgedChange): PendingFinding[] {
         message: `this change sets ${first.field}, and no judged pod has it, since ${why}`,
         at: addressOfLine(first.line),
         related: others
-          .slice(0, MOST_RELATED)
+          .slice(0, MAX_RELATED)
           .map(({ line, field }) => ({ address: addressOfLine(line), note: `it also sets ${field}, on line ${line}` })),
       },
     ];

@@ -136,9 +136,13 @@ function* workloadEdits(
 function* gateEdits(before: FileSettings, after: FileSettings): Iterable<Edit> {
   const oldWaivers = groupBy(before.waivers ?? [], describeWaiver);
   for (const [index, waiver] of (after.waivers ?? []).entries()) {
-    const twins = oldWaivers.get(describeWaiver(waiver)) ?? [];
-    if (twins.some(({ expires }) => !expires || (waiver.expires !== undefined && waiver.expires <= expires))) continue;
-    yield [['waivers', index], `${twins.length > 0 ? 'extends the' : 'adds a'} waiver of ${describeWaiver(waiver)}`];
+    const counterparts = oldWaivers.get(describeWaiver(waiver)) ?? [];
+    if (counterparts.some(({ expires }) => !expires || (waiver.expires !== undefined && waiver.expires <= expires)))
+      continue;
+    yield [
+      ['waivers', index],
+      `${counterparts.length > 0 ? 'extends the' : 'adds a'} waiver of ${describeWaiver(waiver)}`,
+    ];
   }
   for (const [index, pattern] of (after.exclude ?? []).entries()) {
     if (!before.exclude?.includes(pattern)) yield [['exclude', index], `excludes ${pattern} from the scan`];

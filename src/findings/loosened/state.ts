@@ -37,8 +37,11 @@ function at(definition: Definition, path: Path, what: string): Loosening[] {
     : [];
 }
 
-/** What the same unit saw under that name at the base. A copy of an unchanged definition is its own twin. */
-export function twinOf<D extends Definition>(definition: D, { admission: { state } }: ClusterReview): D | undefined {
+/** What the same unit saw under that name at the base. A copy of an unchanged definition is its own counterpart. */
+export function counterpartOf<D extends Definition>(
+  definition: D,
+  { admission: { state } }: ClusterReview,
+): D | undefined {
   const all: Definition[] = state.named(definition.type, definition.key);
   const isSame = (other: Definition): boolean => JSON.stringify(other.content) === JSON.stringify(definition.content);
   const seen = state
@@ -72,7 +75,7 @@ export function weakening(
 
 function namespaces(base: ClusterReview, head: ClusterReview): Loosening[] {
   const edited = head.admission.state.all('namespace').flatMap((after) => {
-    const before = twinOf(after, base);
+    const before = counterpartOf(after, base);
     const { name } = after.manifest;
     const { runLevel, allocation } = after.content;
     const [label, what] = weakening(name, head, before, after) ?? [];
@@ -118,7 +121,7 @@ function namespaces(base: ClusterReview, head: ClusterReview): Loosening[] {
 function policies(engine: PolicyEngine, base: ClusterReview, head: ClusterReview): Loosening[] {
   const all: PolicyDefinition[] = head.admission.state.all(engine);
   return all.flatMap((after) => {
-    const before = twinOf(after, base);
+    const before = counterpartOf(after, base);
     if (!before) return at(after, ['metadata', 'name'], `adds ${describeDefinition(after)}`);
     return widenedFields(before.content, after.content).flatMap(([field, path]) =>
       at(after, path, `widens ${field} of ${describeDefinition(after)}`),
@@ -177,7 +180,8 @@ function grants(engine: PolicyEngine, base: ClusterReview, head: ClusterReview):
     const what = `lets ${listed(uniqueBy(own, ({ subject }) => subject).map(({ subject }) => describeSubject(subject)))} use ${listed(names)}`;
     // If the binding is as it was, its role is what changed.
     const isUntouched =
-      source.type === 'binding' && JSON.stringify(twinOf(source, base)?.content) === JSON.stringify(source.content);
+      source.type === 'binding' &&
+      JSON.stringify(counterpartOf(source, base)?.content) === JSON.stringify(source.content);
     const role = isUntouched
       ? head.admission.state.named('role', keyOf('role', roleNamespaceOf(source), source.content.role.name))[0]
       : undefined;

@@ -19,7 +19,7 @@ import { bundleRule } from './bundle.ts';
 import { type Grant, grant } from './grant.ts';
 import { hasBroadRights, reach } from './reach.ts';
 
-const MOST_NEIGHBOURS = 200;
+const MAX_NEIGHBOURS = 200;
 
 async function leastPolicy(engine: PolicyEngine, review: PodReview): Promise<PolicyDefinition | undefined> {
   const { template, context } = review.verdict;
@@ -66,7 +66,7 @@ async function sideEffects(
   const outcomes = await Promise.all(
     whatIf
       .neighbours(review)
-      .slice(0, MOST_NEIGHBOURS)
+      .slice(0, MAX_NEIGHBOURS)
       .map(async (other) => ({
         id: idOf(other.workload),
         before: other.verdict,
@@ -115,7 +115,7 @@ async function borrowing(
   const release = cluster.platform.openshift ?? 0;
   const policies: PolicyDefinition[] = view.policies(engine);
   const accounts = review.request.templatePath ? view.state.grantedAccounts(request.namespace) : [];
-  const holder = await findAsync(accounts.slice(0, MOST_NEIGHBOURS), async (account) => {
+  const holder = await findAsync(accounts.slice(0, MAX_NEIGHBOURS), async (account) => {
     const theirs = view.usable(engine, [serviceAccountIdentity(request.namespace, account)], request.namespace);
     const gained = policies.filter(({ content: { name } }) => theirs.has(name) && !usable.has(name));
     return (

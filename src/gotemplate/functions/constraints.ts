@@ -15,7 +15,7 @@ interface Term {
   given: number;
 }
 
-const MOST_LENGTH = 256;
+const MAX_LENGTH = 256;
 const SUFFIXES = String.raw`(?:-([a-zA-Z0-9-]+(?:\.[a-zA-Z0-9-]+)*))?(?:\+([a-zA-Z0-9-]+(?:\.[a-zA-Z0-9-]+)*))?`;
 const VERSION = new RegExp(String.raw`^v?(\d+(?:\.\d+){0,2})${SUFFIXES}$`);
 const TERM = new RegExp(String.raw`^(!=|>=|=>|<=|=<|~>|[=><~^]?)v?((?:\d+|[xX*])(?:\.(?:\d+|[xX*])){0,2})${SUFFIXES}$`);
@@ -25,7 +25,7 @@ function padded(numbers: string[]): number[] {
 }
 
 export function parseVersion(text: string): Version | undefined {
-  const [, numbers, prerelease = '', metadata = ''] = (text.length <= MOST_LENGTH && VERSION.exec(text)) || [];
+  const [, numbers, prerelease = '', metadata = ''] = (text.length <= MAX_LENGTH && VERSION.exec(text)) || [];
   return numbers === undefined ? undefined : { numbers: padded(numbers.split('.')), prerelease, metadata };
 }
 
@@ -56,7 +56,7 @@ function parseTerm(text: string): Term | undefined {
 
 /** Alternatives, each a list of terms that must all hold. */
 function parseRange(text: string): Term[][] | undefined {
-  if (text.length > MOST_LENGTH) return undefined;
+  if (text.length > MAX_LENGTH) return undefined;
   const alternatives = text
     .replace(/([^\s,|]+)\s+-\s+([^\s,|]+)/g, '>=$1,<=$2')
     .replace(/(?<=[=><~^])\s+/g, '')

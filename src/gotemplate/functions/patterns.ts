@@ -8,7 +8,7 @@ import { textOf } from '../print.ts';
 import { computed, NIL } from '../value.ts';
 import { type Functions, integerOf, onText, type TemplateFunction } from './call.ts';
 
-const MOST_MILLISECONDS = 1000;
+const MAX_MILLISECONDS = 1000;
 const STEPS_PER_MATCH = 200;
 const STEPS_PER_MILLISECOND = 1000;
 const timer = lazy((): [Script, Context] => [new Script('work()'), createContext({})]);
@@ -20,7 +20,7 @@ export function inLimitedTime<T>(work: () => T): T {
   context.work = work;
   let result: T;
   try {
-    result = script.runInContext(context, { timeout: MOST_MILLISECONDS });
+    result = script.runInContext(context, { timeout: MAX_MILLISECONDS });
   } catch (error) {
     const timedOut = (error as NodeJS.ErrnoException).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT';
     throw timedOut ? new Exhausted('a pattern takes too long to match') : error;
@@ -54,12 +54,12 @@ function compile(pattern: string): RegExp {
 
 // The time limit costs more than most matches, and helpers match the same names again and again.
 const recent = new Map<string, RegExpExecArray[]>();
-const MOST_REMEMBERED = 1000;
+const MAX_REMEMBERED = 1000;
 const LONGEST_REMEMBERED = 1000;
 
 function matches(pattern: string, text: string): RegExpExecArray[] {
   const match = (): RegExpExecArray[] => inLimitedTime(() => [...text.matchAll(compile(pattern))]);
-  if (recent.size > MOST_REMEMBERED) recent.clear();
+  if (recent.size > MAX_REMEMBERED) recent.clear();
   const found = text.length > LONGEST_REMEMBERED ? match() : remember(recent, `${pattern}\0${text}`, match);
   spend(found.length);
   // Go ignores an empty match that touches the one before it.

@@ -4,7 +4,7 @@ import { at, type Json, type JsonObject, mergeDeep, nest, objectAt, put, strings
 import { argsOf, type Build, dockerfileIn, expand, textOf, UNKNOWN } from '../build.ts';
 
 const TOKEN = /#.*|\/\/.*|\/\*[\s\S]{0,10000}?\*\/|"(?:\$\{[^}\n]{0,300}\}|\\.|[^"\\\n]){0,2000}"|[\w.-]+|\n|\S/g;
-const MOST_DEPTH = 8;
+const MAX_DEPTH = 8;
 
 class HclReader {
   private readonly tokens: string[];
@@ -29,8 +29,8 @@ class HclReader {
 
   private term(depth: number): Json {
     const token = this.tokens[this.position++] ?? '';
-    if (token === '{' && depth < MOST_DEPTH) return this.body(depth + 1);
-    if (token === '[' && depth < MOST_DEPTH) {
+    if (token === '{' && depth < MAX_DEPTH) return this.body(depth + 1);
+    if (token === '[' && depth < MAX_DEPTH) {
       const items: Json[] = [];
       this.entries(() => items.push(this.value(depth + 1)));
       return items;

@@ -4,7 +4,7 @@ import { type Build, UNKNOWN } from '../build.ts';
 import { scriptBuilds } from './script.ts';
 
 const ASSIGNMENT = /^ *(?:(?:export|override) +)?(\w+)[ \t]*([?+:!]{0,2})=([^#\n]*)/gm;
-const INNERMOST_REFERENCE = /\$(?:\(([^(){}$]*)\)|\{([^(){}$]*)\})/g;
+const INNERMAX_REFERENCE = /\$(?:\(([^(){}$]*)\)|\{([^(){}$]*)\})/g;
 const MAX_DEPTH = 8;
 const MAX_LENGTH = 2000;
 
@@ -35,7 +35,7 @@ function expanded(line: string, variables: ReadonlyMap<string, string>): string 
   let text = line;
   for (let depth = 0; depth < MAX_DEPTH && text.includes('$'); depth++) {
     const current = text.slice(0, MAX_LENGTH);
-    text = current.replace(INNERMOST_REFERENCE, (whole, round: string | undefined, curly: string, index: number) => {
+    text = current.replace(INNERMAX_REFERENCE, (whole, round: string | undefined, curly: string, index: number) => {
       const name = round ?? curly;
       const isFlags = /(?:ARGS|FLAGS|OPTS|OPTIONS)$/.test(name) && current[index + whole.length] === ' ';
       return variables.get(name)?.slice(0, MAX_LENGTH) ?? (isFlags ? '' : UNKNOWN);

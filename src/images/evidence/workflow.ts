@@ -8,7 +8,7 @@ import { folderAfter, scriptBuilds } from './script.ts';
 
 const BUILD_ACTION = /^(?:(?:docker|depot|useblacksmith)\/build-push-action|redhat-actions\/buildah-build)@/;
 const MAKE_COMMAND = /(?:^|[\s;(])make\s([^\n;&|]+)/g;
-const MOST_COMBINATIONS = 100;
+const MAX_COMBINATIONS = 100;
 
 type Read = (file: string) => string;
 type Fill = (value: Json | undefined) => string;
@@ -22,11 +22,11 @@ function combinations(matrix: JsonObject): JsonObject[] {
   const product = axes.reduce<JsonObject[]>(
     (all, [name, values]) =>
       Array.isArray(values)
-        ? all.flatMap((one) => values.map((value) => ({ ...one, [name]: value }))).slice(0, MOST_COMBINATIONS)
+        ? all.flatMap((one) => values.map((value) => ({ ...one, [name]: value }))).slice(0, MAX_COMBINATIONS)
         : all,
     [{}],
   );
-  return [...product, ...listAt(matrix, 'include').filter(isObject).slice(0, MOST_COMBINATIONS)];
+  return [...product, ...listAt(matrix, 'include').filter(isObject).slice(0, MAX_COMBINATIONS)];
 }
 
 /** Fills in expressions that are one name, such as `env.IMAGE`. */

@@ -5,7 +5,7 @@ import { type ContainerRef, containersOf, type Holder, holdersOf, type Pod, podH
 import type { FieldError } from '../shape.ts';
 import { contextError } from './field-error.ts';
 
-const MOST_ID = 2 ** 31 - 1;
+const MAX_ID = 2 ** 31 - 1;
 
 function* containerErrors(pod: Pod, ref: ContainerRef): Iterable<FieldError> {
   const { privileged, allowPrivilegeEscalation, capabilities, procMount } = ref.context;
@@ -35,8 +35,8 @@ function* containerErrors(pod: Pod, ref: ContainerRef): Iterable<FieldError> {
 }
 
 function idError(holder: Holder, field: Path, id = 0): FieldError[] {
-  const isValid = id >= 0 && id <= MOST_ID;
-  return isValid ? [] : [contextError(holder, field, `sets ${field[0]} to ${id}; it must be from 0 to ${MOST_ID}`)];
+  const isValid = id >= 0 && id <= MAX_ID;
+  return isValid ? [] : [contextError(holder, field, `sets ${field[0]} to ${id}; it must be from 0 to ${MAX_ID}`)];
 }
 
 function* podErrors(pod: Pod, minor: number): Iterable<FieldError> {

@@ -21,7 +21,7 @@ export interface RuleLesson {
   passing?: Trial;
 }
 
-const MOST_SUMMARY = 86;
+const MAX_SUMMARY = 86;
 
 function writing(files: Record<string, string>): string[] {
   return Object.entries(files).flatMap(([path, text]) => [
@@ -54,6 +54,6 @@ export function lessonLines({ rule, failing, passing }: RuleLesson, style: Style
 }
 
 export function ruleListLines(rules: readonly Rule[]): string[] {
-  const rows = rules.map(({ id, summary }) => [id, shortened(summary.replace(/\. .*/, '.'), MOST_SUMMARY)]);
+  const rows = rules.map(({ id, summary }) => [id, shortened(summary.replace(/\. .*/, '.'), MAX_SUMMARY)]);
   return [...table(rows), '', 'podgate explain RULE shows the remedy, with a failing and a passing example.', ''];
 }

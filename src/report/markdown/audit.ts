@@ -12,7 +12,7 @@ import { type AuditChanges, firstOf, type MarkdownOptions, placeLink, type Track
 const OPEN_NAMESPACES = 9;
 /** So many namespaces with refusals keep a row of their own in a long table. */
 const OPEN_REFUSING = 3;
-const MOST_UNSEEN = 60;
+const MAX_UNSEEN = 60;
 const MARKS: Partial<Record<NamespaceRow['step'], string>> = { fix: '❌ ', tighten: '⬆️ ' };
 
 /** Namespaces that stand alike, as one row. */
@@ -45,7 +45,7 @@ export function namespaceSections(report: Report, options: MarkdownOptions): Sec
       enforced,
       `${refused > 0 ? `**${refused}**` : 0}&nbsp;of&nbsp;${workloads}`,
       unseen.count > 0
-        ? prose(shortened(unseen.items[0] ?? '', MOST_UNSEEN)) +
+        ? prose(shortened(unseen.items[0] ?? '', MAX_UNSEEN)) +
           (unseen.count > 1 ? `, and ${unseen.count - 1} more` : '')
         : '–',
       (MARKS[step] ?? '') + describeStep(one, code),

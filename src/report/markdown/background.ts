@@ -8,7 +8,7 @@ import { allFindings, type Diagnostic, diagnose } from '../diagnose.ts';
 import { clusterMatrix, deploymentKey, workloadId } from '../groups.ts';
 import { reachFinder, variantsOf } from '../reach.ts';
 import type { Report, WorkloadReport } from '../report.ts';
-import { MOST_NAMED, relatedNote, relatedOf, ruleTags, statement, whom } from './entries.ts';
+import { MAX_NAMED, relatedNote, relatedOf, ruleTags, statement, whom } from './entries.ts';
 import { code, codeList, fenced, prose, row, sentence, tableHead } from './escape.ts';
 import { grantBlock, PROOF } from './fixes.ts';
 import { counting, paragraphs, type Section } from './layout.ts';
@@ -16,9 +16,9 @@ import { firstOf, type MarkdownOptions, placeLink } from './options.ts';
 import { oldCauses } from './small-print.ts';
 import { uncheckedItems } from './unchecked.ts';
 
-const MOST_MESSAGE = 3000;
-const MOST_RELATED = 6;
-const MOST_HIT = 50;
+const MAX_MESSAGE = 3000;
+const MAX_RELATED = 6;
+const MAX_HIT = 50;
 
 /** One line, for findings that ask for no edit here. */
 function briefItem(diagnostic: Diagnostic, report: Report, options: MarkdownOptions): string {
@@ -89,7 +89,7 @@ function serverMessages(
   const write = (same: [WorkloadReport, ...WorkloadReport[]]): string =>
     paragraphs([
       `${codeList(unique(same.map(workloadId)))}, refused by ${refusers(same[0])}:`,
-      fenced('text', shortened(messagesOf(same[0]), MOST_MESSAGE)),
+      fenced('text', shortened(messagesOf(same[0]), MAX_MESSAGE)),
     ]);
   return firstOf([...alike.values()], options, write);
 }
@@ -97,15 +97,15 @@ function serverMessages(
 /** For each entry its other lines and the workloads that it only counts, then the server's words. */
 export function reasonSection(causes: RootCause[], report: Report, options: MarkdownOptions): Section {
   const told = causes
-    .map((cause) => ({ cause, related: cause.trigger ? [] : relatedOf(cause).folded.slice(0, MOST_RELATED) }))
+    .map((cause) => ({ cause, related: cause.trigger ? [] : relatedOf(cause).folded.slice(0, MAX_RELATED) }))
     .map((one) => ({
       ...one,
-      isCounted: one.cause.diagnostics.length === 1 && one.cause.reach.workloads.length > MOST_NAMED,
+      isCounted: one.cause.diagnostics.length === 1 && one.cause.reach.workloads.length > MAX_NAMED,
     }))
     .filter(({ related, isCounted }) => related.length > 0 || isCounted);
   const context = firstOf(told, options, ({ cause, related, isCounted }) =>
     paragraphs([
-      `**${placeLink(cause.place, options)}**${isCounted ? ` hits ${codeList(cause.reach.workloads, MOST_HIT)}` : ''}`,
+      `**${placeLink(cause.place, options)}**${isCounted ? ` hits ${codeList(cause.reach.workloads, MAX_HIT)}` : ''}`,
       related.map((one) => `- ${relatedNote(one, options)}`).join('\n'),
     ]),
   );

@@ -13,9 +13,9 @@ import { fixBlock, fixLabel, openFix } from './fixes.ts';
 import { cut, folded, lines, paragraphs, visibleRows } from './layout.ts';
 import { firstOf, type MarkdownOptions, placeLink, whereTheRestIs } from './options.ts';
 
-export const MOST_NAMED = 2;
-const MOST_MESSAGE = 400;
-const MOST_RULES = 6;
+export const MAX_NAMED = 2;
+const MAX_MESSAGE = 400;
+const MAX_RULES = 6;
 /** Of the lines that one cause breaks, so many show. */
 const OPEN_LINES = 3;
 const OPEN_DIFF_ROWS = 16;
@@ -26,28 +26,28 @@ const LIST_SHARE = 1 / 8;
 export function whom(reach: Reach, file: string): string {
   // Several workloads' own names tell their units apart.
   const brief = reach.workloads.length > 1 && reach.units.length > 0 ? { ...reach, units: ['.'] } : reach;
-  return describeReach(brief, { file, countPast: MOST_NAMED, quote: code });
+  return describeReach(brief, { file, countPast: MAX_NAMED, quote: code });
 }
 
 export function statement({ message, implied }: Diagnostic): string {
   const ports = unique(implied.map(({ impliedHostPort = '' }) => impliedHostPort));
   const opened = ports.length > 0 ? ` It also opens ${plural(ports.length, 'host port')} ${prose(listed(ports))}.` : '';
-  return sentence(shortened(message, MOST_MESSAGE)) + opened;
+  return sentence(shortened(message, MAX_MESSAGE)) + opened;
 }
 
 export function ruleTags(findings: readonly Finding[]): string {
-  return `<sub>${codeList(rulesOf(findings), MOST_RULES)}</sub>`;
+  return `<sub>${codeList(rulesOf(findings), MAX_RULES)}</sub>`;
 }
 
 export function relatedNote(place: Related, options: MarkdownOptions): string {
-  return `${placeLink(place, options)}: ${prose(shortened(place.note, MOST_MESSAGE))}`;
+  return `${placeLink(place, options)}: ${prose(shortened(place.note, MAX_MESSAGE))}`;
 }
 
 /** A cause's other lines. A changed one shows, and so do those of a hint, which makes no sense without them. */
 export function relatedOf({ place, diagnostics }: RootCause): { shown: Related[]; folded: Related[] } {
   const all = uniqueBy(diagnostics.flatMap(relatedPlaces), placeKey).filter((one) => placeKey(one) !== placeKey(place));
   const isHint = diagnostics[0].first.found === undefined;
-  const shown = diagnostics.length > 1 ? [] : all.filter(({ changed }) => changed || isHint).slice(0, MOST_NAMED);
+  const shown = diagnostics.length > 1 ? [] : all.filter(({ changed }) => changed || isHint).slice(0, MAX_NAMED);
   return { shown, folded: all.filter((one) => !shown.includes(one)) };
 }
 
@@ -78,7 +78,7 @@ export class EntryWriter {
     this.count++;
     const where = `${mark}**${!trigger && only.first.approximate ? 'near ' : ''}${placeLink(place, this.options)}**`;
     const hit = whom(reach, place.file);
-    const what = trigger ? sentence(shortened(trigger.note, MOST_MESSAGE)) : isSingle && statement(only);
+    const what = trigger ? sentence(shortened(trigger.note, MAX_MESSAGE)) : isSingle && statement(only);
     const tags = ruleTags(findings);
     const head = [
       trigger
@@ -149,7 +149,7 @@ export class EntryWriter {
       advice.flatMap(({ remedy, isOwn }) => (remedy && (isOwn || this.isNews(remedy)) ? remedy : [])),
     );
     const words = [
-      ...remedies.slice(0, MOST_NAMED).map((remedy) => `**Fix:** ${sentence(remedy)}`),
+      ...remedies.slice(0, MAX_NAMED).map((remedy) => `**Fix:** ${sentence(remedy)}`),
       earlier.length > 0 &&
         `**Fix:** The edit under ${listed(earlier)} covers ${fixes.length > 0 ? 'part of this' : 'this too'}.`,
     ];

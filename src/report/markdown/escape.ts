@@ -4,8 +4,8 @@ import { listed, shortened } from '../../base/words.ts';
 
 // Names, paths and messages come from the scanned repository. They reach Markdown through this file only.
 
-const MOST_PROSE = 1200;
-const MOST_CODE = 300;
+const MAX_PROSE = 1200;
+const MAX_CODE = 300;
 /** Control characters but tab and line feed, halves of surrogate pairs, and whatever reorders text. */
 const UNPRINTABLE = /[^\P{Cc}\t\n]|[\p{Cs}\p{Bidi_Control}]/gu;
 /** GitHub finds mentions, references, addresses and emoji after it undoes escapes. Only code is left alone. */
@@ -28,7 +28,7 @@ function escaped(text: string): string {
 }
 
 export function code(text: string): string {
-  const content = oneLine(text, MOST_CODE) || ' ';
+  const content = oneLine(text, MAX_CODE) || ' ';
   const ticks = backticksAround(content, 1);
   return content.includes('`') ? `${ticks} ${content} ${ticks}` : `${ticks}${content}${ticks}`;
 }
@@ -41,7 +41,7 @@ function word(text: string): string {
 
 /** One line of inert text. What the text itself puts between backticks stays code. */
 export function prose(text: string): string {
-  return oneLine(text, MOST_PROSE)
+  return oneLine(text, MAX_PROSE)
     .replace(/(?<!\S)`([^`]+)`([.,;:]?)(?!\S)|\S+/g, (all, quoted?: string, stop?: string) =>
       quoted ? code(quoted) + stop : word(all),
     )
@@ -59,7 +59,7 @@ export function link(label: string, url: string): string {
     /[\s()<>|\\`]/g,
     (character) => `%${character.charCodeAt(0).toString(16).padStart(2, '0')}`,
   );
-  return `[${escaped(oneLine(label, MOST_CODE))}](${target})`;
+  return `[${escaped(oneLine(label, MAX_CODE))}](${target})`;
 }
 
 /** Must stand at the start of a line, outside any list or quote. */

@@ -5,10 +5,10 @@ import type { Fix } from '../report.ts';
 import { fenced, html, sentence } from './escape.ts';
 import { lines, paragraphs } from './layout.ts';
 
-const MOST_LINES = 80;
-const MOST_COLUMNS = 240;
-const MOST_LABEL = 140;
-const MOST_NOTE = 400;
+const MAX_LINES = 80;
+const MAX_COLUMNS = 240;
+const MAX_LABEL = 140;
+const MAX_NOTE = 400;
 
 export const BEHAVIOUR_WARNING = '⚠️ **Changes behaviour:** it takes away something that the program may rely on.';
 export const PROOF =
@@ -18,7 +18,7 @@ export const PROOF =
 function listing(language: string, text: string, cut: boolean): string {
   if (!cut) return fenced(language, text);
   const all = text.replace(/\n$/, '').split('\n');
-  const shown = all.slice(0, MOST_LINES).map((line) => shortened(line, MOST_COLUMNS));
+  const shown = all.slice(0, MAX_LINES).map((line) => shortened(line, MAX_COLUMNS));
   const hidden = all.length - shown.length;
   return paragraphs([fenced(language, shown.join('\n')), hidden > 0 && `_${counted(hidden, 'more line')} not shown._`]);
 }
@@ -43,7 +43,7 @@ function titleOf({ verified, changesBehaviour }: Fix): string {
 }
 
 export function fixLabel(fix: Fix): string {
-  return `${titleOf(fix)} ${html(fix.summary, MOST_LABEL)}`;
+  return `${titleOf(fix)} ${html(fix.summary, MAX_LABEL)}`;
 }
 
 function listings({ diff, manifest }: Fix, cut: boolean): string {
@@ -53,7 +53,7 @@ function listings({ diff, manifest }: Fix, cut: boolean): string {
 /** @param isLabelled the fold's label has said what the fix is. */
 export function fixBlock(fix: Fix, cut: boolean, isLabelled: boolean): string {
   const title = isLabelled
-    ? fix.summary.length > MOST_LABEL && sentence(fix.summary)
+    ? fix.summary.length > MAX_LABEL && sentence(fix.summary)
     : `${titleOf(fix)} ${sentence(fix.summary)}`;
   return paragraphs([lines([title, fix.note && sentence(fix.note)]), listings(fix, cut)]);
 }
@@ -61,7 +61,7 @@ export function fixBlock(fix: Fix, cut: boolean, isLabelled: boolean): string {
 /** A diff that shows needs no summary. */
 export function openFix(fix: Fix, knownFile: string): { title: string; listing: string } {
   const { summary, note, diff, manifest } = fix;
-  const words = [!diff && summary, note].flatMap((text) => (text ? sentence(shortened(text, MOST_NOTE)) : []));
+  const words = [!diff && summary, note].flatMap((text) => (text ? sentence(shortened(text, MAX_NOTE)) : []));
   return {
     title: [titleOf(fix), ...words].join(' '),
     listing: paragraphs([diff && fenced('diff', brief(diff, knownFile)), manifest && fenced('yaml', manifest)]),

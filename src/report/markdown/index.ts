@@ -32,7 +32,7 @@ const OPEN_ITEMS = 5;
 const OPEN_BUMPS = 3;
 /** Of a job summary's bytes; the rest is for what a comment only counts. */
 const SCREEN_SHARE = 3 / 4;
-const MOST_FAILURE = 4000;
+const MAX_FAILURE = 4000;
 
 /** What asks something of the reader, most pressing first. */
 function newsSections(report: Report, { toFix, loosened, warnings }: Triage, options: MarkdownOptions): Section[] {
@@ -123,7 +123,7 @@ export function formatChanges(changes: AuditChanges, options: MarkdownOptions): 
 
 /** Stands in for the report when there is none. */
 export function formatFailure(message: string, label?: string): string {
-  const text = message.slice(0, MOST_FAILURE);
+  const text = message.slice(0, MAX_FAILURE);
   const listing = fenced('text', text);
   return `${title('❌', 'nothing was checked', label)}\n\n${visibleRows(listing) < ROWS.other - 2 ? listing : folded('Why', listing)}\n`;
 }

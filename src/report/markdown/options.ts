@@ -34,14 +34,14 @@ export interface MarkdownOptions {
   long?: boolean;
 }
 
-const MOST_PATH = 90;
+const MAX_PATH = 90;
 const FEW_ITEMS = 40;
 const LEAST_ITEM_BYTES = 40;
 
 export function placeLink(place: Place, { locate }: MarkdownOptions): string {
   const { url, line } = locate?.(place) ?? { url: undefined, line: place.line };
   if (!url) return code(`${place.file}:${line}`);
-  return link(`${place.file.length > MOST_PATH ? `…${place.file.slice(1 - MOST_PATH)}` : place.file}:${line}`, url);
+  return link(`${place.file.length > MAX_PATH ? `…${place.file.slice(1 - MAX_PATH)}` : place.file}:${line}`, url);
 }
 
 /** The first items of a list that may be long, written out. A comment that links to the rest keeps few. */

@@ -12,9 +12,9 @@ import { code, prose } from './escape.ts';
 import { paragraphs } from './layout.ts';
 import type { MarkdownOptions } from './options.ts';
 
-const MOST_NAME = 30;
-const MOST_LABEL = 40;
-const MOST_EVIDENCE = 150;
+const MAX_NAME = 30;
+const MAX_LABEL = 40;
+const MAX_EVIDENCE = 150;
 
 /** A report's new findings, sorted by what they ask of the reader. */
 export interface Triage {
@@ -98,10 +98,10 @@ function icon(report: Report, sorted: Triage): string {
 }
 
 export function title(icon: string, text: string, label: string | undefined): string {
-  return `### ${icon} podgate${label ? ` (${code(shortened(label, MOST_LABEL))})` : ''}: ${text}`;
+  return `### ${icon} podgate${label ? ` (${code(shortened(label, MAX_LABEL))})` : ''}: ${text}`;
 }
 
-export const clusterName = (name: string): string => code(shortened(name, MOST_NAME));
+export const clusterName = (name: string): string => code(shortened(name, MAX_NAME));
 
 /** The title, and below it the platform if that was only inferred: all else rests on it. */
 export function verdict(report: Report, sorted: Triage, { label }: MarkdownOptions): string {
@@ -110,8 +110,8 @@ export function verdict(report: Report, sorted: Triage, { label }: MarkdownOptio
   const why =
     evidence &&
     [1, 1 / 8]
-      .map((share) => prose(shortened(evidence, MOST_EVIDENCE * share)))
-      .find((text) => text.length <= MOST_EVIDENCE);
+      .map((share) => prose(shortened(evidence, MAX_EVIDENCE * share)))
+      .find((text) => text.length <= MAX_EVIDENCE);
   return paragraphs([
     title(icon(report, sorted), headline(report, sorted), label),
     why && `Judged as ${clusterName(name)}, since ${why}. Set \`cluster\` to name another.`,

@@ -10,7 +10,7 @@ import { diffLines, plain, type Style } from './style.ts';
 
 export type LineReader = (place: Place) => string | undefined;
 
-const MOST_RELATED = 6;
+const MAX_RELATED = 6;
 
 export function heading(
   { file, line }: Place,
@@ -59,7 +59,7 @@ export function diagnosticLines(
     const related = relatedPlaces(diagnostic)
       // The same context under each of a workload's findings is noise.
       .filter(({ file, line, note }) => isNews([who, first.file, file, line, note].join('\0')))
-      .slice(0, MOST_RELATED);
+      .slice(0, MAX_RELATED);
     const notes = [
       ...(who ? [who] : []),
       ...(first.approximate ? ['the line is approximate'] : []),

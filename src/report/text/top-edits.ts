@@ -9,9 +9,9 @@ import { allFindings, lackedSettings, placeKey } from '../diagnose.ts';
 import type { Finding, Report } from '../report.ts';
 import { plain, type Style } from './style.ts';
 
-const MOST_EDITS = 5;
+const MAX_EDITS = 5;
 const ENOUGH = 0.8;
-const MOST_WORDS = 200;
+const MAX_WORDS = 200;
 
 interface Edit {
   words: string;
@@ -47,7 +47,7 @@ export function topEditLines(findings: readonly Finding[], report: Report, style
   ]
     .map(([words, same]) => ({ words, clears: total(same), places: unique(same.map(({ place }) => place)) }))
     .sort((a, b) => b.clears - a.clears)
-    .slice(0, MOST_EDITS);
+    .slice(0, MAX_EDITS);
   const chosen = ranked.filter((_, index) => total(ranked.slice(0, index)) < ENOUGH * findings.length);
   if (chosen.length === 0) return [];
   const width = `${chosen[0]?.clears}`.length;
@@ -55,7 +55,7 @@ export function topEditLines(findings: readonly Finding[], report: Report, style
   return [
     style.bold(`${subject} ${total(chosen)} of ${counted(findings.length, 'finding')}:`),
     ...chosen.flatMap(({ words, clears, places }) => [
-      `  ${`${clears}`.padStart(width)}  ${plain(shortened(words, MOST_WORDS))}`,
+      `  ${`${clears}`.padStart(width)}  ${plain(shortened(words, MAX_WORDS))}`,
       `  ${' '.repeat(width)}  ${style.dim(plain(`at ${listed(places, 2)}`))}`,
     ]),
     '',

@@ -1,7 +1,7 @@
 // Decides each pod's verdict on one cluster.
 
 import { ClusterAdmission } from '../../admission/cluster-admission.ts';
-import { faultKey } from '../../admission/doubt.ts';
+import { faultKey } from '../../admission/uncertainty.ts';
 import { flatMapAsync, groupBy, lazy, unique } from '../../base/collections.ts';
 import type { JsonObject } from '../../base/json.ts';
 import { ClusterState } from '../../cluster/state.ts';

@@ -31,10 +31,11 @@ function unversionedAddons(reviews: readonly PodReview[]): string[] {
 
 function unseenInjections(reviews: readonly PodReview[]): string[] {
   const unseen = reviews.flatMap(({ workload, verdict: { injectors = [] } }) =>
-    injectors.flatMap(({ doubt }) => (doubt ? { doubt, id: idOf(workload) } : [])),
+    injectors.flatMap(({ uncertainty }) => (uncertainty ? { uncertainty, id: idOf(workload) } : [])),
   );
-  return [...groupBy(unseen, ({ doubt }) => doubt)].map(
-    ([doubt, own]) => `What is injected into ${listed(unique(own.map(({ id }) => id)))} depends on ${doubt}.`,
+  return [...groupBy(unseen, ({ uncertainty }) => uncertainty)].map(
+    ([uncertainty, own]) =>
+      `What is injected into ${listed(unique(own.map(({ id }) => id)))} depends on ${uncertainty}.`,
   );
 }
 

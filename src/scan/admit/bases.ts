@@ -1,7 +1,7 @@
 // Finds the refusals that a base has when it is built alone, and that go away only because an overlay loosens its namespace.
 
 import { ClusterAdmission } from '../../admission/cluster-admission.ts';
-import { faultKey, inDoubt, isError } from '../../admission/doubt.ts';
+import { asUncertain, faultKey, isError } from '../../admission/uncertainty.ts';
 import { flatMapAsync, groupBy, uniqueBy } from '../../base/collections.ts';
 import { strictness } from '../../cluster/levels.ts';
 import { ClusterState } from '../../cluster/state.ts';
@@ -24,14 +24,14 @@ function isMadeFrom(base: PodReview, { workload: { manifest } }: PodReview): boo
 
 /** @param overlaid the pods of the overlays on the base. One that is refused for a fault has told of it already. */
 function hiddenIn(base: PodReview, overlaid: readonly PodReview[]): PodReview[] {
-  const twins = overlaid.filter((one) => isMadeFrom(base, one));
-  const looser = twins.find((one) => levelOf(one) < levelOf(base));
+  const counterparts = overlaid.filter((one) => isMadeFrom(base, one));
+  const looser = counterparts.find((one) => levelOf(one) < levelOf(base));
   if (!looser) return [];
-  const told = new Set(twins.flatMap(({ verdict }) => verdict.violations.map(faultKey)));
+  const told = new Set(counterparts.flatMap(({ verdict }) => verdict.violations.map(faultKey)));
   const about = `whether ${base.unit.id} is deployed as it is, since only ${looser.unit.id} loosens its namespace; kustomizations in .podgate.yaml says that it is`;
   const violations = base.verdict.violations
     .filter((one) => isError(one) && one.rule.startsWith('psa/') && !told.has(faultKey(one)))
-    .map((one) => inDoubt(one, about));
+    .map((one) => asUncertain(one, about));
   return violations.length > 0 ? [{ ...base, verdict: { ...base.verdict, violations } }] : [];
 }
 

@@ -14,7 +14,7 @@ import { readTemplate } from '../../kube/template.ts';
 import type { Choice } from '../../workloads/addons/replay.ts';
 import { type Field, fieldIn, unedited } from '../../workloads/fields/field.ts';
 import { originOf } from '../../workloads/fields/origin.ts';
-import { type Doubt, idOf, type PodRequest, type Workload } from '../../workloads/pod-source.ts';
+import { idOf, type PodRequest, type Uncertainty, type Workload } from '../../workloads/pod-source.ts';
 import type { RunningPod } from '../../workloads/running/pods.ts';
 import { controllerOf } from '../../workloads/templates.ts';
 
@@ -60,16 +60,16 @@ function eitherWay(
   requestFor: (podOf: (copy: RunningPod) => JsonObject) => PodRequest,
 ): PodRequest {
   const request = requestFor(({ pod }) => pod);
-  const doubtful = copies.find(({ content }) => content.stored)?.content;
-  if (!doubtful) return request;
+  const uncertain = copies.find(({ content }) => content.stored)?.content;
+  if (!uncertain) return request;
   const own = request.choices ?? [];
   const other = {
-    choices: [...own, ...filledChoices(doubtful, 1)],
+    choices: [...own, ...filledChoices(uncertain, 1)],
     result: requestFor(({ pod, stored = pod }) => stored),
   };
   return {
     ...request,
-    choices: [...own, ...filledChoices(doubtful, 0)],
+    choices: [...own, ...filledChoices(uncertain, 0)],
     alternatives: [...(request.alternatives ?? []), other],
   };
 }
@@ -103,16 +103,16 @@ function withObservedIn(request: PodRequest, copies: readonly Copy[]): PodReques
       isAdded,
       copies,
     );
-    const alternatives = request.alternatives?.map((world) => ({
-      ...world,
-      result: world.result && { ...world.result, observed },
+    const alternatives = request.alternatives?.map((scenario) => ({
+      ...scenario,
+      result: scenario.result && { ...scenario.result, observed },
     }));
     return observed ? { ...request, observed, alternatives } : request;
   });
 }
 
 /** A recorded pod, as its controller would ask for it again. What a known injector added is told apart from the rest. */
-export function runningRequest(copy: Copy, doubts: Doubt[] = []): PodRequest {
+export function runningRequest(copy: Copy, uncertainties: Uncertainty[] = []): PodRequest {
   const { content, manifest } = copy;
   const isInjected = (name: string): boolean =>
     content.added?.includes(name) ?? INJECTORS.some(({ adds }) => adds.test(name));
@@ -134,7 +134,7 @@ export function runningRequest(copy: Copy, doubts: Doubt[] = []): PodRequest {
       bare: true,
       isRunning: true,
       observed,
-      doubts,
+      uncertainties,
     };
   });
 }

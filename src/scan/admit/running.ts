@@ -1,8 +1,8 @@
 // Decides what the pods that `running` records add to a scan: those that no template of the repository stands for.
 
 import type { ClusterAdmission } from '../../admission/cluster-admission.ts';
-import { faultKey, isError } from '../../admission/doubt.ts';
 import { isOfPolicy } from '../../admission/predicted.ts';
+import { faultKey, isError } from '../../admission/uncertainty.ts';
 import { unfilled } from '../../admission/unfill.ts';
 import { flatMapAsync, groupBy, lazy, unique } from '../../base/collections.ts';
 import { at } from '../../base/json.ts';
@@ -16,7 +16,7 @@ import { strandingEdit } from '../../findings/triggers.ts';
 import { groupOf } from '../../kube/manifest.ts';
 import type { RenderedUnit } from '../../sources/rendered-unit.ts';
 import { normalizePath } from '../../tree/paths.ts';
-import { doubt } from '../../workloads/operators/model.ts';
+import { uncertainty } from '../../workloads/operators/model.ts';
 import { idOf } from '../../workloads/pod-source.ts';
 import { recordedPods } from '../../workloads/running/pods.ts';
 import { controllerOf } from '../../workloads/templates.ts';
@@ -119,13 +119,15 @@ export class RunningReviewer {
       const isOfController = controllerOf(owners[0].kind, groupOf(owners[0].apiVersion)) !== undefined;
       const edited = owners.find((owner) => this.isEdited(`${owner.kind}/${namespace}/${owner.name}`));
       return runningRequest(copy, [
-        ...(edited ? [doubt(`what its operator makes of ${edited.kind} ${edited.name}, which this change edits`)] : []),
+        ...(edited
+          ? [uncertainty(`what its operator makes of ${edited.kind} ${edited.name}, which this change edits`)]
+          : []),
         ...(isUnlabelled
-          ? [doubt(`the labels of namespace "${namespace}", which the scan does not hold`, 'level')]
+          ? [uncertainty(`the labels of namespace "${namespace}", which the scan does not hold`, 'level')]
           : []),
         // It runs although nothing in the scan admits it, so its creator has a grant of its own.
         ...(policy && !isOfController && !wasAdmitted
-          ? [doubt('the grants of whoever creates the pod', 'grants')]
+          ? [uncertainty('the grants of whoever creates the pod', 'grants')]
           : []),
       ]);
     });
@@ -136,8 +138,8 @@ export class RunningReviewer {
       this.admission,
     );
     return reviews.map((review) => {
-      const twin = review.verdict.admitted ? undefined : earlier.find(({ verdict }) => verdict.admitted);
-      return twin ? Object.freeze({ ...review, strandedBy: strandingEdit(twin, review) }) : review;
+      const counterpart = review.verdict.admitted ? undefined : earlier.find(({ verdict }) => verdict.admitted);
+      return counterpart ? Object.freeze({ ...review, strandedBy: strandingEdit(counterpart, review) }) : review;
     });
   }
 

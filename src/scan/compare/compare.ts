@@ -9,7 +9,7 @@ import { hiddenErrors, loosenedCharts } from '../../findings/loosened/charts.ts'
 import { loosenedConfig } from '../../findings/loosened/config.ts';
 import { loosenedState } from '../../findings/loosened/state.ts';
 import type { PendingFinding } from '../../findings/pending.ts';
-import { withoutCopies, withoutTwins } from '../../findings/repeats.ts';
+import { withoutCopies, withoutRepeatedClusters } from '../../findings/repeats.ts';
 import { withWaiversRevoked } from '../../findings/unwaived.ts';
 import type { ClusterScan } from '../admit/admit.ts';
 
@@ -78,7 +78,7 @@ export async function compare(
   const unchecked = uncheckedUnits(head);
   const proposed = new Set(head.flatMap(({ target, admission }) => (target.isProposed ? admission.cluster.name : [])));
   const told = withWaiversRevoked(
-    withoutTwins(withoutCopies(findings, pairing.existing), proposed, pairing.existing),
+    withoutRepeatedClusters(withoutCopies(findings, pairing.existing), proposed, pairing.existing),
     before.config.settings.waivers,
     config.settings.waivers,
   );

@@ -36,12 +36,12 @@ function unitsAsBefore(head: ClusterScan, base: ClusterScan): Set<RenderedUnit> 
     [inputDigest(unit, tree), unit.unlistedBy !== undefined, ...unit.output.problems.map(({ code }) => code)].join();
   const candidates = head.all.filter(excusable);
   if (candidates.length === 0 || defaultStrictness(head.target) > defaultStrictness(base.target)) return new Set();
-  const twins = groupBy(base.all.filter(excusable), (unit) => keyOf(unit, base));
+  const counterparts = groupBy(base.all.filter(excusable), (unit) => keyOf(unit, base));
   const tightening = tighteningOf(base, head);
   // Of two copies, the one that the base had is the old one.
   const ordered = candidates.toSorted((a, b) => Number(baseIds.has(b.id)) - Number(baseIds.has(a.id)));
   return new Set(
-    ordered.filter((unit) => twins.get(keyOf(unit, head))?.pop() && !isTightened(unit, head.tree, tightening)),
+    ordered.filter((unit) => counterparts.get(keyOf(unit, head))?.pop() && !isTightened(unit, head.tree, tightening)),
   );
 }
 

@@ -130,7 +130,7 @@ export class ChartSearch {
       definition,
       definition.id,
       unit.namespace,
-      unit.site,
+      unit.clusterId,
       await definition.render(scan.context),
     );
   }

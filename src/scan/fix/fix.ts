@@ -30,9 +30,9 @@ export function refusalsOf({ findings }: LocatedFindings): Refusal[] {
         line,
         related,
       ]);
-      const likeness =
+      const variantKey =
         unit.family && JSON.stringify([unit.family, own[0][0].cluster, idOf(workload), request.role, places]);
-      return [{ review, errors: own.map(([pending]) => pending), likeness }];
+      return [{ review, errors: own.map(([pending]) => pending), variantKey }];
     })
     .sort((a, b) => Number(a.review.unit.variant) - Number(b.review.unit.variant));
 }
@@ -75,9 +75,9 @@ export async function withFixes(
   const all = refusalsOf(located);
   const most = settings.fixes;
   // Variants that share a plan count once.
-  const distinct = unique(all.map((refusal) => refusal.likeness ?? refusal));
+  const distinct = unique(all.map((refusal) => refusal.variantKey ?? refusal));
   const chosen = new Set(distinct.slice(0, most));
-  const refusals = all.filter((refusal) => chosen.has(refusal.likeness ?? refusal));
+  const refusals = all.filter((refusal) => chosen.has(refusal.variantKey ?? refusal));
   const notes = encodingNotes(located, tree);
   const options = planOptions(refusals, settings.onProgress, notes);
   const sandbox = sandboxOf(tree, scans, settings, images);

@@ -29,7 +29,7 @@ interface Rerendered {
 }
 
 /** Beyond this many documents, reading the whole file again is the cheaper way. */
-const MOST_REREAD = 500;
+const MAX_REREAD = 500;
 
 function digest(definitions: Definition[]): string {
   return JSON.stringify(definitions.map(({ key, content, fieldErrors }) => [key, content, fieldErrors.length]));
@@ -70,7 +70,7 @@ class ClusterSandbox {
     const { reader } = context;
     const wanted = new Set(documents);
     const touched = reader.documents(before).filter(({ chunk }) => wanted.has(chunk.index));
-    if (touched.length !== documents?.length || touched.length > MOST_REREAD) return undefined;
+    if (touched.length !== documents?.length || touched.length > MAX_REREAD) return undefined;
     const read = async (own: Parsed[]): Promise<RenderedUnit> => {
       const part = defineUnit(root.definition, async (session) => session.take(reader.contents(fileHome(file), own)));
       return root.with({ output: { ...(await part.render(context)), unlistedBy: root.unlistedBy } });

@@ -23,9 +23,9 @@ function versionsOf(charts: readonly RemoteChart[], name: string): string[] {
 }
 
 /** A chart's own dependencies share its line, and come after it. */
-function movesOf(unit: RenderedUnit, twin: RenderedUnit | undefined): Move[] {
-  if (!twin || unit.output.problems.length > 0 || twin.output.failure) return [];
-  const [after = [], before = []] = [unit.output.charts, twin.output.charts];
+function movesOf(unit: RenderedUnit, counterpart: RenderedUnit | undefined): Move[] {
+  if (!counterpart || unit.output.problems.length > 0 || counterpart.output.failure) return [];
+  const [after = [], before = []] = [unit.output.charts, counterpart.output.charts];
   const moves = after.flatMap(({ name, version, line }): Move[] => {
     const [old, current] = [versionsOf(before, name), versionsOf(after, name)];
     const from = old.find((one) => !current.includes(one));
@@ -47,9 +47,11 @@ function effectOf(
   before: readonly PodReview[],
 ): BumpEffect {
   const { review, container, at } = pending;
-  const twins = before.filter(({ workload }) => review && idOf(workload) === idOf(review.workload));
-  const names = twins.flatMap(({ verdict }) => containersOf(verdict.template.pod).map((one) => one.container.name));
-  const adds = twins.length === 0 ? 'workload' : container && !names.includes(container) ? 'container' : 'field';
+  const counterparts = before.filter(({ workload }) => review && idOf(workload) === idOf(review.workload));
+  const names = counterparts.flatMap(({ verdict }) =>
+    containersOf(verdict.template.pod).map((one) => one.container.name),
+  );
+  const adds = counterparts.length === 0 ? 'workload' : container && !names.includes(container) ? 'container' : 'field';
   // The innermost condition around the field takes the least away.
   const switchKey = approximate ? undefined : locate(at).related.find((note) => note.switchKey)?.switchKey;
   return { fingerprint, adds, ...(switchKey && { switchKey }) };
@@ -63,10 +65,10 @@ export function bumpsOf(head: readonly ClusterScan[], base: readonly ClusterScan
     ([{ review }]) => review?.unit,
   );
   return head.flatMap(({ units, admission }, index) => {
-    const twins = new Map(base[index]?.units.map((unit) => [unit.id, unit]));
+    const counterparts = new Map(base[index]?.units.map((unit) => [unit.id, unit]));
     return units.flatMap((unit) => {
-      const twin = twins.get(unit.id);
-      const moves = movesOf(unit, twin);
+      const counterpart = counterparts.get(unit.id);
+      const moves = movesOf(unit, counterpart);
       return moves.map((move): Bump => {
         const before = base[index]?.reviews.filter((review) => review.unit.id === unit.id) ?? [];
         const all = refusals.get(unit) ?? [];

@@ -105,8 +105,9 @@ function changeMarker({ scans, isChanged }: ChangeContext): (pending: PendingFin
   );
   return ({ review, severity, cluster, unit }, related) => {
     const marked = related.map((one): Related => (isChanged(one) ? { ...one, changed: true } : one));
-    const twins = review && severity === 'error' ? admitted().get(`${cluster}\0${idOf(review.workload)}`) : undefined;
-    const before = twins?.find((twin) => twin.unit.id === unit) ?? twins?.[0];
+    const counterparts =
+      review && severity === 'error' ? admitted().get(`${cluster}\0${idOf(review.workload)}`) : undefined;
+    const before = counterparts?.find((counterpart) => counterpart.unit.id === unit) ?? counterparts?.[0];
     for (const { address, note } of before && review ? triggersOf(before, review) : []) {
       const place = tracedOr(address, (review as PodReview).unit);
       if (!marked.some(({ changed, file }) => changed && file === place.file))

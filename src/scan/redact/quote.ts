@@ -7,7 +7,7 @@ import { peekText, type Tree } from '../../tree/tree.ts';
 import type { ClusterScan } from '../admit/admit.ts';
 import { redactorOf } from './redact.ts';
 
-const MOST_QUOTED = 200;
+const MAX_QUOTED = 200;
 
 /** Gives the report's forms the source lines that they may show. */
 export function lineReader(tree: Tree, scans: readonly ClusterScan[]): LineReader {
@@ -16,6 +16,6 @@ export function lineReader(tree: Tree, scans: readonly ClusterScan[]): LineReade
   return ({ file, line }) => {
     const text = remember(files, file, () => peekText(tree, file).split(/\r?\n/))[line - 1];
     // A line that long is a whole document, and may hold a Secret beside the workload.
-    return text?.trim() && text.length <= MOST_QUOTED && !mayHoldSecret(text) ? redactor()(text) : undefined;
+    return text?.trim() && text.length <= MAX_QUOTED && !mayHoldSecret(text) ? redactor()(text) : undefined;
   };
 }

@@ -13,8 +13,18 @@ export type Difference = 'nothing' | 'pods' | 'context';
 
 function isAskedForAlike(a: RenderedUnit, b: RenderedUnit): boolean {
   const traitsOf = (unit: RenderedUnit): unknown[] => {
-    const { definition, namespace, site, unlistedBy, references, root, variant, output } = unit;
-    return [definition.type, definition.request, namespace, site, unlistedBy, references, root, variant, output.inputs];
+    const { definition, namespace, clusterId, unlistedBy, references, root, variant, output } = unit;
+    return [
+      definition.type,
+      definition.request,
+      namespace,
+      clusterId,
+      unlistedBy,
+      references,
+      root,
+      variant,
+      output.inputs,
+    ];
   };
   return isDeepStrictEqual(traitsOf(a), traitsOf(b));
 }
@@ -45,7 +55,7 @@ function contextOf(units: readonly RenderedUnit[], kinds: KindRegistry): unknown
   const deployed = units.filter(({ variant }) => !variant);
   const definitions = definitionsOf(deployed)
     .filter((one) => one.type !== 'role' || one.content.permissions.length > 0 || one.content.selectors)
-    .map(({ key, content, fieldErrors, owner }) => [key, content, fieldErrors.length, owner?.root, owner?.site]);
+    .map(({ key, content, fieldErrors, owner }) => [key, content, fieldErrors.length, owner?.root, owner?.clusterId]);
   const whole = deployed.flatMap(({ output }) =>
     output.objects.filter(
       (one) => kinds.roleOf(one) === 'namespace' || (kinds.roleOf(one) === 'policy' && !hasOwnDefinition(one)),
@@ -61,9 +71,9 @@ export function concernsPods(object: Manifest, kinds: KindRegistry): boolean {
 }
 
 function podsOf(units: readonly RenderedUnit[], kinds: KindRegistry): unknown[] {
-  return units.flatMap(({ id, root, site, namespace, unlistedBy, output }) =>
+  return units.flatMap(({ id, root, clusterId, namespace, unlistedBy, output }) =>
     output.objects.flatMap((one) =>
-      concernsPods(one, kinds) ? [[id, root, site, namespace, unlistedBy, one.value]] : [],
+      concernsPods(one, kinds) ? [[id, root, clusterId, namespace, unlistedBy, one.value]] : [],
     ),
   );
 }

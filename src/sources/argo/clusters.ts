@@ -2,7 +2,7 @@
 
 import { remember, uniqueBy } from '../../base/collections.ts';
 import { type JsonObject, objectAt, stringAt } from '../../base/json.ts';
-import { EVERY_SITE, remoteSite, SOME_REMOTE } from '../../cluster/sites.ts';
+import { EVERY_CLUSTER, remoteClusterId, SOME_REMOTE } from '../../cluster/cluster-ids.ts';
 import type { Manifest } from '../../kube/manifest.ts';
 import { dataOf } from '../flux/config-data.ts';
 import { openMap, UNKNOWN } from '../gitops/unknown-values.ts';
@@ -77,7 +77,7 @@ export function knownClusters(session: RenderSession, namespace: string): KnownC
   return uniqueBy([...configuredClusters(session), ...found], (one) => (one.name === UNKNOWN ? one : one.name));
 }
 
-/** Undefined for Argo CD's own cluster. A cluster is one site, whether an Application gives its name or its server. */
+/** Undefined for Argo CD's own cluster. A cluster has one id, whether an Application gives its name or its server. */
 export function destinationOf(
   { manifest: { value }, namespace }: Found,
   session: RenderSession,
@@ -87,12 +87,12 @@ export function destinationOf(
   const written = name ?? server;
   if (!written || name === IN_CLUSTER.name || isOwnServer(written)) return undefined;
   if (name === EACH_CLUSTER || name === SELECTED_CLUSTER)
-    return { site: name === EACH_CLUSTER ? EVERY_SITE : SOME_REMOTE };
+    return { clusterId: name === EACH_CLUSTER ? EVERY_CLUSTER : SOME_REMOTE };
   const isMeant = (one: KnownCluster): boolean => (name ? one.name === name : bare(one.server) === bare(written));
   const known =
     configuredClusters(session).find(isMeant) ??
     clustersInScan(session.context.catalog, namespace, name ? `name ${name}` : `server ${bare(written)}`)[0];
   if (isOwnServer(known?.server)) return undefined;
   const own = known?.name && known.name !== UNKNOWN ? known.name : undefined;
-  return { site: remoteSite(own ?? bare(written)), name: own ?? written };
+  return { clusterId: remoteClusterId(own ?? bare(written)), name: own ?? written };
 }

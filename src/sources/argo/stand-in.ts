@@ -12,7 +12,7 @@ import { SELECTED_CLUSTER } from './clusters.ts';
 import { NOT_KNOWN, type Parameters } from './parameters.ts';
 import { sourcePathsOf } from './revision.ts';
 
-const MOST_RELEASE_NAME = 53;
+const MAX_RELEASE_NAME = 53;
 const UNKNOWN_TEXT = new RegExp(`${UNDECIDED}|${UNKNOWN}`, 'g');
 /** These only name or label what is rendered. */
 const NAMING = /\.(?:helm\.releaseName|kustomize\.(?:name(?:Pre|Suf)fix|common(?:Labels|Annotations)|images))\b/;
@@ -71,7 +71,7 @@ export function withStandIn(application: Manifest, { standsFor }: Parameters, se
     named = assign(
       named,
       ['metadata', 'name'],
-      `${at(named, 'metadata', 'name')}`.slice(0, MOST_RELEASE_NAME).replace(/[-.]+$/, ''),
+      `${at(named, 'metadata', 'name')}`.slice(0, MAX_RELEASE_NAME).replace(/[-.]+$/, ''),
     );
   const { namespace = null, ...cluster } = objectAt(value, 'spec', 'destination');
   if (holdsUnknown(cluster))

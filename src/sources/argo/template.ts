@@ -6,7 +6,7 @@ import { textOf } from '../../gotemplate/print.ts';
 import { NIL, type Value } from '../../gotemplate/value.ts';
 import type { Dialect } from '../gitops/templates/interpreter.ts';
 
-const MOST_NAME = 253;
+const MAX_NAME = 253;
 const SLUG_LENGTH = 50;
 
 /** Argo CD's `normalize`: a DNS name. */
@@ -14,7 +14,7 @@ export function normalized(name: string): string {
   return name
     .toLowerCase()
     .replace(/[^a-z0-9.-]/g, '-')
-    .slice(0, MOST_NAME)
+    .slice(0, MAX_NAME)
     .replace(/^[-.]+|[-.]+$/g, '');
 }
 

@@ -27,7 +27,7 @@ import { generatedMounts } from './artifact-generator.ts';
 import { withoutIgnored } from './source-ignore.ts';
 import { describeRef, findRef, type SourceRef } from './sources.ts';
 
-const MOST_DEPTH = 8;
+const MAX_DEPTH = 8;
 
 function refField({ manifest: { value } }: Found, name: string): string | undefined {
   return textOf(at(value, 'spec', 'ref', name));
@@ -76,7 +76,7 @@ class Artifacts {
 
   /** @param path what is wanted of it, which may show that the source is this repository. */
   async open(ref: SourceRef, path: string, depth = 0): Promise<SourceRoot> {
-    if (depth > MOST_DEPTH) throw new InputError(`${describeRef(ref)} is built from itself`, this.entry());
+    if (depth > MAX_DEPTH) throw new InputError(`${describeRef(ref)} is built from itself`, this.entry());
     const source = findRef(this.release.catalog, ref);
     if (ref.kind === 'ExternalArtifact' && source) {
       const open = async (inner: SourceRef, wanted: string) => (await this.open(inner, wanted, depth + 1)).files;

@@ -5,7 +5,7 @@ import { escapeRegExp } from '../../base/words.ts';
 
 type Lookup = (name: string, hasDefault: boolean) => string | undefined;
 
-const MOST_NESTING = 10;
+const MAX_NESTING = 10;
 
 /** The names that a text refers to. */
 export function variablesIn(text: string): string[] {
@@ -55,7 +55,7 @@ function expand(expression: string, lookup: Lookup, depth: number): string {
 
 /** Flux's subset of shell expansion: only `${...}` counts, and `$$` is a dollar sign. */
 export function envsubst(text: string, lookup: Lookup, depth = 0): string {
-  if (depth > MOST_NESTING) throw new InputError(`substitutions nest over the limit of ${MOST_NESTING}`);
+  if (depth > MAX_NESTING) throw new InputError(`substitutions nest over the limit of ${MAX_NESTING}`);
   let result = '';
   let from = 0;
   let open = 0;

@@ -21,12 +21,12 @@ import { releaseValues, valuesSources } from './helm-values.ts';
 import { patchOverrides, withCommonMetadata } from './overrides.ts';
 import { findRef } from './sources.ts';
 
-const MOST_NAME = 53;
+const MAX_NAME = 53;
 
 function releaseName({ manifest: { value, name } }: ReleaseObject): string {
   const target = stringAt(value, 'spec', 'targetNamespace');
   const whole = stringAt(value, 'spec', 'releaseName') ?? (target ? `${target}-${name}` : name);
-  return whole.length > MOST_NAME ? `${whole.slice(0, 40)}-${sha256(whole).slice(0, 12)}` : whole;
+  return whole.length > MAX_NAME ? `${whole.slice(0, 40)}-${sha256(whole).slice(0, 12)}` : whole;
 }
 
 /** A test runs unless a filter excludes it, or filters name only others. */

@@ -24,7 +24,7 @@ export function usesFlux(tree: Tree): boolean {
 }
 
 /** By Flux's convention, `clusters/NAME` holds what one cluster syncs. */
-export function fluxSiteOf(tree: Tree, file: string): string | undefined {
+export function fluxClusterOf(tree: Tree, file: string): string | undefined {
   return usesFlux(tree) ? /(?:^|\/)clusters\/([^/]+)\//.exec(file)?.[1] : undefined;
 }
 

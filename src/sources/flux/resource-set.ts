@@ -22,7 +22,7 @@ import type { Found, Unit } from '../unit.ts';
 import { withCommonMetadata } from './overrides.ts';
 import { inputsOf } from './resource-set-inputs.ts';
 
-const MOST_SLUG = 63;
+const MAX_SLUG = 63;
 const PREFIX = 'fluxcd.controlplane.io/';
 /** Keeps the place of `{{`, which is plain text here, while the engine runs. */
 const BRACES = 'podgate-braces';
@@ -38,7 +38,7 @@ function dialectFor(runner: TemplateRunner, input: Sourced | undefined): Dialect
     lacks: ['tpl', 'lookup', 'required', 'fromYaml', 'fromYamlArray', 'env'],
     functions: {
       inputs: () => inputs,
-      slugify: onText((name = '') => slugOf(name, MOST_SLUG)),
+      slugify: onText((name = '') => slugOf(name, MAX_SLUG)),
       toYaml: splicing(([value = NIL], { tag }) => [...yamlPieces(value), filler('\n', tag)]),
     },
     missingKey(name) {

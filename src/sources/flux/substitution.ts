@@ -16,7 +16,7 @@ import { envsubst, variablesIn } from './envsubst.ts';
 import { describeRef, findRef, readRef, type SourceRef } from './sources.ts';
 
 const SWITCH = 'kustomize.toolkit.fluxcd.io/substitute';
-const MOST_NOTES = 3;
+const MAX_NOTES = 3;
 
 function isHelmRelease({ kind }: Manifest): boolean {
   return kind === 'HelmRelease';
@@ -83,7 +83,7 @@ export class Substitution {
     };
     const contributors = (path: Path): Note[] =>
       unique(variablesIn(stringAt(written, ...path) ?? ''))
-        .slice(0, MOST_NOTES)
+        .slice(0, MAX_NOTES)
         .flatMap((name) => {
           const variable = this.variables.get(name);
           return variable ? [noteAt(locate(variable.address), `\${${name}} is set here`)] : [];

@@ -14,7 +14,7 @@ function lineOf(unit: RenderedUnit): string {
 }
 
 /** A variant's release stands for one of the defaults by its name or, if a value is part of that, by its template line. */
-function hasSoundTwin(release: RenderedUnit, ofVariants: readonly RenderedUnit[]): boolean {
+function hasSoundCounterpart(release: RenderedUnit, ofVariants: readonly RenderedUnit[]): boolean {
   const isSound = ({ output }: RenderedUnit): boolean => output.problems.every(({ code }) => code === 'needs-fetch');
   const namesakes = ofVariants.filter(({ definition }) => definition.id === release.definition.id);
   if (namesakes.length > 0) return namesakes.some(isSound);
@@ -27,7 +27,7 @@ function isExcused(unit: RenderedUnit, ofVariants: readonly RenderedUnit[]): boo
   const { failure, problems } = unit.output;
   if (!unit.parent)
     return failure?.code === 'missing-value' && ofVariants.some((one) => !one.parent && !one.output.failure);
-  return problems.every(({ code }) => FROM_EMPTY_VALUE.includes(code)) && hasSoundTwin(unit, ofVariants);
+  return problems.every(({ code }) => FROM_EMPTY_VALUE.includes(code)) && hasSoundCounterpart(unit, ofVariants);
 }
 
 export function withDefaultsExcused(units: RenderedUnit[]): RenderedUnit[] {

@@ -43,7 +43,7 @@ export interface Chart {
   home(file: string): TextHome;
 }
 
-const MOST_DEPTH = 20;
+const MAX_DEPTH = 20;
 const NO_FILE = new Blob('');
 const archives = new WeakMap<Blob, Tree>();
 
@@ -172,8 +172,8 @@ export async function loadChart(
   depth = 0,
   inherited?: Matcher,
 ): Promise<Chart> {
-  if (depth > MOST_DEPTH)
-    throw new InputError(`chart dependencies nest over ${MOST_DEPTH} deep, or in a cycle`, namedAt());
+  if (depth > MAX_DEPTH)
+    throw new InputError(`chart dependencies nest over ${MAX_DEPTH} deep, or in a cycle`, namedAt());
   const chartFile = joinPath(folder, 'Chart.yaml');
   const metadata = fileSource.document(chartFile, fileSource.require(chartFile, namedAt));
   fileSource.claim(chartFile);

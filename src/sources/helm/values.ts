@@ -54,7 +54,7 @@ export function mergeValues(sources: readonly ValuesSource[]): Json {
   );
 }
 
-const MOST_INDEX = 65_536;
+const MAX_INDEX = 65_536;
 
 /** Splits at each separator that is not escaped or inside `{}`. */
 function splitUnescaped(text: string, separator: string): string[] {
@@ -88,8 +88,7 @@ export function parseValuesPath(text: string): Path {
   return splitUnescaped(text, '.').flatMap((segment) => {
     const [, key = '', indices = ''] = /^((?:\\.|[^[\\])*)((?:\[\d+\])*)$/s.exec(segment) ?? [];
     const numbers = [...indices.matchAll(/\d+/g)].map(Number);
-    if (key === '' || numbers.some((index) => index > MOST_INDEX))
-      throw new InputError(`"${text}" is not a values key`);
+    if (key === '' || numbers.some((index) => index > MAX_INDEX)) throw new InputError(`"${text}" is not a values key`);
     return [unescaped(key), ...numbers];
   });
 }

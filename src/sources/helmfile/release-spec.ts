@@ -12,7 +12,7 @@ import { fieldsIn } from './layers.ts';
 import type { HelmfileState } from './state.ts';
 import { HelmfileTemplates, type TemplateData } from './templates.ts';
 
-const MOST_DEPTH = 20;
+const MAX_DEPTH = 20;
 const NAMING = ['name', 'namespace', 'chart', 'version'] as const;
 
 export interface ReleaseSpec extends Record<(typeof NAMING)[number], string> {
@@ -30,7 +30,7 @@ export interface ReleaseSpec extends Record<(typeof NAMING)[number], string> {
 }
 
 function inherited(entry: Sourced, names: Json[], state: HelmfileState, depth: number): Sourced[] {
-  if (depth > MOST_DEPTH) throw new InputError('release templates inherit from each other in a cycle');
+  if (depth > MAX_DEPTH) throw new InputError('release templates inherit from each other in a cycle');
   const layers = names.flatMap((inherit) => {
     const name = stringAt(inherit, 'template') ?? '';
     const template = state.setting('templates', name);

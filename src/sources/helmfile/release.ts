@@ -202,7 +202,7 @@ function requestOf({ layers, data, name, chart, version, unknownKey }: ReleaseSp
 export function helmfileReleaseUnit(spec: ReleaseSpec, state: HelmfileState, isOneOfSeveral: boolean): Unit {
   const { name, kubeContext, lineOf } = spec;
   const namespace = spec.namespace && !holdsUnknown(spec.namespace) ? spec.namespace : undefined;
-  const site =
+  const clusterId =
     [isOneOfSeveral && state.environment, !holdsUnknown(kubeContext) && kubeContext].find(Boolean) || undefined;
   const id = ['Helmfile', namespace ?? [], name].flat().join('/');
   const unit = {
@@ -210,7 +210,7 @@ export function helmfileReleaseUnit(spec: ReleaseSpec, state: HelmfileState, isO
     type: 'release',
     place: () => placeOf(lineOf()),
     namespace,
-    site,
+    clusterId,
     request: requestOf(spec, state),
   } as const;
   return defineUnit(unit, (session) =>

@@ -2,13 +2,13 @@
 
 import { groupBy, remember, uniqueBy } from '../../base/collections.ts';
 import type { Json } from '../../base/json.ts';
-import { mayShareCluster } from '../../cluster/sites.ts';
+import { mayShareCluster } from '../../cluster/cluster-ids.ts';
 import type { KindRegistry } from '../../kube/kinds.ts';
 import type { Catalog, Found, RenderOutput } from '../unit.ts';
 
 /** A unit, as far as it decides who sees its objects. */
 export interface Supplier {
-  site: string | undefined;
+  clusterId: string | undefined;
   variant: boolean;
   top: Supplier;
   namespace: string;
@@ -40,7 +40,7 @@ function contentOf(entry: Entry | undefined): Json {
 export class ObjectIndex {
   private byKey = new Map<string, Entry[]>();
   private byTop = new Map<Supplier, Map<string, Entry[]>>();
-  private bySite = new Map<string, Entry[]>();
+  private byCluster = new Map<string, Entry[]>();
   private byOwnKey = new Map<KeysOf, Map<string, { entry: Entry }[]>>();
 
   constructor(private readonly kinds: KindRegistry) {}
@@ -48,7 +48,7 @@ export class ObjectIndex {
   update(units: readonly Supplier[]): void {
     this.byKey = new Map();
     this.byTop = new Map();
-    this.bySite = new Map();
+    this.byCluster = new Map();
     this.byOwnKey = new Map();
     for (const owner of units) {
       for (const manifest of owner.output?.objects ?? []) {
@@ -65,15 +65,15 @@ export class ObjectIndex {
   private near(asker: Supplier, key: string): Entry[] {
     const isOwn = ({ owner }: Entry): number => Number(owner.output === asker.output);
     return (this.byTop.get(asker.top)?.get(key) ?? [])
-      .filter(({ owner }) => mayShareCluster(owner.site, asker.site))
+      .filter(({ owner }) => mayShareCluster(owner.clusterId, asker.clusterId))
       .sort((a, b) => isOwn(b) - isOwn(a));
   }
 
-  private far({ site }: Supplier, key: string): Entry[] {
-    return remember(this.bySite, `${site}\0${key}`, () =>
+  private far({ clusterId }: Supplier, key: string): Entry[] {
+    return remember(this.byCluster, `${clusterId}\0${key}`, () =>
       (this.byKey.get(key) ?? [])
-        .filter(({ owner }) => mayShareCluster(owner.site, site))
-        .sort((a, b) => Number(b.owner.site === site) - Number(a.owner.site === site)),
+        .filter(({ owner }) => mayShareCluster(owner.clusterId, clusterId))
+        .sort((a, b) => Number(b.owner.clusterId === clusterId) - Number(a.owner.clusterId === clusterId)),
     );
   }
 
@@ -88,7 +88,9 @@ export class ObjectIndex {
     const isNear = ({ owner }: Entry): boolean => owner.top === asker.top;
     return (index.get(key) ?? [])
       .map(({ entry }) => entry)
-      .filter((entry) => mayShareCluster(entry.owner.site, asker.site) && (isNear(entry) || !entry.owner.variant))
+      .filter(
+        (entry) => mayShareCluster(entry.owner.clusterId, asker.clusterId) && (isNear(entry) || !entry.owner.variant),
+      )
       .sort((a, b) => Number(isNear(b)) - Number(isNear(a)));
   }
 

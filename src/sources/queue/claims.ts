@@ -1,4 +1,5 @@
-// Decides which units stand alone.
+// Decides which units are judged on their own. A unit claims the files that it deploys, and a chart, kustomization or
+// manifest that another unit claims is judged only through that unit.
 
 import { groupBy, uniqueBy } from '../../base/collections.ts';
 import { type QueueNode, withDescendants } from './node.ts';
@@ -10,15 +11,15 @@ export interface LiveUnits {
   claimed: Map<string, QueueNode>;
 }
 
-function anchorOf(root: QueueNode): string {
+function ownFileOf(root: QueueNode): string {
   return root.unit.place().file;
 }
 
-/** A chart's own units all claim its Chart.yaml, which says nothing about each other. */
+/** Leaves out a root's claim on its own file, or a chart's variants would each claim the others' Chart.yaml. */
 function claimsOf(root: QueueNode): [string, QueueNode][] {
-  const anchor = anchorOf(root);
+  const ownFile = ownFileOf(root);
   return (root.children.length > 0 ? withDescendants([root]) : [root]).flatMap((one) =>
-    [...one.claims].flatMap((file): [string, QueueNode][] => (one === root && file === anchor ? [] : [[file, one]])),
+    [...one.claims].flatMap((file): [string, QueueNode][] => (one === root && file === ownFile ? [] : [[file, one]])),
   );
 }
 
@@ -28,9 +29,9 @@ function replacedAmong(nodes: readonly QueueNode[]): Set<QueueNode['children']> 
     release !== copy &&
     release.parent !== undefined &&
     release.unit.id === copy.unit.id &&
-    release.site === copy.site &&
+    release.clusterId === copy.clusterId &&
     [...release.claims].every((file) => copy.claims.has(file));
-  // Its repeats share its children, and go with it.
+  // Repeats of a release share one list of children, so that list stands for them all.
   return new Set(
     nodes.flatMap((copy) => copy.chain.filter((one) => replaces(copy, one)).map(({ children }) => children)),
   );
@@ -38,22 +39,22 @@ function replacedAmong(nodes: readonly QueueNode[]): Set<QueueNode['children']> 
 
 /** Those of a root's releases that lead to its own file. */
 function deployingAgain(root: QueueNode): QueueNode[] {
-  const anchor = anchorOf(root);
+  const ownFile = ownFileOf(root);
   const known = new Map<QueueNode['children'], boolean>();
   const leadsBack = ({ claims, children }: QueueNode): boolean => {
     if (!known.has(children)) known.set(children, false).set(children, children.some(leadsBack));
-    return claims.has(anchor) || known.get(children) === true;
+    return claims.has(ownFile) || known.get(children) === true;
   };
   return root.children.filter(leadsBack);
 }
 
-/** A root that one of its own releases deploys again, as Flux's bootstrap does, lives on only through that release. */
+/** The units of a root that count. Where its own release deploys it again, as in Flux's bootstrap, only that release does. */
 function survivors(root: QueueNode): QueueNode[] {
   if (root.children.length === 0) return [root];
   const through = root.unit.configured ? [] : deployingAgain(root);
   const all = withDescendants(through.length > 0 ? through : [root]);
   const replaced = replacedAmong(all);
-  // A release that still waits may yet turn out to differ from its namesake.
+  // Two releases of one name are merged only once both are rendered, since they may turn out to differ.
   return uniqueBy(
     all.filter(({ children }) => !replaced.has(children)),
     (one) => (one.parent && one.output ? one.signature : one),
@@ -73,7 +74,7 @@ export function liveUnits(roots: readonly QueueNode[]): LiveUnits {
       verdicts.set(root, true);
       const rivals = root.unit.configured
         ? []
-        : (claimants.get(anchorOf(root)) ?? []).filter((rival) => anchorOf(rival.root) !== anchorOf(root));
+        : (claimants.get(ownFileOf(root)) ?? []).filter((rival) => ownFileOf(rival.root) !== ownFileOf(root));
       verdicts.set(root, !rivals.some((rival) => stands(rival.root)));
     }
     return verdicts.get(root) === true;

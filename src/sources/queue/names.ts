@@ -6,7 +6,7 @@ import type { QueueNode } from './node.ts';
 /** Releases of one name are told apart by their cluster, then by the unit that yields them, then by number. */
 export function uniqueIds(live: readonly QueueNode[]): Map<QueueNode, string> {
   const ids = new Map(
-    live.map((one) => [one, one.parent && one.siteName ? `${one.unit.id} (${one.siteName})` : one.unit.id]),
+    live.map((one) => [one, one.parent && one.clusterName ? `${one.unit.id} (${one.clusterName})` : one.unit.id]),
   );
   const idOf = (node: QueueNode): string => ids.get(node) ?? node.unit.id;
   const suffixes = [

@@ -1,7 +1,7 @@
 // A unit while it is in the queue.
 
 import type { Json } from '../../base/json.ts';
-import { HUB } from '../../cluster/sites.ts';
+import { HUB } from '../../cluster/cluster-ids.ts';
 import type { RenderOutput, Unit } from '../unit.ts';
 
 const NO_CLAIMS: ReadonlySet<string> = new Set();
@@ -25,14 +25,16 @@ export class QueueNode {
     this.top = parent?.top ?? this;
   }
 
-  get site(): string | undefined {
+  get clusterId(): string | undefined {
     const { output, unit, parent } = this;
-    return output?.destination?.site ?? unit.site ?? parent?.site ?? (output?.next.length ? HUB : undefined);
+    return (
+      output?.destination?.clusterId ?? unit.clusterId ?? parent?.clusterId ?? (output?.next.length ? HUB : undefined)
+    );
   }
 
-  get siteName(): string | undefined {
+  get clusterName(): string | undefined {
     const destination = this.output?.destination;
-    return destination ? destination.name : (this.unit.site ?? this.parent?.siteName);
+    return destination ? destination.name : (this.unit.clusterId ?? this.parent?.clusterName);
   }
 
   get variant(): boolean {
@@ -41,7 +43,7 @@ export class QueueNode {
 
   /** Tells a repeat of a release from a namesake. */
   get signature(): string {
-    const compute = (): string => JSON.stringify([this.site, this.unit.id, this.unit.request, this.references]);
+    const compute = (): string => JSON.stringify([this.clusterId, this.unit.id, this.unit.request, this.references]);
     if (this.output) this.knownSignature ??= compute();
     return this.knownSignature ?? compute();
   }

@@ -30,7 +30,7 @@ export interface QueueResult {
 /** Enough units in flight to keep every core busy and fill batches, and few enough to bound memory. */
 export const IN_FLIGHT = 96;
 /** Releases that feed each other values may never settle. */
-const MOST_RETRIES = 3;
+const MAX_RETRIES = 3;
 
 export class RenderQueue {
   private readonly index: ObjectIndex;
@@ -60,7 +60,7 @@ export class RenderQueue {
       const pending = current.live.filter(({ output }) => !output);
       if (pending.length > 0) this.index.update([...current.live, ...this.background]);
       let batch = this.dueReleases(pending, wave);
-      if (batch.length === 0 && open.length === 0 && retries++ < MOST_RETRIES) batch = this.replaceStale(current.live);
+      if (batch.length === 0 && open.length === 0 && retries++ < MAX_RETRIES) batch = this.replaceStale(current.live);
       if (batch.length === 0) {
         const started = new Set(open.filter((one) => one.wave === wave));
         if (started.size === 0) return resultOf(current);
@@ -170,14 +170,14 @@ function resultOf({ live, claimed }: LiveUnits): QueueResult {
   const finished = new Map<QueueNode, RenderedUnit>();
   const finish = (node: QueueNode): RenderedUnit =>
     remember(finished, node, () => {
-      const { unit, namespace, site, output, parent, references } = node;
+      const { unit, namespace, clusterId, output, parent, references } = node;
       if (!output) throw new Error(`${unit.id} left the queue without a render`);
       const unlistedBy = unlisted.get(node);
       return new RenderedUnit(
         unit,
         idOf(node),
         namespace,
-        site,
+        clusterId,
         unlistedBy ? Object.freeze({ ...output, unlistedBy }) : output,
         parent && finish(parent),
         references,

@@ -22,13 +22,13 @@ export interface Choice {
 export type Choose = (unknown: Unknown) => number;
 
 /** One way in which things could be, and what comes of it. */
-export interface World<T> {
+export interface Scenario<T> {
   choices: readonly Choice[];
   result: T;
 }
 
 /** No model asks for this many; only differing installations of one operator could make more. */
-const MOST_WORLDS = 64;
+const MAX_SCENARIOS = 64;
 
 export const LIKELIEST: Choose = () => 0;
 
@@ -38,29 +38,30 @@ type Chosen = Map<string, Choice>;
 function chooser(chosen: Chosen, waiting: Chosen[]): Choose {
   return (unknown) =>
     remember(chosen, unknown.about, () => {
-      for (let index = 1; index < unknown.count && waiting.length < MOST_WORLDS; index++)
+      for (let index = 1; index < unknown.count && waiting.length < MAX_SCENARIOS; index++)
         waiting.push(new Map(chosen).set(unknown.about, { unknown, index }));
       return { unknown, index: 0 };
     }).index;
 }
 
-/** The first world is that of the likeliest values. */
-export function replay<T>(run: (choose: Choose) => T): [World<T>, ...World<T>[]] {
+/** The first scenario is that of the likeliest values. */
+export function replay<T>(run: (choose: Choose) => T): [Scenario<T>, ...Scenario<T>[]] {
   const waiting: Chosen[] = [new Map()];
-  const worlds: World<T>[] = [];
-  for (const chosen of waiting) worlds.push({ result: run(chooser(chosen, waiting)), choices: [...chosen.values()] });
-  return worlds as [World<T>, ...World<T>[]];
-}
-
-export async function replayAsync<T>(run: (choose: Choose) => Promise<T>): Promise<[World<T>, ...World<T>[]]> {
-  const waiting: Chosen[] = [new Map()];
-  const worlds: World<T>[] = [];
+  const scenarios: Scenario<T>[] = [];
   for (const chosen of waiting)
-    worlds.push({ result: await run(chooser(chosen, waiting)), choices: [...chosen.values()] });
-  return worlds as [World<T>, ...World<T>[]];
+    scenarios.push({ result: run(chooser(chosen, waiting)), choices: [...chosen.values()] });
+  return scenarios as [Scenario<T>, ...Scenario<T>[]];
 }
 
-export function isReportable({ choices }: World<unknown>): boolean {
+export async function replayAsync<T>(run: (choose: Choose) => Promise<T>): Promise<[Scenario<T>, ...Scenario<T>[]]> {
+  const waiting: Chosen[] = [new Map()];
+  const scenarios: Scenario<T>[] = [];
+  for (const chosen of waiting)
+    scenarios.push({ result: await run(chooser(chosen, waiting)), choices: [...chosen.values()] });
+  return scenarios as [Scenario<T>, ...Scenario<T>[]];
+}
+
+export function isReportable({ choices }: Scenario<unknown>): boolean {
   return choices.every(({ unknown, index }) => index === 0 || unknown.isOpen);
 }
 

@@ -19,10 +19,10 @@ function pods(resource: Resource): PodDraft[] {
   // With container hooks, each job gets a pod of its own at run time.
   if (JSON.stringify(template.value ?? '').includes('ACTIONS_RUNNER_CONTAINER_HOOKS')) resource.unpredictable();
   const listener = merged({ spec: { containers: [{ name: 'listener' }] } }, spec.at('listenerTemplate'));
-  const { namespace, doubts = [] } = besideOperator(resource);
+  const { namespace, uncertainties = [] } = besideOperator(resource);
   return [
     { pod: template, through: 'Pod', name: `${name}-*-runner`, templatePath: ['spec', 'template'] },
-    { pod: listener, through: 'Pod', role: 'the listener', name: `${name}-*-listener`, namespace, doubts },
+    { pod: listener, through: 'Pod', role: 'the listener', name: `${name}-*-listener`, namespace, uncertainties },
   ];
 }
 

@@ -7,7 +7,7 @@ import type { Addon } from '../addons/addon.ts';
 import { ABSENT, matching } from '../fields/field.ts';
 import { merged, orElse } from '../fields/merge.ts';
 import { CONFINED, NO_ESCALATION, READ_ONLY, RUNTIME_DEFAULT } from './contexts.ts';
-import { doubt, type Model, NO_NAMESPACE, type PodDraft, type Resource } from './model.ts';
+import { type Model, NO_NAMESPACE, type PodDraft, type Resource, uncertainty } from './model.ts';
 
 const GROUP = 'cert-manager.io';
 
@@ -62,7 +62,7 @@ function namespacesOf({ kind, name, namespace, spec, around }: Resource, solver:
   return sortedUnique(users.map((user) => user.namespace));
 }
 
-const NO_CERTIFICATE = doubt("a Certificate that this solver's selector matches, of which the scan holds none");
+const NO_CERTIFICATE = uncertainty("a Certificate that this solver's selector matches, of which the scan holds none");
 
 function pods(resource: Resource): PodDraft[] {
   const { kind, spec, settings } = resource;
@@ -93,7 +93,7 @@ function pods(resource: Resource): PodDraft[] {
         name: 'cm-acme-http-solver',
         namespace,
         anchor: solver,
-        doubts: [
+        uncertainties: [
           isSelective && used.length === 0 && NO_CERTIFICATE,
           kind === 'ClusterIssuer' && !namespace && NO_NAMESPACE,
         ],

@@ -6,7 +6,7 @@ import { ABSENT, type Draft, type Field, fieldIn } from '../fields/field.ts';
 import { jsonPatched } from '../fields/json-patch.ts';
 import { merged, orElse } from '../fields/merge.ts';
 import { CONFINED, NON_ROOT, READ_ONLY, RUNTIME_DEFAULT, UNPRIVILEGED } from './contexts.ts';
-import { doubt, lookedUp, type Model, type PodDraft, type Resource } from './model.ts';
+import { lookedUp, type Model, type PodDraft, type Resource, uncertainty } from './model.ts';
 
 const GROUP = 'postgresql.cnpg.io';
 
@@ -71,10 +71,10 @@ function clusterPods(resource: Resource): PodDraft[] {
     : bootstrap.at('pg_basebackup').isSet
       ? 'pgbasebackup'
       : 'initdb';
-  const doubts = [!instance && doubt('cnpg.io/podPatch, which podgate cannot follow')];
+  const uncertainties = [!instance && uncertainty('cnpg.io/podPatch, which podgate cannot follow')];
   const jobs = ['initdb', 'join', 'import', 'pgbasebackup', 'full-recovery', 'snapshot-recovery'];
   return [
-    { pod: instance ?? podWith('postgres'), through: 'Pod', name, doubts },
+    { pod: instance ?? podWith('postgres'), through: 'Pod', name, uncertainties },
     { pod: podWith(role), through: 'Job', role: `the ${role} Job`, name: jobs.map((job) => `${name}-*-${job}`) },
   ];
 }

@@ -32,7 +32,7 @@ function embedding(addon: Addon, { group, through, kinds, isPartial }: Embedding
         templatePath: path,
         anchor: field,
         unseen: isPartial ? 'unwritten' : undefined,
-        doubts: [kind.startsWith('Cluster') && NO_NAMESPACE],
+        uncertainties: [kind.startsWith('Cluster') && NO_NAMESPACE],
       }));
     },
   };

@@ -11,7 +11,7 @@ import { type Choose, isReportable, replay } from '../addons/replay.ts';
 import { AddonSettings } from '../addons/settings.ts';
 import { built, type Draft, type Field, fieldIn } from '../fields/field.ts';
 import { originOf } from '../fields/origin.ts';
-import { type Doubt, isClusterWide, type PodRequest, type PodSource, type Surroundings } from '../pod-source.ts';
+import { isClusterWide, type PodRequest, type PodSource, type Surroundings, type Uncertainty } from '../pod-source.ts';
 import { controllerOf } from '../templates.ts';
 
 /** What a model is given. */
@@ -36,7 +36,7 @@ export interface PodDraft extends Pick<PodRequest, 'role' | 'namespace' | 'unsee
   name?: string | string[];
   /** The line for what the operator adds. Default: the resource's `spec`. */
   anchor?: Field;
-  doubts?: (Doubt | false | undefined)[];
+  uncertainties?: (Uncertainty | false | undefined)[];
 }
 
 export interface Model {
@@ -62,36 +62,36 @@ export function lookedUp(group: string, ...names: string[]): RegisteredKind[] {
   return customKinds('setting', group, ...names).map((kind) => ({ ...kind, containing }));
 }
 
-export function doubt(about: string, scope: Doubt['scope'] = 'all'): Doubt {
+export function uncertainty(about: string, scope: Uncertainty['scope'] = 'all'): Uncertainty {
   return { about, scope };
 }
 
 /** For a cluster-wide resource, whose pods run wherever it is used. */
-export const NO_NAMESPACE = doubt('the namespace that it is used in');
+export const NO_NAMESPACE = uncertainty('the namespace that it is used in');
 
 /** For a pod beside the operator. Its default namespace is believed if the scan holds one of that name. */
-export function besideOperator({ settings, around }: Resource): Pick<PodDraft, 'namespace' | 'doubts'> {
+export function besideOperator({ settings, around }: Resource): Pick<PodDraft, 'namespace' | 'uncertainties'> {
   const { name, title } = settings.addon;
   const namespace = settings.get('namespace').text;
   const isSure = settings.isShown('namespace') || (namespace !== undefined && around.namespace(namespace));
   const about = `the namespace of ${title}, which the scan does not show (addons.${name}.namespace)`;
-  return { namespace, doubts: isSure ? [] : [doubt(about)] };
+  return { namespace, uncertainties: isSure ? [] : [uncertainty(about)] };
 }
 
-function creatorOf({ through }: PodDraft, settings: AddonSettings): { creator?: Identity; doubt?: Doubt } {
+function creatorOf({ through }: PodDraft, settings: AddonSettings): { creator?: Identity; uncertainty?: Uncertainty } {
   if (through !== 'Pod') return { creator: controllerOf(through) };
   const { name, title } = settings.addon;
   const about = `the grants of ${title} itself, whose account the scan does not show (addons.${name}.serviceAccount)`;
   return {
     creator: serviceAccountIdentity(settings.get('namespace').text ?? '', settings.get('serviceAccount').text ?? ''),
-    doubt: settings.isShown('serviceAccount') ? undefined : doubt(about, 'grants'),
+    uncertainty: settings.isShown('serviceAccount') ? undefined : uncertainty(about, 'grants'),
   };
 }
 
 function requestOf(draft: PodDraft, { origin }: Manifest, settings: AddonSettings): PodRequest {
-  const { role, namespace, unseen, templatePath, through, name, anchor, doubts = [] } = draft;
+  const { role, namespace, unseen, templatePath, through, name, anchor, uncertainties = [] } = draft;
   const pod = built(draft.pod);
-  const { creator, doubt: onGrants } = creatorOf(draft, settings);
+  const { creator, uncertainty: onGrants } = creatorOf(draft, settings);
   return {
     role,
     namespace,
@@ -103,7 +103,7 @@ function requestOf(draft: PodDraft, { origin }: Manifest, settings: AddonSetting
     bare: through === 'Pod',
     podName: name ? patternOf([name].flat()) : undefined,
     model: { addon: settings.addon, pod },
-    doubts: [...doubts, onGrants].flatMap((one) => one || []),
+    uncertainties: [...uncertainties, onGrants].flatMap((one) => one || []),
   };
 }
 
@@ -125,7 +125,7 @@ export function modelSource(model: Model): PodSource {
       // Kustomize gives a namespace even to a cluster-wide kind that it does not know, and the API ignores it.
       const namespace = isClusterWide(kind) ? fallback : home;
       const unpredictable = (): void => onUnpredictable?.();
-      const worlds = replay((choose) => {
+      const scenarios = replay((choose) => {
         const settings = new AddonSettings(addon, around.settings, choose);
         const resource = {
           kind,
@@ -149,9 +149,9 @@ export function modelSource(model: Model): PodSource {
           ),
         );
       });
-      const roles = unique(worlds.filter(isReportable).flatMap(({ result }) => [...result.keys()]));
+      const roles = unique(scenarios.filter(isReportable).flatMap(({ result }) => [...result.keys()]));
       return roles.flatMap((role) => {
-        const own = worlds.map(({ choices, result }) => ({ choices, result: result.get(role) }));
+        const own = scenarios.map(({ choices, result }) => ({ choices, result: result.get(role) }));
         const first = own.find(({ result }) => result);
         const alternatives = own.filter((one) => one !== first);
         return first?.result ? { ...first.result, choices: first.choices, alternatives } : [];

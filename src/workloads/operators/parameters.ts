@@ -46,6 +46,10 @@ export function withoutParameters(
   const pod = known(written, []);
   if (pod === written) return draft;
   unpredictable();
-  const doubt = { about: 'a parameter that is filled in at run time', scope: 'all', fields: [...fields] } as const;
-  return { ...draft, pod, doubts: [...(draft.doubts ?? []), doubt] };
+  const uncertainty = {
+    about: 'a parameter that is filled in at run time',
+    scope: 'all',
+    fields: [...fields],
+  } as const;
+  return { ...draft, pod, uncertainties: [...(draft.uncertainties ?? []), uncertainty] };
 }

@@ -11,7 +11,7 @@ export interface OwnerName {
 /** Finds an object in the pod's namespace. */
 export type OwnerLookup = (owner: OwnerName) => Json | undefined;
 
-const MOST_OWNERS = 8;
+const MAX_OWNERS = 8;
 
 function ownerNameIn(reference: Json | undefined): OwnerName[] {
   const kind = stringAt(reference, 'kind');
@@ -51,7 +51,7 @@ export function ownersOf(pod: Json, lookUp: OwnerLookup): [OwnerName, ...OwnerNa
   // A snapshot lists the whole chain, and no real reference lacks a uid.
   const isChain = references.length > 1 && references.every((one) => at(one, 'uid') === undefined);
   const owners = isChain ? references.flatMap(ownerNameIn) : [];
-  for (let next = isChain ? undefined : directOwnerOf(pod); next && owners.length < MOST_OWNERS; ) {
+  for (let next = isChain ? undefined : directOwnerOf(pod); next && owners.length < MAX_OWNERS; ) {
     owners.push(next);
     const object = lookUp(next);
     next = object ? directOwnerOf(object) : impliedOwner(next, pod);

@@ -127,7 +127,7 @@ function inject(request: InjectionRequest): Injected {
         (key) => onPod('annotations', `sidecar.istio.io/${key}`)?.cause,
       ),
     ],
-    doubt: custom !== undefined && `Istio's template "${custom}", which is not upstream's`,
+    uncertainty: custom !== undefined && `Istio's template "${custom}", which is not upstream's`,
   };
 }
 

@@ -18,7 +18,7 @@ import { PrintedOrigin } from './origin.ts';
 import { TemplatePlaces } from './places.ts';
 
 /** The fields that an unknown condition let through, and the security fields that rest on a guess. */
-function* doubtfulPaths(printed: Printed, path: Path = []): Iterable<Path> {
+function* uncertainPaths(printed: Printed, path: Path = []): Iterable<Path> {
   const value = at(printed.value, ...path);
   const names = namesIn(value);
   const tags = path.length > 0 ? [printed.labelAt(path), ...(names.length > 0 ? [] : [printed.tagAt(path)])] : [];
@@ -28,7 +28,7 @@ function* doubtfulPaths(printed: Printed, path: Path = []): Iterable<Path> {
     (causes.includes(GUESSED_KEY) && isSecurityPath(path) && !isGuessable(path.at(-1)))
   )
     yield path;
-  else for (const name of names) yield* doubtfulPaths(printed, [...path, name]);
+  else for (const name of names) yield* uncertainPaths(printed, [...path, name]);
 }
 
 export class TemplateRunner extends TemplatePlaces {
@@ -78,7 +78,7 @@ export class TemplateRunner extends TemplatePlaces {
     const documents = [0, ...separators.map((index) => index + 3)].flatMap((from, index) => {
       const own = new Rope(rope.slice(from, separators[index] ?? rope.text.length));
       const printed = this.parsed(own, start);
-      const paths = [...doubtfulPaths(printed)];
+      const paths = [...uncertainPaths(printed)];
       const value = paths.reduce<Json>((whole, path) => assign(whole, path, UNDECIDED), printed.value);
       return value === null
         ? []

@@ -11,9 +11,9 @@ import type { Decision, Explained } from './explorer.ts';
 /** Assignments that are made together. */
 export type Way = Assignment[];
 
-const MOST_DEPTH = 12;
-const MOST_WAYS = 8;
-const MOST_ITEMS = 5;
+const MAX_DEPTH = 12;
+const MAX_WAYS = 8;
+const MAX_ITEMS = 5;
 const OF_KIND: Record<string, Json> = { string: '', map: {}, slice: [], bool: false, float64: 0 };
 
 const keysOfValues = new WeakMap<Explained, ReadonlySet<Key>>();
@@ -38,7 +38,7 @@ function decisionsBehind({ call }: Explained): readonly Decision[] {
 }
 
 function best(ways: Way[]): Way[] {
-  return uniqueBy(ways, idOfValues).slice(0, MOST_WAYS);
+  return uniqueBy(ways, idOfValues).slice(0, MAX_WAYS);
 }
 
 /** One way of each list, the first ways first. */
@@ -70,7 +70,7 @@ export class ConditionSolver {
   }
 
   private waysTo(value: Explained, wanted: boolean, depth: number): Way[] {
-    if (depth > MOST_DEPTH || value.data === OPAQUE) return [];
+    if (depth > MAX_DEPTH || value.data === OPAQUE) return [];
     if (isTruthy(value) === wanted) return [[]];
     return remember(this.solved[wanted ? 1 : 0], value, () => best(this.solve(value, wanted, depth + 1)));
   }
@@ -198,7 +198,7 @@ export class ConditionSolver {
     const move = (subject: Explained, bound: Explained, up: boolean): Way[] => {
       const target = (Number(toJson(bound)) || 0) + (strictly ? (up ? 1 : -1) : 0);
       if (subject.call?.name !== 'len') return this.assigning(subject, target);
-      const isLonger = up && target > 1 && target <= MOST_ITEMS;
+      const isLonger = up && target > 1 && target <= MAX_ITEMS;
       const longer = isLonger ? Array.from({ length: target }, (_, index) => `${PLACEHOLDER}${index}`) : undefined;
       return [...this.toggling(subject, up), ...(longer ? this.assigning(subject, longer) : [])];
     };

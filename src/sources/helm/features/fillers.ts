@@ -7,8 +7,8 @@ import type { Way } from './conditions.ts';
 import type { Decision } from './explorer.ts';
 import type { TemplateRun, Trial, Trials } from './trial.ts';
 
-const MOST_ROUNDS = 3;
-const MOST_WAYS_AROUND_A_FAILURE = 8;
+const MAX_ROUNDS = 3;
+const MAX_WAYS_AROUND_A_FAILURE = 8;
 
 function isBlank(value: Json | undefined): boolean {
   return value === undefined || value === null || value === '';
@@ -51,7 +51,7 @@ function blanksOfBroken({ runs, values }: Trial, defaults: Trial): Assignment[] 
 
 function adding(trials: Trials, start: Trial, needs: (trial: Trial) => Assignment[]): Trial {
   let trial = start;
-  for (let round = 0; round < MOST_ROUNDS; round++) {
+  for (let round = 0; round < MAX_ROUNDS; round++) {
     const { assignments } = trial;
     const fresh = needs(trial).filter((one) => !assignments.some((other) => contradicts(one, other)));
     trial = trials.with(combined(fresh, assignments));
@@ -87,7 +87,7 @@ function wayAroundFailure(trials: Trials, trial: Trial): Way {
     .filter((way) => !way.some((one) => trial.assignments.some((other) => contradicts(one, other))));
   const helps = (way: Way): boolean =>
     failuresOf(trials.with(combined(trial.assignments, way))).length < failures.length;
-  return ways.slice(0, MOST_WAYS_AROUND_A_FAILURE).find(helps) ?? [];
+  return ways.slice(0, MAX_WAYS_AROUND_A_FAILURE).find(helps) ?? [];
 }
 
 /** After helm has refused the values: the same, with what any template of the chart insists on. */

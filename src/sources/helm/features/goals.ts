@@ -1,4 +1,5 @@
-// Decides what to try next after a trial, and which of those tries cannot disturb one another.
+// Plans the search of a chart's switches. A goal is a set of values that should take a template down a branch that no
+// trial has taken yet. Goals that touch different keys are tried in one trial.
 
 import { isDeepStrictEqual } from 'node:util';
 import { remember } from '../../../base/collections.ts';
@@ -15,21 +16,21 @@ import type { Decision } from './explorer.ts';
 import { switchingOn } from './open.ts';
 import type { TemplateRun, Trial, Trials } from './trial.ts';
 
-/** A side of a branch to reach, or a boolean to flip. */
+/** Values to try: they reach the body or the `else` of a branch, or flip a boolean. */
 export interface Goal {
   assignments: Assignment[];
-  /** The keys that decide whether its place is run. */
+  /** The keys in the conditions around the branch. Another goal that sets one could keep it from being reached. */
   needs: ReadonlySet<Key>;
   target?: { file: TemplateFile; side: Side };
   /** It may harden a pod, and so hide what another switch breaks. */
   goesAlone?: boolean;
-  /** Whatever it breaks is asked for. It is only there to reach its side. */
+  /** It sets a security field by name, so its refusals are not reported. It is tried only for the branches behind it. */
   isExpected?: boolean;
 }
 
-const MOST_SWITCHES = 8;
+const MAX_SWITCHES = 8;
 /** A range over a long list decides once for each item, and a few of them stand for all. */
-const MOST_TRIES_OF_A_SIDE = 6;
+const MAX_TRIES_OF_A_SIDE = 6;
 
 const SECURITY_NAME =
   /securityContext|^(?:host(?:Network|PID|IPC|Port)|privileged|allowPrivilegeEscalation|runAsNonRoot)$/i;
@@ -74,7 +75,7 @@ export class Goals {
     }
   }
 
-  /** What lies one step beyond a trial. */
+  /** The goals that turn one more condition, or flip one more boolean, than this trial did. */
   beyond(trial: Trial): Goal[] {
     const solver = this.trials.solverFor(trial);
     return trial.runs.flatMap((run) => {
@@ -113,13 +114,13 @@ export class Goals {
     const kept = switchesIn(trial.assignments).filter(
       (one) => leads(one) && !way.some((other) => contradicts(one, other)),
     );
-    // A way may only take back what another goal of the trial set.
+    // A value that equals the default needs no assignment.
     const assignments = combined(
       kept,
       way.filter(({ path, value }) => at(defaults.values, ...path) !== value),
     );
     const isExpected = assignments.some((one) => setsSecurityField(one) || this.isOffPlatform(one));
-    return assignments.length > 0 && assignments.length <= MOST_SWITCHES
+    return assignments.length > 0 && assignments.length <= MAX_SWITCHES
       ? [{ assignments, needs, isExpected, ...more }]
       : [];
   }
@@ -151,13 +152,13 @@ export class Goals {
       side,
       () => new Set(),
     );
-    // Nobody empties a value in order to go without it, but a flag or a mode is there to be turned.
+    // To skip a block, only flags and modes are changed: users do not empty other values for that.
     const isMeant = ({ value, role }: Assignment): boolean =>
       matters || typeof value === 'boolean' || (role === 'exact' && !!value && !Array.isArray(value)) || role === 'any';
     return solver.waysToTurn(decision).flatMap((way): [Way, Partial<Goal>][] => {
       const id = idOfValues(way);
       const isExpected = way.some(setsSecurityField);
-      if ((isExpected && !matters) || tries.has(id) || tries.size >= MOST_TRIES_OF_A_SIDE) return [];
+      if ((isExpected && !matters) || tries.has(id) || tries.size >= MAX_TRIES_OF_A_SIDE) return [];
       if (!way.every((one) => isMeant(one) && this.isOffered(file, one))) return [];
       tries.add(id);
       return [[way, { target: { file, side }, goesAlone: onlyHardens(side) && !isExpected }]];

@@ -26,7 +26,7 @@ import type { TemplateRun, Trial, Trials } from './trial.ts';
 export interface Feature {
   assignments: readonly Assignment[];
   faults: Set<string>;
-  /** A switch is the refused field itself, which surprises no one. */
+  /** A switch is the refused field itself, so whoever sets it expects the refusal. */
   isAskedFor: boolean;
 }
 
@@ -36,7 +36,7 @@ interface Found {
 }
 
 /** Bounds the cost of a chart whose branches never settle. What it leaves is reported as not reached. */
-const MOST_STEPS = 40_000_000;
+const MAX_STEPS = 40_000_000;
 
 export function halves<T>(items: readonly T[]): T[][] {
   const middle = Math.ceil(items.length / 2);
@@ -155,7 +155,7 @@ export class FeatureSearch {
   /** One after another, since each may reach the goals of the next. */
   private async attemptEach(groups: readonly Goal[][]): Promise<Goal[]> {
     const beyond: Goal[] = [];
-    for (const group of groups) if (this.trials.steps < MOST_STEPS) beyond.push(...(await this.attempt(group)));
+    for (const group of groups) if (this.trials.steps < MAX_STEPS) beyond.push(...(await this.attempt(group)));
     return beyond;
   }
 

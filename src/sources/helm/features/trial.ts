@@ -90,7 +90,7 @@ export class Trials {
 
   private keysBetween(some: readonly Assignment[], others: readonly Assignment[]): Key[] {
     const counts = groupBy([...some, ...others], (one) => idOfValues([one]));
-    const paths = [...counts.values()].flatMap(([{ path }, twin]) => (twin ? [] : [path]));
+    const paths = [...counts.values()].flatMap(([{ path }, counterpart]) => (counterpart ? [] : [path]));
     // A global is copied to each subchart, under another key.
     return paths.flatMap((path) =>
       (path[0] === 'global' ? allScopes(this.top) : [this.top]).map(({ prefix }) =>

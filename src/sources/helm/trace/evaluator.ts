@@ -31,8 +31,8 @@ export interface TemplateOutput {
 /** `alone` runs one template. `together` runs all in helm's order, for charts whose templates change `.Values`. */
 export type EvaluationMode = 'alone' | 'together';
 
-const MOST_FAILURES = 3;
-const MOST_TRIAL_STEPS = 10_000_000;
+const MAX_FAILURES = 3;
+const MAX_TRIAL_STEPS = 10_000_000;
 
 /** Undefined for a template that goes past a limit, or that cannot be read. */
 export function bounded<T>(work: () => T): T | undefined {
@@ -98,7 +98,7 @@ export class Evaluator {
   run(source: string, mode: EvaluationMode, edits: readonly Change[] = []): TemplateOutput | undefined {
     const wanted = this.library.files.get(source);
     // Trials only refine an answer, so they are the first thing that a costly release goes without.
-    if (!wanted || (edits.length > 0 && this.steps > MOST_TRIAL_STEPS)) return undefined;
+    if (!wanted || (edits.length > 0 && this.steps > MAX_TRIAL_STEPS)) return undefined;
     const runs = remember(this.runs, JSON.stringify([mode === 'alone' ? source : '', edits]), () => {
       const files = mode === 'alone' ? [wanted] : [...this.library.files.values()].filter((file) => !file.isPartial);
       return this.withinLimits(() => this.runFiles(files, mode, edits)) ?? new Map();
@@ -109,7 +109,7 @@ export class Evaluator {
   /** A chart that keeps going past the limits is given up on, so that its cost does not grow with its findings. */
   private withinLimits<T>(work: () => T): T | undefined {
     const before = stepsTaken();
-    const result = this.failures < MOST_FAILURES ? bounded(work) : undefined;
+    const result = this.failures < MAX_FAILURES ? bounded(work) : undefined;
     this.steps += stepsTaken() - before;
     if (result === undefined) this.failures++;
     return result;

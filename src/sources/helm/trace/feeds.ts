@@ -20,7 +20,7 @@ export interface Feed {
 }
 
 const PROBE = 'podgateProbe';
-const MOST_SINGLE_PROBES = 8;
+const MAX_SINGLE_PROBES = 8;
 export const SWITCH_NAMES = ['enabled', 'enable', 'create'];
 
 /** Whether a values key is named after a field, as `podSecurityContext` and `extraLabels` are. */
@@ -64,7 +64,7 @@ function probeAll(evaluated: EvaluatedDocument, keys: Key[], path: Path): Feed[]
   if (keys.length === 0) return [];
   // One marker in the wrong place can spoil the document for all.
   const together = probe(evaluated, keys, path);
-  return together ?? keys.slice(0, MOST_SINGLE_PROBES).flatMap((key) => probe(evaluated, [key], path) ?? []);
+  return together ?? keys.slice(0, MAX_SINGLE_PROBES).flatMap((key) => probe(evaluated, [key], path) ?? []);
 }
 
 /** Tries the blocks that are named after the field, and failing that, every empty map that the template read. */

@@ -18,7 +18,7 @@ export interface Mention {
   isPointer?: boolean;
 }
 
-const MOST_SWITCHES = 5;
+const MAX_SWITCHES = 5;
 
 export function assignmentOf({ layer }: ValueHolder): string {
   return layer.set?.argument?.replace('=', ' ') ?? 'values given outside any file';
@@ -53,7 +53,7 @@ export class Places {
     return uniqueBy(causes, ({ key }) => key)
       .filter(({ key }) => key.parent && !key.holds(own) && !own?.holds(key))
       .flatMap(({ key, item }) => this.switchAt(key.path, fallback, item))
-      .slice(0, MOST_SWITCHES);
+      .slice(0, MAX_SWITCHES);
   }
 
   private switchAt(path: Path, fallback: Trace, item?: boolean): (Mention & { isAssignment?: boolean })[] {

@@ -14,7 +14,7 @@ type Shape = { key: Key } | typeof CONTEXT | { entries: Map<string, Shape[]> } |
 type Variables = Map<string, Shape[]>[];
 
 const CONTEXT = { context: true } as const;
-const MOST_NESTING = 40;
+const MAX_NESTING = 40;
 /** They look at their arguments, and keep nothing of them. */
 const TESTS = new Set(['not', 'empty', 'kindIs', 'kindOf', 'typeIs', 'typeOf', 'typeIsLike', 'fail', 'unset']);
 /** They give one of their arguments. */
@@ -181,7 +181,7 @@ export class Reach {
     if (name === undefined || this.active.includes(name)) return this.escape(withoutContexts(dot));
     const visit = `${name} ${this.signature(dot)}`;
     if (this.visited.has(visit)) return [];
-    if (this.active.length > MOST_NESTING) throw new Exhausted('includes nest too deep');
+    if (this.active.length > MAX_NESTING) throw new Exhausted('includes nest too deep');
     this.visited.add(visit);
     this.active.push(name);
     this.template(this.library.lookUp(name) ?? [], dot);

@@ -10,7 +10,7 @@ import { feedOf, SWITCH_NAMES } from './feeds.ts';
 
 type Level = 'pod' | 'container';
 
-const MOST_TEMPLATES = 12;
+const MAX_TEMPLATES = 12;
 const chartWide = new WeakMap<Evaluator, Map<string, Key[]>>();
 
 function levelOf(context: Path): Level {
@@ -45,7 +45,7 @@ function feedsOfChart({ evaluator, source }: EvaluatedDocument, level: Level): K
     () =>
       [...evaluator.library.files.values()]
         .filter((file) => file.scope === scope && !file.isPartial && /securityContext/i.test(file.blob.text))
-        .slice(0, MOST_TEMPLATES)
+        .slice(0, MAX_TEMPLATES)
         .flatMap(({ name }) =>
           (evaluator.run(name, 'alone')?.documents ?? []).flatMap(({ value }) => {
             const other =

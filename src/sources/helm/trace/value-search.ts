@@ -29,9 +29,9 @@ interface Idea {
   allows?(effects: SideEffects): boolean;
 }
 
-const MOST_TRIALS = 80;
+const MAX_TRIALS = 80;
 /** A switch that does more than this is about something else. */
-const MOST_SIDE_EFFECTS = 12;
+const MAX_SIDE_EFFECTS = 12;
 
 /** Tries each idea in the evaluator. */
 export class ValueSearch {
@@ -62,7 +62,7 @@ export class ValueSearch {
   private switches(change: Change, isLate: boolean): Idea[] {
     const isItem = typeof change.path.at(-1) === 'number';
     const own = this.direct(change).edits.map(({ path }) => path.join('\0'));
-    const isFit = ({ count, weakens }: SideEffects): boolean => !weakens && (isItem || count <= MOST_SIDE_EFFECTS);
+    const isFit = ({ count, weakens }: SideEffects): boolean => !weakens && (isItem || count <= MAX_SIDE_EFFECTS);
     return switchIdeas(this.evaluated, change)
       .filter(({ path, value }) => isLate || (typeof value === 'boolean' && !own.includes(path.join('\0'))))
       .map((edit) => ({ edits: [edit], way: 'switch', allows: isLate || isPlatformSwitch(edit) ? undefined : isFit }));
@@ -119,7 +119,7 @@ export class ValueSearch {
 
   private attempt(wanted: ValueChange[]): Omit<ValuesTrial, 'ways'> | undefined {
     const edits = uniqueBy(wanted, ({ path, value }) => JSON.stringify([path, value]));
-    if (++this.trials > MOST_TRIALS || !this.writer.plan(edits)) return undefined;
+    if (++this.trials > MAX_TRIALS || !this.writer.plan(edits)) return undefined;
     const printed = this.evaluated.withValues(edits.map(({ path, value }) => ({ path, value })));
     return printed && { edits, printed };
   }

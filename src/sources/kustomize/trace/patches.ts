@@ -10,8 +10,8 @@ function mergeList(old: Node, items: Node[], patch: Json[], source: Address, key
   const identities = patch.map((item) => `${at(item, key)}`);
   const merged = patch.flatMap((item, index) => {
     if (at(item, DIRECTIVE) === 'delete') return [];
-    const twin = items.find((existing) => textAt(existing, key) === identities[index]);
-    return [strategicMerge(twin, item, below(source, index), true)];
+    const counterpart = items.find((existing) => textAt(existing, key) === identities[index]);
+    return [strategicMerge(counterpart, item, below(source, index), true)];
   });
   // Kustomize puts the patch's items first.
   return { ...old, data: [...merged, ...items.filter((item) => !identities.includes(textAt(item, key)))] };

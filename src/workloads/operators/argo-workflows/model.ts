@@ -8,7 +8,7 @@ import { embedded } from '../../fields/embedded.ts';
 import { ABSENT, built, type Draft, type Field, matching } from '../../fields/field.ts';
 import { merged, orElse, patched } from '../../fields/merge.ts';
 import { READ_ONLY, RESTRICTED, RESTRICTED_POD, UNPRIVILEGED } from '../contexts.ts';
-import { doubt, lookedUp, type Model, NO_NAMESPACE, type PodDraft, type Resource } from '../model.ts';
+import { lookedUp, type Model, NO_NAMESPACE, type PodDraft, type Resource, uncertainty } from '../model.ts';
 import { withoutParameters } from '../parameters.ts';
 import { ARGO_WORKFLOWS } from './settings.ts';
 import { reachableTemplates, referencedSpec } from './templates.ts';
@@ -111,7 +111,7 @@ function podOfTemplate(written: Field, spec: Field, resource: Resource): PodDraf
       through: 'Pod',
       role: name && `template "${name}"`,
       name: `${resource.name}*-${name}`,
-      doubts: [!(first.isSure && isSure) && doubt('a podSpecPatch that is completed at run time')],
+      uncertainties: [!(first.isSure && isSure) && uncertainty('a podSpecPatch that is completed at run time')],
     },
   ];
 }
@@ -128,15 +128,15 @@ function pods(resource: Resource): PodDraft[] {
     layer.isSet ? layer.with({ templates: undefined }) : layer;
   const spec = merged(caller, settings.get('workflowDefaults'), withoutTemplates(target), withoutTemplates(own));
   const templates = [...(target?.at('templates').items ?? []), ...own.at('templates').items];
-  const doubts = [
+  const uncertainties = [
     kind === 'ClusterWorkflowTemplate' && NO_NAMESPACE,
-    isLibrary && doubt('the service account of the Workflow that calls it', 'grants'),
-    !target && doubt(`WorkflowTemplate ${reference.at('name').text}, which the scan does not hold`),
+    isLibrary && uncertainty('the service account of the Workflow that calls it', 'grants'),
+    !target && uncertainty(`WorkflowTemplate ${reference.at('name').text}, which the scan does not hold`),
   ];
   return reachableTemplates(spec, templates, isLibrary, resource)
     .flatMap((template) => podOfTemplate(template, spec, resource))
     .map((draft) => withoutParameters(draft, resource, (text) => text.includes('{{')))
-    .map((draft) => ({ ...draft, anchor: own, doubts: [...(draft.doubts ?? []), ...doubts] }));
+    .map((draft) => ({ ...draft, anchor: own, uncertainties: [...(draft.uncertainties ?? []), ...uncertainties] }));
 }
 
 export const argoWorkflowsModel: Model = {

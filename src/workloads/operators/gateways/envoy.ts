@@ -7,7 +7,7 @@ import { embedded } from '../../fields/embedded.ts';
 import { ABSENT, type Field, fieldIn } from '../../fields/field.ts';
 import { merged, orElse, patched } from '../../fields/merge.ts';
 import { ports, RESTRICTED, UNPRIVILEGED } from '../contexts.ts';
-import { besideOperator, doubt, lookedUp, type Model, type PodDraft, type Resource } from '../model.ts';
+import { besideOperator, lookedUp, type Model, type PodDraft, type Resource, uncertainty } from '../model.ts';
 import { GATEWAY_CLASSES, GATEWAY_GROUP, gatewayClassOf } from './gateway-class.ts';
 
 const CONTROLLER = 'gateway.envoyproxy.io/gatewayclass-controller';
@@ -105,17 +105,17 @@ function pods(resource: Resource): PodDraft[] {
   const replaced = workload.at('patch', 'type').text === 'JSONMerge' ? patch.at('spec').keys : [];
   const lists = replaced.filter((key) => Array.isArray(patch.at('spec', key).value)).map((key) => [key, undefined]);
   const pod = patched({ ...unpatched, spec: { ...unpatched.spec, ...Object.fromEntries(lists) } }, patch);
-  const { namespace: home, doubts = [] } = isBesideGateway ? {} : besideOperator(resource);
+  const { namespace: home, uncertainties = [] } = isBesideGateway ? {} : besideOperator(resource);
   return [
     {
       pod,
       through: isDaemonSet ? 'DaemonSet' : 'Deployment',
       name: workload.at('name').text ?? made,
       namespace: home,
-      doubts: [
-        ...doubts,
-        !own && doubt('an EnvoyProxy that the scan does not hold'),
-        !ofClass && (!own?.isSet || merges) && doubt('an EnvoyProxy that the scan does not hold'),
+      uncertainties: [
+        ...uncertainties,
+        !own && uncertainty('an EnvoyProxy that the scan does not hold'),
+        !ofClass && (!own?.isSet || merges) && uncertainty('an EnvoyProxy that the scan does not hold'),
       ],
     },
   ];

@@ -7,7 +7,7 @@ import { ABSENT, built, type Field, fieldIn } from '../../fields/field.ts';
 import { orElse, patched } from '../../fields/merge.ts';
 import { CONFINED, NON_ROOT, ports, READ_ONLY, UNPRIVILEGED } from '../contexts.ts';
 import { ISTIO } from '../istio-settings.ts';
-import { doubt, type Model, type PodDraft, type Resource } from '../model.ts';
+import { type Model, type PodDraft, type Resource, uncertainty } from '../model.ts';
 import { GATEWAY_CLASSES, GATEWAY_GROUP, gatewayClassOf } from './gateway-class.ts';
 
 /** By controller. A waypoint has no pod context, and its seccomp profile on the container. */
@@ -76,9 +76,9 @@ function pods(resource: Resource): PodDraft[] {
     },
   };
   const overlay = overlayOf(resource);
-  const doubts = [!overlay && doubt('the ConfigMap in its parametersRef, which the scan does not hold')];
+  const uncertainties = [!overlay && uncertainty('the ConfigMap in its parametersRef, which the scan does not hold')];
   const pod = patched(patched(unpatched, classOverlay(gatewayClass.name, resource)), overlay ?? ABSENT);
-  return [{ pod, through: 'Deployment', name, doubts }];
+  return [{ pod, through: 'Deployment', name, uncertainties }];
 }
 
 export const istioGatewayModel: Model = {

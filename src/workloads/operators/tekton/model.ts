@@ -3,7 +3,7 @@
 import type { Path } from '../../../base/json.ts';
 import { ABSENT, type Field } from '../../fields/field.ts';
 import { orElse } from '../../fields/merge.ts';
-import { doubt, lookedUp, type Model, type PodDraft, type Resource } from '../model.ts';
+import { lookedUp, type Model, type PodDraft, type Resource, uncertainty } from '../model.ts';
 import { withoutParameters } from '../parameters.ts';
 import { type RunSettings, resolved, taskPod, tektonContainer } from './pod.ts';
 import { TEKTON } from './settings.ts';
@@ -32,8 +32,15 @@ function roleOfTask(task: Field): string {
 
 /** Without a run, only what its containers say is known. */
 function unrun(task: Field, resource: Resource, role?: string): PodDraft {
-  const doubts = [doubt('the service account of the run', 'grants')];
-  return { pod: taskPod(task, NO_RUN, resource), through: 'Pod', role, unseen: 'podContext', doubts, anchor: task };
+  const uncertainties = [uncertainty('the service account of the run', 'grants')];
+  return {
+    pod: taskPod(task, NO_RUN, resource),
+    through: 'Pod',
+    role,
+    unseen: 'podContext',
+    uncertainties,
+    anchor: task,
+  };
 }
 
 function affinityAssistant(run: RunSettings, { spec, settings }: Resource): PodDraft[] {
@@ -46,7 +53,7 @@ function affinityAssistant(run: RunSettings, { spec, settings }: Resource): PodD
   const pod = {
     spec: { securityContext: own.at('securityContext'), containers: [tektonContainer('affinity-assistant', settings)] },
   };
-  const doubts = [doubt("default-affinity-assistant-pod-template in Tekton's config-defaults", 'grants')];
+  const uncertainties = [uncertainty("default-affinity-assistant-pod-template in Tekton's config-defaults", 'grants')];
   return [
     {
       pod,
@@ -54,7 +61,7 @@ function affinityAssistant(run: RunSettings, { spec, settings }: Resource): PodD
       role: 'the affinity assistant',
       name: 'affinity-assistant',
       unseen: 'podContext',
-      doubts,
+      uncertainties,
     },
   ];
 }

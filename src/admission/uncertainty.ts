@@ -1,14 +1,16 @@
 // Decides what becomes of a refusal that is not certain: a warning that says what it depends on.
 
 import { unique } from '../base/collections.ts';
-import { type Choice, differences, isReportable, type Unknown, type World } from '../workloads/addons/replay.ts';
+import { type Choice, differences, isReportable, type Scenario, type Unknown } from '../workloads/addons/replay.ts';
 import type { Results } from './results.ts';
 import type { TracedViolation, Verdict } from './verdict.ts';
 import type { Violation } from './violation.ts';
 
-export function inDoubt(violation: TracedViolation, ...about: string[]): TracedViolation {
-  const doubts = [...(violation.doubts ?? []), ...about];
-  return isError(violation) ? { ...violation, severity: 'warning', doubts, mayRefuse: true } : { ...violation, doubts };
+export function asUncertain(violation: TracedViolation, ...about: string[]): TracedViolation {
+  const uncertainties = [...(violation.uncertainties ?? []), ...about];
+  return isError(violation)
+    ? { ...violation, severity: 'warning', uncertainties, mayRefuse: true }
+    : { ...violation, uncertainties };
 }
 
 export function isError({ severity }: Violation): boolean {
@@ -40,36 +42,36 @@ function describeUnknown({ about, key }: Unknown): string {
   return key ? `${about} (addons.${key})` : about;
 }
 
-/** The world to report: the first in which the pod has a fault, of those that may be reported. */
-export function reportedWorld<T extends World<Verdict | undefined>>(worlds: readonly [T, ...T[]]): T {
-  const open = worlds.filter(isReportable);
+/** The scenario to report: the first in which the pod has a fault, of those that may be reported. */
+export function reportedScenario<T extends Scenario<Verdict | undefined>>(scenarios: readonly [T, ...T[]]): T {
+  const open = scenarios.filter(isReportable);
   return (
     open.find(({ result }) => result?.admitted === false) ??
     open.find(({ result }) => result?.violations.length) ??
-    worlds[0]
+    scenarios[0]
   );
 }
 
-/** A fault stays an error if every world has it, or if the pod is refused in all of them and they share none. */
+/** A fault stays an error if every scenario has it, or if the pod is refused in all of them and they share none. */
 export function weighed(
   verdict: Verdict,
   choices: readonly Choice[],
-  others: readonly World<Verdict | undefined>[],
+  others: readonly Scenario<Verdict | undefined>[],
 ): Verdict {
   if (others.length === 0 || verdict.violations.length === 0) return verdict;
   const faults = others.map(({ result }) => new Set(result?.violations.map(faultKey)));
-  const lacking = (violation: Violation): World<unknown>[] =>
+  const lacking = (violation: Violation): Scenario<unknown>[] =>
     others.filter((_, index) => !faults[index]?.has(faultKey(violation)));
   const lenient = others.find(({ result }) => result?.admitted ?? true);
   const isRefusedAnyway = !lenient && !verdict.violations.some((one) => isError(one) && lacking(one).length === 0);
   const violations = verdict.violations.map((violation) => {
-    const flips = lacking(violation).map((world) => differences(choices, world.choices));
+    const flips = lacking(violation).map((scenario) => differences(choices, scenario.choices));
     if (flips.length === 0 || (isRefusedAnyway && isError(violation))) return violation;
     const fewest = Math.min(...flips.map(({ length }) => length));
     const decisive = unique(
       flips.filter(({ length }) => length === fewest).flatMap((unknowns) => unknowns.map(describeUnknown)),
     );
-    return inDoubt(violation, ...decisive);
+    return asUncertain(violation, ...decisive);
   });
   return withViolations(verdict, violations, (!verdict.admitted && lenient?.result?.results) || verdict.results);
 }
