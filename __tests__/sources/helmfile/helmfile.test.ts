@@ -187,7 +187,8 @@ describe('what is not run', () => {
   ])('leaves a release unchecked: %s', async (_, more, code) => {
     const { report, root, workloads } = await scanned(helmfile(more));
     expect(report.unchecked).toMatchObject([{ code, unit: 'Helmfile/ops/agent' }]);
-    expect([workloads, existsSync(join(root, 'ran'))]).toEqual([[], false]);
+    // The release is not judged; its chart is, as if it stood alone.
+    expect([workloads, existsSync(join(root, 'ran'))]).toEqual([['default/agent'], false]);
   });
 
   it('does not keep a release from being judged where no verdict hangs on it', async () => {
