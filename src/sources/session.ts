@@ -15,8 +15,8 @@ import type { Contents } from './manifests/reader.ts';
 import { type Problem, problemOf, type SetAside } from './problem.ts';
 import type { BuiltBase, Destination, RemoteChart, RenderContext, RenderOutput, Unit, UnusedValue } from './unit.ts';
 
-/** A release that fails so is broken. With any other cause its chart would fail alone too, or is deployed with values that are not known. */
-const BROKEN: readonly ProblemCode[] = ['invalid', 'missing-value'];
+/** A chart that fails for one of these reasons would fail alone too. */
+const OF_THE_CHART: readonly ProblemCode[] = ['needs-fetch', 'download-failed', 'runner'];
 
 /** One render of one unit: what it is given, and the record of what it reads, assumes and leaves out. */
 export class RenderSession {
@@ -130,7 +130,7 @@ export class RenderSession {
   /** What cannot be rendered stands for no chart but its own, so the others are judged as if they stood alone. */
   private disclaimCharts({ code }: Problem): void {
     const charts = [...this.record.claims].filter((file) => nameOf(file) === 'Chart.yaml');
-    const keepsFirst = this.unit.type === 'chart' || !BROKEN.includes(code);
+    const keepsFirst = this.unit.type === 'chart' || OF_THE_CHART.includes(code);
     for (const file of charts.slice(keepsFirst ? 1 : 0)) this.record.claims.delete(file);
   }
 
