@@ -34,6 +34,8 @@ inputs:
     description: "`true` allows downloads of remote charts and bases. Those that need no login are kept in GitHub's cache."
   images:
     description: "`true` allows reading images' configurations from their registries, to tell whether a pod will start."
+  server:
+    description: "`true` confirms each verdict with a dry run on the cluster, through kubectl. Never use it in a workflow that runs code from forks."
   fail-on:
     description: What fails the job, `error` (the default), `warning` or `never`.
   unchecked:

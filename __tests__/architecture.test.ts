@@ -4,7 +4,7 @@ import { expect, it } from 'vitest';
 
 const LAYERS = [
   ...'base yaml gotemplate tree kube images host workloads cluster admission config sources'.split(' '),
-  ...'findings fixes report scan audit explain commands cli action index.ts'.split(' '),
+  ...'findings server fixes report scan audit explain commands cli action index.ts'.split(' '),
 ];
 const layerOf = (file) => relative('src', file).split(sep)[0];
 
@@ -34,7 +34,7 @@ it('keeps GitHub in the Action, and files and processes at the edges', () => {
 });
 
 it('lets only the folders that run programs or write files reach the machine', () => {
-  const allowed = ['host', 'sources', 'scan', 'commands', 'cli', 'action'];
+  const allowed = ['host', 'sources', 'server', 'scan', 'commands', 'cli', 'action'];
   expect(local.filter(({ file, target }) => layerOf(target) === 'host' && !allowed.includes(layerOf(file)))).toEqual(
     [],
   );

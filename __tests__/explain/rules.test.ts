@@ -22,7 +22,9 @@ function scanTrial({ flags, stdin, files, base }) {
 }
 
 describe('examples', () => {
-  it.each(RULES.map((rule) => [rule.id, lessonOf(rule)]))('%s', async (id, { failing, passing }) => {
+  // Only a cluster can show server/refused.
+  const offline = RULES.filter(({ id }) => id !== 'server/refused');
+  it.each(offline.map((rule) => [rule.id, lessonOf(rule)]))('%s', async (id, { failing, passing }) => {
     const [bad, good] = [await scanTrial(failing), await scanTrial(passing)];
     expect(bad.findings.map(({ rule }) => rule)).toContain(id);
     expect(good.findings.filter(({ status }) => status === 'new')).toEqual([]);

@@ -3,9 +3,10 @@
 import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
-import { getInput } from '@actions/core';
+import { getInput, info } from '@actions/core';
 import { UsageError } from '../base/errors.ts';
 import type { ScanOptions } from '../config/options.ts';
+import { LOG_INTERVAL_MS, progressEvery } from '../report/progress.ts';
 import { sha256 } from '../tree/blob.ts';
 
 const FORMATS = ['json', 'sarif', 'markdown', 'text'] as const;
@@ -109,6 +110,7 @@ export function readInputs(eventName: string): Inputs {
       policyFrom: text('policy-from'),
       fetch: flag('fetch'),
       images: flag('images'),
+      server: flag('server'),
       changedOnly: flag('changed-only'),
       failOn: text('fail-on'),
       unchecked: text('unchecked'),
@@ -117,6 +119,7 @@ export function readInputs(eventName: string): Inputs {
       cache: cacheFolder(cwd),
       timeoutSeconds: seconds('timeout'),
       next: text('next'),
+      onProgress: progressEvery(LOG_INTERVAL_MS, info),
     },
     base: text('base'),
     audit: flag('audit') ?? eventName === 'schedule',

@@ -2,6 +2,7 @@
 
 import { counted, listed } from '../base/words.ts';
 import { plain } from '../report/text/style.ts';
+import { serverRights } from '../server/rights.ts';
 import type { Command } from './command.ts';
 import { refusePaths } from './flags.ts';
 import { SOURCE_FLAGS, scanOptionsOf } from './scan-flags.ts';
@@ -13,9 +14,14 @@ export const initCommand: Command = {
   flags: {
     ...Object.fromEntries(Object.entries(SOURCE_FLAGS).filter(([name]) => name === 'cluster' || name === 'level')),
     audit: { help: 'also write a workflow for a weekly audit' },
+    server: { help: 'write nothing, and print the least RBAC that scan --server needs' },
   },
   async run(args) {
     refusePaths(args);
+    if (args.has('server')) {
+      print(serverRights());
+      return 0;
+    }
     const { init } = await import('../commands/init.ts');
     const { written, kept, lacking, needsFetch, report } = await init({
       ...(await scanOptionsOf(args)),

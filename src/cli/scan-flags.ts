@@ -50,6 +50,10 @@ export const REPORT_FLAGS: Flags = {
   output: { value: 'FILE', help: 'the file to write to. Default: standard output' },
 };
 
+export const SERVER_FLAGS: Flags = {
+  server: { help: 'confirm each verdict with a dry run on the cluster, through kubectl; nothing is created' },
+};
+
 export const BASE_FLAGS: Flags = {
   base: { value: 'REF', help: 'compare with this commit; only what is new fails' },
   'changed-only': { help: 'with --base, judge only what the change can affect' },
@@ -79,6 +83,7 @@ export async function scanOptionsOf(args: Arguments, positionals = args.position
     config: args.one('config'),
     fetch: args.has('fetch'),
     images: args.has('images'),
+    server: args.has('server'),
     changedOnly: args.has('changed-only'),
     failOn: args.one('fail-on'),
     unchecked: args.one('unchecked'),

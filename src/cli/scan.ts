@@ -9,7 +9,7 @@ import { resultOf, runScan, type ScanResult } from '../scan/scan.ts';
 import { openScan } from '../scan/settings/settings.ts';
 import type { Command } from './command.ts';
 import type { Arguments } from './flags.ts';
-import { BASE_FLAGS, REPORT_FLAGS, SOURCE_FLAGS, scanOptionsOf } from './scan-flags.ts';
+import { BASE_FLAGS, REPORT_FLAGS, SERVER_FLAGS, SOURCE_FLAGS, scanOptionsOf } from './scan-flags.ts';
 import { print, usesColor } from './terminal.ts';
 
 const FORMATS = ['text', 'json', 'sarif', 'markdown'] as const;
@@ -49,7 +49,7 @@ export const scanCommand: Command = {
   usage: '[PATH... | -]',
   summary: 'Predict whether the cluster admits each pod, and name the line to change',
   more: `PATH limits what is judged; Namespaces and policies still come from the whole repository.\n"-" judges rendered manifests from standard input.\n${EXITS}`,
-  flags: { ...SOURCE_FLAGS, ...BASE_FLAGS, ...REPORT_FLAGS },
+  flags: { ...SOURCE_FLAGS, ...BASE_FLAGS, ...SERVER_FLAGS, ...REPORT_FLAGS },
   run: (args) => runAndReport(args, scanned),
 };
 
@@ -60,6 +60,7 @@ export const auditCommand: Command = {
   flags: {
     ...SOURCE_FLAGS,
     next: { value: 'VERSION', help: 'the version that the cluster moves to next' },
+    ...SERVER_FLAGS,
     ...REPORT_FLAGS,
   },
   run: async (args) => runAndReport(args, (await import('../audit/audit.ts')).auditResult),

@@ -1,11 +1,11 @@
-// Prints, with colour and progress only on a terminal.
+// Prints, with colour only on a terminal.
 
 import { messageOf, UsageError } from '../base/errors.ts';
 import type { Progress } from '../config/options.ts';
 import { namesOf, writeOutput } from '../host/output.ts';
+import { LOG_INTERVAL_MS, progressEvery } from '../report/progress.ts';
 
-const QUIET_MS = 700;
-const REDRAW_MS = 100;
+const REDRAW_MS = 500;
 const CLEAR_LINE = '\r\u001b[K';
 
 let isDrawn = false;
@@ -15,16 +15,14 @@ export function usesColor(): boolean {
   return !NO_COLOR && (FORCE_COLOR ? FORCE_COLOR !== '0' : process.stdout.isTTY === true && TERM !== 'dumb');
 }
 
-/** One line on the terminal, and only once a scan has gone on long enough to make someone wonder. */
-export function showProgress(): ((progress: Progress) => void) | undefined {
-  if (!process.stderr.isTTY || process.env.TERM === 'dumb') return undefined;
-  let next = Date.now() + QUIET_MS;
-  return ({ stage, done, total }) => {
-    if (Date.now() < next) return;
-    next = Date.now() + REDRAW_MS;
+/** On a terminal, one line that is redrawn. In a log, a new line now and then. */
+export function showProgress(): (progress: Progress) => void {
+  if (!process.stderr.isTTY || process.env.TERM === 'dumb')
+    return progressEvery(LOG_INTERVAL_MS, (line) => process.stderr.write(`${line}\n`));
+  return progressEvery(REDRAW_MS, (line) => {
     isDrawn = true;
-    process.stderr.write(`${CLEAR_LINE}${stage === 'fixing' ? 'Verifying fixes' : 'Rendering'} ${done}/${total}`);
-  };
+    process.stderr.write(CLEAR_LINE + line);
+  });
 }
 
 export function clearProgress(): void {

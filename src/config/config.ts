@@ -11,6 +11,8 @@ export const CONFIG_FILE = '.podgate.yaml';
 
 export interface ClusterSettings {
   cluster?: string;
+  /** Only under `clusters`. */
+  context?: string;
   engines?: Engine[];
   level?: Level;
   namespace?: string;

@@ -51,6 +51,7 @@ export interface Settings extends Locations {
   fixes: number;
   fetch: { enabled: boolean; hosts: readonly string[] };
   images: boolean;
+  server: boolean;
   changedOnly: boolean;
   timeoutSeconds: number | undefined;
   shortcuts: boolean;
@@ -107,6 +108,7 @@ export function resolveSettings(
     fixes: fixes === true ? Infinity : Number(fixes),
     fetch: { enabled: options.fetch === true, hosts: policy.fetch?.hosts ?? [] },
     images: options.images === true,
+    server: options.server === true,
     changedOnly: options.changedOnly === true,
     timeoutSeconds: options.timeoutSeconds,
     shortcuts: options.shortcuts ?? true,

@@ -9,6 +9,12 @@ function rule(id: keyof typeof OTHER_EXAMPLES, summary: string, remedy: string, 
 }
 
 const OTHER_RULES: Rule[] = [
+  {
+    id: 'server/refused',
+    summary: 'The cluster must admit a dry run of the pod, whichever webhook or policy it runs.',
+    remedy: "Change what the server's message names.",
+    versions: 'Only with --server.',
+  },
   rule(
     'psp/unauthorized',
     "The pod's service account, or its controller, must be allowed to use some PSP.",

@@ -8,6 +8,7 @@ import { labelPath } from '../cluster/namespace.ts';
 import type { PodReview } from '../findings/review.ts';
 import { underLevel, type WhatIf } from '../findings/what-if.ts';
 import { isNamespacedSysctl } from '../kube/validation/host.ts';
+import { SERVER_REFUSED } from '../server/verdict.ts';
 import { planChanges } from './apply.ts';
 import { bindingGrants } from './grants/binding.ts';
 import { type Grant, grant } from './grants/grant.ts';
@@ -47,7 +48,7 @@ async function labelGrant(review: PodReview, whatIf: WhatIf): Promise<Grant[]> {
 async function grantsFor({ review, errors }: Refusal, whatIf: WhatIf): Promise<Grant[]> {
   const { results, context, template } = review.verdict;
   const { engine } = context;
-  if (errors.some(({ rule }) => rule === INVALID)) return [];
+  if (errors.some(({ rule }) => rule === INVALID || rule === SERVER_REFUSED)) return [];
   // Admitted, the pod would still never start.
   if (template.pod.spec.securityContext?.sysctls?.some(({ name = '' }) => !isNamespacedSysctl(name))) return [];
   const newer = await newerRelease(review, whatIf);

@@ -9,6 +9,7 @@ import type { Level } from '../cluster/levels.ts';
 import type { FailOn } from '../config/config.ts';
 import type { ChartCoverage } from '../findings/chart-coverage.ts';
 import type { Fix, Replacement } from '../fixes/fix.ts';
+import type { ServerResult } from '../server/verdict.ts';
 
 // schemas/report.schema.json describes the same shape. Fields are only ever added.
 
@@ -29,6 +30,8 @@ export interface WorkloadReport extends WorkloadName, Place {
   psa?: PsaResult;
   psp?: PolicyResult;
   scc?: PolicyResult;
+  /** With `--server`. */
+  server?: ServerResult;
 }
 
 export interface Related extends Note {
@@ -120,6 +123,8 @@ export interface Summary {
   waived: number;
   /** Errors of the base that are gone. */
   fixed: number;
+  /** With `--server`: the workloads whose verdict the cluster gave. */
+  confirmed?: number;
   unchecked: number;
 }
 

@@ -123,6 +123,7 @@ function closingLine(report: Report, shown: readonly Diagnostic[], style: Style)
       )
       .map(([count, word]) => count > 0 && counted(count, word)),
     ...Object.entries({ existing, waived, fixed, unchecked }).map(([word, count]) => count > 0 && `${count} ${word}`),
+    summary.confirmed !== undefined && `${summary.confirmed} confirmed by the cluster`,
   ].filter(Boolean);
   return `${style.bold(verdict)}: ${plain(scanned)}${counts.length > 0 ? `; ${counts.join(', ')}` : ''}.${unjudged && ` Not judged: ${unjudged}.`}`;
 }

@@ -5,7 +5,6 @@ import { unique } from '../base/collections.ts';
 import { tolerant } from '../base/errors.ts';
 import { NAMESPACE_KINDS, PSP_KINDS } from '../cluster/definitions.ts';
 import { forRevision, type Settings } from '../config/settings.ts';
-import type { Target } from '../config/targets.ts';
 import { SCRIPT_KINDS } from '../findings/hints/labelled-by-script.ts';
 import { KindRegistry } from '../kube/kinds.ts';
 import { fluxClusterOf } from '../sources/flux/index.ts';
@@ -24,8 +23,11 @@ export interface Discovery {
   files: ReadonlyMap<string, FileUse | undefined>;
 }
 
-function kindsThatMatter(tree: Tree, podSources: PodSources, targets: readonly Target[]): KindRegistry {
-  const plugins = unique(targets.flatMap(({ platform, settings }) => possiblePlugins(platform, settings.engines)));
+function kindsThatMatter(tree: Tree, podSources: PodSources, { targets, server }: Settings): KindRegistry {
+  // A real server runs its plugins whichever engines are named.
+  const plugins = unique(
+    targets.flatMap(({ platform, settings }) => possiblePlugins(platform, server ? undefined : settings.engines)),
+  );
   // A PSP is a finding even where it cannot run.
   const always = [...NAMESPACE_KINDS, ...PSP_KINDS, ...SCRIPT_KINDS];
   return new KindRegistry([
@@ -64,7 +66,7 @@ export function discover(revision: Revision, given: Settings): Readonly<Discover
   return Object.freeze({
     revision,
     podSources,
-    kinds: kindsThatMatter(tree, podSources, settings.targets),
+    kinds: kindsThatMatter(tree, podSources, settings),
     candidates,
     files,
   });

@@ -26,6 +26,9 @@ export function gate(body: ReportBody, failOn: FailOn, fixed: number): Report {
     existing: count('existing'),
     waived: count('waived'),
     fixed,
+    ...(workloads.some(({ server }) => server) && {
+      confirmed: workloads.filter(({ server }) => server?.confirmed).length,
+    }),
     unchecked: unchecked.length,
   };
   return { version: 1, summary, ...body };

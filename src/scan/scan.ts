@@ -1,4 +1,5 @@
-// Runs the stages in order: settings, discover, render, pods, admit, images, features, compare, locate, fix, redact, gate.
+// Runs the stages in order: settings, discover, render, pods, admit, confirm, images, features, compare, locate, fix,
+// redact, gate.
 
 import type { ScanOptions } from '../config/options.ts';
 import { coverageNotes } from '../findings/features.ts';
@@ -11,6 +12,7 @@ import { changedLines } from './compare/changed-lines.ts';
 import { compare, uncheckedUnits } from './compare/compare.ts';
 import { baseFailureNotes, uncheckedOf } from './compare/unchecked.ts';
 import { uneditedFindings } from './compare/unedited-charts.ts';
+import { confirm } from './confirm.ts';
 import { discover } from './discover.ts';
 import { type Features, searchFeatures } from './features/features.ts';
 import { gate } from './gate.ts';
@@ -37,6 +39,7 @@ export interface Scan {
   /** Absent where nothing can be learned of any image. */
   images?: ImageReview;
   fixed: number;
+  notes: readonly string[];
 }
 
 /** What leaves a scan: the report, and the source lines that its forms may quote. */
@@ -62,11 +65,9 @@ export async function admitRevisions(
 }
 
 /** From the verdicts to findings with their lines. */
-export async function withFindings(
-  input: ScanInput,
-  { head, base }: Pick<Scan, 'head' | 'base'>,
-): Promise<Readonly<Scan>> {
+export async function withFindings(input: ScanInput, predicted: Pick<Scan, 'head' | 'base'>): Promise<Readonly<Scan>> {
   const { settings, tools } = input;
+  const { head, base, ...server } = await confirm(predicted, settings);
   const { config, tree } = input.head;
   const images = await imagesOf(input.head, head, input);
   const baseImages = input.base && (await imagesOf(input.base, base, input));
@@ -81,7 +82,11 @@ export async function withFindings(
   const comparison = {
     ...compared,
     findings: [...compared.findings, ...features.findings],
-    existing: new Set([...compared.existing, ...features.existing]),
+    existing: new Set([
+      ...compared.existing,
+      ...features.existing,
+      ...compared.findings.filter(({ violation }) => violation?.isExisting),
+    ]),
   };
   const waivers = new Waivers(settings.waivers, settings.now);
   const sawEverything =
@@ -90,7 +95,11 @@ export async function withFindings(
     settings.hasAllTargets &&
     uncheckedUnits(head).size === 0;
   const change = input.base && { scans: base, isChanged: changedLines(input.base, tree) };
-  const unchecked = [...uncheckedOf(head, settings.unchecked, base), ...(images?.unchecked(baseImages) ?? [])];
+  const unchecked = [
+    ...uncheckedOf(head, settings.unchecked, base),
+    ...server.unchecked,
+    ...(images?.unchecked(baseImages) ?? []),
+  ];
   const late: LateFindings = {
     hints: (found) =>
       input.base && change
@@ -99,7 +108,17 @@ export async function withFindings(
     upkeep: () => waivers.findings(config, (waiver) => sawEverything && features.sawAllFor(waiver)),
   };
   const located = locateAll(comparison, waivers, late, change);
-  return Object.freeze({ input, head, base, features, located, unchecked, images, fixed: comparison.fixed });
+  return Object.freeze({
+    input,
+    head,
+    base,
+    features,
+    located,
+    unchecked,
+    images,
+    fixed: comparison.fixed,
+    notes: server.notes,
+  });
 }
 
 export async function runScan(input: ScanInput): Promise<Readonly<Scan>> {
@@ -127,6 +146,7 @@ export async function resultOf(
     features: features.charts.length > 0 ? features.charts : undefined,
     notes: [
       ...input.notes,
+      ...scan.notes,
       ...located.notes,
       ...features.notes,
       ...coverageNotes(features.charts),

@@ -88,7 +88,10 @@ function allClear(report: Report): string {
 /** The verdict in a few words, free of repository text. */
 export function headline(report: Report, sorted = triage(report)): string {
   const warnings = sorted.warnings.length > 0 ? `; ${counted(sorted.warnings.length, 'warning')}` : '';
-  return troubles(report, sorted).join('; ') || allClear(report) + warnings;
+  const { confirmed, workloads } = report.summary;
+  const asked =
+    confirmed === undefined ? '' : `; the cluster confirmed ${confirmed} of ${counted(workloads, 'workload')}`;
+  return (troubles(report, sorted).join('; ') || allClear(report) + warnings) + asked;
 }
 
 function icon(report: Report, sorted: Triage): string {

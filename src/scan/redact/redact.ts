@@ -1,6 +1,6 @@
 // Removes Secrets' values and the logins in URLs from whatever leaves a scan. No earlier stage has to.
 
-import { groupBy, unique } from '../../base/collections.ts';
+import { groupBy, remember, unique } from '../../base/collections.ts';
 import { isObject } from '../../base/json.ts';
 import { withoutCredentials } from '../../base/url.ts';
 import type { Fix } from '../../fixes/fix.ts';
@@ -73,14 +73,23 @@ export function redactorOf(scans: readonly Pick<Rendering, 'all'>[]): <T>(result
     all.filter(({ chain }) => chain.some(({ output }) => output.secrets.length > 0)),
   );
   const maskers = new Map([...groupBy(holders, ({ id }) => id)].map(([id, units]) => [id, maskerOf(units)]));
+  // A fix that several findings share stays one object, which is how the report's forms tell that they share it.
+  const copies = new Map<Masker, Map<object, unknown>>();
+  const copyFix = (fix: Fix, mask: Masker): unknown =>
+    remember(
+      remember(copies, mask, () => new Map()),
+      fix,
+      () => copy(fix, mask),
+    );
   const copy = (value: unknown, outer: Masker): unknown => {
     if (typeof value === 'string') return outer(withoutCredentials(value));
     if (Array.isArray(value)) return value.map((item) => copy(item, outer));
     if (!isObject(value)) return value;
     const mask = typeof value.unit === 'string' ? (maskers.get(value.unit) ?? unmasked) : outer;
     const entries = Object.entries<unknown>(value).map(([key, inner]) => {
-      const kept = key === 'fixes' ? (inner as Fix[]).filter((fix) => !writesSecret(fix, mask)) : inner;
-      return [key, NEVER_MASKED.has(key) ? kept : copy(kept, mask)];
+      if (key === 'fixes')
+        return [key, (inner as Fix[]).flatMap((fix) => (writesSecret(fix, mask) ? [] : [copyFix(fix, mask)]))];
+      return [key, NEVER_MASKED.has(key) ? inner : copy(inner, mask)];
     });
     return Object.fromEntries(entries);
   };

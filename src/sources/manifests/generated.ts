@@ -1,5 +1,6 @@
 // Turns standard input and generators' output into units.
 
+import { tmpdir } from 'node:os';
 import { resolve } from 'node:path';
 import { lazy } from '../../base/collections.ts';
 import { InputError } from '../../base/errors.ts';
@@ -7,7 +8,8 @@ import { shortened } from '../../base/words.ts';
 import type { GeneratorCommand } from '../../config/flags.ts';
 import type { Settings } from '../../config/settings.ts';
 import { withTemporaryFolder } from '../../host/cleanup.ts';
-import { userEnvironment } from '../../host/environment.ts';
+import { renderEnvironment, userEnvironment } from '../../host/environment.ts';
+import { isolatedTools } from '../../host/renderer.ts';
 import { run } from '../../host/run.ts';
 import { writeTree } from '../../host/write.ts';
 import { Blob } from '../../tree/blob.ts';
@@ -17,10 +19,15 @@ import { defineUnit } from '../session.ts';
 import { type Revision, type Source, WAVES } from '../source.ts';
 import type { Unit } from '../unit.ts';
 
-async function runGenerator({ name, command }: GeneratorCommand, cwd: string, seconds?: number): Promise<Blob> {
+async function runGenerator(
+  { name, command }: GeneratorCommand,
+  cwd: string,
+  { server, timeoutSeconds: seconds }: Settings,
+): Promise<Blob> {
   const { ok, stdout, stderr } = await run(command, [], {
     cwd,
-    env: userEnvironment(),
+    // Under --server any variable may be part of the login to the cluster.
+    env: server ? { ...renderEnvironment(), ...isolatedTools(tmpdir()) } : userEnvironment(),
     name: `generator ${name}`,
     shell: true,
     seconds,
@@ -33,15 +40,12 @@ async function runGenerator({ name, command }: GeneratorCommand, cwd: string, se
 }
 
 /** For the base, the command runs in a copy of that commit's files. */
-function generate(
-  generator: GeneratorCommand,
-  { tree, isBase }: Revision,
-  { root, cwd, timeoutSeconds }: Settings,
-): Promise<Blob> {
-  if (!isBase) return runGenerator(generator, cwd, timeoutSeconds);
+function generate(generator: GeneratorCommand, { tree, isBase }: Revision, settings: Settings): Promise<Blob> {
+  const { root, cwd } = settings;
+  if (!isBase) return runGenerator(generator, cwd, settings);
   return withTemporaryFolder((folder) => {
     writeTree(folder, tree);
-    return runGenerator(generator, resolve(folder, pathFromRoot(root, cwd)), timeoutSeconds);
+    return runGenerator(generator, resolve(folder, pathFromRoot(root, cwd)), settings);
   });
 }
 

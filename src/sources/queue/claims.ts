@@ -1,7 +1,7 @@
 // Decides which units are judged on their own. A unit claims the files that it deploys, and a chart, kustomization or
 // manifest that another unit claims is judged only through that unit.
 
-import { groupBy, uniqueBy } from '../../base/collections.ts';
+import { groupBy, unique, uniqueBy } from '../../base/collections.ts';
 import { type QueueNode, withDescendants } from './node.ts';
 
 export interface LiveUnits {
@@ -18,7 +18,7 @@ function ownFileOf(root: QueueNode): string {
 /** Leaves out a root's claim on its own file, or a chart's variants would each claim the others' Chart.yaml. */
 function claimsOf(root: QueueNode): [string, QueueNode][] {
   const ownFile = ownFileOf(root);
-  return (root.children.length > 0 ? withDescendants([root]) : [root]).flatMap((one) =>
+  return unique([root, ...survivors(root)]).flatMap((one) =>
     [...one.claims].flatMap((file): [string, QueueNode][] => (one === root && file === ownFile ? [] : [[file, one]])),
   );
 }

@@ -11,14 +11,17 @@ import { Client, until } from './client.ts';
 
 const CONTROLLERS = [
   ...['deployment', 'replicaset', 'replicationcontroller', 'statefulset', 'daemonset', 'job', 'cronjob'],
-  ...['serviceaccount', 'serviceaccount-token', 'clusterrole-aggregation'],
+  ...['serviceaccount', 'serviceaccount-token', 'clusterrole-aggregation', 'resourcequota'],
 ];
 
+/** Has no rights until a test grants some. The kubeconfig has a context of this name. */
+export const LIMITED_USER = 'podgate';
 const AUDIT_POLICY = {
   apiVersion: 'audit.k8s.io/v1',
   kind: 'Policy',
   omitStages: ['RequestReceived'],
   rules: [
+    { level: 'Metadata', users: [LIMITED_USER] },
     {
       level: 'RequestResponse',
       verbs: ['create'],
@@ -47,11 +50,17 @@ function writeSettings(cwd, port, token, admission) {
     apiVersion: 'v1',
     kind: 'Config',
     clusters: [{ name: 'test', cluster: { server: `https://127.0.0.1:${port}`, 'certificate-authority': 'tls.crt' } }],
-    users: [{ name: 'admin', user: { token } }],
-    contexts: [{ name: 'test', context: { cluster: 'test', user: 'admin' } }],
+    users: [
+      { name: 'admin', user: { token } },
+      { name: LIMITED_USER, user: { token: `${token}-limited` } },
+    ],
+    contexts: [
+      { name: 'test', context: { cluster: 'test', user: 'admin' } },
+      { name: LIMITED_USER, context: { cluster: 'test', user: LIMITED_USER } },
+    ],
     'current-context': 'test',
   };
-  writeFileSync(join(cwd, 'tokens.csv'), `${token},admin,1,system:masters\n`);
+  writeFileSync(join(cwd, 'tokens.csv'), `${token},admin,1,system:masters\n${token}-limited,${LIMITED_USER},2\n`);
   for (const [name, value] of Object.entries({ kubeconfig, 'audit.json': AUDIT_POLICY, 'admission.json': admission })) {
     if (value) writeFileSync(join(cwd, name), JSON.stringify(value));
   }

@@ -30,7 +30,7 @@ function followAuditLog(file) {
     // The first line may be the end of one that was being written.
     for (const line of String(whole).match(/^\{"kind":"Event".*/gm) ?? []) {
       const { requestObject, responseObject, responseStatus } = JSON.parse(line);
-      const key = requestObject.metadata.labels?.workload;
+      const key = requestObject?.metadata.labels?.workload;
       if (!attempts.has(key)) attempts.set(key, { status: responseStatus.code, body: responseObject });
     }
     return attempts.get(name);
@@ -71,12 +71,12 @@ async function observeOne(api, workload, wantsLive, attemptOf) {
 }
 
 /** What the control plane does with each workload. Real controllers create every fourth one's pod, or more. */
-export async function observe({ api, auditLog }, workloads) {
+export async function observe({ api, auditLog }, workloads, liveEvery = 4) {
   const attemptOf = followAuditLog(auditLog);
   const [outcomes, queue] = [[], workloads.entries()];
   const work = async () => {
     for (const [index, workload] of queue)
-      outcomes[index] = await observeOne(api, workload, index % 4 === 0, attemptOf);
+      outcomes[index] = await observeOne(api, workload, index % liveEvery === 0, attemptOf);
   };
   await Promise.all(Array.from({ length: 24 }, work));
   return outcomes;

@@ -1,0 +1,5 @@
+// Kyverno.
+
+import type { AdmissionPlugin } from '../plugin.ts';
+
+export const KYVERNO_PLUGINS: readonly AdmissionPlugin[] = [];

@@ -1,0 +1,5 @@
+// ValidatingAdmissionPolicy.
+
+import type { AdmissionPlugin } from '../plugin.ts';
+
+export const VAP_PLUGINS: readonly AdmissionPlugin[] = [];
