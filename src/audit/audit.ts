@@ -10,12 +10,12 @@ import type { UpgradeAudit, WaiverAudit } from '../report/report.ts';
 import type { ClusterScan } from '../scan/admit/admit.ts';
 import { uncheckedUnits } from '../scan/compare/compare.ts';
 import { uncheckedOf } from '../scan/compare/unchecked.ts';
-import { loneCharts } from '../scan/features/lone-charts.ts';
 import { decidingReviews, workloadReport } from '../scan/report/report.ts';
 import { sourceFiles } from '../scan/report/source-files.ts';
 import { admitRevisions, resultOf, type ScanResult, withFindings } from '../scan/scan.ts';
 import { openScan } from '../scan/settings/settings.ts';
 import { idOf } from '../workloads/pod-source.ts';
+import { featureTables } from './feature-tables.ts';
 import { namespaceAudits } from './namespaces.ts';
 
 const WARNING_DAYS = 30;
@@ -78,10 +78,7 @@ export async function auditResult(options: ScanOptions): Promise<ScanResult & { 
     upgrades.push(upgradeOf(today, then));
   }
   const waivers = expiringWaivers(input.head.config, input.settings.now);
-  const tables =
-    input.settings.features !== 'ignore' && scan.head.some((one) => loneCharts(one).length > 0)
-      ? await (await import('./feature-tables.ts')).featureTables(scan.head)
-      : [];
+  const tables = (await featureTables(scan.head, input.settings.features)).filter(({ rows }) => rows.length > 1);
   const features = tables.length > 0 ? tables : undefined;
   const result = await resultOf(scan, {
     audit: { namespaces: await flatMapAsync(scan.head, namespaceAudits), waivers, upgrades, features },

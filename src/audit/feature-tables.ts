@@ -5,8 +5,11 @@ import type { Verdict } from '../admission/verdict.ts';
 import type { Violation } from '../admission/violation.ts';
 import { compareText, flatMapAsync, groupBy, minBy, uniqueBy } from '../base/collections.ts';
 import { strictness } from '../cluster/levels.ts';
+import type { Settings } from '../config/settings.ts';
 import { describeSwitches } from '../findings/features.ts';
 import type { PodReview } from '../findings/review.ts';
+import { leastPolicy } from '../fixes/grants/binding.ts';
+import { reach } from '../fixes/grants/reach.ts';
 import type { FeatureTable, FeatureVerdict } from '../report/report.ts';
 import type { ClusterScan } from '../scan/admit/admit.ts';
 import { ChartSearch, errorsOf } from '../scan/features/chart-search.ts';
@@ -20,17 +23,34 @@ function upToRestricted(verdict: Verdict): Violation[] {
   return [...errorsOf(verdict), ...(verdict.results.psa ? violationsAt(verdict, 'restricted') : [])];
 }
 
-function cellOf({ target }: ClusterScan, reviews: readonly PodReview[] | undefined): FeatureVerdict {
+/** Of the least SCC that admits each pod, the one that allows most. */
+async function sccFor(reviews: readonly PodReview[], release: number): Promise<string | undefined> {
+  const policies = await Promise.all(
+    reviews.map(async (review) => {
+      const { results, context } = review.verdict;
+      if (!results.scc?.allowed) return (await leastPolicy('scc', review)) ?? 'none';
+      return context.view.get('scc', undefined, results.scc.policy ?? '');
+    }),
+  );
+  if (policies.includes('none')) return 'none';
+  const known = policies.filter((one) => typeof one === 'object');
+  return minBy(known, (policy) => -reach(policy, release))?.content.name;
+}
+
+async function cellOf({ target }: ClusterScan, reviews: readonly PodReview[] | undefined): Promise<FeatureVerdict> {
   if (!reviews) return { cluster: target.name };
-  const verdicts = reviews.flatMap(({ workload, verdict }) => (workload.manifest.isTest ? [] : verdict));
+  const installed = reviews.filter(({ workload }) => !workload.manifest.isTest);
+  const verdicts = installed.map(({ verdict }) => verdict);
+  const { openshift } = target.platform;
   return {
     cluster: target.name,
     admitted: verdicts.every(({ admitted }) => admitted),
     strictest: minBy(verdicts.map(strictestFor), strictness) ?? 'restricted',
+    scc: openshift === undefined ? undefined : await sccFor(installed, openshift),
   };
 }
 
-async function tableOf(chart: string, places: [ClusterScan, LoneChart][]): Promise<FeatureTable[]> {
+async function tableOf(chart: string, places: [ClusterScan, LoneChart][]): Promise<FeatureTable> {
   const searches = await Promise.all(
     places.map(async ([scan, lone]) => ({ scan, search: await ChartSearch.of(scan, lone, upToRestricted) })),
   );
@@ -44,22 +64,31 @@ async function tableOf(chart: string, places: [ClusterScan, LoneChart][]): Promi
   const features = uniqueBy(found, describeSwitches).sort((a, b) =>
     compareText(describeSwitches(a), describeSwitches(b)),
   );
-  if (features.length === 0) return [];
   const rows = [[], ...features].map(async (assignments) => ({
     switches: switchesIn(assignments).map(describeAssignment),
     verdicts: await Promise.all(
       searches.map(async ({ scan, search }) => cellOf(scan, (await search.render(assignments))?.reviews)),
     ),
   }));
-  return [{ chart, rows: await Promise.all(rows) }];
+  return { chart, rows: await Promise.all(rows) };
 }
 
-export async function featureTables(scans: readonly ClusterScan[]): Promise<FeatureTable[]> {
-  const places = scans.flatMap((scan) => loneCharts(scan).map((chart): [ClusterScan, LoneChart] => [scan, chart]));
+/** A chart that is listed several times has the table of its first entry on each cluster. */
+export async function featureTables(
+  scans: readonly ClusterScan[],
+  features: Settings['features'],
+): Promise<FeatureTable[]> {
+  const places = scans.flatMap((scan) =>
+    uniqueBy(loneCharts(scan, features), ({ request }) => request.folder).map((chart): [ClusterScan, LoneChart] => [
+      scan,
+      chart,
+    ]),
+  );
   const tables: FeatureTable[] = [];
   for (const [chart, own] of groupBy(places, ([, { request }]) => request.folder)) {
     // The scan's own search has said so, if this chart cannot be searched.
-    tables.push(...(await tableOf(chart, own).catch(() => [])));
+    const table = await tableOf(chart, own).catch(() => undefined);
+    if (table) tables.push(table);
   }
   return tables;
 }

@@ -58,9 +58,13 @@ export interface FieldEdit {
   file: string;
   steps: Step[];
   value?: Json;
+  /** A whole comment line, for above the outermost key that the edit adds. */
+  comment?: string;
+  /** The file may be absent, and is then created with this comment at its top. */
+  header?: string;
 }
 
-/** For files that are not YAML, such as templates: replaces `remove` whole lines, starting at `line`. */
+/** For templates, and for text with comments: replaces `remove` whole lines, starting at `line`. */
 export interface LineEdit extends Place {
   remove: number;
   insert: string[];
@@ -95,6 +99,8 @@ export interface Plan {
   goesFurther?: boolean;
   /** It edits a chart's own files, which reach every user of the chart. */
   editsChart?: boolean;
+  /** It is meant for OpenShift alone, so no other cluster may read the values that it edits. */
+  isForOpenShift?: boolean;
 }
 
 function isNewPatch(path: Path): boolean {
@@ -123,6 +129,7 @@ export function joinPlans(plans: readonly Plan[]): Plan {
     manual: plans.find(({ manual }) => manual)?.manual,
     goesFurther: plans.some(({ goesFurther }) => goesFurther),
     editsChart: plans.some(({ editsChart }) => editsChart),
+    isForOpenShift: plans.some(({ isForOpenShift }) => isForOpenShift),
   };
 }
 

@@ -21,6 +21,8 @@ export type ProblemCode =
   | 'not-checked-out'
   /** The machine that scans is at fault: a program is missing, or the disk is full. */
   | 'runner'
+  /** With `features: error`: the search of a chart's switches did not reach it. */
+  | 'unsearched'
   /** With `--server`: the cluster gave no verdict. */
   | 'server'
   /** A fault of podgate's own. */

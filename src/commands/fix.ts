@@ -11,11 +11,11 @@ import type { Fix } from '../fixes/fix.ts';
 import { adviceOffers, editOffers } from '../fixes/offers.ts';
 import { editsToApply, isFutile, planEdits } from '../fixes/plan.ts';
 import { editsOf } from '../fixes/prove.ts';
-import { readBlob } from '../host/disk.ts';
+import { exists, readBlob } from '../host/disk.ts';
 import { replaceFiles } from '../host/write.ts';
 import type { Report } from '../report/report.ts';
 import { encodingNotes, planOptions, refusalsOf } from '../scan/fix/fix.ts';
-import { sandboxOf } from '../scan/fix/sandbox.ts';
+import { configAfter, sandboxOf } from '../scan/fix/sandbox.ts';
 import { redact } from '../scan/redact/redact.ts';
 import { resultOf, runScan } from '../scan/scan.ts';
 import { openScan } from '../scan/settings/settings.ts';
@@ -45,13 +45,13 @@ export interface FixResult {
 /** Two changes of a file, one after the other, as one. */
 function following(earlier: FileChange | undefined, later: FileChange): FileChange {
   if (!earlier) return later;
-  const { before } = earlier;
-  return { ...later, before, splices: [{ start: 0, end: before.text.length, text: later.after().text }] };
+  const { before, isNew } = earlier;
+  return { ...later, before, isNew, splices: [{ start: 0, end: before.text.length, text: later.after().text }] };
 }
 
 function save(root: string, changes: readonly FileChange[]): void {
-  for (const { file, before } of changes) {
-    if (!readBlob(join(root, file), file).bytes.equals(before.bytes))
+  for (const { file, before, isNew } of changes) {
+    if (isNew ? exists(join(root, file)) : !readBlob(join(root, file), file).bytes.equals(before.bytes))
       throw new UsageError(`${file} changed while fixes were verified; nothing was written`);
   }
   const failure = replaceFiles(root, new Map(changes.map(({ file, after }) => [file, after().bytes])));
@@ -81,9 +81,9 @@ export async function fix(options: FixOptions = {}): Promise<FixResult> {
     if (!changes) {
       if (!options.dryRun) save(input.settings.root, [...edited.values()]);
       const result = {
-        files: [...edited.values()].map(({ file, before, splices }) => ({
-          file,
-          diff: withoutSensitiveLines(unifiedDiff(file, before, splices)),
+        files: [...edited.values()].map((change) => ({
+          file: change.file,
+          diff: withoutSensitiveLines(unifiedDiff(change)),
         })),
         applied,
         notes,
@@ -107,6 +107,7 @@ export async function fix(options: FixOptions = {}): Promise<FixResult> {
     } of editOffers(sandbox, chosen))
       applied.push({ summary, note, changesBehaviour, files });
     for (const change of changes) edited.set(change.file, following(edited.get(change.file), change));
-    scan = await runScan({ ...input, head: { ...input.head, tree: withChanges(input.head.tree, changes) } });
+    const config = await configAfter(input.head.config, changes);
+    scan = await runScan({ ...input, head: { ...input.head, config, tree: withChanges(input.head.tree, changes) } });
   }
 }

@@ -59,6 +59,7 @@ export interface FileSettings extends ClusterSettings {
   version?: 1;
   clusters?: NamedCluster[];
   charts?: ChartSettings[];
+  openshiftValues?: string[];
   kustomizations?: string[];
   variants?: boolean;
   features?: 'ignore' | 'warning' | 'error';

@@ -9,7 +9,7 @@ export interface ChartCoverage {
   /** Its branches that hold a workload, a container, a volume or a security field. */
   branches: number;
   reached: number;
-  unreached: (Place & { reason: string })[];
+  unreached: (Place & { reason: string; isFixed?: boolean })[];
   /** Switches that seem to get a pod refused, and with which helm would not render. */
   unconfirmed: string[];
 }

@@ -73,12 +73,15 @@ export class Waivers {
   private readonly byWorkload = new StemIndex();
   private readonly byPath = new StemIndex();
   private readonly inForce = new Set<string>();
+  /** Whether any of them is for a chart's switch. */
+  readonly nameSwitches: boolean;
   private readonly used = new Set<string>();
 
   constructor(
     waivers: readonly Waiver[],
     private readonly now: Date,
   ) {
+    this.nameSwitches = waivers.some((waiver) => waiver.switch);
     const matchers = new Map<string | undefined, Matcher>();
     const matcherOf = (pattern: string | undefined): Matcher => remember(matchers, pattern, () => idMatcher(pattern));
     for (const [index, waiver] of waivers.entries()) {

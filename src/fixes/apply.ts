@@ -1,17 +1,24 @@
 // Turns edits into changes of whole files, without writing any.
 
-import { groupBy, lazy } from '../base/collections.ts';
+import { groupBy, lazy, uniqueBy } from '../base/collections.ts';
 import { InputError, tolerant } from '../base/errors.ts';
+import type { Json } from '../base/json.ts';
+import { assign } from '../base/json.ts';
 import type { Edit } from '../base/origin.ts';
-import type { Blob } from '../tree/blob.ts';
+import { Blob } from '../tree/blob.ts';
 import { fileEntry, type Tree } from '../tree/tree.ts';
 import { fieldSplices } from '../yaml/edit.ts';
+import { parseDocument } from '../yaml/parse.ts';
 import { applySplices, lineSplice, orderSplices, type Splice } from '../yaml/splice.ts';
+import { toYaml } from '../yaml/write.ts';
+import { withComments } from './comments.ts';
 import { withoutEmptyBlocks } from './empty-blocks.ts';
 
 export interface FileChange {
   file: string;
+  /** Empty for a new file. */
   before: Blob;
+  isNew?: boolean;
   /** In order, and not overlapping. */
   splices: Splice[];
   /** The documents that it touches; undefined when it edits lines. */
@@ -19,8 +26,30 @@ export interface FileChange {
   after(): Blob;
 }
 
+/** Undefined unless the edits may create the file. */
+function newFile(file: string, edits: Edit[]): FileChange | undefined {
+  const fields = edits.filter((edit) => 'steps' in edit);
+  const header = fields.find((edit) => edit.header)?.header;
+  if (!header) return undefined;
+  const value = uniqueBy(fields, (edit) => JSON.stringify(edit)).reduce<Json>(
+    (all, one) => assign(all, one.steps[0]?.path ?? [], one.value ?? null),
+    {},
+  );
+  const text = `# ${header}\n${toYaml(value)}`;
+  return {
+    file,
+    before: new Blob(''),
+    isNew: true,
+    splices: [{ start: 0, end: 0, text }],
+    documents: undefined,
+    after: lazy(() => new Blob(text)),
+  };
+}
+
 function changeFile(tree: Tree, file: string, edits: Edit[]): FileChange {
   const before = tree.read(file);
+  const created = before ? undefined : newFile(file, edits);
+  if (created) return created;
   if (!before) throw new InputError(`cannot edit ${file}, which does not exist`);
   if (!before.isUtf8) throw new InputError(`cannot edit ${file}, which is not saved as UTF-8`);
   const { text } = before;
@@ -31,7 +60,13 @@ function changeFile(tree: Tree, file: string, edits: Edit[]): FileChange {
   );
   if (fields.some(({ steps }) => steps.length === 0)) throw new InputError(`cannot replace the whole of ${file}`);
   const splices = orderSplices([
-    ...(fields.length > 0 ? fieldSplices(text, fields) : []),
+    ...(fields.length > 0
+      ? withComments(
+          fieldSplices(text, fields),
+          fields,
+          lazy(() => parseDocument(text)),
+        )
+      : []),
     ...lines.map((edit) => lineSplice(text, edit)),
   ]).filter(({ start, end, text: inserted }) => text.slice(start, end) !== inserted);
   if (splices.some(({ start }, index) => start < (splices[index - 1]?.end ?? 0)))

@@ -30,14 +30,19 @@ export function chooser(tasks: readonly Task[], sandbox: Sandbox): (task: Task) 
   const disturbs = ({ isHardening, edits }: Option): boolean =>
     !isHardening &&
     edits.some(({ file }) => remember(bystanders, file, () => sandbox.readersOf(file).some(sandbox.isAdmitted)));
+  const reachesOtherClusters = ({ isForOpenShift, edits }: Option): boolean =>
+    isForOpenShift === true &&
+    edits.some((edit) => 'steps' in edit && !edit.header && sandbox.isReadOffOpenShift(edit.file));
   return (task) => {
-    const ranked = withoutOverruling(task.options).map((option) => ({
+    const ranked = withoutOverruling(task.options.filter((option) => !reachesOtherClusters(option))).map((option) => ({
       option,
       rank: WAYS.indexOf(wayOf(option)) + (disturbs(option) ? WAYS.length : 0),
       // Rounded, so that equal shares keep the order that they were given in.
       share: Math.round(1e6 * shareOf(option)),
     }));
-    ranked.sort((a, b) => a.rank - b.rank || literalsIn(a.option) - literalsIn(b.option) || a.share - b.share);
+    // A test pod's options come with a user first, and that order counts for more than sharing a value.
+    if (!task.review.workload.manifest.isTest)
+      ranked.sort((a, b) => a.rank - b.rank || literalsIn(a.option) - literalsIn(b.option) || a.share - b.share);
     return { ...task, options: ranked.slice(0, MAX_OPTIONS).map(({ option }) => option) };
   };
 }

@@ -6,6 +6,7 @@ import { isPlainlySafe, mayHoldSecret } from '../base/secrets.ts';
 import type { Blob } from '../tree/blob.ts';
 import { afterLine, applySplices, lineStartOf, type Splice, shiftSplices } from '../yaml/splice.ts';
 import { countLines, lineCounter } from '../yaml/split.ts';
+import type { FileChange } from './apply.ts';
 import type { Replacement } from './fix.ts';
 
 const CONTEXT = 2;
@@ -65,7 +66,7 @@ function range(start: number, count: number): string {
   return `${count === 0 ? start - 1 : start},${count}`;
 }
 
-export function unifiedDiff(file: string, blob: Blob, splices: readonly Splice[]): string {
+export function unifiedDiff({ file, before: blob, splices, isNew }: FileChange): string {
   // A diff goes into comments and logs, so it shows only neighbouring lines that plainly hold no credential.
   const isSafe = ({ lines }: Hunk): boolean =>
     lines.every((line) => !line.startsWith(' ') || isPlainlySafe(line.slice(1)));
@@ -76,7 +77,7 @@ export function unifiedDiff(file: string, blob: Blob, splices: readonly Splice[]
     `@@ -${range(oldStart, oldLines)} +${range(newStart, newLines)} @@`,
     ...lines,
   ]);
-  return [`--- a/${file}`, `+++ b/${file}`, ...body, ''].join('\n');
+  return [isNew ? '--- /dev/null' : `--- a/${file}`, `+++ b/${file}`, ...body, ''].join('\n');
 }
 
 export function replacementsOf(file: string, blob: Blob, splices: readonly Splice[]): Replacement[] {

@@ -24,10 +24,11 @@ export interface Offer {
 const UNKNOWN_IMAGE = 'With runAsNonRoot, a container starts only if its image has a numeric USER other than 0.';
 
 export function showChanges(changes: FileChange[] = []): Pick<Fix, 'diff' | 'replacements'> {
-  const diff = changes.map(({ file, before, splices }) => unifiedDiff(file, before, splices)).join('');
-  return diff && isQuotable(diff)
-    ? { diff, replacements: changes.flatMap(({ file, before, splices }) => replacementsOf(file, before, splices)) }
-    : {};
+  const diff = changes.map(unifiedDiff).join('');
+  if (!diff || !isQuotable(diff)) return {};
+  // A new file has no lines to replace.
+  if (changes.some(({ isNew }) => isNew)) return { diff };
+  return { diff, replacements: changes.flatMap(({ file, before, splices }) => replacementsOf(file, before, splices)) };
 }
 
 /** The edit makes a container's start rest on an image of which nothing is known. */

@@ -1,15 +1,19 @@
 // Plans the edits for all refused pods together.
 
-import { flatMapAsync, groupBy, lazy } from '../base/collections.ts';
+import { flatMapAsync, groupBy, lazy, unique } from '../base/collections.ts';
 import type { Change } from '../base/origin.ts';
 import type { PendingFinding } from '../findings/pending.ts';
 import type { PodReview } from '../findings/review.ts';
+import { joinPath } from '../tree/paths.ts';
+import { advice } from './advice.ts';
 import { chooser } from './choose.ts';
 import { remedyOf } from './container-tasks.ts';
+import type { Fix } from './fix.ts';
 import { needsOf } from './needs.ts';
 import { podTasks } from './pod-tasks.ts';
 import { followUps } from './proposals.ts';
 import { type Attempt, type Proof, type Proven, type ProveOptions, prove } from './prove.ts';
+import { isOpenShiftVariant, rootKeysOf, sparingRootVariants } from './special-variants.ts';
 import type { Task } from './task.ts';
 import type { Sandbox } from './trial.ts';
 
@@ -60,9 +64,45 @@ function tasksOf(
 
 export type PlanOptions = Omit<ProveOptions, 'choose'>;
 
+const ROOT_VARIANT_ADVICE = advice('Waive this variant, or take it out of the scan with exclude', {
+  note: 'Its values ask for root on purpose, so no edit changes them.',
+});
+
+const OPENSHIFT_VARIANT_ADVICE = advice('List this file under openshiftValues in .podgate.yaml', {
+  note: 'It seems to be for OpenShift, which fills these settings in. Once listed, it is judged only there.',
+});
+
 export async function planEdits(sandbox: Sandbox, refusals: readonly Refusal[], options: PlanOptions): Promise<Proof> {
-  const tasks = await tasksOf(refusals, sandbox, options);
-  const choose = chooser(tasks, sandbox);
+  const units = unique(refusals.map(({ review }) => review.unit));
+  const roots = new Map(units.map((unit) => [unit, rootKeysOf(unit, sandbox.tree)]));
+  const adviceFor = ({ review: { unit, verdict } }: Refusal): Fix | undefined => {
+    if (roots.get(unit)?.length) return ROOT_VARIANT_ADVICE;
+    const isMisplaced = verdict.context.engine !== 'scc' && isOpenShiftVariant(unit);
+    return isMisplaced ? OPENSHIFT_VARIANT_ADVICE : undefined;
+  };
+  const ofFamily = groupBy(units, ({ family }) => family);
+  const spared = (task: Task): Task => {
+    const { family } = task.review.unit;
+    const keys = family === undefined ? [] : (ofFamily.get(family) ?? []).flatMap((unit) => roots.get(unit) ?? []);
+    const defaults = joinPath(family ?? '.', 'values.yaml');
+    return { ...task, options: task.options.map((option) => sparingRootVariants(option, keys, defaults)) };
+  };
+  const tasks = [
+    ...(await tasksOf(
+      refusals.filter((one) => !adviceFor(one)),
+      sandbox,
+      options,
+    )),
+    ...refusals.filter(adviceFor).map((one) => ({
+      review: one.review,
+      findings: one.errors,
+      options: [],
+      touches: [],
+      advice: () => adviceFor(one),
+    })),
+  ];
+  const ranked = chooser(tasks, sandbox);
+  const choose = (task: Task): Task => spared(ranked(task));
   return prove(sandbox, tasks.map(choose), { ...options, choose });
 }
 
@@ -91,7 +131,10 @@ export async function editsToApply(
 ): Promise<readonly Proven[]> {
   const { proven, failed } = proof;
   const futile = isFutile(proof);
-  const kept = all ? proven.filter((one) => !futile(one)) : hardeningThatAdmits(refusals, proven);
+  const wanted = all ? proven.filter((one) => !futile(one)) : hardeningThatAdmits(refusals, proven);
+  // What every cluster gets goes first, as it may leave nothing to do for OpenShift alone.
+  const common = wanted.filter(({ option }) => !option.isForOpenShift);
+  const kept = common.length > 0 ? common : wanted;
   if (kept.length === proven.length) return proven;
   const tasks = kept.map(({ task, option }) => ({ ...task, options: [option], fallback: undefined }));
   const again = await prove(sandbox, tasks, { onError });

@@ -1,18 +1,31 @@
 // Splits a refused pod's errors into tasks: one for each container with needs, one for what else changes behaviour, and
 // one for plain hardening.
 
+import { NOBODY } from '../admission/violation.ts';
 import { groupBy, lazy } from '../base/collections.ts';
 import { startsWith } from '../base/json.ts';
 import { type Change, locate } from '../base/origin.ts';
 import type { PendingFinding } from '../findings/pending.ts';
 import type { PodReview } from '../findings/review.ts';
 import type { ImageUsers } from '../images/user.ts';
+import { containersOf, effective } from '../kube/pod.ts';
 import { AGENT_ADVICE, postRenderAdvice } from './advice.ts';
 import { containerTasks, remedyOf } from './container-tasks.ts';
 import { type Need, needsOf } from './needs.ts';
 import { isPurpose } from './node-agents.ts';
 import { proposals } from './proposals.ts';
 import { byWay, type Option, optionsFor, type Task } from './task.ts';
+
+/** A test's tool runs as any user, while its image may well be built for root, which runAsNonRoot alone would not start. */
+function testUsers({ workload, verdict }: PodReview, findings: readonly PendingFinding[]): Change[] {
+  const { pod } = verdict.template;
+  const names = findings.flatMap(({ rule, container }) => (rule === 'psa/runAsNonRoot' ? [container] : []));
+  return (workload.manifest.isTest ? containersOf(pod) : []).flatMap((ref) =>
+    names.includes(ref.name) && effective(pod, ref, 'runAsUser').context.runAsUser === undefined
+      ? { path: [...ref.contextPath, 'runAsUser'], value: NOBODY }
+      : [],
+  );
+}
 
 function plainTask(
   review: PodReview,
@@ -26,7 +39,9 @@ function plainTask(
     .map(remedyOf)
     .map((one) => (one.podLevel?.every(isShareable) ? one : { ...one, podLevel: undefined }));
   const isHardening = remedies.every(({ hardening }) => hardening);
-  const all = proposals(remedies, more);
+  const users = testUsers(review, findings);
+  const onContainers = remedies.map((one) => ({ ...one, podLevel: undefined }));
+  const all = [...(users.length > 0 ? proposals(onContainers, [...more, ...users]) : []), ...proposals(remedies, more)];
   const found = all.flatMap((changes) => optionsFor(review, changes, isHardening));
   // Where a patch took a field away, the edit that mends that patch comes first.
   const blamed = lazy(() => findings.map(({ at }) => locate(at).file));
@@ -34,7 +49,7 @@ function plainTask(
     Number(!namesFile && review.unit.type !== 'manifest' && !edits.some(({ file }) => blamed().includes(file)));
   const options = found
     .filter((option) => !isPurpose(review, all[0] ?? [], option))
-    .sort((a, b) => byWay(a, b) || isElsewhere(a) - isElsewhere(b));
+    .sort((a, b) => (users.length > 0 ? 0 : byWay(a, b) || isElsewhere(a) - isElsewhere(b)));
   const isAgent = options.length === 0 && found.length > 0;
   // Findings whose remedies share a change, as a host port and hostNetwork do, are only ever cleared together.
   const parts = [...groupBy(findings, (one) => remedyOf(one).changes.at(-1)?.path.join('\0')).values()];

@@ -6,6 +6,7 @@ import { groupBy, remember, unique, uniqueBy } from '../base/collections.ts';
 import type { PodReview } from '../findings/review.ts';
 import { planChanges, unplannedFiles } from './apply.ts';
 import { connected } from './connected.ts';
+import { rootKeysOf } from './special-variants.ts';
 import { editKey, type Option, type Task } from './task.ts';
 import { type Harm, type Intent, type Outcome, outcomeOf, type Sandbox } from './trial.ts';
 
@@ -46,6 +47,7 @@ class Batch {
   constructor(
     private readonly sandbox: Sandbox,
     private readonly choose: (task: Task) => Task,
+    private readonly onTrial?: () => void,
   ) {}
 
   /** A task's next try: its best option that is left, else the smaller tasks that it falls back on. */
@@ -66,15 +68,21 @@ class Batch {
   /** An edit of ids may reach every pod that shares the value. Any other may change them only in its own workload. */
   private intentOf(attempts: readonly Attempt[]): Intent {
     const bold = attempts.filter(({ option }) => !option.isHardening);
-    const names = new Set(bold.map(({ task }) => task.review.workload.manifest.name));
+    // The user that goes with one container's image is for that container alone.
+    const wide = bold.filter(
+      ({ task }) => task.touches.length === 0 || task.findings.some(({ rule }) => ID_FIELD.test(rule)),
+    );
+    const names = new Set(wide.map(({ task }) => task.review.workload.manifest.name));
     const isOnIds = ({ task, option }: Attempt): boolean =>
       ID_FIELD.test([...task.findings.map(({ rule }) => rule), ...option.effects.map(({ name }) => name)].join());
-    const roots = new Set(this.rootsOf(bold.filter(isOnIds)));
+    const roots = new Set(this.rootsOf(wide.filter(isOnIds)));
     const boldRoots = new Set(this.rootsOf(bold));
     return {
       onlyHardens: ({ unit, request }) => !boldRoots.has(unit.root) && (bold.length === 0 || !request.model),
+      staysRoot: ({ unit }) => rootKeysOf(unit, this.sandbox.tree).length > 0,
       touches: new Set(attempts.flatMap(({ task }) => task.touches)),
-      changesIds: ({ unit, workload }) => roots.has(unit.root) || names.has(workload.manifest.name),
+      changesIds: ({ unit, workload }) =>
+        workload.manifest.isTest === true || roots.has(unit.root) || names.has(workload.manifest.name),
     };
   }
 
@@ -122,6 +130,7 @@ class Batch {
       const batch = queue.shift() ?? [];
       if (batch.length === 0) continue;
       trials++;
+      this.onTrial?.();
       const result = await this.trial(proven, batch);
       if (!Array.isArray(result)) {
         proven = [...proven, ...batch].map((attempt) => ({ ...attempt, outcome: result }));
@@ -151,6 +160,7 @@ export interface ProveOptions {
   choose?(task: Task): Task;
   /** For edits of policies, each trial of which judges every pod again. */
   isOneBatch?: boolean;
+  /** Called with no tasks before each trial, as a sign of life. */
   onDone?(tasks: readonly Task[]): void;
   /** The other batches go on without the one that podgate failed on. */
   onError(review: PodReview, error: unknown): void;
@@ -169,7 +179,7 @@ export async function prove(sandbox: Sandbox, tasks: readonly Task[], options: P
     : connected(tasks, (task) => [task.review.unit.root, ...task.options.flatMap(filesOf).flatMap(linksOf)]);
   const proofs = await pLimit(2 * availableParallelism()).map(batches, async (batch): Promise<Proof> => {
     try {
-      return await new Batch(sandbox, choose).prove(batch);
+      return await new Batch(sandbox, choose, () => onDone?.([])).prove(batch);
     } catch (error) {
       for (const { review } of batch.slice(0, 1)) onError(review, error);
       return { proven: [], failed: [] };

@@ -29,6 +29,8 @@ export interface Sandbox {
   users: ImageUsers;
   /** The root units that read a file. */
   readersOf(file: string): string[];
+  /** Whether a unit of some cluster that is no OpenShift reads a file. */
+  isReadOffOpenShift(file: string): boolean;
   /** Whether a root unit is deployed, and has pods of which none is refused. */
   isAdmitted(root: string): boolean;
   rescan(changes: FileChange[]): Promise<Rescan>;
@@ -42,6 +44,8 @@ export interface Intent {
   changesIds(review: PodReview): boolean;
   /** Whether all of them that can reach a pod only add to its security contexts. */
   onlyHardens(review: PodReview): boolean;
+  /** Whether it is a variant's pod that runs as root on purpose. It stays refused, and must only still start. */
+  staysRoot(review: PodReview): boolean;
 }
 
 export interface Harm {
@@ -112,7 +116,7 @@ function stopsContainer(
   return (
     failingContainers(after, users).some(({ ref }) => !failing.has(ref.name)) ||
     needsOf(before, users).some(({ ref }) => !touches.has(ref.name) && differs(before, after, ref, rightsOf)) ||
-    all.some((ref) => differs(before, after, ref, identityOf))
+    all.some((ref) => !touches.has(ref.name) && differs(before, after, ref, identityOf))
   );
 }
 
@@ -133,11 +137,16 @@ function weakens({ verdict: before }: PodReview, { verdict: after }: PodReview):
   });
 }
 
+function conflictsIn(review: PodReview): number {
+  return workloadHints(review).filter(({ rule }) => rule === 'hint/non-root-conflict').length;
+}
+
 export function outcomeOf({ before, after, broken }: Rescan, users: ImageUsers, intent: Intent): Outcome {
   const olds = groupBy(before, podKey);
   const news = groupBy(after, podKey);
   const isHarmed = (old: PodReview, next: PodReview | undefined): boolean =>
-    !next ||
+    !next || (intent.staysRoot(old) ? conflictsIn(next) > conflictsIn(old) : isWorse(old, next));
+  const isWorse = (old: PodReview, next: PodReview): boolean =>
     (old.verdict !== next.verdict && (stopsContainer(old, next, users, intent) || weakens(old, next))) ||
     (intent.onlyHardens(old) && differsBeyondContexts(old.request.pod, next.request.pod)) ||
     addsFinding(old, next);

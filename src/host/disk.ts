@@ -1,6 +1,6 @@
 // Reads a folder of the disk as a tree.
 
-import { type Dirent, readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs';
+import { type Dirent, lstatSync, readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import { lazy } from '../base/collections.ts';
@@ -86,4 +86,9 @@ export function diskTree(root: string, listing?: readonly string[], isTracked?: 
     lazy(() => listing ?? listUnignored(reader, '.', []).sort()),
     isTracked,
   );
+}
+
+/** Whether anything has this name, even a link that leads nowhere. */
+export function exists(path: string): boolean {
+  return lstatSync(path, { throwIfNoEntry: false }) !== undefined;
 }

@@ -52,13 +52,23 @@ export function faultsOf(findings: readonly Finding[]): Diagnostic[] {
     one.impliedHostPort === undefined ? undefined : networks.get(inPod(one))?.[0],
   );
   const faults = groupBy(ports.get(undefined) ?? [], (one) => {
+    // Whatever one switch brings is told as one thing.
+    if (one.condition) return [one.condition, one.unit, one.cluster, one.severity, one.status].join('\0');
     const frame = one.lacks && reworded(one, '\0');
     return frame ? `${inPod(one)}\0${one.container}\0${frame}` : one;
   });
   return [...faults.values()].map((members) => {
     // The nearest ancestors of missing fields can differ. The line that most of them share is the one to edit.
-    const first = minBy(groupBy(members, placeKey).values(), ({ length }) => -length)?.[0] ?? members[0];
-    return { first, message: first.message, findings: members, implied: ports.get(first) ?? [] };
+    const first =
+      members.find(({ lacks }) => !lacks) ??
+      minBy(groupBy(members, placeKey).values(), ({ length }) => -length)?.[0] ??
+      members[0];
+    return {
+      first,
+      message: first.message,
+      findings: members,
+      implied: members.flatMap((one) => ports.get(one) ?? []),
+    };
   });
 }
 
@@ -75,7 +85,7 @@ function withLackingMessage(diagnostic: Diagnostic): Diagnostic {
   const { first, findings } = diagnostic;
   const settings = lackedSettings(diagnostic);
   const names = unique(findings.map(({ container }) => `"${container}"`));
-  if (settings.length === 0 || settings.length + names.length === 2) return diagnostic;
+  if (!first.lacks || settings.length + names.length === 2) return diagnostic;
   const subject = `${plural(names.length, 'container')} ${listed(names)} ${plural(names.length, 'lacks', 'lack')}`;
   const what = settings.length > 1 ? `${settings.length} settings that` : `${settings[0]}, which`;
   return { ...diagnostic, message: reworded(first, `${subject} ${what} restricted requires`) ?? first.message };
@@ -121,8 +131,8 @@ export function relatedPlaces({ first, findings, implied }: Diagnostic): Related
   });
   const all = [
     ...findings.flatMap((one) =>
-      one.lacks && one.unit === first.unit && placeKey(one) !== placeKey(first)
-        ? noted(one, `${one.lacks} belongs here`)
+      (one.lacks || one.condition) && one.unit === first.unit && placeKey(one) !== placeKey(first)
+        ? noted(one, one.lacks ? `${one.lacks} belongs here` : (one.found ?? one.message))
         : [],
     ),
     ...implied.map((one) => noted(one, `hostNetwork makes ${one.impliedHostPort} a host port`)),

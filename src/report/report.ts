@@ -168,6 +168,8 @@ export interface FeatureVerdict {
   admitted?: boolean;
   /** The strictest level that all its pods would pass. */
   strictest?: Level;
+  /** On OpenShift: the least SCC that admits all its pods, or `none`. */
+  scc?: string;
 }
 
 export interface FeatureTable {

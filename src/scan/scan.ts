@@ -24,6 +24,7 @@ import { lineReader } from './redact/quote.ts';
 import { redact } from './redact/redact.ts';
 import { type Discoveries, renderRevisions } from './render/revisions.ts';
 import { reportBody } from './report/report.ts';
+import { mergedBySwitch } from './report/switches.ts';
 import { openScan, type ScanInput } from './settings/settings.ts';
 
 /** All that a scan learns before it is reported. Each command takes from it what it needs. */
@@ -98,6 +99,7 @@ export async function withFindings(input: ScanInput, predicted: Pick<Scan, 'head
   const unchecked = [
     ...uncheckedOf(head, settings.unchecked, base),
     ...server.unchecked,
+    ...features.unchecked,
     ...(images?.unchecked(baseImages) ?? []),
   ];
   const late: LateFindings = {
@@ -138,7 +140,7 @@ export async function resultOf(
     settings.fixes > 0 && hasErrors
       ? await (await import('./fix/fix.ts')).withFixes(scan.located, tree, features.scans, settings, scan.images?.known)
       : scan.located;
-  const findings = [...located.findings.values()];
+  const findings = mergedBySwitch([...located.findings.values()]);
   const body = reportBody(head, settings, {
     base: input.base && { commit: input.base.sha, policyFrom: input.policy === input.base.config ? 'base' : 'head' },
     findings,

@@ -21,7 +21,7 @@ import { hasBroadRights, reach } from './reach.ts';
 
 const MAX_NEIGHBOURS = 200;
 
-async function leastPolicy(engine: PolicyEngine, review: PodReview): Promise<PolicyDefinition | undefined> {
+export async function leastPolicy(engine: PolicyEngine, review: PodReview): Promise<PolicyDefinition | undefined> {
   const { template, context } = review.verdict;
   const { view, usable, cluster } = context;
   const release = cluster.platform.openshift ?? 0;

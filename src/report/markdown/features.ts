@@ -1,28 +1,43 @@
-// Writes a chart's table of features, in plain Markdown that can be pasted into the chart's README.
+// Writes a chart's table of features, in plain Markdown for a report or the chart's README.
 
-import { strictness } from '../../cluster/levels.ts';
-import type { FeatureTable, FeatureVerdict, Report } from '../report.ts';
+import type { ClusterReport, FeatureTable, FeatureVerdict, Report } from '../report.ts';
 import { code, html, row, tableHead } from './escape.ts';
 import type { Section } from './layout.ts';
 
-const LEVEL_COLUMNS = ['baseline', 'restricted'] as const;
+type Cluster = Pick<ClusterReport, 'name' | 'engines'>;
 
-function mark(passes: boolean | undefined): string {
-  return passes === undefined ? 'does not render' : passes ? '✅' : '❌';
+function columnOf({ name, engines }: Cluster, isOnlyOfItsKind: boolean): string {
+  const title = engines.includes('scc')
+    ? 'Least OpenShift SCC'
+    : engines.includes('psp')
+      ? 'Admitted by a PSP'
+      : 'Strictest PSA level';
+  return isOnlyOfItsKind ? title : `${title} on ${code(name)}`;
 }
 
-/** By level for one cluster that runs only PSA, and else by cluster. The head comes first. */
-export function featureTableLines({ rows }: FeatureTable, { clusters }: Report): [head: string, ...rows: string[]] {
-  const byLevel = clusters.length === 1 && clusters[0]?.engines.join() === 'psa';
-  const cellsOf = ({ admitted, strictest }: FeatureVerdict): string[] =>
-    byLevel
-      ? LEVEL_COLUMNS.map((level) => mark(strictest && strictness(strictest) >= strictness(level)))
-      : [mark(admitted)];
-  const columns = byLevel ? LEVEL_COLUMNS : (rows[0]?.verdicts ?? []).map(({ cluster }) => code(cluster));
+function cellOf({ admitted, strictest, scc }: FeatureVerdict, { engines }: Cluster): string {
+  if (admitted === undefined) return 'does not render';
+  if (engines.includes('scc')) return scc === 'none' ? scc : scc ? code(scc) : 'any';
+  return engines.includes('psp') ? (admitted ? 'yes' : 'no') : code(`${strictest}`);
+}
+
+/** A column for each cluster. The head comes first. */
+export function featureTableLines(
+  { rows }: FeatureTable,
+  { clusters }: { clusters: readonly Cluster[] },
+): [head: string, ...rows: string[]] {
+  const own = (rows[0]?.verdicts ?? []).map(
+    ({ cluster }) => clusters.find(({ name }) => name === cluster) ?? { name: cluster, engines: [] },
+  );
+  const isAlone = (cluster: Cluster): boolean =>
+    own.filter((other) => columnOf(other, true) === columnOf(cluster, true)).length === 1;
   return [
-    tableHead(['Values', ...columns]),
+    tableHead(['Values', ...own.map((cluster) => columnOf(cluster, isAlone(cluster)))]),
     ...rows.map(({ switches, verdicts }) =>
-      row([switches.map((one) => code(one)).join(', ') || 'the defaults', ...verdicts.flatMap(cellsOf)]),
+      row([
+        switches.map((one) => code(one)).join(', ') || 'the defaults',
+        ...own.map((cluster, index) => cellOf(verdicts[index] ?? { cluster: cluster.name }, cluster)),
+      ]),
     ),
   ];
 }

@@ -4,6 +4,8 @@ import { ClusterAdmission } from '../../admission/cluster-admission.ts';
 import { groupBy, lazy, remember, unique } from '../../base/collections.ts';
 import type { Definition } from '../../cluster/definitions.ts';
 import { ClusterState } from '../../cluster/state.ts';
+import type { Config } from '../../config/config.ts';
+import { parseConfig } from '../../config/load.ts';
 import type { Settings } from '../../config/settings.ts';
 import type { PodReview } from '../../findings/review.ts';
 import { type FileChange, withChanges } from '../../fixes/apply.ts';
@@ -37,6 +39,12 @@ function digest(definitions: Definition[]): string {
 
 function problemCount(units: RenderedUnit[]): number {
   return units.reduce((sum, { output }) => sum + output.problems.length + output.setAside.length, 0);
+}
+
+/** A fix may register a values file in the configuration. */
+export async function configAfter(config: Config, changes: readonly FileChange[]): Promise<Config> {
+  const change = changes.find(({ file }) => file === config.origin.locate([]).file);
+  return change ? parseConfig(change.file, change.after()) : config;
 }
 
 class ClusterSandbox {
@@ -94,7 +102,7 @@ class ClusterSandbox {
     if (quick) return quick;
     const old = await Promise.all((this.byRoot().get(root) ?? []).map(finished));
     const queue = new RenderQueue(
-      { ...context, tree: tree() },
+      { ...context, tree: tree(), config: await configAfter(context.config, changes) },
       this.options,
       hasReleases ? all.filter(({ top }) => top !== root) : [],
     );
@@ -118,7 +126,14 @@ class ClusterSandbox {
   async rescan(changes: FileChange[]): Promise<Rescan> {
     const { admission, all, context } = this.scan;
     const tree = lazy(() => withChanges(context.tree, changes));
-    const reads = changes.flatMap((change) => this.rootsOf(change.file).map((root) => ({ root, change })));
+    const config = await configAfter(context.config, changes);
+    const registered = (config.settings.openshiftValues ?? []).filter(
+      (file) => !context.config.settings.openshiftValues?.includes(file),
+    );
+    const reads = changes.flatMap((change) => {
+      const files = change.file === config.origin.locate([]).file ? registered : [change.file];
+      return unique(files.flatMap((file) => this.rootsOf(file))).map((root) => ({ root, change }));
+    });
     const affected = [...groupBy(reads, ({ root }) => root)].map(([root, own]) => ({
       root,
       own: own.map(({ change }) => change),
@@ -164,6 +179,10 @@ export function sandboxOf(
     users: (image) => images.userOf(image),
     readersOf: (file) =>
       remember(readers, file, () => unique(sandboxes.flatMap((one) => one.rootsOf(file).map(({ id }) => id)))),
+    isReadOffOpenShift: (file) =>
+      sandboxes.some(
+        (one, index) => scans[index]?.target.platform.openshift === undefined && one.rootsOf(file).length > 0,
+      ),
     isAdmitted: (root) =>
       deployed()
         .get(root)

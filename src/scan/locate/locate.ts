@@ -9,6 +9,7 @@ import { triggersOf } from '../../findings/triggers.ts';
 import type { Waivers } from '../../findings/waivers.ts';
 import { messageParts } from '../../report/message-parts.ts';
 import type { Finding, Related, WorkloadName } from '../../report/report.ts';
+import { requestOf } from '../../sources/helm/unit.ts';
 import { sha256 } from '../../tree/blob.ts';
 import { idOf, type Workload } from '../../workloads/pod-source.ts';
 import type { ClusterScan } from '../admit/admit.ts';
@@ -22,9 +23,10 @@ export interface LocatedFindings {
   notes: readonly string[];
 }
 
-/** A new error, or a new refusal behind a chart's switch. */
-export function wantsFix([, { status, severity, condition }]: [PendingFinding, Finding]): boolean {
-  return status === 'new' && (severity === 'error' || condition !== undefined);
+/** A new error, or a new refusal behind a chart's switch or of its test pod. */
+export function wantsFix([{ review, violation }, { status, severity, condition }]: [PendingFinding, Finding]): boolean {
+  const isRefusedTest = review?.workload.manifest.isTest === true && violation?.severity === 'error';
+  return status === 'new' && (severity === 'error' || condition !== undefined || isRefusedTest);
 }
 
 /** What a pull request did. */
@@ -47,6 +49,21 @@ class FindingLocator {
     return tracedOr(address, owner, (error) =>
       this.crashes.add(`podgate failed while tracing ${unit}, so its lines are approximate: ${messageOf(error)}`),
     );
+  }
+
+  /** For a finding in a chart's variant: the keys of the variant's own file that switch its field on. */
+  switchesOfVariant(pending: PendingFinding): string[][] | undefined {
+    const { unit } = pending.review ?? {};
+    if (!unit?.variant) return undefined;
+    const files = requestOf(unit.top.definition)?.files.flatMap((file) => ('path' in file ? file.path : [])) ?? [];
+    // A missing field has no switch of its own, so those of its container and its workload count too.
+    const { origin, path } = pending.at;
+    const item = path.findLastIndex((key) => typeof key === 'number');
+    const notes = [path, [...path.slice(0, item + 1), 'name'], ['kind']].flatMap(
+      (one) => this.trace({ origin, path: one }, pending).related,
+    );
+    const keys = notes.flatMap(({ file, switchKey }) => (switchKey && files.includes(file) ? switchKey : []));
+    return keys.length > 0 ? [keys] : undefined;
   }
 
   private fingerprintOf(pending: PendingFinding): string {
@@ -136,7 +153,8 @@ export function locateAll(
   const located = new Map<PendingFinding, Finding>();
   const add = (pending: PendingFinding): void => {
     const finding = locator.locate(pending, existing.has(pending) ? 'existing' : 'new');
-    const waiver = waivers.covering(pending, finding.file);
+    const switches = pending.switches ?? (waivers.nameSwitches ? locator.switchesOfVariant(pending) : undefined);
+    const waiver = waivers.covering({ ...pending, switches }, finding.file);
     if (waiver)
       located.set(pending, {
         ...finding,

@@ -11,7 +11,7 @@ import type { Target } from '../../config/targets.ts';
 import { securityLines } from '../../findings/hints/security-lines.ts';
 import type { RegisteredKind } from '../../kube/kinds.ts';
 import { makesPods } from '../../kube/kinds.ts';
-import { requestOf } from '../../sources/helm/unit.ts';
+import { isSearched } from '../../sources/helm/unit.ts';
 import { IN_FLIGHT } from '../../sources/queue/queue.ts';
 import type { RenderedUnit } from '../../sources/rendered-unit.ts';
 import { isInScope } from '../../sources/scope.ts';
@@ -82,19 +82,19 @@ function contextKinds(
   const workloads = objectsOf(judged).filter(({ manifest }) =>
     makesPods(discovery.kinds.roleOf(manifest) ?? 'workload'),
   );
-  const isSearched = judged.some((unit) => hasSwitchesSearched(unit, input));
-  if (workloads.length === 0 && !isSearched) return [];
+  const hasSearch = judged.some((unit) => hasSwitchesSearched(unit, input));
+  if (workloads.length === 0 && !hasSearch) return [];
   const isOfOperator = workloads.some(({ manifest }) => !isBuiltInWorkload(manifest));
   // What an operator or a switch makes of a pod is not known yet, so no plugin can narrow its kinds by the pod.
   const ofPlugins = possiblePlugins(target.platform, target.settings.engines).flatMap(
-    ({ kinds, kindsFor }) => (!isOfOperator && !isSearched && kindsFor?.(workloads, objectsOf(all))) || kinds,
+    ({ kinds, kindsFor }) => (!isOfOperator && !hasSearch && kindsFor?.(workloads, objectsOf(all))) || kinds,
   );
   const ofOperators = isOfOperator ? discovery.kinds.all.filter(({ role }) => role === 'setting') : [];
   return [...NAMESPACE_KINDS, ...ofPlugins, ...ofOperators.map(({ containing: _, ...kind }) => kind)];
 }
 
 function hasSwitchesSearched({ definition }: RenderedUnit, { settings }: ScanInput): boolean {
-  return settings.features !== 'ignore' && requestOf(definition)?.standsAlone === true;
+  return isSearched(definition, settings.features);
 }
 
 /** The hints on a changed line look at the pods that it may reach, even where those are as they were. */

@@ -21,9 +21,31 @@ function addedRecords({ settings }: Config, base: Tree): string[] {
 
 /** What is deployed and what the cluster holds, without what decides the gate. */
 function factsOf(settings: FileSettings): FileSettings {
-  const { charts, kustomizations, dockerfiles, mirrors, argoClusters, helmfile, state, running, addons } = settings;
+  const {
+    charts,
+    openshiftValues,
+    kustomizations,
+    dockerfiles,
+    mirrors,
+    argoClusters,
+    helmfile,
+    state,
+    running,
+    addons,
+  } = settings;
   const everywhere = charts?.map(({ clusters: _, ...chart }) => chart);
-  return { charts: everywhere, kustomizations, dockerfiles, mirrors, argoClusters, helmfile, state, running, addons };
+  return {
+    charts: everywhere,
+    openshiftValues,
+    kustomizations,
+    dockerfiles,
+    mirrors,
+    argoClusters,
+    helmfile,
+    state,
+    running,
+    addons,
+  };
 }
 
 /**

@@ -10,6 +10,7 @@ import { isUnder, joinPath, nameOf, normalizePath } from '../../tree/paths.ts';
 import type { Tree } from '../../tree/tree.ts';
 import { fileHome } from '../../yaml/source.ts';
 import type { Revision } from '../source.ts';
+import { registeredFiles } from './openshift-values.ts';
 import { type ChartRequest, variantFiles, variantOf } from './unit.ts';
 import { parseValuesPath, type ValuesSource, valuesFromSet, valuesFromText } from './values.ts';
 
@@ -88,7 +89,11 @@ export function chartRequests(
     .filter((folder) => !byFolder.has(folder))
     .flatMap((folder): ChartRequest[] => {
       const variants =
-        settings.variants && !isGiven(folder) ? variantFiles(tree, folder).filter((file) => !isExcluded(file)) : [];
+        settings.variants && !isGiven(folder)
+          ? variantFiles(tree, folder).filter(
+              (file) => !isExcluded(file) && !registeredFiles(config, folder).includes(file),
+            )
+          : [];
       return [
         { folder, files: [], values: [], standsAlone: !isGiven(folder) },
         ...variants.map((file) => variantOf(folder, file)),

@@ -8,6 +8,7 @@ import { defineUnit, type Producer, type RenderSession } from '../session.ts';
 import type { Unit } from '../unit.ts';
 import { loadChart } from './chart.ts';
 import { isTest } from './hooks.ts';
+import { openShiftValues } from './openshift-values.ts';
 import type { Release } from './release.ts';
 import { renderRelease } from './render.ts';
 import { type ValuesSource, valuesFromFile } from './values.ts';
@@ -29,7 +30,7 @@ export interface ChartRequest {
   namedAt?: Place;
   /** The clusters that it goes to. Default: all. */
   clusters?: readonly string[];
-  /** Nothing says how the chart is deployed, so its switches are searched. */
+  /** Nothing says how the chart is deployed, so its switches are searched by default. */
   standsAlone?: boolean;
   skipsSchema?: boolean;
 }
@@ -60,16 +61,17 @@ function placeOfChart(folder: string): Place {
 
 export async function wantedRelease(
   request: ChartRequest,
-  { repository, context }: RenderSession,
+  session: RenderSession,
 ): Promise<Omit<Release, 'capabilities'>> {
+  const { repository, context } = session;
   const { folder, namespace = context.namespace, namedAt, skipsSchema } = request;
+  const marked = (sources: ValuesSource[]): ValuesSource[] =>
+    sources.map((source) => (request.variant ? { ...source, isTrial: true } : source));
   // Read first, so that they count as inputs whatever else fails.
-  const values = [
-    ...request.files.flatMap((file) =>
-      'path' in file ? valuesFromFile(repository, file.path, () => file.namedAt ?? placeOfChart(folder)) : file,
-    ),
-    ...request.values,
-  ].map((source) => (request.variant ? { ...source, isTrial: true } : source));
+  const files = request.files.flatMap((file) =>
+    'path' in file ? valuesFromFile(repository, file.path, () => file.namedAt ?? placeOfChart(folder)) : file,
+  );
+  const values = [...marked(files), ...openShiftValues(folder, session), ...marked(request.values)];
   const chart = await loadChart(repository, folder, () => namedAt ?? placeOfChart(folder));
   // Helm refuses a release name that is too long or not lower case; a chart's own name may be either.
   const name =
@@ -111,4 +113,10 @@ export function chartUnit(request: ChartRequest): ChartUnit {
     return manifests.map((object) => (isTest(object.value) ? { ...object, isTest: true } : object));
   };
   return { ...defineUnit(unit, produce), chart: request };
+}
+
+/** `features: error` is a promise about every chart, so it also covers those whose values are given. */
+export function isSearched(unit: Unit, features: 'ignore' | 'warning' | 'error'): boolean {
+  const request = features === 'ignore' ? undefined : requestOf(unit);
+  return request !== undefined && (features === 'error' || request.standsAlone === true);
 }

@@ -23,6 +23,8 @@ export interface ValuesSource {
   isTrial?: boolean;
   /** A null written here may never reach helm, so no fix writes one. */
   dropsNulls?: boolean;
+  /** It is the chart's values file for OpenShift. Unless that is registered, it is empty and only takes fixes. */
+  openshift?: 'registered' | 'unregistered' | 'absent';
 }
 
 /** One source for each document, as helm merges them in order. */

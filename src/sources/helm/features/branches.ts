@@ -33,6 +33,9 @@ const SECURITY_ITEM = /^\s*- ["']?(?:ALL|(?:SYS|NET|IPC|DAC|AUDIT|MAC)_[A-Z_]+)\
 const COMPARISON = /\b(?:eq|ne) [$\w.]*\.Values\.([\w.]+) "([^"]+)"/g;
 const COMPUTED_KIND = /^kind:[ \t"']*\0/m;
 
+/** A document in which no kind is written, such as one that `tpl` prints. */
+const COMPUTED_DOCUMENT = /^---\s*\0[\0\s]*(?:^---|(?![\s\S]))/m;
+
 function namesIncludedBy({ commands }: Pipeline): string[] {
   const within = (operand: Operand): string[] => (operand.type === 'group' ? namesIncludedBy(operand.pipeline) : []);
   return commands.flatMap((command) => {
@@ -130,11 +133,19 @@ export class BranchIndex {
     );
   }
 
-  makesPods(file: TemplateFile): boolean {
+  /** False only if every kind that it may print is spelt out, and none is a workload's. */
+  mayMakePods(file: TemplateFile): boolean {
     if (file.isPartial || file.name.endsWith('NOTES.txt') || /^kind: CustomResourceDefinition/m.test(file.blob.text))
       return false;
     const text = [...this.reachableFrom(programOf(file).body)].map((side) => this.ownText(side)).join('\n');
-    return this.workload.test(text) || (COMPUTED_KIND.test(text) && /^\s+containers:/m.test(text));
+    return (
+      this.workload.test(text) || COMPUTED_KIND.test(text) || !/^kind:/m.test(text) || COMPUTED_DOCUMENT.test(text)
+    );
+  }
+
+  /** The sides that a side may run. */
+  sidesWithin(side: Side): Side[] {
+    return [...this.reachableFrom(side)];
   }
 
   /** The sides that hold something themselves, among all that a template may run. */

@@ -13,6 +13,8 @@ import type { FeatureSearch } from './search.ts';
 
 export interface UnreachedBranch extends Place {
   reason: string;
+  /** No values could reach it on this cluster. */
+  isFixed?: boolean;
 }
 
 export interface BranchCoverage {
@@ -35,6 +37,20 @@ export function coverageOf({ trials, goals }: FeatureSearch, absent: readonly De
     const place = placeOfTag(top, tagOfSide(branch, side));
     return place ? { branch, side, place } : [];
   });
+  const skipped = [...goals.fixed].flatMap(sidesOf).filter((side) => !goals.isReached(side));
+  const fixed = new Set(skipped.flatMap((side) => bounded(() => branches.sidesWithin(side)) ?? []));
+  const unread = trials.defaults.runs.flatMap(({ file, documents }) => {
+    const place = documents ? undefined : placeOfTag(top, { template: file.name, line: 1 });
+    return place ? { ...place, reason: 'podgate cannot evaluate this template' } : [];
+  });
+  const cut = trials.isExhausted
+    ? [
+        {
+          ...placeOf(top.chart.metadata.origin.locate([])),
+          reason: 'the chart has more branches than the search has time for',
+        },
+      ]
+    : [];
   const whyNot = (branch: Branch, side: Side): string => {
     if (goals.broken.has(side)) return 'the template gives no valid YAML with it';
     if (!sidesOf(branch).some((one) => goals.isReached(one))) return 'what lies around it was not reached';
@@ -42,12 +58,16 @@ export function coverageOf({ trials, goals }: FeatureSearch, absent: readonly De
   };
   const unreached = [
     ...sides.flatMap(({ branch, side, place }) =>
-      goals.isReached(side) ? [] : { ...place, reason: whyNot(branch, side) },
+      goals.isReached(side)
+        ? []
+        : { ...place, reason: whyNot(branch, side), ...(fixed.has(side) && { isFixed: true }) },
     ),
+    ...unread,
+    ...cut,
     ...absent.map(({ name, origin }) => ({
       ...placeOf(origin.locate([])),
       reason: `the dependency ${name} is not in the repository; --fetch downloads it`,
     })),
   ];
-  return { branches: sides.length + absent.length, unreached: unreached.sort(byPlace) };
+  return { branches: sides.length + unread.length + cut.length + absent.length, unreached: unreached.sort(byPlace) };
 }

@@ -4,11 +4,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import { remember } from '../../../base/collections.ts';
 import { at, type Path, startsWith } from '../../../base/json.ts';
+import type { Branch, Pipeline } from '../../../gotemplate/syntax.ts';
 import type { Key } from '../../../gotemplate/tag.ts';
+import { OPENSHIFT_API } from '../openshift-values.ts';
 import { isPlatformSwitch } from '../platform-switch.ts';
 import type { TemplateFile } from '../trace/library.ts';
 import { allScopes } from '../trace/scopes.ts';
-import { OPENSHIFT_API } from '../trace/switches.ts';
 import { type Assignment, combined, contradicts, idOfValues, switchesIn } from './assignments.ts';
 import type { Side } from './branches.ts';
 import { type ConditionSolver, keysAround, keysOf, type Way } from './conditions.ts';
@@ -39,12 +40,26 @@ function setsSecurityField({ path }: { path: Path }): boolean {
   return path.some((name) => SECURITY_NAME.test(String(name)));
 }
 
+function asksCluster({ commands }: Pipeline): boolean {
+  return commands.flat().some((operand) => {
+    if (operand.type === 'group') return asksCluster(operand.pipeline);
+    if (operand.type === 'function') return ['lookup', 'semverCompare'].includes(operand.name);
+    return operand.type === 'variable' && operand.fields.some((name) => ['Capabilities', 'Release'].includes(name));
+  });
+}
+
+function isFixed({ branch, condition }: Decision): boolean {
+  return keysOf(condition).size === 0 || asksCluster(branch.pipeline);
+}
+
 export class Goals {
   private readonly reached = new Map<Side, Set<TemplateFile>>();
   /** The sides that were run when their template's output could not be read. */
   readonly broken = new Map<Side, Set<TemplateFile>>();
   /** Those that were seen to add a workload or a container. */
   readonly addingContainers: Goal[] = [];
+  /** The branches that the cluster or the release decides, which no user's values can turn. */
+  readonly fixed = new Set<Branch>();
   private readonly tries = new Map<TemplateFile, Map<Side, Set<string>>>();
   private readonly flipped = new Set<Key>();
   private readonly seen = new WeakSet<TemplateRun>();
@@ -68,6 +83,7 @@ export class Goals {
     for (const { file, explorer, documents } of trial.runs) {
       for (const decision of explorer.decisions) {
         const side = decision.entered ? decision.branch.body : decision.branch.otherwise;
+        if (isFixed(decision)) this.fixed.add(decision.branch);
         if (documents && !this.isReached(side) && this.trials.branches.holdingsOf(side).container)
           this.addingContainers.push(...this.step(trial, file, [], [decision], { target: { file, side } }));
         remember(documents ? this.reached : this.broken, side, () => new Set()).add(file);

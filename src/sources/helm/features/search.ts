@@ -35,9 +35,6 @@ interface Found {
   faults: Set<string>;
 }
 
-/** Bounds the cost of a chart whose branches never settle. What it leaves is reported as not reached. */
-const MAX_STEPS = 40_000_000;
-
 export function halves<T>(items: readonly T[]): T[][] {
   const middle = Math.ceil(items.length / 2);
   return [items.slice(0, middle), items.slice(middle)];
@@ -155,7 +152,7 @@ export class FeatureSearch {
   /** One after another, since each may reach the goals of the next. */
   private async attemptEach(groups: readonly Goal[][]): Promise<Goal[]> {
     const beyond: Goal[] = [];
-    for (const group of groups) if (this.trials.steps < MAX_STEPS) beyond.push(...(await this.attempt(group)));
+    for (const group of groups) if (!this.trials.isExhausted) beyond.push(...(await this.attempt(group)));
     return beyond;
   }
 

@@ -36,6 +36,9 @@ export interface Trial {
   allRuns(): TemplateRun[];
 }
 
+/** Bounds the cost of a chart whose branches never settle. */
+const MAX_STEPS = 40_000_000;
+
 function wholeDocumentsOf(pieces: Piece[]): Printed[] | undefined {
   const parts = splitOutput(pieces);
   return parts.every((one) => one instanceof Printed) ? parts : undefined;
@@ -53,8 +56,7 @@ export class Trials {
   readonly branches: BranchIndex;
   readonly podTemplates: readonly TemplateFile[];
   readonly defaults: Trial;
-  /** What its templates have cost so far. */
-  steps = 0;
+  private steps = 0;
   private readonly libraries = new Map<string, Library>();
   private readonly earlierRuns = new Map<TemplateFile, [readonly Assignment[], TemplateRun][]>();
   private readonly tried = new Map<string, Trial>();
@@ -66,8 +68,14 @@ export class Trials {
     this.top = scopeOf(release.chart);
     const library = this.libraryOf(this.top);
     this.branches = new BranchIndex(library, workloadKinds);
-    this.podTemplates = [...library.files.values()].filter((file) => bounded(() => this.branches.makesPods(file)));
+    this.podTemplates = [...library.files.values()].filter(
+      (file) => !file.isPartial && (bounded(() => this.branches.mayMakePods(file)) ?? true),
+    );
     this.defaults = this.evaluate([]);
+  }
+
+  get isExhausted(): boolean {
+    return this.steps > MAX_STEPS;
   }
 
   solverFor({ values }: Trial): ConditionSolver {

@@ -15,6 +15,7 @@ export interface ValuesLayer {
   isDefaults: boolean;
   isTrial?: boolean;
   dropsNulls?: boolean;
+  openshift?: ValuesSource['openshift'];
 }
 
 /** A layer that has a key, and the key's path in it. */

@@ -2,27 +2,40 @@
 
 import { unique, uniqueBy } from '../../../base/collections.ts';
 import { at } from '../../../base/json.ts';
+import type { Effect } from '../../../base/origin.ts';
 import { type Change, joinPlans, type Plan, WAYS, wayOf, worstWay } from '../../../base/origin.ts';
 import { isPlatformSwitch } from '../platform-switch.ts';
 import { existingPart } from './align.ts';
+import { withDeclarations } from './declaration.ts';
 import type { EvaluatedDocument } from './evaluated.ts';
 import type { ValuesLayer } from './layers.ts';
 import { sideEffectsOf } from './side-effects.ts';
-import { removesAssignedIds } from './switches.ts';
+import { isOpenShift } from './switches.ts';
 import { inTemplates, literals } from './template-plans.ts';
 import { targetsOf, unitOf, ValuesWriter } from './value-edits.ts';
 import { ValueSearch, type ValuesTrial } from './value-search.ts';
 
-const FOR_ALL =
-  "That changes the chart's default. If it is installed elsewhere too, do this in the values for this cluster.";
+const ON_OPENSHIFT = "Only installs on OpenShift get this; the chart's defaults stay as they are.";
 const DIVERTED = 'valuesObject cannot unset a default, though helm.values can, so this edits the default itself.';
 
+/** What OpenShift alone needs taken away or changed must not reach the chart's other users. Hardening may. */
+function isForOpenShift(evaluated: EvaluatedDocument, changes: Change[], { edits }: ValuesTrial): boolean {
+  const takesAway = ({ path, value }: Change): boolean =>
+    value === undefined || at(evaluated.printed.value, ...path) !== undefined;
+  return isOpenShift(evaluated) && (edits.some(isPlatformSwitch) || changes.some(takesAway));
+}
+
 /** A missing setting goes where its block is written, else into the chart; a changed one into the user's last file. */
-function orderedTargets(evaluated: EvaluatedDocument, changes: Change[], { edits }: ValuesTrial): ValuesLayer[] {
+function orderedTargets(evaluated: EvaluatedDocument, changes: Change[], trial: ValuesTrial): ValuesLayer[] {
   const { evaluator, printed } = evaluated;
-  const all = targetsOf(evaluator, edits);
-  const own = all.filter(({ isDefaults }) => !isDefaults);
-  if (edits.some(isPlatformSwitch) && own.length > 0) return own;
+  const { edits } = trial;
+  const editable = targetsOf(evaluator, edits);
+  // The user's own files go before one that would be new.
+  if (isForOpenShift(evaluated, changes, trial))
+    return editable
+      .filter(({ isDefaults }) => !isDefaults)
+      .sort((a, b) => Number(a.openshift === 'absent') - Number(b.openshift === 'absent'));
+  const all = editable.filter(({ openshift }) => !openshift || openshift === 'registered');
   if (changes.some(({ path }) => at(printed.value, ...path) !== undefined)) return all;
   const block = edits[0] ? existingPart(evaluator.values, unitOf(edits[0].path)) : [];
   const holder = block.length > 0 ? evaluator.layers.holders(block)[0]?.layer : undefined;
@@ -47,16 +60,30 @@ function plansFrom(evaluated: EvaluatedDocument, changes: Change[], search: Valu
     const writer = new ValuesWriter(evaluator, target);
     return { target, writer, written: writer.plan(trial.edits) };
   });
-  const isForOpenShift = trial.edits.some(isPlatformSwitch) || removesAssignedIds(evaluated, changes);
+  const forOpenShift = isForOpenShift(evaluated, changes, trial);
   const isDiverted = options.some(({ target, written }) => target?.dropsNulls && written?.manual);
-  return options.flatMap(({ writer, written }) => {
-    if (!written) return [];
+  return options.flatMap(({ writer, written, target }) => {
+    if (!written || (forOpenShift && written.editsChart)) return [];
     const way = worstWay([...trial.ways.values()]) ?? 'value';
-    const note = isDiverted && !written.manual ? DIVERTED : written.editsChart && isForOpenShift ? FOR_ALL : undefined;
-    const inValues = { ...written, way, goesFurther, note };
+    const note =
+      isDiverted && !written.manual ? DIVERTED : target?.openshift && trial.edits.length > 0 ? ON_OPENSHIFT : undefined;
+    const inValues = { ...written, way, goesFurther, note, isForOpenShift: forOpenShift };
     if (left.length === 0 || written.manual) return [inValues];
     return inTemplates(evaluated, writer, trial.printed, left).map((plan) => joinPlans([inValues, plan]));
   });
+}
+
+/** A chart that has values for OpenShift already may only need them registered. */
+function registering({ evaluator }: EvaluatedDocument): Plan[] {
+  const origin = evaluator.layers.all.find(({ openshift }) => openshift === 'unregistered')?.origin;
+  const effects: Effect[] = [{ verb: 'set', name: 'openshiftValues', value: [origin?.locate([]).file ?? ''] }];
+  return (origin?.rewrite([]) ?? []).map((plan) => ({
+    ...plan,
+    way: 'undo',
+    effects,
+    note: ON_OPENSHIFT,
+    isForOpenShift: true,
+  }));
 }
 
 /** The ways to make the changes, best first: see `WAYS`. */
@@ -72,10 +99,13 @@ export function plansFor(evaluated: EvaluatedDocument, changes: Change[]): Plan[
   const plans = [bold, ...(isPlain ? [] : [search.best(true)])].flatMap((trial) =>
     plansFrom(evaluated, changes, search, trial),
   );
-  const reason = freezes(search, bold)
-    ? "A value would take the place of the template's defaults, so this edits those."
-    : 'This edits the template, whatever the values say.';
-  const alone = bold.ways.size > 0 ? literals(evaluated, printed, changes, reason) : [];
-  const all = uniqueBy([...plans, ...alone], ({ edits, manual }) => JSON.stringify([edits, manual]));
-  return all.sort((a, b) => WAYS.indexOf(wayOf(a)) - WAYS.indexOf(wayOf(b)));
+  const reason = "A value would take the place of the template's defaults, so this edits those.";
+  const alone = freezes(search, bold) ? literals(evaluated, printed, changes, reason) : [];
+  const all = uniqueBy([...registering(evaluated), ...plans, ...alone], ({ edits, manual }) =>
+    JSON.stringify([edits, manual]),
+  );
+  const { chart } = evaluator.release;
+  return all
+    .map((plan) => withDeclarations(chart, plan))
+    .sort((a, b) => WAYS.indexOf(wayOf(a)) - WAYS.indexOf(wayOf(b)));
 }

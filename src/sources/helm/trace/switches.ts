@@ -6,6 +6,7 @@ import type { Change } from '../../../base/origin.ts';
 import { namesIn } from '../../../gotemplate/printed.ts';
 import type { Node } from '../../../gotemplate/syntax.ts';
 import { type Key, switchesOf } from '../../../gotemplate/tag.ts';
+import { OPENSHIFT_API } from '../openshift-values.ts';
 import { isPlatformSwitch } from '../platform-switch.ts';
 import { existingPart, itemDepth } from './align.ts';
 import { type EvaluatedDocument, valueAt } from './evaluated.ts';
@@ -16,8 +17,6 @@ export function emptied(value: Json | undefined): Json {
   if (Array.isArray(value)) return [];
   return typeof value === 'boolean' ? false : typeof value === 'string' ? '' : null;
 }
-
-export const OPENSHIFT_API = 'security.openshift.io/v1';
 
 export function isOpenShift({ evaluator }: EvaluatedDocument): boolean {
   return evaluator.release.capabilities.apiVersions.includes(OPENSHIFT_API);

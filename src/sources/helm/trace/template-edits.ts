@@ -40,11 +40,11 @@ class TemplateEditor {
   edit(path: Path, changes: Change[]): LineEdit[] | undefined {
     const isWhole = changes.some((change) => change.path.length === 0) || !isBlock(this.printed, path);
     const wanted = changed(at(this.printed.value, ...path), changes);
-    if (!isWhole && namesIn(wanted).length === 0 && !this.entry(path)?.lines.join().includes('{{')) {
+    if (!isWhole && namesIn(wanted).length === 0) {
       return this.replace(path, typeof path.at(-1) === 'number' ? wanted : undefined) ?? this.inside(path, changes);
     }
     const inner = isWhole ? undefined : this.inside(path, changes);
-    // Writing out a block that values fill is fair for a small one, and not for a container or a whole pod.
+    // A small block may be written anew, but not a container or a whole pod.
     const isSmall = isWhole || (typeof path.at(-1) === 'string' && !holdsMapsInList(at(this.printed.value, ...path)));
     return inner ?? (isSmall ? this.replace(path, wanted) : undefined);
   }
@@ -74,6 +74,8 @@ class TemplateEditor {
     const name = path.at(-1);
     if (!entry || name === undefined) return undefined;
     const { file, line, lines, lead } = entry;
+    // An action prints or tests some value, which must keep its effect.
+    if (lines.some((text) => text.includes('{{'))) return undefined;
     const edit = (insert: string[]): LineEdit[] => [{ file, line, remove: lines.length, insert }];
     if (value === undefined) return edit(lead.trim() ? [lead.trimEnd()] : []);
     const isFlow =

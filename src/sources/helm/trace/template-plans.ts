@@ -1,4 +1,4 @@
-// Decides how a template is edited where no value makes a change: by printing an existing value, else with literals.
+// Decides how a template is edited where no value makes a change: by printing an existing value or a new one, else with literals.
 
 import { isDeepStrictEqual } from 'node:util';
 import { groupBy, unique } from '../../../base/collections.ts';
@@ -7,13 +7,15 @@ import { type Change, joinPlans, type Plan } from '../../../base/origin.ts';
 import { listed } from '../../../base/words.ts';
 import type { Printed } from '../../../gotemplate/printed.ts';
 import { effectsOf } from '../../../kube/effects.ts';
+import { OPENSHIFT_API } from '../openshift-values.ts';
 import { itemDepth, translate } from './align.ts';
 import { changed, changesBelow } from './changes.ts';
 import { type EvaluatedDocument, valueAt } from './evaluated.ts';
 import { SWITCH_NAMES } from './feeds.ts';
+import { newValuePlan } from './new-value.ts';
 import { absentContext, describeReach, reusableValue } from './reuse.ts';
 import { sideEffectsOf } from './side-effects.ts';
-import { OPENSHIFT_API, removesAssignedIds, switchesFor } from './switches.ts';
+import { removesAssignedIds, switchesFor } from './switches.ts';
 import { guardingEdits, printingEdit, templateEdits } from './template-edits.ts';
 import { unitOf, type ValuesWriter } from './value-edits.ts';
 
@@ -36,6 +38,10 @@ function containerOf(document: Json, path: Path): string | undefined {
   return name && `${path[index] === 'containers' ? 'container' : 'init container'} "${name}"`;
 }
 
+function holderOf(document: Json, path: Path): string {
+  return containerOf(document, path) ?? 'the pod';
+}
+
 function unreached(document: Json, changes: Change[]): string {
   const parts = changes.map(({ path }) => {
     const container = containerOf(document, path);
@@ -54,8 +60,9 @@ function printing(
   changes: Change[],
 ): Plan | undefined {
   const { evaluator, printed, source } = evaluated;
-  const key = reusableValue(evaluated, context);
-  if (!key) return undefined;
+  // A user id belongs to one image, and so in no value that other containers share.
+  const key = changes.some(({ path }) => path.at(-1) === 'runAsUser') ? undefined : reusableValue(evaluated, context);
+  if (!key) return newValuePlan(evaluated, context, changes, holderOf(printed.value, context));
   const block = objectAt(valueAt(evaluated, key));
   const flag = SWITCH_NAMES.find((name) => block[name] === true);
   const own = key.path.slice(evaluator.library.files.get(source)?.scope.prefix.length);
@@ -66,7 +73,7 @@ function printing(
   const inValues = writer.plan(lacking.map(({ path, value }) => ({ path: [...key.path, ...path], value })));
   if (!edit || !inValues || inValues.manual) return undefined;
   const name = formatPath(own);
-  const holder = containerOf(printed.value, context) ?? 'the pod';
+  const holder = holderOf(printed.value, context);
   const { [flag ?? '']: _, ...shown } = block;
   const after = changed(printed.value, [{ path: context, value: shown }, ...changes]) ?? null;
   return joinPlans([
@@ -94,7 +101,7 @@ function isUsersChoice(evaluated: EvaluatedDocument, change: Change): boolean {
   return keys.some(({ path }) => evaluator.layers.holders(unitOf(path))[0]?.layer.isDefaults === false);
 }
 
-/** On OpenShift, a chart's ids are first put under a condition, since every other cluster still needs them. */
+/** On OpenShift, a chart's ids are put under a condition, since every other cluster still needs them. */
 export function literals(evaluated: EvaluatedDocument, printed: Printed, changes: Change[], note: string): Plan[] {
   const { chart } = evaluated.evaluator.release;
   const own = translated(changes, evaluated.printed.value, printed.value);
@@ -103,10 +110,9 @@ export function literals(evaluated: EvaluatedDocument, printed: Printed, changes
   if (!edits) return [];
   const effects = effectsOf(evaluated.printed.value, changes);
   const plan: Plan = { edits, note, way: 'literal', effects, editsChart: true };
-  const guards = removesAssignedIds(evaluated, changes) && guardingEdits(chart, edits, OPENSHIFT_API);
-  return guards
-    ? [{ ...plan, edits: guards, effects: effects.map((one) => ({ ...one, verb: 'guard' })) }, plan]
-    : [plan];
+  if (!changes.some((change) => removesAssignedIds(evaluated, [change]))) return [plan];
+  const guards = guardingEdits(chart, edits, OPENSHIFT_API);
+  return guards ? [{ ...plan, edits: guards, effects: effects.map((one) => ({ ...one, verb: 'guard' })) }] : [];
 }
 
 /** The ways to make in the templates what some values have left undone. */
