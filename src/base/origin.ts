@@ -62,6 +62,8 @@ export interface FieldEdit {
   comment?: string;
   /** The file may be absent, and is then created with this comment at its top. */
   header?: string;
+  /** A file that counts only once this edit names it. Whatever would read that file is reached by the edit. */
+  registers?: string;
 }
 
 /** For templates, and for text with comments: replaces `remove` whole lines, starting at `line`. */

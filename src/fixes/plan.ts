@@ -10,6 +10,7 @@ import { chooser } from './choose.ts';
 import { remedyOf } from './container-tasks.ts';
 import type { Fix } from './fix.ts';
 import { needsOf } from './needs.ts';
+import { isNodeAgent } from './node-agents.ts';
 import { podTasks } from './pod-tasks.ts';
 import { followUps } from './proposals.ts';
 import { type Attempt, type Proof, type Proven, type ProveOptions, prove } from './prove.ts';
@@ -109,7 +110,10 @@ export async function planEdits(sandbox: Sandbox, refusals: readonly Refusal[], 
 /** An edit that takes something from a pod is worth its price only if the pod is then admitted, or the user's to finish. */
 export function isFutile({ failed }: Proof): (attempt: Attempt) => boolean {
   const stuck = new Set(failed.filter(({ options }) => !options[0]?.manual).map(({ review }) => review));
-  const agents = new Set(failed.filter(({ isAgent }) => isAgent).map(({ review }) => review));
+  // Hardening may stop a node agent or an optional pod, which would stay refused all the same.
+  const isBestLeft = ({ isAgent, review }: Task): boolean =>
+    isAgent === true || (stuck.has(review) && (review.unit.variant || isNodeAgent(review)));
+  const agents = new Set(failed.filter(isBestLeft).map(({ review }) => review));
   return ({ task, option }) => (option.isHardening ? agents : stuck).has(task.review);
 }
 

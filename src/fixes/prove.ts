@@ -37,7 +37,7 @@ export function editsOf(attempts: readonly Attempt[]): Option['edits'] {
 }
 
 function filesOf({ edits }: Option): string[] {
-  return unique(edits.map(({ file }) => file));
+  return unique(edits.flatMap((edit) => ('steps' in edit && edit.registers ? [edit.file, edit.registers] : edit.file)));
 }
 
 /** Tasks whose files reach the same units, and which are therefore tried together. */

@@ -234,7 +234,11 @@ class DocumentEditor {
       const text = [...lines, ' '.repeat(column)].join(this.eol).trimStart();
       return [...splices, { start: startOf(last), end: startOf(last), text }];
     }
-    return [...splices, this.linesAt(afterLine(this.text, this.endOf(owner)), lines)];
+    // Comments that are indented further belong to the last entry.
+    const comments = new RegExp(`(?: {${column + 1},}#.*(?:\\r?\\n|$))*`, 'y');
+    const end = afterLine(this.text, this.endOf(owner));
+    comments.lastIndex = end;
+    return [...splices, this.linesAt(end + (comments.exec(this.text)?.[0].length ?? 0), lines)];
   }
 
   private editFlow(owner: Collection, removed: Set<Entry | ParsedNode>, added: Json[]): Splice[] {
@@ -244,7 +248,12 @@ class DocumentEditor {
     const lastKept = items.findLast((entry) => !removed.has(entry));
     const opening = first ? this.text.slice(owner.range[0] + 1, this.startOf(first)) : '';
     const gap = /\r?\n[ \t]*$/.exec(opening)?.[0] ?? ' ';
-    const entries = added.map((value) => toInline(value, { json: this.isJson() }).slice(1, -1).trim()).join(`,${gap}`);
+    const step = this.isJson() && gap !== ' ' ? /\n([ \t]+)/.exec(this.text)?.[1] : undefined;
+    const written = (value: Json): string =>
+      step
+        ? JSON.stringify(value, null, step).slice(1, -1).trim().replaceAll(`\n${step}`, gap)
+        : toInline(value, { json: this.isJson() }).slice(1, -1).trim();
+    const entries = added.map(written).join(`,${gap}`);
     if (!lastKept || !last) return [{ start: owner.range[0] + 1, end: owner.range[1] - 1, text: entries }];
     const inner = items.slice(0, items.indexOf(lastKept)).flatMap((entry, index) => {
       const next = items[index + 1];

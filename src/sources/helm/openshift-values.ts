@@ -37,7 +37,10 @@ function unregistered(folder: string, { repository, context: { config } }: Rende
     value,
     header,
   });
-  const registration = edit(configFile, CONFIG_HEADER, { path: ['openshiftValues', LIST_END], value: file });
+  const registration = {
+    ...edit(configFile, CONFIG_HEADER, { path: ['openshiftValues', LIST_END], value: file }),
+    registers: file,
+  };
   const origin: Origin = {
     locate: () => ({ file, line: 1, related: [], missing: true }),
     rewrite: (changes) => [{ edits: [...changes.map((change) => edit(file, VALUES_HEADER, change)), registration] }],
