@@ -7,6 +7,7 @@ import { parsePaste } from '../../src/explain/paste/parse.ts';
 import { baselineRule } from '../../src/explain/paste/psa.ts';
 import { findRules, lessonOf } from '../../src/explain/rule.ts';
 import { RULES, ruleOf } from '../../src/findings/rules.ts';
+import { has } from '../support/programs.ts';
 import { built, folder, podgate, repository, write } from '../support/repo.ts';
 
 const OPTION_NAMES = { '--cluster': 'clusters', '--engines': 'engines', '--level': 'level', '--base': 'base' };
@@ -23,10 +24,10 @@ function scanTrial({ flags, stdin, files, base }) {
 
 describe('examples', () => {
   // Only a cluster can show server/refused.
-  const offline = RULES.filter(({ id }) => id !== 'server/refused');
+  const offline = RULES.filter(({ id }) => id !== 'server/refused' && (id !== 'kyverno/POLICY' || has('kyverno')));
   it.each(offline.map((rule) => [rule.id, lessonOf(rule)]))('%s', async (id, { failing, passing }) => {
     const [bad, good] = [await scanTrial(failing), await scanTrial(passing)];
-    expect(bad.findings.map(({ rule }) => rule)).toContain(id);
+    expect(bad.findings.map(({ rule }) => ruleOf(rule).id)).toContain(id);
     expect(good.findings.filter(({ status }) => status === 'new')).toEqual([]);
     expect([...bad.unchecked, ...good.unchecked]).toEqual([]);
     expect(good.workloads).not.toEqual([]);

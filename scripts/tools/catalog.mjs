@@ -54,6 +54,7 @@ export const FOR_CI = [
   { conda: 'flux=2.8.8', links: { flux: 'flux' } },
   { conda: 'cue=0.16.1', links: { cue: 'cue' } },
   { conda: 'helmfile=1.5.2', links: { helmfile: 'helmfile' } },
+  { conda: 'kyverno-cli=1.17.1', links: { kyverno: 'kyverno' } },
   { conda: 'openshift-cli=4.20.2', links: { oc: 'oc' } },
   { conda: 'nodejs=24', links: { node24: 'node' } },
   ...[PSA_SERVER, PSP_SERVER].flatMap(controlPlane),

@@ -1,5 +1,6 @@
 // The seam between the admission chain and what runs in it.
 
+import type { JsonObject } from '../base/json.ts';
 import type { Cluster, Engine } from '../cluster/cluster.ts';
 import type { Definition } from '../cluster/definitions.ts';
 import type { Platform } from '../cluster/platform.ts';
@@ -24,6 +25,15 @@ export interface AdmissionRequest {
   context: AdmissionContext;
   /** Picks a value for a setting that is not known. */
   choose: Choose;
+  /** The pod's owner as a webhook left it, if one has seen it. */
+  mutatedOwner?: JsonObject;
+}
+
+/** A mutation that could not be worked out, and may prevent some refusals. */
+export interface Doubt {
+  /** Completes "that depends on". */
+  about: string;
+  concerns(violation: Violation): boolean;
 }
 
 /** Who changed a pod, for the findings on the fields that it set. */
@@ -42,6 +52,8 @@ export interface AdmissionResponse {
   /** What the report says of the workload, under the name of the plugin's engine. */
   result?: EngineResult;
   mutator?: Mutator;
+  mutatedOwner?: JsonObject;
+  doubts?: readonly Doubt[];
   /** For PSP and SCC: each policy's try. */
   decision?: Decision;
   /** For the webhooks: what each did. */
@@ -60,8 +72,11 @@ export interface EngineSwitch {
 export interface AdmissionPlugin {
   /** The server's name for it. */
   id: string;
-  /** Webhooks inject after the built-in plugins have mutated, which then run once more. */
-  phase: 'mutate' | 'inject' | 'validate';
+  /**
+   * A policy engine rewrites first, since it changes the workload before there is a pod. Webhooks inject after the
+   * built-in plugins have mutated, and both earlier phases then run once more.
+   */
+  phase: 'rewrite' | 'mutate' | 'inject' | 'validate';
   /** Without one it runs on every cluster. */
   engine?: EngineSwitch;
   /** The objects that it reads, besides the pod. It finds them with `objectsOf` and `objectNamed`. */

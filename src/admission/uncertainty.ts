@@ -2,6 +2,7 @@
 
 import { unique } from '../base/collections.ts';
 import { type Choice, differences, isReportable, type Scenario, type Unknown } from '../workloads/addons/replay.ts';
+import type { Doubt } from './plugin.ts';
 import type { Results } from './results.ts';
 import type { TracedViolation, Verdict } from './verdict.ts';
 import type { Violation } from './violation.ts';
@@ -11,6 +12,12 @@ export function asUncertain(violation: TracedViolation, ...about: string[]): Tra
   return isError(violation)
     ? { ...violation, severity: 'warning', uncertainties, mayRefuse: true }
     : { ...violation, uncertainties };
+}
+
+/** A refusal that a mutation may prevent is not certain. */
+export function inDoubt(violation: TracedViolation, doubts: readonly Doubt[]): TracedViolation {
+  const own = isError(violation) ? doubts.filter(({ concerns }) => concerns(violation)) : [];
+  return own.length > 0 ? asUncertain(violation, ...unique(own.map(({ about }) => about))) : violation;
 }
 
 export function isError({ severity }: Violation): boolean {

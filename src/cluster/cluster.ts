@@ -7,6 +7,12 @@ import type { Platform } from './platform.ts';
 /** The name of one or more admission plugins, as `--engines` takes it. */
 export type Engine = string;
 
+/** Runs a program in a new folder that holds these files. */
+export type ProgramRunner = (
+  args: readonly string[],
+  files: Record<string, string>,
+) => Promise<{ stdout: string; stderr: string }>;
+
 /** What admission needs to know besides the cluster's objects. */
 export interface Cluster {
   name: string;
@@ -17,6 +23,8 @@ export interface Cluster {
   psa: PsaConfig;
   /** Whoever applies a bare Pod. */
   creator: Identity;
+  /** Kyverno's CLI, if that engine is on and the CLI is on PATH. */
+  kyverno?: ProgramRunner;
 }
 
 export const ORDINARY_USER: Identity = { user: '', groups: ['system:authenticated'] };

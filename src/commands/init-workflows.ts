@@ -3,7 +3,18 @@
 /** An expression for GitHub to fill in. */
 const expression = (text: string): string => `$\{{ ${text} }}`;
 
-function job(name: string, input: string, needsFetch: boolean): string {
+/** What the repository asks of a workflow. */
+export interface Needs {
+  needsFetch: boolean;
+  needsKyverno: boolean;
+}
+
+const KYVERNO_STEP = `      - uses: kyverno/action-install-cli@v0.2.0 # podgate runs the repository's Kyverno policies with it
+        with:
+          release: v1.17.1
+`;
+
+function job(name: string, input: string, { needsFetch, needsKyverno }: Needs): string {
   return `jobs:
   ${name}:
     runs-on: ubuntu-latest
@@ -11,13 +22,13 @@ function job(name: string, input: string, needsFetch: boolean): string {
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: podgate/podgate@v0
+${needsKyverno ? KYVERNO_STEP : ''}      - uses: podgate/podgate@v0
         with:
           ${input}
 ${needsFetch ? '          fetch: true # the repository uses remote charts or bases\n' : ''}`;
 }
 
-export function pullRequestWorkflow(needsFetch: boolean): string {
+export function pullRequestWorkflow(needs: Needs): string {
   return `name: podgate
 on:
   pull_request:
@@ -29,10 +40,10 @@ permissions:
 concurrency:
   group: podgate-${expression('github.ref')}
   cancel-in-progress: true
-${job('podgate', 'changed-only: true', needsFetch)}`;
+${job('podgate', 'changed-only: true', needs)}`;
 }
 
-export function auditWorkflow(needsFetch: boolean): string {
+export function auditWorkflow(needs: Needs): string {
   return `# Scans everything and keeps one tracking issue. It also keeps downloads that every pull request can use.
 name: podgate audit
 on:
@@ -43,5 +54,5 @@ permissions:
   contents: read
   issues: write
 concurrency: podgate-audit
-${job('audit', 'audit: true', needsFetch)}`;
+${job('audit', 'audit: true', needs)}`;
 }

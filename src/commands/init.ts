@@ -11,6 +11,7 @@ import type { ScanOptions } from '../config/options.ts';
 import { openRepository, type Repository } from '../host/repository.ts';
 import { writeIfAbsent } from '../host/write.ts';
 import type { Report } from '../report/report.ts';
+import { kyvernoPolicies } from '../scan/admit/own-policies.ts';
 import { resultOf, runScan } from '../scan/scan.ts';
 import { openScan } from '../scan/settings/settings.ts';
 import type { RenderedUnit } from '../sources/rendered-unit.ts';
@@ -163,6 +164,8 @@ export async function init({ audit, ...options }: InitOptions = {}): Promise<Ini
   const { report } = await resultOf(scan);
   const units = scan.head.flatMap((one) => one.units);
   const needsFetch = scan.input.tools.fetcher.wasAsked;
+  const needsKyverno = scan.head.some(({ admission }) => kyvernoPolicies(admission.state.all('object')).length > 0);
+  const needs = { needsFetch, needsKyverno };
   const lacking = lackingValues(units);
   const files = {
     [CONFIG_FILE]: configText(
@@ -173,8 +176,8 @@ export async function init({ audit, ...options }: InitOptions = {}): Promise<Ini
       lacking,
       options.level,
     ),
-    [WORKFLOW_FILE]: pullRequestWorkflow(needsFetch),
-    ...(audit && { [AUDIT_FILE]: auditWorkflow(needsFetch) }),
+    [WORKFLOW_FILE]: pullRequestWorkflow(needs),
+    ...(audit && { [AUDIT_FILE]: auditWorkflow(needs) }),
   };
   const result: InitResult = { written: [], kept: [], lacking, needsFetch, report };
   for (const [file, text] of Object.entries(files)) {

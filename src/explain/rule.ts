@@ -5,7 +5,7 @@ import { UsageError } from '../base/errors.ts';
 import type { JsonObject } from '../base/json.ts';
 import { nearest } from '../base/words.ts';
 import { EXAMPLE_NAMESPACE, policyScene } from '../findings/examples.ts';
-import { RULES } from '../findings/rules.ts';
+import { RULES, ruleOf } from '../findings/rules.ts';
 import type { RuleLesson, Trial } from '../report/explain/rule.ts';
 import { toYaml } from '../yaml/write.ts';
 
@@ -28,6 +28,8 @@ export function findRules(typed: string): Rule[] {
   ];
   const found = tests.map((test) => RULES.filter(({ id }) => test(id.toLowerCase()))).find(({ length }) => length > 0);
   if (found) return found;
+  const ofPolicy = ruleOf(word);
+  if (ofPolicy) return [ofPolicy];
   const ids = RULES.map(({ id }) => id);
   const guess = nearest(word, family ? ids : ids.map(bareName), MAX_EDITS);
   throw new UsageError(

@@ -109,5 +109,6 @@ export const RULES: readonly Rule[] = [
 const BY_ID = new Map<string, Rule>(RULES.map((one) => [one.id, one]));
 
 export function ruleOf(id: string): Rule | undefined {
-  return BY_ID.get(id);
+  // One entry stands for all the policies of an engine.
+  return BY_ID.get(id) ?? BY_ID.get(id.replace(/\/.+/s, '/POLICY'));
 }

@@ -5,6 +5,12 @@ import type { SetAsideCode } from '../base/reasons.ts';
 import { counted } from '../base/words.ts';
 import type { Report } from './report.ts';
 
+declare module './report.ts' {
+  interface ClusterReport {
+    unevaluatedPolicies?: number;
+  }
+}
+
 /** For each reason, what a file or object that is set aside for it is called. */
 export const SET_ASIDE: Record<SetAsideCode, { one: string; many?: string; why: string; mayRun: boolean }> = {
   excluded: { one: 'excluded file', why: 'excluded', mayRun: true },
@@ -57,6 +63,14 @@ export function notJudgedParts({ ledger }: Pick<Report, 'ledger'>): string[] {
     const count = counts.get(code)?.length ?? 0;
     return mayRun && count > 0 ? counted(count, one, many) : [];
   });
+}
+
+/** Starts with a space, and is empty where Kyverno's CLI was not missed. */
+export function unevaluatedSentence({ clusters }: Pick<Report, 'clusters'>): string {
+  const count = Math.max(0, ...clusters.map(({ unevaluatedPolicies = 0 }) => unevaluatedPolicies));
+  return count > 0
+    ? ` ${counted(count, 'Kyverno policy was', 'Kyverno policies were')} not evaluated, for lack of its CLI.`
+    : '';
 }
 
 /** Whether `--changed-only` left something out, so that the report's counts cover only what the change can affect. */

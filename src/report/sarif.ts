@@ -100,8 +100,13 @@ export function formatSarif(report: Report, rules: readonly Rule[]): string {
   const open = report.findings.filter(({ status }) => status !== 'waived');
   const findings = open.slice(0, MAX_RESULTS);
   const ids = unique([...rules.map(({ id }) => id), ...findings.map(({ rule }) => rule)]);
-  const described = (id: string): Described =>
-    rules.find((rule) => rule.id === id) ?? { id, summary: id, remedy: '', versions: '' };
+  const described = (id: string): Described => ({
+    summary: id,
+    remedy: '',
+    versions: '',
+    ...rules.find((rule) => [id, id.replace(/\/.+/s, '/POLICY')].includes(rule.id)),
+    id,
+  });
   const notifications = report.unchecked.map(notification);
   if (open.length > findings.length) {
     const text = `Only the ${MAX_RESULTS} most important of ${open.length} findings are listed.`;

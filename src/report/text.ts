@@ -1,7 +1,7 @@
 // The report as text: diagnostics first, and the verdict last, where a terminal leaves it in sight.
 
 import { counted, listed } from '../base/words.ts';
-import { HOW_TO_JUDGE, isChangedOnly, mutedSentence, notJudgedParts } from './coverage.ts';
+import { HOW_TO_JUDGE, isChangedOnly, mutedSentence, notJudgedParts, unevaluatedSentence } from './coverage.ts';
 import { type Diagnostic, diagnose, mustBeFixed, newFindings } from './diagnose.ts';
 import { clusterMatrix } from './groups.ts';
 import type { Report } from './report.ts';
@@ -125,7 +125,7 @@ function closingLine(report: Report, shown: readonly Diagnostic[], style: Style)
     ...Object.entries({ existing, waived, fixed, unchecked }).map(([word, count]) => count > 0 && `${count} ${word}`),
     summary.confirmed !== undefined && `${summary.confirmed} confirmed by the cluster`,
   ].filter(Boolean);
-  return `${style.bold(verdict)}: ${plain(scanned)}${counts.length > 0 ? `; ${counts.join(', ')}` : ''}.${unjudged && ` Not judged: ${unjudged}.`}`;
+  return `${style.bold(verdict)}: ${plain(scanned)}${counts.length > 0 ? `; ${counts.join(', ')}` : ''}.${unjudged && ` Not judged: ${unjudged}.`}${unevaluatedSentence(report)}`;
 }
 
 /** For a terminal or a log. */

@@ -21,6 +21,7 @@ import { annotationPath } from '../../kube/profiles.ts';
 import type { PolicyEngine } from '../../kube/rbac.ts';
 import type { ClusterReview } from '../review.ts';
 import type { Loosening } from './loosening.ts';
+import { loosenedOwnPolicies } from './own-policies.ts';
 import { widenedFields } from './widening.ts';
 
 function at(definition: Definition, path: Path, what: string): Loosening[] {
@@ -217,6 +218,7 @@ export function loosenedState(base: ClusterReview, head: ClusterReview): Looseni
     ...(head.hidden ?? []),
     ...clusterDefaults(base, head),
     ...namespaces(base, head),
+    ...loosenedOwnPolicies(base, head),
     ...(engine ? [...policies(engine, base, head), ...grants(engine, base, head)] : []),
   ]
     .filter(({ unit }) => !variants.has(unit ?? ''))

@@ -3,7 +3,7 @@
 import { groupBy } from '../../base/collections.ts';
 import { counted } from '../../base/words.ts';
 import { type RootCause, rootCauses } from '../causes.ts';
-import { isChangedOnly, mutedSentence, notJudgedParts } from '../coverage.ts';
+import { isChangedOnly, mutedSentence, notJudgedParts, unevaluatedSentence } from '../coverage.ts';
 import { mustBeFixed } from '../diagnose.ts';
 import { workloadId } from '../groups.ts';
 import { variantsOf } from '../reach.ts';
@@ -36,7 +36,7 @@ function scope(report: Report, { commit }: MarkdownOptions): Phrase[] {
     [`, for ${targets}`],
     [commit && `, at ${short(commit)}`],
     [base && `${commit ? '' : ','} against ${short(base.commit)}`],
-    [`.${unjudged && ` Not judged: ${unjudged}.`}`, true],
+    [`.${unjudged && ` Not judged: ${unjudged}.`}${unevaluatedSentence(report)}`, true],
   ];
 }
 

@@ -3,7 +3,8 @@
 import { canRun, defaultEngines } from '../../admission/engines.ts';
 import { INJECTORS } from '../../admission/injectors/injectors.ts';
 import { PLUGINS } from '../../admission/plugins.ts';
-import { lazy, unique } from '../../base/collections.ts';
+import { isAmong, isOfPolicyEngine, KYVERNO_CONFIG_KIND } from '../../admission/policy-engines/kinds.ts';
+import { lazy, remember, unique } from '../../base/collections.ts';
 import { asUsage, tolerant, UsageError } from '../../base/errors.ts';
 import type { Path } from '../../base/json.ts';
 import { within } from '../../base/origin.ts';
@@ -14,13 +15,16 @@ import { type Cluster, ORDINARY_USER } from '../../cluster/cluster.ts';
 import { type Definition, define, hasOwnDefinition } from '../../cluster/definitions.ts';
 import type { ClusterSettings, FileSettings } from '../../config/config.ts';
 import type { Target } from '../../config/targets.ts';
+import { kyvernoRunner } from '../../host/kyverno.ts';
 import type { Manifest } from '../../kube/manifest.ts';
 import type { RenderedUnit } from '../../sources/rendered-unit.ts';
 import { normalizePath } from '../../tree/paths.ts';
+import type { Tree } from '../../tree/tree.ts';
 import { fieldIn } from '../../workloads/fields/field.ts';
 import { MODELS, OPERATORS } from '../../workloads/operators/models.ts';
 import type { Rendering } from '../render/render.ts';
 import { readNamed } from './named-files.ts';
+import { deploysPolicies, parameterKinds } from './own-policies.ts';
 import { psaConfigOf } from './psa-config.ts';
 import { shippedDefinitions } from './shipped.ts';
 
@@ -29,6 +33,7 @@ const addonReader = lazy(
     new AddonReader(unique([...OPERATORS, ...INJECTORS.map(({ addon }) => addon)]), [
       ...[...MODELS, ...INJECTORS].flatMap(({ reads = [] }) => reads),
       ...PLUGINS.flatMap(({ kinds }) => kinds).filter((kind) => kind.role === 'policy' && !hasOwnDefinition(kind)),
+      KYVERNO_CONFIG_KIND,
     ]),
 );
 
@@ -39,8 +44,13 @@ function defineAll(objects: readonly Manifest[], namespace: string, provenance: 
   ];
 }
 
-export function definitionsOf(units: readonly RenderedUnit[]): Definition[] {
-  return units.flatMap((owner) => defineAll(owner.output.objects, owner.namespace, { definedIn: 'repository', owner }));
+/** @param tree tells a library of policies by its files. */
+export function definitionsOf(units: readonly RenderedUnit[], tree?: Tree): Definition[] {
+  return units.flatMap((owner) =>
+    defineAll(owner.output.objects, owner.namespace, { definedIn: 'repository', owner }).filter(
+      ({ manifest }) => !isOfPolicyEngine(manifest) || deploysPolicies(owner, tree),
+    ),
+  );
 }
 
 /** What a cluster holds comes from each revision's own configuration: the cluster's key, else the common one. */
@@ -79,12 +89,38 @@ export function gatherDefinitions(rendering: Rendering): Definition[] {
   const stateFiles = new Set(
     [settings, ...(settings.clusters ?? [])].flatMap(({ state = [] }) => state.map(normalizePath)),
   );
-  return [
+  const units = all.filter(({ id }) => !stateFiles.has(id));
+  const definitions = [
     ...shippedDefinitions(rendering, files),
     ...stored,
     ...configuredAddons(rendering),
-    ...definitionsOf(all.filter(({ id }) => !stateFiles.has(id))),
+    ...definitionsOf(units, context.tree),
   ];
+  const kinds = parameterKinds(definitions);
+  if (kinds.length === 0) return definitions;
+  const parameters = new AddonReader([], kinds);
+  const only = (given: readonly Manifest[]): Manifest[] => given.filter((one) => isAmong(kinds, one));
+  return [
+    ...definitions,
+    ...parameters.definitionsOf(only(objects), context.namespace, { definedIn: 'snapshot', owner: undefined }),
+    ...units
+      .filter((unit) => deploysPolicies(unit))
+      .flatMap((owner) =>
+        parameters.definitionsOf(only(owner.output.objects), owner.namespace, { definedIn: 'repository', owner }),
+      ),
+  ];
+}
+
+/** One for each scan, so that base and head share Kyverno's answers. */
+const runners = new WeakMap<object, Cluster['kyverno']>();
+
+function kyvernoFor({ context, target }: Rendering): Cluster['kyverno'] {
+  const runner = remember(runners, context.renderer, kyvernoRunner);
+  if (!runner && target.settings.engines)
+    throw new UsageError(
+      "engines names kyverno, but Kyverno's CLI is not on PATH; install it, or leave that engine out",
+    );
+  return runner;
 }
 
 /** @param known the definitions of base and head alike, so that both run the same engines. */
@@ -114,5 +150,6 @@ export function clusterOf(
   const { user = '', groups = [] } = settings.creator ?? {};
   const creator = { user, groups: [...ORDINARY_USER.groups, ...groups] };
   const psa = psaConfigOf(rendering, assumptions);
-  return { cluster: { name: label, configuredName: name, platform, engines, psa, creator }, assumptions };
+  const kyverno = engines.includes('kyverno') ? kyvernoFor(rendering) : undefined;
+  return { cluster: { name: label, configuredName: name, platform, engines, psa, creator, kyverno }, assumptions };
 }

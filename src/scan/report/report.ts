@@ -7,6 +7,7 @@ import type { PodReview } from '../../findings/review.ts';
 import type { Finding, Report, UnitReport, WorkloadReport } from '../../report/report.ts';
 import type { Workload } from '../../workloads/pod-source.ts';
 import type { ClusterScan } from '../admit/admit.ts';
+import { unevaluatedPolicies } from '../admit/own-policies.ts';
 import { workloadName } from '../locate/locate.ts';
 import { tracedOr } from '../locate/trace.ts';
 import { ledgerOf, unjudgedObjects } from './ledger.ts';
@@ -77,6 +78,10 @@ function skippedOf(head: readonly ClusterScan[], paths: readonly string[]): Repo
   return uniqueBy(entries, (one) => JSON.stringify(one)).sort(byPlace);
 }
 
+function withCount({ length }: readonly string[]): { unevaluatedPolicies?: number } {
+  return length > 0 ? { unevaluatedPolicies: length } : {};
+}
+
 export type ReportBody = Omit<Report, 'version' | 'summary'>;
 
 export function reportBody(
@@ -91,10 +96,11 @@ export function reportBody(
   }: Pick<Report, 'base' | 'findings' | 'unchecked' | 'features' | 'notes'>,
 ): ReportBody {
   return {
-    clusters: head.map(({ admission: { cluster }, assumptions, target }) => ({
+    clusters: head.map(({ admission: { cluster, state }, assumptions, target }) => ({
       name: cluster.name,
       profile: cluster.platform.label,
-      engines: [...cluster.engines],
+      engines: cluster.engines.filter((engine) => engine !== 'kyverno' || cluster.kyverno),
+      ...withCount(unevaluatedPolicies(cluster, state.all('object'))),
       evidence: target.isInferred ? evident?.why : undefined,
       assumptions: [...assumptions],
     })),

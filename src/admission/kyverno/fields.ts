@@ -1,0 +1,119 @@
+// Finds the fields that a Kyverno rule read. The CLI's report has them only in its messages, and not for every kind of rule.
+
+import { unique, uniqueBy } from '../../base/collections.ts';
+import { assign, at, isObject, type Json, listAt, type Path, stringAt } from '../../base/json.ts';
+import { CONTAINER_LISTS } from '../../kube/pod.ts';
+import type { AdmissionContext } from '../context.ts';
+import { isStandIn } from '../policy-engines/context.ts';
+import type { Subject } from '../policy-engines/subjects.ts';
+import { blamedFields } from '../vap/cel/blame.ts';
+import { evaluate } from '../vap/cel/evaluate.ts';
+import { inputsOf } from '../vap/inputs.ts';
+import type { KyvernoRule } from './rules.ts';
+
+/** Whether the rule still fails on an altered object. */
+export type Retry = (object: Json) => Promise<string | undefined>;
+
+/** A label's key may hold a slash itself. */
+function pointerPath(pointer: string): Path {
+  const [, head = pointer, key] = /^(.*?\/metadata\/(?:labels|annotations))\/(.+?)\/?$/.exec(pointer) ?? [];
+  const keys = head.split('/').filter(Boolean);
+  return [...keys.map((one) => (/^\d+$/.test(one) ? Number(one) : one)), ...(key ? [key] : [])];
+}
+
+function dottedPath(text: string): Path {
+  return Array.from(text.matchAll(/\\?"([^"\\]+)\\?"|\[(\d+)\]|\w+/g), ([word, quoted, index]) =>
+    index ? Number(index) : (quoted ?? word),
+  );
+}
+
+/** Of the alternatives of `anyPattern`, the one that went deepest. */
+function patternPath(message: string): Path | undefined {
+  const paths = Array.from(message.matchAll(/failed at path (\/\S*)/g), ([, pointer = '']) => pointerPath(pointer));
+  return paths.sort((a, b) => b.length - a.length)[0];
+}
+
+/** The field that the rule's conditions read below a variable, if there is just one. */
+function soleField(conditions: Json | undefined, variable: string): Path | undefined {
+  const reads = JSON.stringify(conditions ?? null).matchAll(
+    new RegExp(`\\b${variable}((?:\\.(?:\\w+|\\\\"[^"\\\\]+\\\\"))+)`, 'g'),
+  );
+  const paths = uniqueBy(
+    Array.from(reads, ([, rest = '']) => dottedPath(rest)),
+    String,
+  );
+  return paths.length === 1 ? paths[0] : undefined;
+}
+
+function celFields(
+  spec: Json | undefined,
+  list: string,
+  subject: Subject,
+  context: AdmissionContext,
+): (Path | undefined)[] {
+  const inputs = inputsOf(spec, subject, context, null);
+  const failing = listAt(spec, list)
+    .map((one) => stringAt(one, 'expression') ?? '')
+    .find((source) => {
+      const outcome = evaluate(source, inputs);
+      return outcome.type === 'value' && outcome.value === false;
+    });
+  return failing ? blamedFields(failing, inputs, subject.template) : [];
+}
+
+/** A loop's message does not say which element failed, so each container or volume is tried by itself. */
+async function loopFields({ body }: KyvernoRule, subject: Subject, message: string, retry: Retry): Promise<Path[]> {
+  const { object, template = [] } = subject;
+  const loops = listAt(body, 'validate', 'foreach');
+  const words = new Set(loops.flatMap((loop) => stringAt(loop, 'list')?.match(/\w+/g) ?? []));
+  const names = words.has('volumes') ? ['volumes'] : CONTAINER_LISTS.filter((name) => words.has(name));
+  const lists = names.map((name): Path => [...template, 'spec', name]).filter((list) => at(object, ...list));
+  const items = lists.flatMap((list) => listAt(object, ...list).map((item, index) => ({ list, item, index })));
+  const empty = lists.reduce<Json>((rest, list) => assign(rest, list, []), object);
+  const isOfItems = loops.every((loop) =>
+    /(?:ontainers|volumes)[\][\s]*(?:\|\|.*)?$/.test(stringAt(loop, 'list') ?? ''),
+  );
+  const read = soleField(
+    loops.map((loop) => at(loop, 'deny') ?? null),
+    'element',
+  );
+  const found = await Promise.all(
+    items.map(async ({ list, item, index }) => {
+      const own = items.length === 1 ? message : await retry(assign(empty, list, [item]));
+      return own === undefined ? [] : [[...list, index, ...((isOfItems && (patternPath(own) ?? read)) || [])]];
+    }),
+  );
+  return found.flat();
+}
+
+/** None where they cannot be told. */
+export async function fieldsOf(
+  rule: KyvernoRule,
+  subject: Subject,
+  context: AdmissionContext,
+  message: string,
+  retry: Retry,
+): Promise<(Path | undefined)[]> {
+  const validate = at(rule.body, 'validate');
+  if (rule.isCel) return celFields(rule.body, 'validations', subject, context);
+  if (at(validate, 'cel')) return celFields(at(validate, 'cel'), 'expressions', subject, context);
+  if (at(validate, 'foreach')) return loopFields(rule, subject, message, retry);
+  if (at(validate, 'podSecurity')) {
+    const named = message.matchAll(/(?:\[|, )((?:spec|metadata)(?:\.\w+|\[\d+\])+)/g);
+    return unique(Array.from(named, ([, text = '']) => text)).map(dottedPath);
+  }
+  return [patternPath(message) ?? soleField(at(validate, 'deny'), 'request\\.object')];
+}
+
+function standInKeys(value: Json | undefined, keys: string[] = []): string[][] {
+  if (typeof value === 'string') return isStandIn(value) ? [keys] : [];
+  if (Array.isArray(value)) return value.flatMap((item) => standInKeys(item, keys));
+  return isObject(value) ? Object.entries(value).flatMap(([key, inner]) => standInKeys(inner, [...keys, key])) : [];
+}
+
+/** Whether the rule names a field whose value is not known, together with its parent. */
+export function mayReadStandIn({ body }: KyvernoRule, { object }: Subject): boolean {
+  const unknown = standInKeys(object);
+  const text = unknown.length > 0 ? JSON.stringify({ ...body, match: null, exclude: null }) : '';
+  return unknown.some((keys) => keys.slice(-2).every((key) => text.includes(key)));
+}
