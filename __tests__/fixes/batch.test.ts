@@ -68,5 +68,6 @@ it('makes no edit for switching OpenShift off again, so a second run changes not
   const ids =
     'securityContext:\n  runAsNonRoot: true\n  {{- if not .Values.openshift }}\n  runAsUser: {{ .Values.uid }}\n  {{- end }}';
   const { changes } = await fixed(app('openshift: false\nuid: 5', ids), { ...OPENSHIFT, all: true });
-  expect(changes).toEqual({ 'app/values.yaml': ['-openshift: false', '+openshift: true'] });
+  expect(Object.keys(changes).sort()).toEqual(['.podgate.yaml', 'app/values-openshift.yaml']);
+  expect(changes['app/values-openshift.yaml'].slice(1)).toEqual(['+openshift: true']);
 });

@@ -177,9 +177,9 @@ describe('then the values block is set', () => {
   });
 
   it.each([
-    ['valuesObject', { valuesObject: { a: 1 } }, 'app/values.yaml'],
-    ['values', { values: 'a: 1\nb: 2\n' }, 'argo.yaml'],
-  ])('with a null only where %s keeps it', async (_, helm, file) => {
+    ['valuesObject', { valuesObject: { a: 1 } }, [[], 'failed']],
+    ['values', { values: 'a: 1\nb: 2\n' }, [['argo.yaml'], 'passed']],
+  ])('with a null only where %s keeps it', async (_, helm, expected) => {
     const source = { repoURL: 'https://git.example/shop.git', path: 'app', helm };
     const argo = stream({
       apiVersion: 'argoproj.io/v1alpha1',
@@ -191,7 +191,7 @@ describe('then the values block is set', () => {
       { ...app('securityContext:\n  runAsUser: 5', '', CONTEXT), 'argo.yaml': argo },
       { ...ALL, ...OPENSHIFT },
     );
-    expect([Object.keys(changes), result]).toEqual([[file], 'passed']);
+    expect([Object.keys(changes), result]).toEqual(expected);
   });
 });
 

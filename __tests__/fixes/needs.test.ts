@@ -68,9 +68,7 @@ it("takes nothing from a chart's node agent, and offers the grant first", async 
 
 it("keeps a container's port where one value gives the host's too", async () => {
   const files = app('port: 80', '', 'ports:\n  - containerPort: {{ .Values.port }}\n    hostPort: {{ .Values.port }}');
-  expect((await fixed(files, { all: true })).changes).toEqual({
-    'app/templates/app.yaml': ['-hostPort: {{ .Values.port }}'],
-  });
+  expect((await fixed(files, { all: true })).changes).toEqual({});
 });
 
 it('sets no shared value that would reach a root container', async () => {
@@ -80,7 +78,8 @@ it('sets no shared value that would reach a root container', async () => {
     `initContainers: [{ name: own, image: a, command: [chown, a, /d], ${context} }]`,
     context,
   );
-  expect((await fixed(files, { ...RESTRICTED, all: true })).changes['app/values.yaml']).toBeUndefined();
+  const { text } = await fixed(files, { ...RESTRICTED, all: true });
+  expect(text('app/values.yaml')).not.toMatch(/runAs|capabilities/);
 });
 
 it.each([

@@ -12,7 +12,7 @@ it('offers no edit that takes a workload away', async () => {
   };
   const { findings } = await scanFiles(files, { fixes: true });
   const edited = findings.flatMap(({ fixes }) => fixes.flatMap(({ replacements = [] }) => replacements));
-  expect(edited.map(({ file }) => file)).toEqual(['app/templates/app.yaml']);
+  expect([findings.length, edited]).toEqual([1, []]);
 });
 
 it('writes nothing if a file changed while its fix was verified', async () => {

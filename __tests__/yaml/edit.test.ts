@@ -46,7 +46,7 @@ it.each([
     'a: 1\ns:\n  x: 1\n  z: 2\n',
   ],
   ['stays in flow style', 'a: { b: 1 }\n', [[['a', 'c'], ['ALL']]], 'a: { b: 1, c: [ALL] }\n'],
-  ['stays JSON', '{\n  "a": 1\n}\n', [[['b', 'c'], 'x']], '{\n  "a": 1,\n  "b": { "c": "x" }\n}\n'],
+  ['stays JSON', '{\n  "a": 1\n}\n', [[['b', 'c'], 'x']], '{\n  "a": 1,\n  "b": {\n    "c": "x"\n  }\n}\n'],
   ['hands the dash on', '- a: 1\n  b: 2\n', [[[0, 'a']]], '- b: 2\n'],
   ['empties a list', 'a:\n- x\nb: 1\n', [[['a', 0]]], 'a: []\nb: 1\n'],
   ['appends', 'a:\n  - x\n', [[['a', LIST_END], 'z']], 'a:\n  - x\n  - z\n'],
@@ -59,6 +59,7 @@ it.each([
     ],
     'a: &c\n  p: false\nb: *c\n',
   ],
+  ['adds below the comments of the last entry', 'a:\n  b: []\n  # - c\n', [[['d'], 1]], 'a:\n  b: []\n  # - c\nd: 1\n'],
   ['adds to a file of comments', '# values\n', [[['a'], 1]], '# values\na: 1\n'],
 ])('%s', (_, before, changes, after) => expect(edit(before, ...changes)).toBe(after));
 

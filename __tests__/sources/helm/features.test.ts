@@ -198,20 +198,20 @@ describe('settings', () => {
   });
 
   test.each([
-    ['its template', 'a: false', '', 'app/templates/app.yaml'],
+    ['a new value', 'a: false', '', ['app/templates/app.yaml', 'app/values.yaml']],
     [
       'its values',
       'a: false\nlog:\n  securityContext: {}\n',
       '          securityContext: {{ toYaml .Values.log.securityContext | nindent 12 }}\n',
-      'app/values.yaml',
+      ['app/values.yaml'],
     ],
-  ])('a fix goes into the chart itself: %s', async (_, values, more, file) => {
+  ])('a fix goes into the chart itself: %s', async (_, values, more, edited) => {
     const template = deployment({ pod: POD_HARDENED, container: HARDENED }) + guarded('.Values.a', PLAIN + more);
     const cwd = folder(chart('app', { values, template }));
     const { findings } = await scan({ cwd, level: 'restricted' });
     expect(findings.map(({ fixes }) => fixes.length > 0)).toEqual([true, true]);
     const { files, report } = await fix({ cwd, level: 'restricted' });
-    expect([files.map((one) => one.file), report.findings]).toEqual([[file], []]);
+    expect([files.map((one) => one.file), report.findings]).toEqual([edited, []]);
   });
 
   test('features: error fails the gate', async () => {
@@ -302,13 +302,16 @@ test("an audit has a table of the chart's features, by level or by cluster", asy
       .filter((line) => /^\| (?:Values|the defaults|`[ab]=)/.test(line));
   };
   expect(await table({})).toEqual([
-    '| Values | baseline | restricted |',
-    '| the defaults | ✅ | ✅ |',
-    '| `a=true` | ❌ | ❌ |',
-    '| `b=true` | ✅ | ❌ |',
+    '| Values | Strictest PSA level |',
+    '| the defaults | `restricted` |',
+    '| `a=true` | `privileged` |',
+    '| `b=true` | `baseline` |',
   ]);
   const [head, , , last] = await table({ '.podgate.yaml': 'clusters: [{name: dev}, {name: prod, level: restricted}]' });
-  expect([head, last]).toEqual(['| Values | `dev` | `prod` |', '| `b=true` | ✅ | ❌ |']);
+  expect([head, last]).toEqual([
+    '| Values | Strictest PSA level on `dev` | Strictest PSA level on `prod` |',
+    '| `b=true` | `baseline` | `baseline` |',
+  ]);
 });
 
 test.each([

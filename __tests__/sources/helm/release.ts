@@ -57,7 +57,7 @@ export async function render(files, { values = [], set = [] } = {}) {
     renderer: new Renderer(undefined),
     fetcher: new Fetcher({ enabled: false, hosts: [] }, undefined),
     reader: new ManifestReader(new KindRegistry(kindsOf('workload', '', 'Pod', 'Namespace', 'ConfigMap'))),
-    capabilities: { kubeVersion: '1.34.0', apiVersions: ['security.openshift.io/v1'] },
+    capabilities: { kubeVersion: '1.34.0', apiVersions: ['example.com/v1'] },
     namespace: 'ops',
     releaseOf: () => undefined,
   };

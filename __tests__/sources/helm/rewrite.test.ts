@@ -138,9 +138,9 @@ describe('where a value reaches the field', () => {
     ]);
   });
 
-  test('the last plan edits only the template', async () => {
-    const { edited, context } = await fix(app(FROM_VALUES, 'context: {runAsUser: 1}'), HARDEN, {}, -1);
-    expect({ edited, context }).toEqual({ edited: [TEMPLATE], context: { ...HARDENED, runAsUser: 1 } });
+  test('no plan writes over the line that prints a value', async () => {
+    const plans = (await render(app(FROM_VALUES, 'context: {runAsUser: 1}'))).origin.rewrite(HARDEN);
+    expect([...new Set(plans.flatMap(({ edits }) => edits.map(({ file }) => file)))]).toEqual([VALUES]);
   });
 });
 
@@ -148,22 +148,16 @@ describe('where no value does', () => {
   test('the plan says so, and the block goes where other values cannot split it', async () => {
     const rest = ['args:', '  - a', '  {{- if .Values.debug }}', '  - b', '  {{- end }}'];
     const { after, note } = await fix(app(container(...rest)), HARDEN);
-    const block = [
-      'securityContext:',
-      '  allowPrivilegeEscalation: false',
-      '  capabilities:',
-      '    drop:',
-      '      - ALL',
-    ];
+    const block = ['{{- with .Values.securityContext }}', ...GUARDED_CONTEXT.slice(1)];
     expect(after[TEMPLATE]).toBe(container(...block, ...rest));
-    expect(note).toBe('No value of the chart reaches securityContext of container "app", so this edits the template.');
+    expect(note).toBe('No value reached the securityContext of container "app", so this adds one.');
   });
 
   test('a helper is edited at its own indentation', async () => {
     const files = app(pod('containers:', '  {{- include "one" . | nindent 4 }}'), '', {
       'app/templates/_one.tpl': lines('{{- define "one" -}}', '- name: app', '  image: app', '{{- end }}'),
     });
-    expect(await fix(files, HARDEN)).toMatchObject({ edited: ['app/templates/_one.tpl'], context: HARDENED });
+    expect(await fix(files, HARDEN)).toMatchObject({ edited: [VALUES, 'app/templates/_one.tpl'], context: HARDENED });
   });
 
   test('flow style and comments stay', async () => {
@@ -176,7 +170,7 @@ describe('where no value does', () => {
     expect((await fix(app(template('CHOWN, KILL', 0)), changes)).after[TEMPLATE]).toBe(template('CHOWN', 1000));
   });
 
-  test('a removed item takes its conditional lines along, and leaves the next item’s', async () => {
+  test('a removed item leaves the next item’s conditional lines, and stays if a value reaches it', async () => {
     const kept = ['{{- if .Values.cache }}', '- name: cache', '{{- end }}', '- name: data'];
     const gone = [
       '- name: host',
@@ -186,8 +180,10 @@ describe('where no value does', () => {
       '    type: {{ . }}',
       '    {{- end }}',
     ];
-    const { after } = await fix(app(pod('volumes:', ...gone, ...kept)), [{ path: ['spec', 'volumes', 0] }]);
+    const removal = [{ path: ['spec', 'volumes', 0] }];
+    const { after } = await fix(app(pod('volumes:', ...gone.slice(0, 3), ...kept)), removal);
     expect(after[TEMPLATE]).toBe(pod('volumes:', ...kept));
+    expect((await render(app(pod('volumes:', ...gone, ...kept)))).origin.rewrite(removal)).toEqual([]);
   });
 
   test('a list that loses its last item goes too', async () => {

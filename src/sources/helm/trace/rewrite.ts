@@ -99,8 +99,11 @@ export function plansFor(evaluated: EvaluatedDocument, changes: Change[]): Plan[
   const plans = [bold, ...(isPlain ? [] : [search.best(true)])].flatMap((trial) =>
     plansFrom(evaluated, changes, search, trial),
   );
-  const reason = "A value would take the place of the template's defaults, so this edits those.";
-  const alone = freezes(search, bold) ? literals(evaluated, printed, changes, reason) : [];
+  const isFrozen = freezes(search, bold);
+  const reason = isFrozen
+    ? "A value would take the place of the template's defaults, so this edits those."
+    : "The chart's switch would change more than this, so this edits the template.";
+  const alone = isFrozen || !isPlain ? literals(evaluated, printed, changes, reason) : [];
   const all = uniqueBy([...registering(evaluated), ...plans, ...alone], ({ edits, manual }) =>
     JSON.stringify([edits, manual]),
   );
