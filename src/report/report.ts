@@ -94,6 +94,8 @@ export interface ClusterReport {
   engines: string[];
   /** Why this platform was taken, when nothing named one. */
   evidence?: string;
+  /** How many Kyverno policies were not evaluated, since its CLI is missing. */
+  unevaluatedPolicies?: number;
   assumptions: string[];
 }
 

@@ -90,7 +90,8 @@ function contextKinds(
     ({ kinds, kindsFor }) => (!isOfOperator && !hasSearch && kindsFor?.(workloads, objectsOf(all))) || kinds,
   );
   const ofOperators = isOfOperator ? discovery.kinds.all.filter(({ role }) => role === 'setting') : [];
-  return [...NAMESPACE_KINDS, ...ofPlugins, ...ofOperators.map(({ containing: _, ...kind }) => kind)];
+  const parameters = discovery.namedKinds.filter(({ role }) => role === 'policy');
+  return [...NAMESPACE_KINDS, ...parameters, ...ofPlugins, ...ofOperators.map(({ containing: _, ...kind }) => kind)];
 }
 
 function hasSwitchesSearched({ definition }: RenderedUnit, { settings }: ScanInput): boolean {
