@@ -1,6 +1,7 @@
 // A long run of the differential tests, on control planes that it installs first.
 //   --psa VERSION, --psp VERSION    the servers, each repeatable; default: one of each
 //   --psa-rounds N, --psp-rounds N  a round has 250 workloads for PSA, and 100 for PSP
+//   --builtin VERSION, --builtin-rounds N  the same for the other built-in plugins; a round has 250 workloads
 //   --seed N
 import { spawnSync } from 'node:child_process';
 import { parseArgs } from 'node:util';
@@ -12,14 +13,18 @@ const { values: flags } = parseArgs({
     psp: { type: 'string', multiple: true, default: [] },
     'psa-rounds': { type: 'string', default: '24' },
     'psp-rounds': { type: 'string', default: '24' },
+    builtin: { type: 'string', multiple: true, default: [] },
+    'builtin-rounds': { type: 'string', default: '8' },
     seed: { type: 'string', default: '1' },
   },
 });
-const { psa, psp } = flags.psa.length + flags.psp.length > 0 ? flags : { psa: [PSA_SERVER], psp: [PSP_SERVER] };
+const DEFAULTS = { psa: [PSA_SERVER], psp: [PSP_SERVER], builtin: [PSA_SERVER, PSP_SERVER] };
+const { psa, psp, builtin } = flags.psa.length + flags.psp.length + flags.builtin.length > 0 ? flags : DEFAULTS;
 const plan = {
   seed: Number(flags.seed),
   psa: { servers: psa, rounds: Number(flags['psa-rounds']) },
   psp: { servers: psp, rounds: Number(flags['psp-rounds']) },
+  builtin: { servers: builtin, rounds: Number(flags['builtin-rounds']) },
 };
 
 function node(...args) {
@@ -28,5 +33,5 @@ function node(...args) {
   if (status !== 0) process.exit(status ?? 1);
 }
 
-node('scripts/tools.mjs', ...[...psa, ...psp].flatMap((version) => ['--server', version]));
+node('scripts/tools.mjs', ...[...new Set([...psa, ...psp, ...builtin])].flatMap((version) => ['--server', version]));
 node('node_modules/vitest/vitest.mjs', 'run', '__tests__/admission/differential');

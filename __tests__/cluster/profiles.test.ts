@@ -38,11 +38,11 @@ it.each([
 
 it.each([
   ['kubernetes@1.22', false, []],
-  ['kubernetes@1.24', true, ['psa', 'psp']],
-  ['kubernetes@1.25', true, ['psa']],
-  ['eks@1.21', false, ['psp']],
-  ['openshift@4.9', true, ['scc']],
-  ['openshift@4.10', false, ['psa', 'scc']],
+  ['kubernetes@1.24', true, ['builtin', 'psa', 'psp']],
+  ['kubernetes@1.25', true, ['builtin', 'psa']],
+  ['eks@1.21', false, ['builtin', 'psp']],
+  ['openshift@4.9', true, ['builtin', 'scc']],
+  ['openshift@4.10', false, ['builtin', 'psa', 'scc']],
 ])('%s, knowing a PSP: %s, runs %j', (profile, knowsPsp, engines) => {
   expect(defaultEngines(parsePlatform(profile), knowsPsp ? [definition(psp('a'))] : [])).toEqual(engines);
 });

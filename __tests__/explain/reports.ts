@@ -330,7 +330,7 @@ export const LOOKALIKES = [
     'RBAC',
   ],
   [
-    'Error creating: pods "web-5d4f8-" is forbidden: exceeded quota: compute, requested: cpu=2, used: cpu=7, limited: cpu=8',
+    'services "web" is forbidden: exceeded quota: objects, requested: services=1, used: services=5, limited: services=5',
     'ResourceQuota',
   ],
   [

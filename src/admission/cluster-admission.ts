@@ -51,7 +51,10 @@ export class ClusterAdmission {
   /** For one value of each unknown setting of the pod's operator. */
   private async soleVerdict(request: PodRequest, workload: Workload, unit: Owner): Promise<Verdict> {
     const { pod, claims = [], bare, creator, observed, namespace = workload.namespace } = request;
-    const template = { ...readTemplate(pod, claims, bare), owner: workload.manifest };
+    const isPartial = Boolean(
+      request.isRunning || request.isGuess || request.unseen || (request.model && !request.templatePath),
+    );
+    const template = { ...readTemplate(pod, claims, bare), owner: workload.manifest, isPartial, unit };
     if (observed) template.observed = { spec: observed.spec, wasOptedIn: observed.wasOptedIn };
     const account = serviceAccountOf(template.pod);
     const view = this.state.viewFor(unit, this.shortcuts);

@@ -17,6 +17,7 @@ import { openScan } from '../scan/settings/settings.ts';
 import { idOf } from '../workloads/pod-source.ts';
 import { featureTables } from './feature-tables.ts';
 import { namespaceAudits } from './namespaces.ts';
+import { quotaAudits } from './quotas.ts';
 
 const WARNING_DAYS = 30;
 
@@ -80,8 +81,15 @@ export async function auditResult(options: ScanOptions): Promise<ScanResult & { 
   const waivers = expiringWaivers(input.head.config, input.settings.now);
   const tables = (await featureTables(scan.head, input.settings.features)).filter(({ rows }) => rows.length > 1);
   const features = tables.length > 0 ? tables : undefined;
+  const quotas = scan.head.flatMap(quotaAudits);
   const result = await resultOf(scan, {
-    audit: { namespaces: await flatMapAsync(scan.head, namespaceAudits), waivers, upgrades, features },
+    audit: {
+      namespaces: await flatMapAsync(scan.head, namespaceAudits),
+      ...(quotas.length > 0 && { quotas }),
+      waivers,
+      upgrades,
+      features,
+    },
     scans,
   });
   return { ...result, sources: sourceFiles(input, scan.head) };

@@ -6,7 +6,7 @@ import { print } from './terminal.ts';
 
 export const snapshotCommand: Command = {
   usage: '',
-  summary: "Record the cluster's Namespaces, policies and grants, or its pods, through your kubectl",
+  summary: "Record the cluster's Namespaces, accounts, policies, quotas and grants, or its pods, through your kubectl",
   more: 'It only reads, and never asks for Secrets. Name the file under state in .podgate.yaml, or with --pods under running.',
   flags: {
     pods: { help: 'record the pods that run: one for each owner and shape, with only what admission reads' },
@@ -21,6 +21,7 @@ export const snapshotCommand: Command = {
         context: args.one('context'),
         pods: args.has('pods'),
         namespaces: args.all('namespace'),
+        onWarning: (message) => process.stderr.write(`podgate: ${message}\n`),
       }),
       args.one('output'),
     );

@@ -42,6 +42,8 @@ export interface Contents {
   /** An object that a plugin, an operator or an injector looks up. */
   object: JsonObject;
   running: RunningPod;
+  /** Evidence that an object, or every other of its kind, does not exist. */
+  absence: Record<string, never>;
 }
 export type DefinitionType = keyof Contents;
 
@@ -71,13 +73,13 @@ export const NAMESPACE_KINDS = [
 ];
 export const PSP_KINDS = kindsOf('policy', ['policy', 'extensions'], 'PodSecurityPolicy');
 export const SCC_KINDS = kindsOf('policy', ['security.openshift.io', ''], 'SecurityContextConstraints');
-const ACCOUNT_KINDS = kindsOf('policy', '', 'ServiceAccount');
+export const ACCOUNT_KINDS = kindsOf('policy', '', 'ServiceAccount');
 const ROLE_KINDS = kindsOf('policy', [RBAC_GROUP, LEGACY_RBAC_GROUP], 'Role', 'ClusterRole');
 const BINDING_KINDS = kindsOf('policy', [RBAC_GROUP, LEGACY_RBAC_GROUP], 'RoleBinding', 'ClusterRoleBinding');
 /** What decides who may use a PSP or an SCC. */
 export const GRANT_KINDS = [...ACCOUNT_KINDS, ...ROLE_KINDS, ...BINDING_KINDS];
 
-const KINDS: [Exclude<DefinitionType, 'setting' | 'object' | 'running'>, RegisteredKind[]][] = [
+const KINDS: [Exclude<DefinitionType, 'setting' | 'object' | 'running' | 'absence'>, RegisteredKind[]][] = [
   ['namespace', NAMESPACE_KINDS],
   ['account', ACCOUNT_KINDS],
   ['role', ROLE_KINDS],

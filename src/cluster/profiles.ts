@@ -85,7 +85,12 @@ export const PROFILES: Record<string, Profile> = {
   eks: { summary: 'Amazon EKS.', policies: EKS_POLICIES, runsPsp: true },
   gke: {
     summary: 'GKE Standard.',
-    assumption: "GKE is assumed to enforce nothing by default. Autopilot's own rules are not judged.",
+    assumption: 'GKE is assumed to enforce nothing by default. For an Autopilot cluster, use gke-autopilot.',
+  },
+  'gke-autopilot': {
+    summary: 'GKE Autopilot.',
+    assumption:
+      "Autopilot's constraints are taken from Google's documentation, for a cluster with no allowlist and without allow-net-admin.",
   },
   aks: { summary: 'Azure AKS.', assumption: 'AKS is assumed to enforce nothing by default.' },
 };

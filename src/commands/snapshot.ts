@@ -1,13 +1,17 @@
 // Records a cluster through kubectl.
 
-import { compareText } from '../base/collections.ts';
+import { PLUGINS } from '../admission/plugins.ts';
+import { compareText, unique, uniqueBy } from '../base/collections.ts';
 import { UsageError } from '../base/errors.ts';
 import { at, type Json, type JsonObject, listAt, objectAt, stringAt } from '../base/json.ts';
-import { define, NO_OWNER } from '../cluster/definitions.ts';
+import { ADMISSION_KINDS } from '../cluster/admission-config.ts';
+import { ACCOUNT_KINDS, define, hasOwnDefinition, NO_OWNER } from '../cluster/definitions.ts';
 import { ALLOCATION_PREFIX } from '../cluster/namespace.ts';
 import { BUILT_IN_ROLES } from '../cluster/objects.ts';
+import { snapshotHeader } from '../cluster/snapshot-header.ts';
 import { ClusterState } from '../cluster/state.ts';
-import type { Manifest } from '../kube/manifest.ts';
+import { CONFIG_KINDS, type GroupKind } from '../kube/kinds.ts';
+import { type Manifest, typeOf } from '../kube/manifest.ts';
 import { optInsOf } from '../kube/opt-ins.ts';
 import { toYaml } from '../yaml/write.ts';
 import { KubectlError, listResource, type SnapshotOptions } from './snapshot/kubectl.ts';
@@ -30,13 +34,40 @@ const KIND_ORDER = [
   'ServiceAccount',
 ];
 
-/** The objects of one resource, or none if the cluster does not serve it. */
-function get(resource: string, options: SnapshotOptions): Promise<Manifest[]> {
+/**
+ * What the plugins read besides Namespaces, PSPs, SCCs and grants. A ConfigMap or a Secret may hold anything, and no
+ * API serves the server's own configuration.
+ */
+const PLUGIN_KINDS = uniqueBy(
+  PLUGINS.flatMap(({ kinds }) => kinds).filter(
+    (one) =>
+      one.role === 'policy' &&
+      !hasOwnDefinition(one) &&
+      ![...CONFIG_KINDS, ...ADMISSION_KINDS].some(({ kind }) => kind === one.kind),
+  ),
+  typeOf,
+);
+
+function resourceOf({ group, kind }: GroupKind): string {
+  const plural = `${kind.toLowerCase().replace(/y$/, 'ie').replace(/s$/, 'se')}s`;
+  return group ? `${plural}.${group}` : plural;
+}
+
+/** The objects of one resource, or none if it is optional and the cluster does not serve it. */
+function get(resource: string, options: SnapshotOptions, isOptional = false): Promise<Manifest[]> {
   return listResource(resource, options).catch((error: unknown) => {
-    const isAbsent = error instanceof KubectlError && /doesn't have a resource type/.test(error.message);
-    if (isAbsent && POLICIES.includes(resource)) return [];
+    if (isOptional && error instanceof KubectlError && /doesn't have a resource type/.test(error.message)) return [];
     // A partial snapshot would pass for the truth.
     throw error;
+  });
+}
+
+/** Undefined for a kind that the user may not list. The snapshot then does not claim to hold it. */
+function getIfAllowed(type: GroupKind, options: SnapshotOptions): Promise<Manifest[] | undefined> {
+  return get(resourceOf(type), options, true).catch((error: unknown) => {
+    if (!(error instanceof KubectlError && error.message.includes('(Forbidden)'))) throw error;
+    options.onWarning?.(`${resourceOf(type)} may not be listed, so the snapshot shows nothing of them`);
+    return undefined;
   });
 }
 
@@ -50,14 +81,13 @@ function picked(value: JsonObject, keep: (key: string) => boolean): JsonObject {
 
 function stripped({ value, kind, name, namespace }: Manifest): JsonObject {
   const optIns = kind === 'Namespace' ? optInsOf(value.metadata) : undefined;
+  // A policy may select a Namespace by any label. The server sets the one that holds its name.
   const isOwnLabel = (key: string): boolean =>
-    kind === 'ClusterRole' ||
-    optIns?.labels[key] !== undefined ||
-    (kind === 'Namespace' && /pod-security|podSecurity|run-level/.test(key));
+    kind === 'ClusterRole' || (kind === 'Namespace' && key !== 'kubernetes.io/metadata.name');
   const isOwnAnnotation = (key: string): boolean =>
     optIns?.annotations[key] !== undefined ||
     key.startsWith(ALLOCATION_PREFIX) ||
-    /^(?:seccomp|apparmor)\.security\./.test(key);
+    /^(?:(?:seccomp|apparmor)\.security|pod-policies\.kyverno)\./.test(key);
   const extras = {
     labels: picked(objectAt(value, 'metadata', 'labels'), isOwnLabel),
     annotations: picked(objectAt(value, 'metadata', 'annotations'), isOwnAnnotation),
@@ -79,11 +109,11 @@ function stripped({ value, kind, name, namespace }: Manifest): JsonObject {
   const body = picked(value, (key) => !noise.includes(key) && at(value, key) !== null);
   const mayUse = (rule: Json): boolean =>
     listAt(rule, 'verbs').some((verb) => verb === 'use' || verb === '*') && listAt(rule, 'resources').length > 0;
-  if (Array.isArray(body.rules)) body.rules = body.rules.filter(mayUse);
+  if (kind.endsWith('Role') && Array.isArray(body.rules)) body.rules = body.rules.filter(mayUse);
   return { apiVersion: stringAt(value, 'apiVersion') ?? '', kind, metadata, ...body };
 }
 
-/** Roles that grant a policy or may come to, the bindings to them, and accounts that get no token. */
+/** Roles that grant a policy or may come to, the bindings to them, and every account but an ordinary `default`. */
 function relevant(manifests: Manifest[]): Manifest[] {
   const definitions = manifests.flatMap((manifest) => define(manifest, 'default', 'snapshot') ?? []);
   const state = new ClusterState(definitions);
@@ -91,7 +121,7 @@ function relevant(manifests: Manifest[]): Manifest[] {
   const builtIn = BUILT_IN_ROLES.map((role) => stringAt(role, 'metadata', 'name'));
   return definitions.flatMap((definition) => {
     const { type, content, manifest } = definition;
-    if (type === 'account') return content.automount ? [] : [manifest];
+    if (type === 'account') return content.automount && manifest.name === 'default' ? [] : [manifest];
     if (type === 'role') return content.permissions.length > 0 || content.selectors ? [manifest] : [];
     // A role of the repository may yet be aggregated into admin, edit or view.
     return type !== 'binding' || builtIn.includes(content.role.name) || view.permissions(definition).length > 0
@@ -106,15 +136,22 @@ export async function snapshot(options: SnapshotOptions = {}): Promise<string> {
   if (options.namespaces?.length)
     throw new UsageError('--namespace goes with --pods: policies and grants reach across namespaces');
   let found: Manifest[] = [];
-  for (const resource of ['namespaces', ...POLICIES]) found = found.concat(await get(resource, options));
+  for (const resource of ['namespaces', ...POLICIES])
+    found = found.concat(await get(resource, options, resource !== 'namespaces'));
   // Without PSP or SCC no grant decides anything.
-  if (found.some(({ kind }) => kind !== 'Namespace'))
+  const hasPolicies = found.some(({ kind }) => kind !== 'Namespace');
+  if (hasPolicies)
     for (const resource of [...RBAC, 'serviceaccounts']) found = found.concat(await get(resource, options));
-  const sortKey = ({ kind, namespace = '', name }: Manifest): string =>
-    `${KIND_ORDER.indexOf(kind)}\0${namespace}\0${name}`;
-  const objects = relevant(found).sort((a, b) => compareText(sortKey(a), sortKey(b)));
-  return [
-    '# Written by podgate snapshot. Name this file under state in .podgate.yaml.\n',
-    ...objects.map((one) => toYaml(stripped(one))),
-  ].join('---\n');
+  const complete = hasPolicies ? ['ServiceAccount'] : [];
+  for (const type of [...(hasPolicies ? [] : ACCOUNT_KINDS), ...PLUGIN_KINDS]) {
+    const listed = await getIfAllowed(type, options);
+    found = found.concat(listed ?? []);
+    if (listed) complete.push(type.kind);
+  }
+  const rank = (kind: string): number => (KIND_ORDER.includes(kind) ? KIND_ORDER.indexOf(kind) : KIND_ORDER.length);
+  const sortKey = (one: Manifest): string => [rank(one.kind), typeOf(one), one.namespace, one.name].join('\0');
+  const objects = [...relevant(found), ...found.filter((one) => !hasOwnDefinition(one))].sort((a, b) =>
+    compareText(sortKey(a), sortKey(b)),
+  );
+  return [snapshotHeader(unique(complete)), ...objects.map((one) => toYaml(stripped(one)))].join('---\n');
 }

@@ -12,7 +12,9 @@ import { lineReader } from '../scan/redact/quote.ts';
 import { redact } from '../scan/redact/redact.ts';
 import { admitRevisions } from '../scan/scan.ts';
 import { openScan, type ScanInput } from '../scan/settings/settings.ts';
+import { explainBuiltinRefusal } from './builtin.ts';
 import { explainInvalidField } from './invalid.ts';
+import { type BuiltinRefusal, parseBuiltinRefusals } from './paste/builtin.ts';
 import { parseInvalidFields } from './paste/invalid.ts';
 import { parseStartFailures } from './paste/kubelet.ts';
 import { lookalikesIn } from './paste/lookalikes.ts';
@@ -76,6 +78,20 @@ function inferredOptions(
   };
 }
 
+/** The message shows the namespace, and perhaps that the cluster is one of Autopilot's. */
+function optionsFor(
+  { rule, namespace = '' }: BuiltinRefusal,
+  options: ScanOptions,
+  { policy }: ScanInput,
+): ScanOptions {
+  const isConfigured = policy.settings.cluster !== undefined || policy.settings.clusters !== undefined;
+  return {
+    ...options,
+    clusters: options.clusters ?? (rule.startsWith('autopilot/') && !isConfigured ? ['gke-autopilot'] : undefined),
+    namespace: options.namespace ?? (NAMESPACE_NAME.test(namespace) ? namespace : undefined),
+  };
+}
+
 function causeLine(complaint: Complaint): CauseLine {
   const { rule, values, containers, allowed, policies } = complaint;
   const names = containers.some((name) => name.includes('[')) ? '' : `${plural(containers.length, 'container')} `;
@@ -122,6 +138,7 @@ export async function explainPaste(text: string, options: ScanOptions = {}): Pro
     options.engines?.some((list) => list.includes('psp')) ??
     input.settings.targets.every(({ platform }) => canRun('psp', platform));
   const isOfValidation = /\bis\s+invalid:/.test(text) && !/forbidden:|violate|unable\s+to/.test(text);
+  const refusals = parseBuiltinRefusals(text);
   const messages = isOfValidation ? [] : parsePaste(text, mayBePsp ? 'psp' : 'scc');
   const known = new Map<string, readonly ClusterScan[]>();
   const accounts: MessageAccount[] = [];
@@ -146,8 +163,12 @@ export async function explainPaste(text: string, options: ScanOptions = {}): Pro
     const scans = await scansWith(options);
     accounts.push(redact(await explainStartFailure(failure, input, scans), scans));
   }
+  for (const refusal of refusals.slice(0, MAX_MESSAGES - accounts.length)) {
+    const scans = await scansWith(optionsFor(refusal, options, input));
+    accounts.push(redact(await explainBuiltinRefusal(refusal, input, scans), scans));
+  }
   // PSP and SCC list their reasons in the words of API validation.
-  const invalid = messages.length > 0 ? [] : parseInvalidFields(text);
+  const invalid = messages.length + refusals.length > 0 ? [] : parseInvalidFields(text);
   for (const one of invalid.slice(0, MAX_MESSAGES - accounts.length)) {
     const scans = await scansWith(options);
     accounts.push(redact(await explainInvalidField(one, input, scans), scans));
@@ -155,7 +176,7 @@ export async function explainPaste(text: string, options: ScanOptions = {}): Pro
   return {
     readLine: lineReader(input.head.tree, [...known.values()].flat()),
     messages: accounts,
-    omitted: messages.length + failures.length + invalid.length - accounts.length,
+    omitted: messages.length + failures.length + refusals.length + invalid.length - accounts.length,
     lookalikes: accounts.length > 0 ? [] : lookalikesIn(text),
   };
 }

@@ -58,7 +58,8 @@ export async function followUps({ request, verdict }: PodReview, remedies: reado
   let more: Change[] = [];
   for (let round = 0; round < MAX_ROUNDS; round++) {
     const { pod, claims = [], bare } = requestWith(request, [...first, ...more]);
-    const template = { ...readTemplate(pod, claims, bare), owner: verdict.template.owner };
+    const { owner, isPartial, unit } = verdict.template;
+    const template = { ...readTemplate(pod, claims, bare), owner, isPartial, unit };
     const revealed = (await admit(template, verdict.context)).violations
       .flatMap(({ severity, remedy, path }) =>
         severity === 'error' && !known.has(path.join('\0')) ? (remedy?.changes ?? []) : [],

@@ -15,7 +15,7 @@ const KEYS: Record<keyof OptIns, RegExp> = {
       'sidecar\\.istio\\.io/(?:inject|interceptionMode|capNetBindService|nativeSidecar|userVolume|status)',
       'inject\\.istio\\.io/templates|proxy\\.istio\\.io/config',
       'linkerd\\.io/inject',
-      'config\\.(?:alpha\\.|beta\\.)?linkerd\\.io/(?:close-wait-timeout|enable-debug-sidecar|proxy-(?:uid|gid|await|enable-native-sidecar))',
+      'config\\.(?:alpha\\.|beta\\.)?linkerd\\.io/(?:close-wait-timeout|enable-debug-sidecar|proxy-(?:uid|gid|await|enable-native-sidecar|(?:cpu|memory)-(?:request|limit)))',
       'vault\\.hashicorp\\.com/agent-(?:inject|inject-status|init-first|pre-populate(?:-only)?|run-as-.*|set-security-context|(?:init-)?json-patch)',
       'instrumentation\\.opentelemetry\\.io/(?:inject-.*|.*container-names|otel-go-auto-target-exe)|sidecar\\.opentelemetry\\.io/inject',
       'dapr\\.io/(?:enabled|env|sidecar-seccomp-profile-type)',

@@ -97,6 +97,10 @@ export interface PodTemplate {
   /** The workload or custom resource that makes the pod, or the Pod itself. */
   owner?: Manifest;
   observed?: Observed;
+  /** An operator completes it, or it is a record of the security fields alone, so its resources are not all known. */
+  isPartial?: boolean;
+  /** What deploys it: the unit at the top of its releases and, for a plain manifest, its file. */
+  unit?: { root: string; file?: string };
 }
 
 /** What a running copy of the pod has, and its template does not. */

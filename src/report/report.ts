@@ -180,7 +180,21 @@ export interface FeatureTable {
   rows: { switches: string[]; verdicts: FeatureVerdict[] }[];
 }
 
+/** What the scanned workloads take of one resource of a quota, without Jobs and with one pod for each DaemonSet. */
+export interface QuotaAudit {
+  cluster: string;
+  namespace: string;
+  name: string;
+  resource: string;
+  used: string;
+  hard: string;
+  /** Rounded down. Absent for a quota of zero. */
+  percent?: number;
+}
+
 export interface Audit {
+  /** Absent when there is none. */
+  quotas?: QuotaAudit[];
   namespaces: NamespaceAudit[];
   /** Those that expire within 30 days, or have expired. */
   waivers: WaiverAudit[];

@@ -7,7 +7,12 @@ const fileOf = ({ kind, metadata }) => `${[kind, metadata?.namespace, metadata?.
 /** A folder with each object in a file of its own, so that a finding's file names its object. */
 export function layOut(objects, files = {}) {
   const text = (object) => stringify(object, { version: '1.1', aliasDuplicateObjects: false });
-  return folder({ ...Object.fromEntries(objects.map((object) => [fileOf(object), text(object)])), ...files });
+  // One that nothing names exempts no one.
+  const admission = objects.find(({ kind }) => kind === 'AdmissionConfiguration');
+  const named = admission && {
+    '.podgate.yaml': `admissionConfiguration: ${fileOf(admission)}\n${files['.podgate.yaml'] ?? ''}`,
+  };
+  return folder({ ...Object.fromEntries(objects.map((object) => [fileOf(object), text(object)])), ...files, ...named });
 }
 
 export function sourceOf(root, object) {

@@ -4,7 +4,9 @@ import { parse } from 'yaml';
 import { PSA_SERVER, PSP_SERVER } from '../../../scripts/tools/catalog.mjs';
 import { has } from '../../support/programs.ts';
 import { podgate } from '../../support/repo.ts';
+import { compareBuiltin, compareTotals } from './builtin.ts';
 import { clusterFlags, disagreements, layOut, scan, sourceOf, stateDisagreements } from './compare.ts';
+import { builtinRound, crowdedRound } from './generate/builtin.ts';
 import { addonsOf, grantedPsp, namespacesIn, openNamespaces, withInjection } from './generate/injection.ts';
 import { admissionConfiguration, EXEMPT_NAMESPACE, namespace } from './generate/namespaces.ts';
 import { randomPsp } from './generate/policies.ts';
@@ -18,8 +20,13 @@ import { applyState, furnish, removeState } from './server/state.ts';
 import { withWebhook } from './server/webhook.ts';
 
 // One file, so that one control plane runs at a time. scripts/differential.mjs sets the plan of a long run.
-const SHORT = { seed: 1, psa: { servers: [PSA_SERVER], rounds: 2 }, psp: { servers: [PSP_SERVER], rounds: 3 } };
-const { seed, psa, psp } = JSON.parse(process.env.PODGATE_DIFFERENTIAL ?? JSON.stringify(SHORT));
+const SHORT = {
+  seed: 1,
+  psa: { servers: [PSA_SERVER], rounds: 2 },
+  psp: { servers: [PSP_SERVER], rounds: 3 },
+  builtin: { servers: [PSA_SERVER, PSP_SERVER], rounds: 1 },
+};
+const { seed, psa, psp, builtin } = JSON.parse(process.env.PODGATE_DIFFERENTIAL ?? JSON.stringify(SHORT));
 const numbers = (count) => Array.from({ length: count }, (_, index) => index + 1);
 const minorOf = (version) => Number(version.split('.')[1]);
 
@@ -234,5 +241,18 @@ for (const version of psp.servers) {
 
     it('admits what fix --all has fixed', () =>
       compareFixed(plane, pspRound(seed, 1002, { size: Math.min(30 * psp.rounds, 300), mistakes: 0 })));
+  });
+}
+
+for (const version of builtin.servers) {
+  describe.skipIf(!has(`kube-apiserver-${version}`))(`The other built-in plugins on ${version}`, () => {
+    const plane = usingControlPlane(version, {});
+
+    it.each(numbers(builtin.rounds))('agree on verdicts and messages in round %i', (round) =>
+      compareBuiltin(plane, round, builtinRound(seed, round)),
+    );
+
+    it('agree on how many replicas a quota has room for', () =>
+      compareTotals(plane, crowdedRound(seed, 0, Math.min(12 * builtin.rounds, 100))));
   });
 }

@@ -33,9 +33,20 @@ export function installed(image, container = {}, serviceAccountName = 'operator'
   return app(template, { name: 'operator', namespace: 'system' });
 }
 
+/** The accounts that the operators' own Deployments run as. */
+function accountsOf(objects) {
+  return objects
+    .filter(({ kind, metadata }) => kind === 'Deployment' && metadata.namespace === 'system')
+    .map(({ spec }) => ({
+      apiVersion: 'v1',
+      kind: 'ServiceAccount',
+      metadata: { name: spec.template.spec.serviceAccountName, namespace: 'system' },
+    }));
+}
+
 export function filesOf(level, objects, config) {
   const files = {
-    'ns.yaml': stream(namespace('team', level), namespace('system', 'privileged')),
+    'ns.yaml': stream(namespace('team', level), namespace('system', 'privileged'), ...accountsOf(objects)),
     'a.yaml': stream(...objects),
   };
   return config ? { ...files, '.podgate.yaml': JSON.stringify(config) } : files;

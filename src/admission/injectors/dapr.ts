@@ -8,6 +8,8 @@ import {
   type InjectionRequest,
   type Injector,
   listIn,
+  type Sizing,
+  sizedBy,
   tokenVolume,
   volumesWith,
   withLists,
@@ -34,6 +36,8 @@ const addon: Addon = {
   },
 };
 
+const sizing: Sizing = { annotation: (bound, resource) => `dapr.io/sidecar-${resource}-${bound.slice(0, -1)}` };
+
 function optIn({ onPod }: InjectionRequest): Cause | 'out' | undefined {
   const asking = onPod('annotations', 'dapr.io/enabled');
   return asking && (/^(?:y|yes|true|t|on|1)$/i.test(asking.value.trim()) ? asking.cause : 'out');
@@ -55,7 +59,10 @@ function inject({ pod, settings, isBare, onPod }: InjectionRequest): Injected {
   };
   return {
     pod: withLists(pod, {
-      containers: [...own, { name: 'daprd', securityContext }],
+      containers: [
+        ...own,
+        { name: 'daprd', securityContext, resources: sizedBy(sizing, (key) => onPod('annotations', key)) },
+      ],
       volumes: volumesWith(pod, [tokenVolume('dapr-identity-token')]),
     }),
     causes: [installsCertificates ? variables?.cause : undefined],
@@ -63,4 +70,4 @@ function inject({ pod, settings, isBare, onPod }: InjectionRequest): Injected {
   };
 }
 
-export const daprInjector: Injector = { addon, adds: /^daprd$/, mode: DROP, optIn, inject };
+export const daprInjector: Injector = { addon, adds: /^daprd$/, mode: DROP, sizing, optIn, inject };

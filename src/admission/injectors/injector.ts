@@ -5,6 +5,7 @@ import type { Json } from '../../base/json.ts';
 import { approximately, type Origin, pinned } from '../../base/origin.ts';
 import type { RegisteredKind } from '../../kube/kinds.ts';
 import type { OptIns } from '../../kube/opt-ins.ts';
+import { BOUNDS, type Bound } from '../../kube/resources.ts';
 import { conform, type Shape } from '../../kube/shape.ts';
 import type { Addon } from '../../workloads/addons/addon.ts';
 import type { AddonSettings } from '../../workloads/addons/settings.ts';
@@ -15,6 +16,8 @@ import type { Cause } from '../violation.ts';
 
 /** Stands for the pod that reaches an injector, in the addresses of what the injector keeps or copies. */
 export const INCOMING: Origin = pinned(() => approximately({ file: '', line: 1 }));
+
+const SIZED = ['cpu', 'memory'];
 
 /** A label or an annotation, on the pod or on its Namespace. */
 export interface Mark {
@@ -42,12 +45,25 @@ export interface Injected {
   uncertainty?: string | false;
 }
 
+/** Where the requests and limits of its containers come from. */
+export interface Sizing {
+  /** The annotation that sets one entry. */
+  annotation(bound: Bound, resource: string): string;
+  /** The setting that gives the others. */
+  setting?: string;
+  /** One annotation replaces all that the setting gives. */
+  isReplaced?: boolean;
+}
+
 export interface Injector {
   addon: Addon;
   /** The names of the containers that it adds. */
   adds: RegExp;
   /** The setting that decides most about them. */
   mode: string;
+  sizing?: Sizing;
+  /** The containers that get resources which are not modelled. */
+  unsized?: RegExp;
   /** The other objects that it looks up. */
   reads?: readonly RegisteredKind[];
   /** The settings with which it reads any label, or injects a pod that says nothing. */
@@ -88,6 +104,29 @@ export function tokenVolume(name: string): Draft {
 export function settingCause(settings: AddonSettings, name: string, note: string): Cause | undefined {
   const { address } = settings.get(name).route([]);
   return address && { address, note };
+}
+
+/** A container's CPU and memory: by annotation, else by default. An empty annotation takes the default away. */
+export function sizedBy(
+  { annotation, isReplaced }: Sizing,
+  markOf: (key: string) => Mark | undefined,
+  fallback: (bound: Bound, resource: string) => Field | undefined = () => undefined,
+): Draft {
+  const isAnnotated = BOUNDS.some((bound) => SIZED.some((resource) => markOf(annotation(bound, resource))));
+  const entryOf = (bound: Bound, resource: string): Draft => {
+    const mark = markOf(annotation(bound, resource));
+    if (mark) {
+      const address = 'path' in mark.cause ? { origin: INCOMING, path: mark.cause.path } : mark.cause.address;
+      return new Field(mark.value || undefined, () => ({ address, written: true }));
+    }
+    const given = isReplaced && isAnnotated ? undefined : fallback(bound, resource);
+    return given?.value === '' ? undefined : given;
+  };
+  const lists = BOUNDS.map(
+    (bound) => [bound, built(Object.fromEntries(SIZED.map((one) => [one, entryOf(bound, one)])))] as const,
+  );
+  const stated = lists.filter(([, list]) => list.keys.length > 0);
+  return stated.length > 0 ? Object.fromEntries(stated) : undefined;
 }
 
 export function idIn(mark: Mark | undefined): number | undefined {

@@ -17,7 +17,9 @@ import {
   idIn,
   listIn,
   type Mark,
+  type Sizing,
   settingCause,
+  sizedBy,
   tokenVolume,
   volumesWith,
   withLists,
@@ -27,6 +29,11 @@ const INJECT = 'linkerd.io/inject';
 const OWN_CAPABILITIES = ['NET_ADMIN', 'NET_RAW'];
 const NOBODY_IDS = { runAsUser: 65534, runAsGroup: 65534 };
 
+const sizing: Sizing = {
+  annotation: (bound, resource) => `config.linkerd.io/proxy-${resource}-${bound.slice(0, -1)}`,
+  setting: 'resources',
+};
+
 function readValues(values: Field): Shown {
   const closeWait = values.at('proxyInit', 'closeWaitTimeoutSecs');
   const validator = values.at('networkValidator');
@@ -34,7 +41,7 @@ function readValues(values: Field): Shown {
     ...values.pick('cniEnabled'),
     runAsRoot: values.at('proxyInit', 'runAsRoot'),
     privileged: Number(closeWait.value) > 0 ? closeWait.as(true) : values.at('proxyInit', 'privileged'),
-    ...values.at('proxy').pick('await', 'securityContext'),
+    ...values.at('proxy').pick('await', 'securityContext', 'resources'),
     ...values.at('identity').pick('serviceAccountTokenProjection'),
     validatorContext: validator.at('securityContext'),
     enableValidatorContext: validator.at('enableSecurityContext'),
@@ -63,6 +70,7 @@ const addon: Addon = {
     },
     await: { type: 'boolean', about: "Linkerd's proxy.await", fallback: true },
     securityContext: { type: 'map', about: "Linkerd's proxy.securityContext", fallback: null },
+    resources: { type: 'map', about: "Linkerd's proxy.resources", fallback: {} },
     validatorContext: { type: 'map', about: "Linkerd's networkValidator.securityContext", fallback: null },
     enableValidatorContext: {
       type: 'boolean',
@@ -146,8 +154,12 @@ function inject(request: InjectionRequest): Injected {
   const seccomp = isRecent ? RUNTIME_DEFAULT : {};
   // Both containers take the capabilities of the pod's first.
   const capabilities = pod.at('spec', 'containers', 0, 'securityContext', 'capabilities');
+  const resources = sizedBy(sizing, option, (bound, resource) =>
+    settings.get('resources').at(resource, bound.slice(0, -1)),
+  );
   const proxy = {
     name: 'linkerd-proxy',
+    resources,
     securityContext: contextOr(settings.get('securityContext'), {
       ...NO_ESCALATION,
       ...READ_ONLY,
@@ -175,7 +187,7 @@ function inject(request: InjectionRequest): Injected {
   return {
     pod: withLists(pod, {
       initContainers: isNative
-        ? [init, proxy, ...listIn(pod, 'initContainers')]
+        ? [init, { ...proxy, restartPolicy: 'Always' }, ...listIn(pod, 'initContainers')]
         : [...listIn(pod, 'initContainers'), init],
       containers: [!isNative && awaits && proxy, ...own, !isNative && !awaits && proxy],
       volumes: volumesWith(pod, volumes),
@@ -194,6 +206,8 @@ export const linkerdInjector: Injector = {
   addon,
   adds: /^linkerd-(?:proxy|init|network-validator|debug)$/,
   mode: 'cniEnabled',
+  sizing,
+  unsized: /^linkerd-(?:init|network-validator|debug)$/,
   optIn,
   inject,
 };

@@ -61,7 +61,11 @@ function withInitContainers(pod: Field, language: string, instrumentation: Field
     pod.at('spec', 'containers', 0);
   const own = conformed(instrumentation.at('initContainerSecurityContext'), CONTAINER_CONTEXT_SHAPE);
   const securityContext = own.isSet ? own : request.settings.since('0.82') ? target.at('securityContext') : undefined;
-  const added = (LANGUAGES[language] ?? []).map((name) => ({ name, securityContext }));
+  const resources = orElse(
+    instrumentation.at(language, 'resources'),
+    instrumentation.at(language, 'resourceRequirements'),
+  );
+  const added = (LANGUAGES[language] ?? []).map((name) => ({ name, securityContext, resources }));
   return withLists(pod, {
     initContainers: uniqueBy(built([...listIn(pod, 'initContainers'), ...added]).items, (one) => one.at('name').text),
     volumes: volumesWith(pod, emptyDirs(`${AGENT}-${language}`)),
@@ -87,11 +91,15 @@ function withGoAgent(pod: Field, instrumentation: Field, request: InjectionReque
 }
 
 function withCollector(pod: Field, collector: Field, { settings, context }: InjectionRequest): Field {
-  const container = conformed(collectorContainer(collector), CONTAINER_SHAPE);
+  const container = conformed(built(collectorContainer(collector)).with(collector.pick('resources')), CONTAINER_SHAPE);
   const isNative = settings.since('0.132') && context.cluster.platform.server.minor >= 29;
   const init = collector.at('initContainers').items.map((one) => conformed(one, CONTAINER_SHAPE));
   return withLists(pod, {
-    initContainers: [...listIn(pod, 'initContainers'), ...init, isNative && container],
+    initContainers: [
+      ...listIn(pod, 'initContainers'),
+      ...init,
+      isNative && container.with({ restartPolicy: 'Always' }),
+    ],
     containers: [...listIn(pod, 'containers'), !isNative && container],
     volumes: volumesWith(
       pod,
@@ -132,6 +140,8 @@ export const openTelemetryInjector: Injector = {
   addon: OPENTELEMETRY,
   adds: /^(?:opentelemetry-auto-instrumentation.*|otel-agent-(?:source-container-clone|attach-.*)|otc-container)$/,
   mode: 'version',
+  // The operator completes an Instrumentation with defaults that differ by language and release.
+  unsized: /^(?!otc-container$)/,
   reads: lookedUp(GROUP, 'Instrumentation', 'OpenTelemetryCollector'),
   optIn: (request) => KEYS.map((key) => asked(request, key)).findLast(Boolean)?.cause,
   inject,

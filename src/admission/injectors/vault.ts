@@ -2,8 +2,9 @@
 
 import { CONTAINER_SHAPE } from '../../kube/template.ts';
 import { type Addon, booleanOf, variable } from '../../workloads/addons/addon.ts';
-import { built, type Draft, type Field } from '../../workloads/fields/field.ts';
+import { ABSENT, built, type Draft, type Field, unedited } from '../../workloads/fields/field.ts';
 import { jsonPatched } from '../../workloads/fields/json-patch.ts';
+import { orElse } from '../../workloads/fields/merge.ts';
 import { CONFINED, READ_ONLY } from '../../workloads/operators/contexts.ts';
 import type { Cause } from '../violation.ts';
 import {
@@ -15,9 +16,31 @@ import {
   idIn,
   listIn,
   type Mark,
+  type Sizing,
+  sizedBy,
   volumesWith,
   withLists,
 } from './injector.ts';
+
+const DEFAULT_RESOURCES = { requests: { cpu: '250m', memory: '64Mi' }, limits: { cpu: '500m', memory: '128Mi' } };
+
+const sizing: Sizing = {
+  annotation: (bound, resource) => `vault.hashicorp.com/agent-${bound}-${resource.replace('memory', 'mem')}`,
+  setting: 'resources',
+};
+
+/** @param read gives one of the four values, by its resource and `Request` or `Limit`. */
+function agentResources(read: (resource: string, bound: string) => Field | undefined): Field | undefined {
+  const list = (bound: string, defaults: Record<string, string>): Draft => ({
+    cpu: orElse(read('cpu', bound) ?? ABSENT, defaults.cpu),
+    memory: orElse(read('mem', bound) ?? ABSENT, defaults.memory),
+  });
+  const { requests, limits } = DEFAULT_RESOURCES;
+  const first = read('cpu', 'Request');
+  return (
+    first && unedited(first.as(built({ requests: list('Request', requests), limits: list('Limit', limits) }).value))
+  );
+}
 
 const addon: Addon = {
   name: 'vault',
@@ -34,12 +57,20 @@ const addon: Addon = {
     runAsUser: { type: 'string', about: "the Vault injector's AGENT_INJECT_RUN_AS_USER", fallback: '100' },
     runAsGroup: { type: 'string', about: "the Vault injector's AGENT_INJECT_RUN_AS_GROUP", fallback: '1000' },
     runAsSameUser: { type: 'boolean', about: "the Vault injector's AGENT_INJECT_RUN_AS_SAME_USER", fallback: false },
+    resources: {
+      type: 'map',
+      about: "the Vault injector's agentDefaults, as requests and limits",
+      fallback: DEFAULT_RESOURCES,
+    },
   },
   container: (container) => ({
     setSecurityContext: variable(container, 'AGENT_INJECT_SET_SECURITY_CONTEXT'),
     runAsUser: variable(container, 'AGENT_INJECT_RUN_AS_USER'),
     runAsGroup: variable(container, 'AGENT_INJECT_RUN_AS_GROUP'),
     runAsSameUser: variable(container, 'AGENT_INJECT_RUN_AS_SAME_USER'),
+    resources: agentResources((resource, bound) =>
+      variable(container, `AGENT_INJECT_${resource}_${bound}`.toUpperCase()),
+    ),
   }),
   chart: {
     name: /^vault$/,
@@ -52,6 +83,7 @@ const addon: Addon = {
         runAsUser: asText(variables.at('AGENT_INJECT_RUN_AS_USER')),
         runAsGroup: asText(variables.at('AGENT_INJECT_RUN_AS_GROUP')),
         runAsSameUser: variables.at('AGENT_INJECT_RUN_AS_SAME_USER'),
+        resources: agentResources((resource, bound) => values.at('injector', 'agentDefaults', resource + bound)),
         setSecurityContext: stated.isSet || !openshift.isSet ? stated : openshift.as(!booleanOf(openshift.value)),
       };
     },
@@ -89,16 +121,21 @@ function inject(request: InjectionRequest): Injected {
   const { pod } = request;
   const isOn = (name: string): boolean | undefined => booleanOf(annotation(request, name)?.value);
   const securityContext = agentContext(request);
+  const resources = sizedBy(
+    sizing,
+    (key) => request.onPod('annotations', key),
+    (bound, resource) => request.settings.get('resources').at(bound, resource),
+  );
   const agent = (name: string, patch: string): Field | undefined =>
-    jsonPatched({ name, securityContext }, built(annotation(request, patch)?.value));
+    jsonPatched({ name, securityContext, resources }, built(annotation(request, patch)?.value));
   const patchedInit = agent('vault-agent-init', 'init-json-patch');
   const patchedSidecar = agent('vault-agent', 'json-patch');
   const init =
     isOn('pre-populate') !== false &&
-    conformed(patchedInit ?? built({ name: 'vault-agent-init', securityContext }), CONTAINER_SHAPE);
+    conformed(patchedInit ?? built({ name: 'vault-agent-init', securityContext, resources }), CONTAINER_SHAPE);
   const sidecar =
     !isOn('pre-populate-only') &&
-    conformed(patchedSidecar ?? built({ name: 'vault-agent', securityContext }), CONTAINER_SHAPE);
+    conformed(patchedSidecar ?? built({ name: 'vault-agent', securityContext, resources }), CONTAINER_SHAPE);
   const own = listIn(pod, 'initContainers');
   return {
     pod: withLists(pod, {
@@ -117,6 +154,7 @@ export const vaultInjector: Injector = {
   addon,
   adds: /^vault-agent(?:-init)?$/,
   mode: 'setSecurityContext',
+  sizing,
   optIn,
   inject,
 };

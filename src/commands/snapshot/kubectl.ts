@@ -14,6 +14,8 @@ export interface SnapshotOptions {
   pods?: boolean;
   /** With `pods`: only those of these namespaces. */
   namespaces?: readonly string[];
+  /** Told of each kind that is left out. */
+  onWarning?(message: string): void;
 }
 
 /** kubectl ran, and failed. */

@@ -23,8 +23,8 @@ export const LOOKALIKES: readonly [RegExp, string][] = (
       'The pod was admitted, and the kubelet refused its sysctl. The node must list it in allowedUnsafeSysctls.',
     ],
     [
-      'exceeded quota|failed quota|(?:maximum|minimum) (?:cpu|memory) usage per',
-      "A ResourceQuota or LimitRange refused this. Compare the pod's resources with those of the namespace.",
+      'exceeded quota|failed quota|usage per PersistentVolumeClaim',
+      'A ResourceQuota or LimitRange refused something other than a pod. podgate judges only what pods take of them.',
     ],
     [
       'User "([^"]{1,253})" cannot|attempting to grant RBAC permissions',

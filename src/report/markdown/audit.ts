@@ -4,7 +4,7 @@ import { groupBy, unique } from '../../base/collections.ts';
 import { counted, shortened } from '../../base/words.ts';
 import { workloadId } from '../groups.ts';
 import { describeStep, type NamespaceRow, namespaceRows } from '../namespaces.ts';
-import type { Audit, Report, UpgradeAudit, WaiverAudit } from '../report.ts';
+import type { Audit, QuotaAudit, Report, UpgradeAudit, WaiverAudit } from '../report.ts';
 import { code, codeList, html, prose, row, sentence, tableHead } from './escape.ts';
 import { counting, type Section } from './layout.ts';
 import { type AuditChanges, firstOf, type MarkdownOptions, placeLink, type TrackedItem } from './options.ts';
@@ -103,8 +103,33 @@ function upgradeSection({ cluster, next, refused, unchecked }: UpgradeAudit, opt
   };
 }
 
-export function auditSections({ waivers, upgrades }: Audit, options: MarkdownOptions): Section[] {
-  return [...upgrades.map((upgrade) => upgradeSection(upgrade, options)), waiverSection(waivers, options)];
+/** The fullest come first. */
+function quotaSection(quotas: QuotaAudit[]): Section {
+  const hasClusters = unique(quotas.map(({ cluster }) => cluster)).length > 1;
+  return {
+    heading: '**Quotas**',
+    label: counting('quota limit'),
+    open: 3,
+    lead: tableHead(['Namespace', 'Quota', 'Resource', 'Used']),
+    items: quotas
+      .toSorted((a, b) => (b.percent ?? 0) - (a.percent ?? 0))
+      .map(({ cluster, namespace, name, resource, used, hard, percent }) =>
+        row([
+          hasClusters ? `${code(namespace)} on ${code(cluster)}` : code(namespace),
+          code(name),
+          code(resource),
+          `${used} of ${hard}${percent === undefined ? '' : ` (${percent}%)`}`,
+        ]),
+      ),
+  };
+}
+
+export function auditSections({ waivers, upgrades, quotas = [] }: Audit, options: MarkdownOptions): Section[] {
+  return [
+    ...upgrades.map((upgrade) => upgradeSection(upgrade, options)),
+    quotaSection(quotas),
+    waiverSection(waivers, options),
+  ];
 }
 
 /** @param open how many of the new and of the resolved items may show. */

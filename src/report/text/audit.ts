@@ -22,7 +22,7 @@ function upgradeLines({ cluster, next, refused, unchecked }: UpgradeAudit, style
 }
 
 export function auditLines(report: Report, style: Style): string[] {
-  const { waivers = [], upgrades = [], features = [] } = report.audit ?? {};
+  const { waivers = [], upgrades = [], features = [], quotas = [] } = report.audit ?? {};
   const rows = namespaceRows(report).map((one) => [
     report.clusters.length > 1 ? `${one.name} (${one.cluster})` : one.name,
     one.enforced,
@@ -35,6 +35,12 @@ export function auditLines(report: Report, style: Style): string[] {
     `${rule}${workload ? ` on ${workload}` : ''}`,
     daysLeft < 0 ? `expired on ${expires}` : `expires on ${expires}, in ${counted(daysLeft, 'day')}`,
   ]);
+  const usage = quotas.map(({ cluster, namespace, name, resource, used, hard, percent }) => [
+    report.clusters.length > 1 ? `${namespace} (${cluster})` : namespace,
+    name,
+    resource,
+    `${used} of ${hard}${percent === undefined ? '' : ` (${percent}%)`}`,
+  ]);
   return [
     ...(rows.length > 0
       ? [
@@ -42,6 +48,9 @@ export function auditLines(report: Report, style: Style): string[] {
           ...table([['namespace', 'level', 'refused', 'unseen', 'next step'], ...rows], '  '),
           '',
         ]
+      : []),
+    ...(usage.length > 0
+      ? [style.bold('Quotas'), ...table([['namespace', 'quota', 'resource', 'used'], ...usage], '  '), '']
       : []),
     ...(expiring.length > 0 ? [style.bold('Waivers near expiry'), ...table(expiring, '  '), ''] : []),
     ...upgrades.flatMap((upgrade) => upgradeLines(upgrade, style)),

@@ -1,14 +1,18 @@
 // Decides each pod's verdict on one cluster.
 
+import { BUILTIN, RESOURCE_QUOTA } from '../../admission/builtin/engine.ts';
+import { type Ledger, ledgersOf } from '../../admission/builtin/quota/ledger.ts';
+import { withTotals } from '../../admission/builtin/quota/totals.ts';
 import { ClusterAdmission } from '../../admission/cluster-admission.ts';
 import { faultKey } from '../../admission/uncertainty.ts';
 import { flatMapAsync, groupBy, lazy, unique } from '../../base/collections.ts';
 import type { JsonObject } from '../../base/json.ts';
 import { ClusterState } from '../../cluster/state.ts';
 import type { ClusterReview, PodReview } from '../../findings/review.ts';
-import type { Manifest } from '../../kube/manifest.ts';
+import { type Manifest, typeOf } from '../../kube/manifest.ts';
 import { guessedReviews, podsOf, type RequestedPod, requestsOf, reviewRequests } from '../pods.ts';
 import type { Rendering } from '../render/render.ts';
+import { removals, snapshotAbsences } from './absences.ts';
 import { assumptionsOf } from './assumptions.ts';
 import { baseReviews } from './bases.ts';
 import { clusterOf, gatherDefinitions } from './cluster.ts';
@@ -23,6 +27,8 @@ export interface ClusterScan extends ClusterReview, Readonly<Rendering> {
   readonly assumptions: readonly string[];
   /** The resources that make pods, or parts of pods, which were not judged. */
   readonly unpredictable: ReadonlySet<Manifest>;
+  /** What the workloads take of each quota, those that are not judged included. */
+  readonly quotas: readonly Ledger[];
 }
 
 /** An upgrade render adds a workload only if its verdict has something that the install's lacks. */
@@ -59,6 +65,23 @@ export async function reviewPods(
   return withoutRepeatedUpgrades(batches.flat());
 }
 
+/** A workload beyond PATH is not judged, but takes its part of a quota all the same. */
+async function quotasOf(
+  { all, units, discovery }: Rendering,
+  admission: ClusterAdmission,
+  judged: readonly PodReview[],
+): Promise<Ledger[]> {
+  const hasQuota = (namespace?: string): boolean =>
+    admission.state.objectKeys(typeOf(RESOURCE_QUOTA), namespace).length > 0;
+  if (!admission.cluster.engines.includes(BUILTIN.name) || !hasQuota()) return [];
+  const inScope = new Set(units);
+  const others = podsOf(
+    all.filter((unit) => !inScope.has(unit)),
+    discovery.podSources,
+  ).filter(({ workload }) => hasQuota(workload.namespace));
+  return ledgersOf([...judged, ...(await reviewPods(others, admission))]);
+}
+
 async function scanOf(
   rendering: Rendering,
   admission: ClusterAdmission,
@@ -68,7 +91,9 @@ async function scanOf(
   const { all, units, discovery, context } = rendering;
   const { state, cluster } = admission;
   const unpredictable = new Set<Manifest>();
-  const own = await reviewPods(podsOf(units, discovery.podSources), admission, unpredictable);
+  const alone = await reviewPods(podsOf(units, discovery.podSources), admission, unpredictable);
+  const quotas = await quotasOf(rendering, admission, alone);
+  const own = withTotals(alone, quotas, base?.quotas ?? []);
   const files = runningFiles(rendering);
   const reviewer = files.length > 0 ? new RunningReviewer(rendering, admission, base) : undefined;
   const isInScope = lazy(() => inScopeOf(rendering, state));
@@ -90,6 +115,7 @@ async function scanOf(
     reviews,
     guesses: [...guesses, ...(await baseReviews(rendering, admission, own))],
     unpredictable,
+    quotas,
     hidden: reviewer && base ? await hiddenRefusals(reviewer, base, rendering, reviews, isInScope()) : [],
     assumptions: unique([...assumptions, ...assumptionsOf(rendering, cluster, reviews)]),
   });
@@ -102,17 +128,21 @@ export async function admitAll(renderings: readonly Rendering[], shortcuts: bool
     definitions: gatherDefinitions(rendering),
   }));
   const known = gathered.flatMap(({ definitions }) => definitions);
-  // What a change does to the pods that run shows only against the base, which then goes first.
   const hasRunning = renderings.some((rendering) => runningFiles(rendering).length > 0);
   const scans: ClusterScan[] = [];
-  for (const { rendering, definitions } of hasRunning ? gathered.toReversed() : gathered) {
+  const before = gathered.find(({ rendering }) => rendering.discovery.revision.isBase);
+  // What a change does to a quota, or to the pods that run, shows only against the base, which goes first.
+  for (const revision of gathered.toReversed()) {
+    const { rendering, definitions } = revision;
     const { cluster, assumptions } = clusterOf(rendering, known);
     const base = scans.find(({ discovery }) => discovery.revision.isBase);
     const running = hasRunning
       ? runningDefinitions(rendering, base?.admission.state ?? new ClusterState(definitions), base)
       : [];
-    const admission = new ClusterAdmission(cluster, new ClusterState([...definitions, ...running]), shortcuts);
+    const absences = [...snapshotAbsences(rendering), ...(before && base ? removals(revision, before) : [])];
+    const state = new ClusterState([...definitions, ...running, ...absences]);
+    const admission = new ClusterAdmission(cluster, state, shortcuts);
     scans.push(await scanOf(rendering, admission, assumptions, base));
   }
-  return hasRunning ? scans.toReversed() : scans;
+  return scans.toReversed();
 }

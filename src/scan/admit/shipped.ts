@@ -3,6 +3,7 @@
 import { at } from '../../base/json.ts';
 import { type Definition, defineUnwritten } from '../../cluster/definitions.ts';
 import { BUILT_IN_ROLES } from '../../cluster/objects.ts';
+import type { Manifest } from '../../kube/manifest.ts';
 import { normalizePath } from '../../tree/paths.ts';
 import { peekText } from '../../tree/tree.ts';
 import type { Rendering } from '../render/render.ts';
@@ -11,6 +12,10 @@ import { readNamed } from './named-files.ts';
 const SNAPSHOT = /^# Written by podgate snapshot\b/m;
 const LISTING = /^(?:kind: *|\s{0,4}"kind": *")\w*List\b/m;
 
+export function isKubectlListing(text: string, objects: readonly Manifest[]): boolean {
+  return LISTING.test(text) && objects.every(({ value }) => at(value, 'metadata', 'uid'));
+}
+
 /**
  * A snapshot, or a listing from kubectl, holds every object of its kinds. A file that was written by hand only adds to
  * OpenShift's many, but one that names a PSP is taken at its word, as the shipped ones admit nearly anything.
@@ -18,9 +23,10 @@ const LISTING = /^(?:kind: *|\s{0,4}"kind": *")\w*List\b/m;
 function completeKinds(rendering: Rendering, file: string): string[] {
   const text = peekText(rendering.discovery.revision.tree, normalizePath(file));
   const objects = readNamed(rendering, file, 'state');
-  const isListing = LISTING.test(text) && objects.every(({ value }) => at(value, 'metadata', 'uid'));
   const kinds = objects.map(({ kind }) => kind);
-  return SNAPSHOT.test(text) || isListing ? kinds : kinds.filter((kind) => kind === 'PodSecurityPolicy');
+  return SNAPSHOT.test(text) || isKubectlListing(text, objects)
+    ? kinds
+    : kinds.filter((kind) => kind === 'PodSecurityPolicy');
 }
 
 /** @param files the cluster's state files. */

@@ -150,7 +150,9 @@ class ClusterSandbox {
     // The change reaches a Namespace, policy or grant, and so perhaps any workload.
     const replaced = new Set(old.map(({ id }) => id));
     const others = all.filter(({ id }) => !replaced.has(id));
-    const kept = admission.state.definitions.filter(({ owner }) => !owner || !replaced.has(owner.id));
+    const kept = admission.state.definitions.filter(
+      ({ owner, type }) => !owner || type === 'absence' || !replaced.has(owner.id),
+    );
     const changed = new ClusterAdmission(admission.cluster, new ClusterState([...kept, ...definitionsOf(next)]));
     return {
       before: await this.review([...others, ...old], admission),

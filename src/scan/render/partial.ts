@@ -2,6 +2,7 @@
 
 import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
+import { BUILTIN, RESOURCE_QUOTA } from '../../admission/builtin/engine.ts';
 import { possiblePlugins } from '../../admission/engines.ts';
 import { unique } from '../../base/collections.ts';
 import { NEVER_AS_BEFORE } from '../../base/reasons.ts';
@@ -11,6 +12,7 @@ import type { Target } from '../../config/targets.ts';
 import { securityLines } from '../../findings/hints/security-lines.ts';
 import type { RegisteredKind } from '../../kube/kinds.ts';
 import { makesPods } from '../../kube/kinds.ts';
+import { typeOf } from '../../kube/manifest.ts';
 import { isSearched } from '../../sources/helm/unit.ts';
 import { IN_FLIGHT } from '../../sources/queue/queue.ts';
 import type { RenderedUnit } from '../../sources/rendered-unit.ts';
@@ -67,8 +69,24 @@ class DeferredUnits {
 }
 
 function objectsOf(units: readonly RenderedUnit[]): Workload[] {
-  return units.flatMap(({ output, namespace }) =>
-    output.objects.map((manifest) => ({ manifest, namespace: manifest.namespace ?? namespace })),
+  return units.flatMap((unit) =>
+    unit.output.objects.map((manifest) => ({ manifest, namespace: manifest.namespace ?? unit.namespace, unit })),
+  );
+}
+
+/** Under a quota each workload bears on the others, and any unit may deploy one into its namespace. */
+function isUnderQuota(
+  judged: readonly RenderedUnit[],
+  all: readonly RenderedUnit[],
+  question: PartialQuestion,
+): boolean {
+  const { target, discovery } = question;
+  if (target.settings.engines?.includes(BUILTIN.name) === false) return false;
+  const bounded = new Set(
+    objectsOf(all).flatMap(({ manifest, namespace }) => (typeOf(manifest) === typeOf(RESOURCE_QUOTA) ? namespace : [])),
+  );
+  return objectsOf(judged).some(
+    ({ manifest, namespace }) => bounded.has(namespace) && makesPods(discovery.kinds.roleOf(manifest)),
   );
 }
 
@@ -149,5 +167,8 @@ export async function partialScan(
     for (const unit of all) if (mayHold(unit, context)) needed.add(unit.id);
     isOpen = await units.finish((unit) => mayHold(unit, [...context, ...missed]));
   }
-  return units.isStale ? undefined : { sides: units.sides, isJudged };
+  const all = units.sides.flat();
+  return units.isStale || isUnderQuota(all.filter(isJudged), all, question)
+    ? undefined
+    : { sides: units.sides, isJudged };
 }

@@ -8,7 +8,7 @@ import { listed } from '../../base/words.ts';
 import { annotationOf, type Manifest } from '../../kube/manifest.ts';
 import { parseDocument, YamlError } from '../../yaml/parse.ts';
 import { lineOf, ownLine, type ReleaseObject } from '../gitops/release.ts';
-import { isSecurityPath, stringPaths, UNKNOWN, unknownField } from '../gitops/unknown-values.ts';
+import { isSecurityPath, isSizePath, stringPaths, UNKNOWN, unknownField } from '../gitops/unknown-values.ts';
 import { type Built, builtManifests } from '../kustomize/render.ts';
 import type { RenderSession } from '../session.ts';
 import { type Datum, dataOf } from './config-data.ts';
@@ -169,7 +169,7 @@ export class Substitution {
       const isUnknown = (field: string): boolean => variablesIn(field).some((name) => this.isUnknown(name));
       if (this.withoutUnknown(written, session, isUnknown).length === 0) return [];
       for (const name of variablesIn(chunk.text)) if (this.isUnknown(name, missing)) assumed.add(name);
-      const text = written.some(isHelmRelease) ? this.withoutUnknownDefaults(value, chunk.text) : chunk.text;
+      const text = this.withoutUnknownDefaults(value, chunk.text);
       return reader.objects(this.substituted(text, origin), this.traced(value, origin));
     });
     if (assumed.size > 0) {
@@ -182,10 +182,10 @@ export class Substitution {
     return this.withoutUnknown(manifests, session);
   }
 
-  /** In a release's security settings, a default must not hide that the real value is unknown. */
+  /** In a release's security settings and in a pod's resources, a default must not hide that the real value is unknown. */
   private withoutUnknownDefaults(value: Json, text: string): string {
     const names = [...stringPaths(value, (field) => field.includes('${'))]
-      .filter(isSecurityPath)
+      .filter((path) => isSecurityPath(path) || isSizePath(path))
       .flatMap((path) => variablesIn(stringAt(value, ...path) ?? ''))
       .filter((name) => this.isUnknown(name));
     return text.replace(/\$\{(\w+):?[-=][^{}]*\}/g, (whole, name: string) => (names.includes(name) ? UNKNOWN : whole));

@@ -3,10 +3,10 @@
 import { isDecisiveKey } from '../../admission/engines.ts';
 import { InputError } from '../../base/errors.ts';
 import { at, formatPath, isObject, type Json, type JsonObject, objectAt, type Path } from '../../base/json.ts';
+import { isUnknown, UNKNOWN } from '../../base/unknown.ts';
 import type { Manifest } from '../../kube/manifest.ts';
 
-/** Stands in for a value that is encrypted or not in the repository. It is valid in a name, a host or a label. */
-export const UNKNOWN = 'podgate-unknown';
+export { isUnknown, UNKNOWN };
 
 /** Stands in for text of any shape, such as a command's output. Nothing that it reaches can be judged. */
 export const UNDECIDED = `${UNKNOWN}-text`;
@@ -15,6 +15,11 @@ const POLICY_KINDS = /^(?:PodSecurityPolicy|SecurityContextConstraints)$/;
 
 export function isSecurityPath(path: Path): boolean {
   return path.some((key) => typeof key === 'string' && isDecisiveKey(key));
+}
+
+/** What a quota or a LimitRange reads of a workload. Admission itself weighs an unknown value there. */
+export function isSizePath(path: Path): boolean {
+  return /(?:^|\.)resources\.(?:requests|limits)\.|^spec\.replicas$/.test(path.join('.'));
 }
 
 /** A default of the author's stands for these, as it does for a namespace. */
@@ -33,10 +38,6 @@ export function* stringPaths(value: Json, test: (text: string) => boolean, path:
   for (const [key, inner] of entries) yield* stringPaths(inner, test, [...path, key]);
 }
 
-export function isUnknown(text: string): boolean {
-  return text.includes(UNKNOWN) || text.includes('ENC[');
-}
-
 const PLACING_PATHS = ['metadata.namespace', 'spec.targetNamespace', 'spec.destination.namespace'];
 
 /** Says which field that admission reads holds text for which `test` is true, if any does. */
@@ -46,7 +47,8 @@ export function unknownField(
 ): string | undefined {
   if (kind === 'ConfigMap' || kind === 'Secret') return undefined;
   for (const path of stringPaths(value, test)) {
-    if (!isSecurityPath(path) && !POLICY_KINDS.test(kind) && !PLACING_PATHS.includes(path.join('.'))) continue;
+    const isOfPolicy = POLICY_KINDS.test(kind) || (kind === 'LimitRange' && path[0] === 'spec');
+    if (!isSecurityPath(path) && !isOfPolicy && !PLACING_PATHS.includes(path.join('.'))) continue;
     const { file, line } = origin.locate(path);
     return `${formatPath(path)} of ${kind} ${name} (${file}:${line}) depends on a value that is encrypted or not in the repository`;
   }

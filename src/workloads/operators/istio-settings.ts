@@ -53,7 +53,7 @@ function readValues(values: Field, version?: string, implied = ABSENT): Shown {
   );
   return {
     cni: cniOf(values, version ?? versionIn(values.at('global', 'tag').text), implied),
-    ...proxy.pick('privileged', 'seccompProfile', 'capNetBindService', 'holdApplicationUntilProxyStarts'),
+    ...proxy.pick('privileged', 'seccompProfile', 'capNetBindService', 'holdApplicationUntilProxyStarts', 'resources'),
     ...webhook.pick('enableNamespacesByDefault', 'neverInjectSelector', 'alwaysInjectSelector', 'defaultTemplates'),
     ...values.at('global').pick('mountMtlsCerts'),
     autoInject: autoInject.isSet ? autoInject.as(autoInject.text === 'enabled') : autoInject,
@@ -107,6 +107,11 @@ function readConfigMap(object: Field, name: string): Shown | undefined {
   return /^istio(?:-|$)/.test(name) && mesh.isSet ? readMesh(embedded(mesh)) : undefined;
 }
 
+export const PROXY_RESOURCES = {
+  requests: { cpu: '100m', memory: '128Mi' },
+  limits: { cpu: '2000m', memory: '1024Mi' },
+};
+
 export const ISTIO: Addon = {
   name: 'istio',
   title: 'Istio',
@@ -121,6 +126,7 @@ export const ISTIO: Addon = {
     },
     privileged: setting('boolean', 'global.proxy.privileged', false),
     seccompProfile: setting('map', 'global.proxy.seccompProfile', null, [RUNTIME_DEFAULT.seccompProfile]),
+    resources: setting('map', 'global.proxy.resources', PROXY_RESOURCES),
     capNetBindService: setting('boolean', 'global.proxy.capNetBindService', false),
     holdApplicationUntilProxyStarts: setting('boolean', 'global.proxy.holdApplicationUntilProxyStarts', false),
     interceptionMode: setting(['REDIRECT', 'TPROXY', 'NONE'], 'meshConfig.defaultConfig.interceptionMode', 'REDIRECT'),

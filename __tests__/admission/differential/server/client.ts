@@ -2,7 +2,7 @@ import { Agent, request } from 'node:https';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 const CLUSTER_WIDE =
-  /^(?:Namespace|Node|RuntimeClass|PodSecurityPolicy|Cluster.*|SubjectAccessReview|\w+WebhookConfiguration)$/;
+  /^(?:Namespace|Node|RuntimeClass|PriorityClass|PodSecurityPolicy|Cluster.*|SubjectAccessReview|\w+WebhookConfiguration)$/;
 
 export function collectionOf({ apiVersion, kind, metadata }) {
   const api = apiVersion === 'v1' ? '/api/v1' : `/apis/${apiVersion}`;

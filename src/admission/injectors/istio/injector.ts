@@ -5,7 +5,7 @@ import { POD_CONTEXT_SHAPE } from '../../../kube/template.ts';
 import { ABSENT, built, type Draft, type Field } from '../../../workloads/fields/field.ts';
 import { merged } from '../../../workloads/fields/merge.ts';
 import { gatewayPodContext } from '../../../workloads/operators/gateways/istio.ts';
-import { ISTIO } from '../../../workloads/operators/istio-settings.ts';
+import { ISTIO, PROXY_RESOURCES } from '../../../workloads/operators/istio-settings.ts';
 import {
   conformed,
   emptyDirs,
@@ -13,7 +13,9 @@ import {
   type InjectionRequest,
   type Injector,
   listIn,
+  type Sizing,
   settingCause,
+  sizedBy,
   volumesWith,
   withLists,
 } from '../injector.ts';
@@ -21,6 +23,13 @@ import { istioOptIn } from './opt-in.ts';
 import { istioInit, istioProxy, istioVolumes, type ProxyOptions, proxyOptions } from './sidecar.ts';
 
 const PROXY = 'istio-proxy';
+
+const sizing: Sizing = {
+  annotation: (bound, resource) =>
+    `sidecar.istio.io/proxy${resource === 'cpu' ? 'CPU' : 'Memory'}${bound === 'limits' ? 'Limit' : ''}`,
+  setting: 'resources',
+  isReplaced: true,
+};
 
 function isNamed(...names: string[]): (container: Field) => boolean {
   return (container) => names.includes(container.at('name').text ?? '');
@@ -56,9 +65,15 @@ function withSidecar(request: InjectionRequest, options: ProxyOptions): Field {
   const own = ownProxy(request);
   const ownContext = own?.at('securityContext') ?? ABSENT;
   const isTransparent = options.mode === 'TPROXY';
-  const merging = overridden(istioProxy(options, settings), own, request);
+  const resources = sizedBy(
+    sizing,
+    (key) => request.onPod('annotations', key),
+    // Helm merges the user's values into the chart's own.
+    (bound, resource) => merged(PROXY_RESOURCES, settings.get('resources')).at(bound, resource),
+  );
+  const merging = overridden(built(istioProxy(options, settings)).with({ resources }), own, request);
   const proxy = isTransparent ? merged(merging, { securityContext: { runAsUser: 0 } }) : merging;
-  const template = built(options.mode === 'NONE' ? undefined : istioInit(options, settings));
+  const template = built(options.mode === 'NONE' ? undefined : built(istioInit(options, settings)).with({ resources }));
   const name = template.at('name').text ?? '';
   const isValidation = name === 'istio-validation';
   const carried =
@@ -69,7 +84,7 @@ function withSidecar(request: InjectionRequest, options: ProxyOptions): Field {
   return withLists(pod, {
     initContainers:
       isNative || isValidation
-        ? [init, isNative && proxy, ...others('initContainers')]
+        ? [init, isNative && proxy.with({ restartPolicy: 'Always' }), ...others('initContainers')]
         : [...others('initContainers'), init],
     containers: [!isNative && options.holds && proxy, ...others('containers'), !isNative && !options.holds && proxy],
     volumes: volumesWith(pod, istioVolumes(request)),
@@ -135,6 +150,8 @@ export const istioInjector: Injector = {
   addon: ISTIO,
   adds: /^(?:istio-(?:proxy|init|validation)|grpc-bootstrap-init)$/,
   mode: 'cni',
+  sizing,
+  unsized: /^grpc-bootstrap-init$/,
   selectors: ['enableNamespacesByDefault', 'neverInjectSelector', 'alwaysInjectSelector'],
   optIn: istioOptIn,
   inject,

@@ -1,0 +1,52 @@
+// Gathers the evidence that an account or a class does not exist: a snapshot lists its kind, or the change removes it.
+
+import { at } from '../../base/json.ts';
+import { listedKind, NAMED_KINDS, removedObjects } from '../../cluster/absence.ts';
+import type { Definition } from '../../cluster/definitions.ts';
+import { listedKindsIn } from '../../cluster/snapshot-header.ts';
+import type { Manifest } from '../../kube/manifest.ts';
+import { normalizePath } from '../../tree/paths.ts';
+import { peekText } from '../../tree/tree.ts';
+import type { Rendering } from '../render/render.ts';
+import { ownSetting } from './cluster.ts';
+import { readNamed } from './named-files.ts';
+import { isKubectlListing } from './shipped.ts';
+
+/** Only the cluster makes these, so a file that holds one was listed from it. */
+function isMadeByCluster({ kind, name, value }: Manifest): boolean {
+  if (kind === 'PriorityClass') return name === 'system-node-critical' || name === 'system-cluster-critical';
+  // A snapshot without a list of kinds holds only the accounts that get no token.
+  return kind === 'ServiceAccount' && name === 'default' && at(value, 'automountServiceAccountToken') !== false;
+}
+
+function listedIn(rendering: Rendering, file: string): Definition[] {
+  const text = peekText(rendering.discovery.revision.tree, normalizePath(file));
+  const objects = readNamed(rendering, file, 'state');
+  const isListing = isKubectlListing(text, objects);
+  const shown = objects.filter((one) => (isListing && NAMED_KINDS.includes(one.kind)) || isMadeByCluster(one));
+  const stated = listedKindsIn(text).filter((kind) => NAMED_KINDS.includes(kind));
+  return [
+    ...objects.slice(0, 1).flatMap((first) => stated.map((kind) => listedKind(kind, undefined, first))),
+    ...shown.map((one) => listedKind(one.kind, one.namespace, one)),
+  ];
+}
+
+export function snapshotAbsences(rendering: Rendering): Definition[] {
+  const files = ownSetting(rendering.discovery.revision.config.settings, rendering.target, 'state').value ?? [];
+  return files.flatMap((file) => listedIn(rendering, file));
+}
+
+interface Revision {
+  rendering: Rendering;
+  definitions: readonly Definition[];
+}
+
+export function removals(head: Revision, base: Revision): Definition[] {
+  const failing = ({ rendering }: Revision): string[] =>
+    rendering.all.flatMap(({ id, output }) => (output.problems.length > 0 ? id : []));
+  const failedBefore = new Set(failing(base));
+  // What the change leaves unchecked may still hold the object.
+  if (failing(head).some((id) => !failedBefore.has(id))) return [];
+  const unlisted = new Set(base.rendering.all.flatMap(({ id, unlistedBy }) => (unlistedBy ? id : [])));
+  return removedObjects(base.definitions, head.definitions).filter(({ owner }) => !unlisted.has(owner?.id ?? ''));
+}
