@@ -1,6 +1,5 @@
 // Decides, for an audit, where each feature of a chart can be installed. Every cell is a render of the real helm.
 
-import { isDeepStrictEqual } from 'node:util';
 import { strictestFor, violationsAt } from '../admission/strictest.ts';
 import type { Verdict } from '../admission/verdict.ts';
 import type { Violation } from '../admission/violation.ts';
@@ -51,20 +50,6 @@ async function cellOf({ target }: ClusterScan, reviews: readonly PodReview[] | u
   };
 }
 
-/** A row says nothing new if a feature among its switches has the same verdicts alone. */
-function withoutRepeats(rows: FeatureTable['rows']): FeatureTable['rows'] {
-  return rows.filter(
-    (row) =>
-      !rows.some(
-        ({ switches, verdicts }) =>
-          switches.length > 0 &&
-          switches.length < row.switches.length &&
-          switches.every((one) => row.switches.includes(one)) &&
-          isDeepStrictEqual(verdicts, row.verdicts),
-      ),
-  );
-}
-
 async function tableOf(chart: string, places: [ClusterScan, LoneChart][]): Promise<FeatureTable> {
   const searches = await Promise.all(
     places.map(async ([scan, lone]) => ({ scan, search: await ChartSearch.of(scan, lone, upToRestricted) })),
@@ -85,7 +70,7 @@ async function tableOf(chart: string, places: [ClusterScan, LoneChart][]): Promi
       searches.map(async ({ scan, search }) => cellOf(scan, (await search.render(assignments))?.reviews)),
     ),
   }));
-  return { chart, rows: withoutRepeats(await Promise.all(rows)) };
+  return { chart, rows: await Promise.all(rows) };
 }
 
 /** A chart that is listed several times has the table of its first entry on each cluster. */

@@ -30,33 +30,16 @@ export function asFeature(finding: PendingFinding, chart: string, severity: Seve
   return { ...finding, severity, unit: chart, value: `${finding.value} behind a switch` };
 }
 
-/** Fewer switches bring the same fault, and the others only give its workload another name. */
-function isRenamed(fault: ConfirmedFault, others: readonly ConfirmedFault[]): boolean {
-  const keyOf = ({ violation: { rule, path, value } }: ConfirmedFault): string => [rule, path, value].join('\0');
-  const own = switchesIn(fault.assignments).map(describeAssignment);
-  return others.some((other) => {
-    const fewer = keyOf(other) === keyOf(fault) ? switchesIn(other.assignments).map(describeAssignment) : own;
-    const { kind, name } = other.review.workload.manifest;
-    return (
-      fewer.length < own.length &&
-      fewer.every((one) => own.includes(one)) &&
-      !fault.review.unit.output.objects.some((one) => one.kind === kind && one.name === name)
-    );
-  });
-}
-
 /** One finding for each fault, however many switches bring it. */
 export function featureFindings(
   faults: readonly ConfirmedFault[],
   chart: string,
   severity: Severity,
 ): PendingFinding[] {
-  const each = faults
-    .filter((one) => !isRenamed(one, faults))
-    .map(({ review, violation, assignments }) => ({
-      assignments,
-      finding: violationFinding(review, violation),
-    }));
+  const each = faults.map(({ review, violation, assignments }) => ({
+    assignments,
+    finding: violationFinding(review, violation),
+  }));
   return [...groupBy(each, ({ finding }) => identityOf(finding)).values()].map((same) => {
     const sorted = same.toSorted((a, b) => switchesIn(a.assignments).length - switchesIn(b.assignments).length);
     const ways = uniqueBy(sorted, ({ assignments }) => describeSwitches(assignments));

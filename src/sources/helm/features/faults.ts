@@ -4,7 +4,7 @@ import { INVALID } from '../../../admission/chain.ts';
 import type { Violation } from '../../../admission/violation.ts';
 import { type Json, type Path, startsWith } from '../../../base/json.ts';
 import type { Printed } from '../../../gotemplate/printed.ts';
-import { type Key, switchesOf } from '../../../gotemplate/tag.ts';
+import { actionsOf, type Key, switchesOf } from '../../../gotemplate/tag.ts';
 import { existingPart } from '../trace/align.ts';
 import { type Assignment, switchesIn } from './assignments.ts';
 import { readsInPlaceholders } from './fillers.ts';
@@ -32,6 +32,13 @@ const GENERIC =
 /** The kind is left out: a switch between Deployment and DaemonSet brings no new fault. */
 export function idOfFault({ workload, violation: { rule, container, value } }: Fault): string {
   return [workload, rule, container, value].join('\0');
+}
+
+/** A fault by the lines that print it, which stay the same when a value renames its workload or container. */
+export function sourceOfFault({ path, document, violation: { rule, value } }: PrintedFault): string {
+  const labels = [['kind'], existingPart(document.value, path)].map((one) => document.labelAt(one));
+  const lines = labels.flatMap((label) => [label, ...actionsOf(label)]).map(({ template, line }) => [template, line]);
+  return JSON.stringify([rule, value, lines, labels[1]?.key?.path]);
 }
 
 export class KnownFaults {

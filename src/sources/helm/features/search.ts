@@ -16,6 +16,7 @@ import {
   KnownFaults,
   keysBehind,
   type PrintedFault,
+  sourceOfFault,
 } from './faults.ts';
 import { completed, withRequired } from './fillers.ts';
 import { type Goal, Goals } from './goals.ts';
@@ -192,7 +193,7 @@ export class FeatureSearch {
           trial: least,
           faults: new Set(),
         }));
-        found.faults.add(id);
+        for (const same of await this.sameAs(fault, least)) found.faults.add(idOfFault(same));
       }
       causes.add(found);
     }
@@ -211,11 +212,15 @@ export class FeatureSearch {
     );
   }
 
+  private async sameAs(fault: PrintedFault, trial: Trial): Promise<PrintedFault[]> {
+    const source = sourceOfFault(fault);
+    return (await this.newFaults(trial)).filter((other) => sourceOfFault(other) === source);
+  }
+
   /** Starts from the switches around the fault's own text, and drops each that it does not need. */
   private async leastFor(fault: PrintedFault, trial: Trial): Promise<Trial> {
-    const id = idOfFault(fault);
     const shows = async (switches: readonly Assignment[]): Promise<boolean> =>
-      (await this.newFaults(this.trialOf(switches))).some((other) => idOfFault(other) === id);
+      (await this.sameAs(fault, this.trialOf(switches))).length > 0;
     const around = keysBehind(fault);
     const suspects = switchesIn(trial.assignments).filter(({ path }) =>
       around.some((key) => startsWith(key.path, path)),
