@@ -14,6 +14,9 @@ import type { KyvernoRule } from './rules.ts';
 /** Whether the rule still fails on an altered object. */
 export type Retry = (object: Json) => Promise<string | undefined>;
 
+/** Such as `containers[*]` or `[initContainers, containers][]`. */
+const PROJECTION = 'ontainers\\]?\\[\\*?\\]';
+
 /** A label's key may hold a slash itself. */
 function pointerPath(pointer: string): Path {
   const [, head = pointer, key] = /^(.*?\/metadata\/(?:labels|annotations))\/(.+?)\/?$/.exec(pointer) ?? [];
@@ -33,16 +36,16 @@ function patternPath(message: string): Path | undefined {
   return paths.sort((a, b) => b.length - a.length)[0];
 }
 
-/** The field that the rule's conditions read below a variable, if there is just one. */
-function soleField(conditions: Json | undefined, variable: string): Path | undefined {
-  const reads = JSON.stringify(conditions ?? null).matchAll(
-    new RegExp(`\\b${variable}((?:\\.(?:\\w+|\\\\"[^"\\\\]+\\\\"))+)`, 'g'),
-  );
+/** The field that some conditions read after a start, if there is just one. A function's name is no field. */
+function soleField(conditions: Json | undefined, start: string): Path | undefined {
+  const steps = new RegExp(`${start}((?:(?:\\[\\*?\\])?\\.(?:\\w+\\b(?!\\()|\\\\"[^"\\\\]+\\\\"))+)`, 'g');
+  const reads = JSON.stringify(conditions ?? null).matchAll(steps);
   const paths = uniqueBy(
-    Array.from(reads, ([, rest = '']) => dottedPath(rest)),
+    Array.from(reads, ([, rest = '']) => rest),
     String,
   );
-  return paths.length === 1 ? paths[0] : undefined;
+  // Below a projection, it is not known which item is meant.
+  return paths.length === 1 ? dottedPath(paths[0]?.replace(/\[.*/, '') ?? '') : undefined;
 }
 
 function celFields(
@@ -61,11 +64,12 @@ function celFields(
   return failing ? blamedFields(failing, inputs, subject.template) : [];
 }
 
-/** A loop's message does not say which element failed, so each container or volume is tried by itself. */
+/** The message of a loop or a projection does not say which element failed, so each container or volume is tried by itself. */
 async function loopFields({ body }: KyvernoRule, subject: Subject, message: string, retry: Retry): Promise<Path[]> {
   const { object, template = [] } = subject;
   const loops = listAt(body, 'validate', 'foreach');
-  const words = new Set(loops.flatMap((loop) => stringAt(loop, 'list')?.match(/\w+/g) ?? []));
+  const deny = at(body, 'validate', 'deny');
+  const words = new Set(JSON.stringify(deny ?? loops.map((loop) => at(loop, 'list'))).match(/\w+/g));
   const names = words.has('volumes') ? ['volumes'] : CONTAINER_LISTS.filter((name) => words.has(name));
   const lists = names.map((name): Path => [...template, 'spec', name]).filter((list) => at(object, ...list));
   const items = lists.flatMap((list) => listAt(object, ...list).map((item, index) => ({ list, item, index })));
@@ -73,10 +77,8 @@ async function loopFields({ body }: KyvernoRule, subject: Subject, message: stri
   const isOfItems = loops.every((loop) =>
     /(?:ontainers|volumes)[\][\s]*(?:\|\|.*)?$/.test(stringAt(loop, 'list') ?? ''),
   );
-  const read = soleField(
-    loops.map((loop) => at(loop, 'deny') ?? null),
-    'element',
-  );
+  const conditions = loops.map((loop) => at(loop, 'deny') ?? null);
+  const read = deny ? soleField(deny, PROJECTION) : soleField(conditions, '\\belement');
   const found = await Promise.all(
     items.map(async ({ list, item, index }) => {
       const own = items.length === 1 ? message : await retry(assign(empty, list, [item]));
@@ -97,12 +99,14 @@ export async function fieldsOf(
   const validate = at(rule.body, 'validate');
   if (rule.isCel) return celFields(rule.body, 'validations', subject, context);
   if (at(validate, 'cel')) return celFields(at(validate, 'cel'), 'expressions', subject, context);
-  if (at(validate, 'foreach')) return loopFields(rule, subject, message, retry);
+  const isProjected = new RegExp(PROJECTION).test(JSON.stringify(at(validate, 'deny') ?? null));
+  if (at(validate, 'foreach') || isProjected) return loopFields(rule, subject, message, retry);
   if (at(validate, 'podSecurity')) {
     const named = message.matchAll(/(?:\[|, )((?:spec|metadata)(?:\.\w+|\[\d+\])+)/g);
     return unique(Array.from(named, ([, text = '']) => text)).map(dottedPath);
   }
-  return [patternPath(message) ?? soleField(at(validate, 'deny'), 'request\\.object')];
+  const field = patternPath(message) ?? soleField(at(validate, 'deny'), 'request\\.object');
+  return field && field.length > 1 ? [field] : [];
 }
 
 function standInKeys(value: Json | undefined, keys: string[] = []): string[][] {

@@ -8,7 +8,7 @@ import type { Cluster } from '../../cluster/cluster.ts';
 import type { PodReview } from '../../findings/review.ts';
 import { idOf } from '../../workloads/pod-source.ts';
 import type { Rendering } from '../render/render.ts';
-import { policyNotes, unevaluatedPolicies } from './own-policies.ts';
+import { policyNotes } from './own-policies.ts';
 
 function namespacesWhere(reviews: readonly PodReview[], test: (one: PodReview) => boolean): string | undefined {
   const names = sortedUnique(reviews.filter(test).map(({ verdict }) => verdict.context.request.namespace));
@@ -86,7 +86,7 @@ export function assumptionsOf(
     unseen.length > 0 &&
       `${listed(unseen)}, which this scan does not judge, could not be read, and may hold Namespaces or policies.`,
     ...unseenInjections(reviews),
-    ...(definitions ? policyNotes(all, context.tree, unevaluatedPolicies(cluster, definitions)) : []),
+    ...(definitions ? policyNotes(all, context.tree, cluster, definitions) : []),
     ...units.flatMap(({ output }) => output.assumptions),
     ...[...common].map(([sentence, same]) =>
       sentence.replace('%s', () => listed(sortedUnique(same.map(({ subject }) => subject)), 5)),

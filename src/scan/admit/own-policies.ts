@@ -104,7 +104,13 @@ function matchesPods(manifest: Manifest): boolean {
 }
 
 /** What else may refuse a pod, and the policies that were passed over. */
-export function policyNotes(units: readonly RenderedUnit[], tree: Tree, unevaluated: readonly string[]): string[] {
+export function policyNotes(
+  units: readonly RenderedUnit[],
+  tree: Tree,
+  cluster: Cluster,
+  definitions: readonly Definition[],
+): string[] {
+  const unevaluated = unevaluatedPolicies(cluster, definitions);
   const namesWhere = (
     isDeployed: boolean,
     test: (manifest: Manifest) => boolean,
@@ -118,7 +124,7 @@ export function policyNotes(units: readonly RenderedUnit[], tree: Tree, unevalua
     );
   const others = namesWhere(true, matchesPods, ({ kind, name }) => `${kind} ${name}`);
   const isPolicy = (one: Manifest): boolean => isOfPolicyEngine(one) && one.kind.endsWith('Policy');
-  const deployed = namesWhere(true, isPolicy, ({ name }) => name);
+  const deployed = definitions.flatMap(({ manifest }) => (isPolicy(manifest) ? manifest.name : []));
   const samples = namesWhere(false, isPolicy, ({ name }) => name).filter((name) => !deployed.includes(name));
   return [
     unevaluated.length > 0 &&

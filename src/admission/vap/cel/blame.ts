@@ -11,7 +11,7 @@ const MAX_CANDIDATES = 12;
 const MAX_LITERALS = 8;
 
 /** Policies read these to tell which object they have, and nobody would change them. */
-const IDENTITY = /^(?:kind|apiVersion|metadata)$/;
+const IDENTITY = /^(?:kind|apiVersion|metadata|spec(?:\.(?:spec|template|jobTemplate))*)$/;
 
 /** The reads that nothing deeper follows, last first. A list of plain values counts as one field. */
 function leavesOf(reads: readonly Path[]): Path[] {

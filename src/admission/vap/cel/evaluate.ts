@@ -40,8 +40,17 @@ function summaryOf(error: unknown): string {
   return (messageOf(error).split('\n')[0] ?? '').replace(/^[A-Z](?=[a-z])/, (first) => first.toLowerCase());
 }
 
+/** Such as a port's name compared with a number. */
+function isUnordered(error: unknown): boolean {
+  return error instanceof EvaluationError && error.code === 'no_such_overload' && /^[<>]/.test(error.node?.op ?? '');
+}
+
 function isServerError(error: unknown): boolean {
-  return error instanceof ServerError || (error instanceof EvaluationError && SERVER_CODES.has(error.code));
+  return (
+    error instanceof ServerError ||
+    isUnordered(error) ||
+    (error instanceof EvaluationError && SERVER_CODES.has(error.code))
+  );
 }
 
 /** What is unknown is thrown. CEL's `&&`, `||`, `all` and `exists` absorb an error that cannot change their result. */
@@ -123,7 +132,8 @@ export function evaluate(source: string, inputs: Inputs): Outcome {
     return { type: 'value', value: evaluation.run(source), ...trace() };
   } catch (error) {
     const reason = evaluation.unknown ?? (evaluation.isDoubtful ? `it depends on ${STAND_IN_VALUE}` : undefined);
-    return reason ? { type: 'unknown', reason, ...trace() } : { type: 'error', message: summaryOf(error), ...trace() };
+    const message = isUnordered(error) ? 'no such overload' : summaryOf(error);
+    return reason ? { type: 'unknown', reason, ...trace() } : { type: 'error', message, ...trace() };
   }
 }
 
