@@ -1,6 +1,7 @@
 import { chmodSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { beforeEach, expect, it, vi } from 'vitest';
+import { listedKindsIn } from '../../src/cluster/snapshot-header.ts';
 import { snapshot } from '../../src/commands/snapshot.ts';
 import { isolate, serve } from '../host/download/servers.ts';
 import { documentsIn, yaml } from '../sources/gitops/support.ts';
@@ -59,4 +60,33 @@ it.skipIf(!has('kubectl'))('pages through pods and their owners, and fails if a 
   ]);
   pages['/api/v1/pods'].pop();
   await expect(snapshot({ pods: true })).rejects.toThrow('kubectl get pods failed');
+});
+
+it('records the kinds that the plugins read, and claims only those that it may list', async () => {
+  const item = (apiVersion, kind, metadata, more) =>
+    JSON.stringify({ items: [{ apiVersion, kind, metadata, ...more }] });
+  const budget = { spec: { hard: { pods: '5' } }, status: { used: { pods: '4' } } };
+  const bin = folder({
+    kubectl: `#!/bin/sh
+case "$2" in
+  namespaces) echo '${item('v1', 'Namespace', { name: 'shop', labels: { team: 'a' } })}' ;;
+  serviceaccounts) echo '${item('v1', 'ServiceAccount', { name: 'app', namespace: 'shop' }, { secrets: [{ name: 's' }] })}' ;;
+  resourcequotas) echo '${item('v1', 'ResourceQuota', { name: 'budget', namespace: 'shop', uid: 'u' }, budget)}' ;;
+  runtimeclasses.node.k8s.io | limitranges) echo '{"items": []}' ;;
+  priorityclasses.scheduling.k8s.io) echo 'Error from server (Forbidden): cannot list' >&2; exit 1 ;;
+  *) echo "error: the server doesn't have a resource type" >&2; exit 1 ;;
+esac`,
+  });
+  chmodSync(join(bin, 'kubectl'), 0o755);
+  vi.stubEnv('PATH', bin + delimiter + process.env.PATH);
+  const warnings = [];
+  const text = await snapshot({ onWarning: (message) => warnings.push(message) });
+  expect(documentsIn(text).filter(Boolean)).toEqual([
+    { apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'shop', labels: { team: 'a' } } },
+    { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name: 'app', namespace: 'shop' } },
+    { apiVersion: 'v1', kind: 'ResourceQuota', metadata: { name: 'budget', namespace: 'shop' }, spec: budget.spec },
+  ]);
+  expect(listedKindsIn(text)).toEqual(expect.arrayContaining(['ServiceAccount', 'RuntimeClass', 'ClusterPolicy']));
+  expect(listedKindsIn(text)).not.toContain('PriorityClass');
+  expect(warnings).toEqual([expect.stringContaining('priorityclasses')]);
 });

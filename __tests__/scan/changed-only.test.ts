@@ -41,6 +41,12 @@ const CHOICES = {
   everyoneGranted: FLAG,
   linked: ['one', 'two'],
   serviceNote: ['a', 'b'],
+  heldAccount: ['reader', 'writer'],
+  heldClass: ['urgent', 'usual'],
+  defaultLimit: ['100m', '500m'],
+  quotaPods: [3, 9],
+  sizedReplicas: [1, 2, 9],
+  neighbourReplicas: [1, 2],
 };
 
 const object = (apiVersion, kind, metadata, rest) => stream({ apiVersion, kind, metadata, ...rest });
@@ -116,6 +122,30 @@ subjects: [{ kind: ServiceAccount, name: {{ "ag" }}ent }]`;
   };
 }
 
+/** A chart in PATH whose account, class, range, quota and neighbour each lie in a chart of their own. */
+function sizedFiles(state) {
+  const inSized = (kind, name, rest) => object('v1', kind, { name, namespace: 'sized' }, rest);
+  const scaled = (replicas, options) =>
+    deployment({ namespace: 'sized', ...options }).replace('\nspec:', `$&\n  replicas: ${replicas}`);
+  const limits = [{ type: 'Container', default: { cpu: state.defaultLimit } }];
+  const templates = {
+    'plain/sized': scaled(state.sizedReplicas, {
+      name: 'sized',
+      pod: 'serviceAccountName: reader\npriorityClassName: urgent',
+      container: 'resources: { requests: { cpu: 200m } }',
+    }),
+    'sized/neighbour': scaled(state.neighbourReplicas, { name: 'neighbour' }),
+    'sized/account': inSized('ServiceAccount', state.heldAccount),
+    'sized/class': object('scheduling.k8s.io/v1', 'PriorityClass', { name: state.heldClass }, { value: 1 }),
+    'sized/range': inSized('LimitRange', 'sizes', { spec: { limits } }),
+    'sized/quota': inSized('ResourceQuota', 'budget', { spec: { hard: { pods: state.quotaPods } } }),
+  };
+  return Object.assign(
+    { 'spaces/sized.yaml': namespace('sized') },
+    ...Object.entries(templates).map(([path, template]) => chart(path, { template })),
+  );
+}
+
 function committed(root, state, files) {
   write(root, files);
   rmSync(join(root, 'live/current'), { force: true });
@@ -142,6 +172,7 @@ function filesOf(state) {
   const rules = [{ apiGroups: ['*'], resources: ['*'], verbs: ['use'], resourceNames: [state.roleAllows] }];
   return {
     ...computedFiles(state),
+    ...sizedFiles(state),
     'spaces/red.yaml': namespace('red', state.redLevel),
     'spaces/green/kustomization.yaml': 'namespace: green\nresources: [space.yaml]\n',
     'spaces/green/space.yaml': namespace('placeholder', state.greenLevel),

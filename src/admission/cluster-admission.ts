@@ -54,7 +54,12 @@ export class ClusterAdmission {
     const isPartial = Boolean(
       request.isRunning || request.isGuess || request.unseen || (request.model && !request.templatePath),
     );
-    const template = { ...readTemplate(pod, claims, bare), owner: workload.manifest, isPartial, unit };
+    const template = {
+      ...readTemplate(pod, claims, bare),
+      owner: workload.manifest,
+      isPartial,
+      unit: { root: unit.root, file: unit.file },
+    };
     if (observed) template.observed = { spec: observed.spec, wasOptedIn: observed.wasOptedIn };
     const account = serviceAccountOf(template.pod);
     const view = this.state.viewFor(unit, this.shortcuts);

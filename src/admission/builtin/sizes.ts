@@ -3,6 +3,7 @@
 import { at, type Json, objectAt, type Path } from '../../base/json.ts';
 import type { RuleId } from '../../base/rule-id.ts';
 import { surroundingsOf } from '../../cluster/addons/surroundings.ts';
+import { addressOf, type Definition } from '../../cluster/definitions.ts';
 import { type ContainerRef, containersOf, type Pod } from '../../kube/pod.ts';
 import {
   BOUNDS,
@@ -13,9 +14,10 @@ import {
   readResourceList,
 } from '../../kube/resources.ts';
 import { fieldOf } from '../../kube/written.ts';
+import { isBuiltInWorkload } from '../../workloads/templates.ts';
 import { INJECTORS } from '../injectors/injectors.ts';
 import type { AdmissionRequest } from '../plugin.ts';
-import type { Cause, Violation } from '../violation.ts';
+import { type Cause, causeAt, type Violation } from '../violation.ts';
 
 const FIRST_WITH_SIDECARS = 29;
 const FIRST_WITH_POD_RESOURCES = 34;
@@ -158,4 +160,14 @@ export function unreadableWarnings(
         : [];
     }),
   );
+}
+
+/** An operator sets resources that its model does not predict, so a bound on them is not known to hold. */
+export function unpredictedNotices({ template }: Asker, rule: RuleId, policy: Definition | undefined): Violation[] {
+  const { isPartial, owner } = template;
+  if (!policy || !isPartial || !owner || isBuiltInWorkload(owner)) return [];
+  const { kind, name } = policy.manifest;
+  const found = `the resources of this operator's pods are not all predicted, so ${kind} "${name}" may still refuse them`;
+  const causes = causeAt(addressOf(policy, ['spec']), `the namespace's ${kind}`);
+  return [{ rule, severity: 'notice', path: [], at: { origin: owner.origin, path: [] }, value: name, found, causes }];
 }

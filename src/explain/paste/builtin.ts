@@ -72,12 +72,13 @@ export function parseBuiltinRefusals(pasted: string): BuiltinRefusal[] {
       if (isFurther) return [];
       const body = whole.slice(index, index + MAX_WORDS);
       const { owner, pod, namespace } = subjectOf(lead, body, false);
-      const [line = ''] = whole.slice(end, index + MAX_WORDS).text.split('\n');
+      // The words go on to the end of the line in which the match ends.
+      const [line = ''] = whole.slice(end - 1, index + MAX_WORDS).text.split('\n');
       return [
         {
           rule: rule + (groups.constraint ?? ''),
           source,
-          said: shortened((whole.slice(index, end).text + line).replace(/\s+/g, ' ').trim(), MAX_WORDS),
+          said: shortened((whole.slice(index, end - 1).text.replace(/\s+/g, ' ') + line).trim(), MAX_WORDS),
           name: groups.name,
           isUsage: groups.usage !== undefined,
           owner,

@@ -3,7 +3,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
 import { BUILTIN, RESOURCE_QUOTA } from '../../admission/builtin/engine.ts';
+import { serviceAccountPlugin } from '../../admission/builtin/service-account.ts';
 import { possiblePlugins } from '../../admission/engines.ts';
+import type { AdmissionPlugin } from '../../admission/plugin.ts';
 import { unique } from '../../base/collections.ts';
 import { NEVER_AS_BEFORE } from '../../base/reasons.ts';
 import { NAMESPACE_KINDS } from '../../cluster/definitions.ts';
@@ -104,8 +106,13 @@ function contextKinds(
   if (workloads.length === 0 && !hasSearch) return [];
   const isOfOperator = workloads.some(({ manifest }) => !isBuiltInWorkload(manifest));
   // What an operator or a switch makes of a pod is not known yet, so no plugin can narrow its kinds by the pod.
+  // But only a snapshot could refuse such a pod for its account, and nearly every chart holds one.
+  const { state, clusters = [] } = input.head.config.settings;
+  const hasSnapshot = Boolean(state?.length) || clusters.some((one) => one.state?.length);
+  const mayNarrow = (plugin: AdmissionPlugin): boolean =>
+    (!isOfOperator && !hasSearch) || (plugin === serviceAccountPlugin && !hasSnapshot);
   const ofPlugins = possiblePlugins(target.platform, target.settings.engines).flatMap(
-    ({ kinds, kindsFor }) => (!isOfOperator && !hasSearch && kindsFor?.(workloads, objectsOf(all))) || kinds,
+    (plugin) => (mayNarrow(plugin) && plugin.kindsFor?.(workloads, objectsOf(all))) || plugin.kinds,
   );
   const ofOperators = isOfOperator ? discovery.kinds.all.filter(({ role }) => role === 'setting') : [];
   const parameters = discovery.namedKinds.filter(({ role }) => role === 'policy');

@@ -18,6 +18,7 @@ import {
   type PodSize,
   sizeOf,
   totalOf,
+  unpredictedNotices,
   unreadableWarnings,
 } from '../sizes.ts';
 import { breachOf, CONSTRAINTS, type Constraint } from './bounds.ts';
@@ -141,7 +142,11 @@ function validate(request: AdmissionRequest): AdmissionResponse {
   const violations = groups
     .flat()
     .map((one) => (mayGrow || one.value.startsWith('max ') ? one : { ...one, remedy: undefined }));
-  return answer(pod, [...violations, ...unread], aggregate(first.map(({ said }) => said)));
+  return answer(
+    pod,
+    [...violations, ...unread, ...unpredictedNotices(request, LIMIT_RANGE_RULE.id, ranges[0])],
+    aggregate(first.map(({ said }) => said)),
+  );
 }
 
 export const limitDefaultsPlugin: AdmissionPlugin = {

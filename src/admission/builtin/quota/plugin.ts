@@ -9,7 +9,7 @@ import { answer, BUILTIN, RESOURCE_QUOTA, type Refusal, refusal } from '../engin
 import { ifApplied, inForce } from '../in-force.ts';
 import { CRITICAL_CLASSES } from '../priority.ts';
 import { QUOTA_RULE } from '../rules.ts';
-import { isKnown, largestPath, type PodSize, sizeOf, unreadableWarnings } from '../sizes.ts';
+import { isKnown, largestPath, type PodSize, sizeOf, unpredictedNotices, unreadableWarnings } from '../sizes.ts';
 import { counts, isInScope, scopesOf } from './scopes.ts';
 import { describeAmounts, entryOf, exceeded, hardCauses, hardOf, usageOf } from './usage.ts';
 
@@ -99,7 +99,9 @@ function judge(request: AdmissionRequest): AdmissionResponse {
   );
   const by = (check: typeof unstated): Refusal[] =>
     quotas.flatMap((quota) => ifApplied(quota, request, check(request, size, quota)));
-  return answer(pod, [...by(unstated), ...critical, ...by(tooLarge), ...unread]);
+  const summing = quotas.find((quota) => [...hardOf(quota).keys()].some(entryOf));
+  const notices = unpredictedNotices(request, QUOTA_RULE.id, summing);
+  return answer(pod, [...by(unstated), ...critical, ...by(tooLarge), ...unread, ...notices]);
 }
 
 export const quotaPlugin: AdmissionPlugin = {

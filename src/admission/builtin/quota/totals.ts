@@ -75,7 +75,7 @@ function asWarning(violation: Refusal): Violation {
 
 /** What may not fit once the steady pods run: a guess at more of them, a Job, or the extra pod of a rollout. */
 function warningsOf(ordered: readonly Claim[], own: readonly Claim[]): [Claim, Violation][] {
-  const lasting = ordered.filter(({ nature }) => nature !== 'passing');
+  const lasting = ['steady', 'likely'].flatMap((wanted) => ordered.filter(({ nature }) => nature === wanted));
   const guessed = shortfalls(lasting, 'likely');
   if (guessed.length > 0) {
     return guessed.map((one) => {
