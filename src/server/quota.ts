@@ -1,10 +1,12 @@
 // Decides whether a quota is full only of the pods that the tried one would replace.
 
+import { entryOf, isPodCount } from '../admission/builtin/quota/usage.ts';
 import type { Json } from '../base/json.ts';
 import { at, listAt, objectAt } from '../base/json.ts';
 import type { PodReview } from '../findings/review.ts';
 import type { ApiServer } from '../host/api-server.ts';
 import { ONE, parseQuantity } from '../kube/quantity.ts';
+import { peakOf, type Resources, readResourceList } from '../kube/resources.ts';
 import type { Answer } from './answer.ts';
 import { answerOf } from './answer.ts';
 
@@ -15,12 +17,21 @@ function amountsIn(list: string): Map<string, bigint> {
 }
 
 /** What a running pod takes of one resource of a quota. */
-function usageOf(pod: Json, resource: string): bigint {
-  if (resource === 'pods' || resource === 'count/pods') return ONE;
-  const [, list = 'requests', name = ''] = /^(?:(requests|limits)\.)?(.*)/.exec(resource) ?? [];
-  const sidecars = listAt(pod, 'spec', 'initContainers').filter((one) => at(one, 'restartPolicy') === 'Always');
-  const running = [...listAt(pod, 'spec', 'containers'), ...sidecars];
-  return running.reduce<bigint>((sum, one) => sum + (parseQuantity(at(one, 'resources', list, name)) ?? 0n), 0n);
+function usageOf(pod: Json, key: string): bigint {
+  const entry = entryOf(key);
+  if (!entry) return isPodCount(key) ? ONE : 0n;
+  const containers = ['containers', 'initContainers'].flatMap((list) =>
+    listAt(pod, 'spec', list).map(
+      (one): Resources => ({
+        role: list === 'containers' ? 'container' : at(one, 'restartPolicy') === 'Always' ? 'sidecar' : 'init',
+        requests: readResourceList(at(one, 'resources', 'requests')),
+        limits: readResourceList(at(one, 'resources', 'limits')),
+      }),
+    ),
+  );
+  const own = readResourceList(at(pod, 'spec', 'resources', entry.bound)).get(entry.resource);
+  const amount = own ?? peakOf(containers, entry.bound).get(entry.resource);
+  return (amount?.nanos ?? 0n) + (parseQuantity(at(pod, 'spec', 'overhead', entry.resource)) ?? 0n);
 }
 
 function selectorOf({ request, workload: { manifest } }: PodReview): Record<string, string> | undefined {

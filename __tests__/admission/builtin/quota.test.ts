@@ -87,6 +87,12 @@ describe('a total', () => {
     expect(told(await judged(files))).toEqual(['warning resourceQuota other']);
   });
 
+  it('is a warning where the replicas are not known', async () => {
+    expect(told(await judged({ ...BUDGET, 'a.yaml': asking('podgate-unknown') }))).toEqual([
+      'warning resourceQuota web',
+    ]);
+  });
+
   it('counts variants, upgrade renders, test hooks and rival overlays once', async () => {
     const hook = asking(1, 'test').replace('metadata:', 'metadata:\n  annotations: { helm.sh/hook: test }');
     const upgraded = asking(4).replace('app:1', 'app:{{ .Release.IsUpgrade }}');

@@ -9,7 +9,8 @@ import { absenceKey } from '../../cluster/absence.ts';
 import { addressOf, type Definition } from '../../cluster/definitions.ts';
 import type { Workload } from '../../workloads/pod-source.ts';
 import type { AdmissionRequest } from '../plugin.ts';
-import { causeAt, setting, type Violation } from '../violation.ts';
+import type { TracedViolation } from '../verdict.ts';
+import { causeAt, setting } from '../violation.ts';
 import { refusal } from './engine.ts';
 
 const MAX_EDITS = 3;
@@ -49,7 +50,11 @@ function likelyMeant(name: string, others: readonly Definition[]): Definition | 
 }
 
 /** @param isExpected the repository should declare it, so that even without evidence its absence is a warning. */
-export function missingViolations(reference: Reference, request: AdmissionRequest, isExpected = false): Violation[] {
+export function missingViolations(
+  reference: Reference,
+  request: AdmissionRequest,
+  isExpected = false,
+): TracedViolation[] {
   const { rule, kind, name, path, found, said } = reference;
   const evidence = evidenceOf(reference, request);
   if ((!evidence && (found || !isExpected)) || !NAME.test(name) || isUnknown(name)) return [];
@@ -72,7 +77,12 @@ export function missingViolations(reference: Reference, request: AdmissionReques
   return [
     evidence
       ? violation
-      : { ...violation, severity: 'warning', allowed: `unless it is made some other way, the server says: ${said}` },
+      : {
+          ...violation,
+          severity: 'warning',
+          mayRefuse: true,
+          allowed: `unless it is made some other way, the server says: ${said}`,
+        },
   ];
 }
 

@@ -10,13 +10,15 @@ export interface Replicas {
   nature: 'steady' | 'likely' | 'passing';
   /** The field of the workload that sets the count. */
   path: Path;
+  /** That field holds no number, such as a variable whose value is not known. */
+  isUnknown?: boolean;
 }
 
 function counted(manifest: Manifest, path: Path, nature: Replicas['nature']): Replicas {
   const written = at(manifest.value, ...path) ?? 1;
   return typeof written === 'number' && Number.isSafeInteger(written)
     ? { count: Math.max(0, written), nature, path }
-    : { count: 1, nature: nature === 'steady' ? 'likely' : nature, path };
+    : { count: 1, nature: nature === 'steady' ? 'likely' : nature, path, isUnknown: true };
 }
 
 function ofJob(manifest: Manifest, spec: Path): Replicas {

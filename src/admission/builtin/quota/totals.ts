@@ -46,7 +46,7 @@ function shortfalls(claims: readonly Claim[], measure: Measure): Shortfall[] {
   });
 }
 
-function violationOf({ claim, keys, said }: Shortfall, value: string, found: string): Refusal {
+function violationOf({ claim, keys, said }: Omit<Shortfall, 'fitting'>, value: string, found: string): Refusal {
   const { quota, pod, path } = claim;
   const entry = keys.map(entryOf).find(Boolean);
   const size = entry && ['spec', 'containers', 0, 'resources', entry.bound, entry.resource];
@@ -99,6 +99,16 @@ function warningsOf(ordered: readonly Claim[], own: readonly Claim[]): [Claim, V
   });
 }
 
+function unknownCounts({ own }: Ledger): [Claim, Violation][] {
+  return own
+    .filter(({ isUnknown, likely }) => isUnknown && likely.size > 0)
+    .map((claim) => {
+      const found = `its ${claim.path.at(-1)} is not a known number, so the quota may have no room for its pods`;
+      const violation = violationOf({ claim, keys: [...claim.likely.keys()], said: '' }, 'unknown count', found);
+      return [claim, { ...violation, severity: 'warning', allowed: undefined }];
+    });
+}
+
 function steadyOf({ claims }: Ledger): Claim[] {
   return claims.filter(({ nature }) => nature === 'steady');
 }
@@ -146,7 +156,10 @@ export function withTotals<T extends Admitted>(
   ledgers: readonly Ledger[],
   base: readonly Ledger[],
 ): T[] {
-  const found = ledgers.flatMap((ledger) => violationsOf(ledger, counterpartOf(ledger, base)));
+  const found = ledgers.flatMap((ledger) => [
+    ...violationsOf(ledger, counterpartOf(ledger, base)),
+    ...unknownCounts(ledger),
+  ]);
   const byPod = groupBy(found, ([{ pod }]) => pod);
   return pods.map((pod) => {
     const { verdict } = pod;
