@@ -5,12 +5,6 @@ import type { SetAsideCode } from '../base/reasons.ts';
 import { counted } from '../base/words.ts';
 import type { Report } from './report.ts';
 
-declare module './report.ts' {
-  interface ClusterReport {
-    unevaluatedPolicies?: number;
-  }
-}
-
 /** For each reason, what a file or object that is set aside for it is called. */
 export const SET_ASIDE: Record<SetAsideCode, { one: string; many?: string; why: string; mayRun: boolean }> = {
   excluded: { one: 'excluded file', why: 'excluded', mayRun: true },

@@ -2,7 +2,7 @@ import { chmodSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { findOnPath } from '../../../scripts/tools/path.mjs';
-import { deployment, hostPid, namespace, quote, scanFiles, stream } from '../../support/objects.ts';
+import { chart, deployment, hostPid, namespace, quote, scanFiles, stream } from '../../support/objects.ts';
 import { clusterPolicy, matching, OWN_REGISTRY, policyException, resourceRules } from '../../support/policies.ts';
 import { has } from '../../support/programs.ts';
 import { folder, podgate } from '../../support/repo.ts';
@@ -158,6 +158,26 @@ describe.skipIf(!has('kyverno'))('with the CLI', { timeout: 120_000 }, () => {
       'kyverno/own error ',
       'kyverno/signed warning it needs a registry',
     ]);
+  });
+
+  it('judges the others beside an object that the CLI cannot read', async () => {
+    const odd = deployment({ name: 'odd', container: 'env: none' });
+    const standard = { validate: { podSecurity: { level: 'baseline', version: 'latest' } } };
+    const files = { 'policy.yaml': clusterPolicy(standard), 'apps.yaml': stream(odd, hostPid()) };
+    expect(summary(await scanFiles(files, { engines: ['kyverno'] }))).toEqual([
+      'odd kyverno/own warning',
+      'web kyverno/own error',
+    ]);
+  });
+
+  it("finds a refusal behind a chart's switch", async () => {
+    const template = deployment({ container: '{{- if .Values.debug }}\nstdin: true\n{{- end }}' });
+    const policy = clusterPolicy({ validate: { pattern: { spec: { containers: [{ '=(stdin)': false }] } } } });
+    const { findings } = await scanFiles({
+      'policy.yaml': policy,
+      ...chart('app', { values: 'debug: false', template }),
+    });
+    expect(findings).toMatchObject([{ rule: 'kyverno/own', severity: 'warning', condition: 'with debug=true' }]);
   });
 
   it.skipIf(process.platform === 'win32')(

@@ -80,6 +80,21 @@ describe('what is not known is a warning', () => {
     expect(await findingsOf(policy)).toMatchObject([{ severity: 'warning', message: expect.stringContaining(words) }]);
   });
 
+  it("a field that an operator's pod may yet have, and only where the policy denies", async () => {
+    const web = stream({
+      apiVersion: 'monitoring.coreos.com/v1',
+      kind: 'Prometheus',
+      metadata: { name: 'a' },
+      spec: {},
+    });
+    const expression = 'object.spec.containers.all(c, has(c.livenessProbe))';
+    const findings = await findingsOf(vap(expression), { 'web.yaml': web });
+    expect(new Set(severities(findings))).toEqual(new Set(['warning']));
+    expect(
+      await findingsOf(vap(expression, { binding: { validationActions: ['Audit'] } }), { 'web.yaml': web }),
+    ).toEqual([]);
+  });
+
   it('unless it cannot change the result', async () => {
     expect(await findingsOf(vap("request.userInfo.username == 'a' || true", { on: 'deployments' }))).toEqual([]);
     expect(await findingsOf(vap('false', { binding: byTier }), { 'ns.yaml': namespace('default') })).toEqual([]);

@@ -1,6 +1,7 @@
 // Asks Kyverno's CLI about a batch of objects, and reads its answer.
 
-import { remember } from '../../base/collections.ts';
+import { flatMapAsync, remember } from '../../base/collections.ts';
+import { UsageError } from '../../base/errors.ts';
 import { at, type Json, type JsonObject, listAt, objectAt, stringAt } from '../../base/json.ts';
 import type { ProgramRunner } from '../../cluster/cluster.ts';
 import { parseDocument } from '../../yaml/parse.ts';
@@ -21,6 +22,8 @@ export interface Answer {
   results: RuleResult[];
   /** After mutation. */
   object: JsonObject;
+  /** Why the CLI could not judge it. */
+  failure?: string;
 }
 
 export interface Question {
@@ -40,9 +43,9 @@ const CANARY_POD = {
 const CANARY_RULE = { name: CANARY, match: { any: [{ resources: { kinds: ['Pod'] } }] }, validate: { deny: {} } };
 const CANARY_POLICY = {
   apiVersion: 'kyverno.io/v1',
-  kind: 'Policy',
-  metadata: { name: CANARY, namespace: CANARY },
-  spec: { rules: [CANARY_RULE] },
+  kind: 'ClusterPolicy',
+  metadata: { name: CANARY },
+  spec: { background: false, rules: [{ ...CANARY_RULE, match: { any: [{ resources: { kinds: ['*'] } }] } }] },
 };
 const ANY_POD = {
   resourceRules: [{ apiGroups: [''], apiVersions: ['v1'], operations: ['CREATE'], resources: ['pods'] }],
@@ -68,9 +71,10 @@ function valuesOf(namespaces: readonly JsonObject[]): JsonObject {
 
 /**
  * One answer for each object, or what the CLI said in place of any. Its exit code is the same for a failed rule and for
- * a failed run, so a canary shows that it got to the end. Objects may share a name, and are told apart by their uid.
+ * a failed run, so a canary policy shows that it got to every object.
+ * Objects may share a name, and are told apart by their uid.
  */
-export async function apply(run: ProgramRunner, question: Question): Promise<Answer[] | string> {
+async function apply(run: ProgramRunner, question: Question): Promise<Answer[] | string> {
   const { policies, exceptions, objects, namespaces } = question;
   const sent = [...objects, CANARY_POD].map((object, index) => withUid(object, `uid-${index}`));
   const files = {
@@ -101,13 +105,27 @@ export async function apply(run: ProgramRunner, question: Question): Promise<Ans
       message: text('message'),
     });
   }
-  if (!results.has(`uid-${objects.length}`)) return stderr.trim().split('\n')[0] || 'it printed no report';
+  if (sent.some((_, index) => !results.has(`uid-${index}`))) return stderr.trim().split('\n')[0] || 'it gave no answer';
   const printed = (stdout.match(PRINTED_OBJECT) ?? []).map((text) => objectAt(parseDocument(text)));
   const mutated = new Map(printed.map((one) => [at(one, 'metadata', 'uid'), one]));
   return objects.map((object, index) => ({
     results: results.get(`uid-${index}`) ?? [],
     object: withUid(mutated.get(`uid-${index}`) ?? object, at(object, 'metadata', 'uid') ?? ''),
   }));
+}
+
+/** One object that the CLI cannot take, such as one with a field of the wrong type, does not cost the others their answers. */
+export async function applyEach(run: ProgramRunner, question: Question): Promise<Answer[]> {
+  const answers = await apply(run, question);
+  if (typeof answers !== 'string') return answers;
+  const { objects } = question;
+  const control = objects.length > 0 ? await apply(run, { ...question, objects: [] }) : answers;
+  if (typeof control === 'string') throw new UsageError(`kyverno could not apply the policies: ${control}`);
+  if (objects.length === 1) return objects.map((object) => ({ object, results: [], failure: answers }));
+  const half = objects.length >> 1;
+  return flatMapAsync([objects.slice(0, half), objects.slice(half)], (part) =>
+    applyEach(run, { ...question, objects: part }),
+  );
 }
 
 /** The same policy, made to answer for any pod. */

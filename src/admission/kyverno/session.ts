@@ -2,7 +2,6 @@
 
 import DataLoader from 'dataloader';
 import { groupBy, lazy, remember, uniqueBy } from '../../base/collections.ts';
-import { UsageError } from '../../base/errors.ts';
 import { type JsonObject, objectAt, stringAt } from '../../base/json.ts';
 import type { ProgramRunner } from '../../cluster/cluster.ts';
 import type { View } from '../../cluster/view.ts';
@@ -10,7 +9,7 @@ import type { AdmissionContext } from '../context.ts';
 import { namespaceObjectOf, visibleObjects } from '../policy-engines/context.ts';
 import { KYVERNO_EXCEPTION_KINDS } from '../policy-engines/kinds.ts';
 import type { Subject } from '../policy-engines/subjects.ts';
-import { type Answer, apply, type RuleResult, unloadable } from './cli.ts';
+import { type Answer, applyEach, type RuleResult, unloadable } from './cli.ts';
 import { documentOf, type OfflineRule, offlineRule } from './offline.ts';
 import { mayMatch, type Stage, visibleRules } from './rules.ts';
 
@@ -26,7 +25,7 @@ interface Item {
 }
 
 const MAX_BATCH = 1000;
-/** The result of a rule whose policy the CLI does not load. */
+/** The result of a rule whose policy or object the CLI does not load. */
 export const UNLOADABLE = 'unloadable';
 
 /** One set of policies and exceptions, with the answers that it has given. */
@@ -37,6 +36,9 @@ class Session {
     // Pods reach a plugin after differing numbers of steps.
     batchScheduleFn: (dispatch) => setImmediate(dispatch),
   });
+  private readonly readsNamespaces = lazy(() =>
+    /namespace(?:Selector|Object|Labels)/.test(JSON.stringify([this.policies, this.exceptions])),
+  );
   /** Their positions among the policies. */
   readonly rejected = lazy(async () =>
     (await unloadable(this.run, this.policies)).map((one) => this.policies.indexOf(one)),
@@ -48,8 +50,10 @@ class Session {
     private readonly exceptions: readonly JsonObject[],
   ) {}
 
-  ask(item: Item): Promise<Answer> {
-    return this.loader.load(item);
+  ask({ object, namespace }: Item): Promise<Answer> {
+    // Where no policy looks at a namespace, an answer holds whatever its labels.
+    const byName = { ...namespace, metadata: { name: stringAt(namespace, 'metadata', 'name') ?? '' } };
+    return this.loader.load({ object, namespace: this.readsNamespaces() ? namespace : byName });
   }
 
   private async answers(items: readonly Item[]): Promise<Answer[]> {
@@ -69,8 +73,7 @@ class Session {
         (one) => JSON.stringify(one),
       );
       const objects = round.map(({ object }) => object);
-      const own = await apply(this.run, { policies, exceptions: this.exceptions, objects, namespaces });
-      if (typeof own === 'string') throw new UsageError(`kyverno could not apply the policies: ${own}`);
+      const own = await applyEach(this.run, { policies, exceptions: this.exceptions, objects, namespaces });
       for (const [index, answer] of own.entries()) answers.set(round[index], answer);
     }
     return items.map((item) => answers.get(item) as Answer);
@@ -150,6 +153,10 @@ export async function askKyverno(
   const rules = policies.flat().filter((rule) => concerns(rule) || (!isCustom && mayMatch(rule, POD, namespace)));
   if (rules.length === 0) return { object, results: [] };
   const answer = await session.ask({ object, namespace: namespaceObjectOf(context) });
+  if (answer.failure) {
+    const message = `the CLI cannot judge this ${subject.kind} (${answer.failure})`;
+    return { object, results: rules.filter(concerns).map((rule) => ({ rule, result: UNLOADABLE, message })) };
+  }
   const rejected = (await session.rejected()).flatMap((index) => policies[index]?.find(concerns) ?? []);
   return {
     object: answer.object,

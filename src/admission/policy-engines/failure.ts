@@ -88,7 +88,10 @@ function violationOf(failure: Failure, request: AdmissionRequest): TracedViolati
 
 /** A check that fails on the workload fails on its pod too, and is reported once: where it first refuses. */
 export function responseOf(failures: readonly Failure[], request: AdmissionRequest): AdmissionResponse {
-  const all = failures.map((failure) => violationOf(failure, request));
+  // An audit of what podgate cannot see tells nothing, and refuses nothing.
+  const matters = (failure: Failure): boolean =>
+    failure.isEnforced || unseenPart(failure, request, containerOf(failure)).length === 0;
+  const all = failures.filter(matters).map((failure) => violationOf(failure, request));
   const violations = [
     ...groupBy(all, ({ rule, container, value }) => [rule, container, value].join('\0')).values(),
   ].map((same) => same.find(isError) ?? same[0]);

@@ -61,9 +61,8 @@ export class ChartSearch {
     private readonly reported: readonly PodReview[],
     private readonly violationsOf: ViolationsOf,
   ) {
-    const kinds = scan.context.reader.kinds.pattern((role) => role === 'workload');
     const known = reported.flatMap((review) => this.faultsOf(review));
-    this.search = new FeatureSearch(new Trials(chart.release, kinds), (object) => this.judge(object), known);
+    this.search = new FeatureSearch(this.newTrials(), (object) => this.judge(object), known);
   }
 
   static async of(
@@ -148,7 +147,26 @@ export class ChartSearch {
     return { reviews, added: switchesIn(assignments).filter((one) => !wanted.includes(one)) };
   }
 
+  /** The search asks about one object at a time. Asked about them all at once, Kyverno starts once and its answers are kept. */
+  private async judgeAhead(): Promise<void> {
+    const objects: Json[] = [];
+    const note = async (object: Json): Promise<Fault[]> => {
+      objects.push(object);
+      return [];
+    };
+    await new FeatureSearch(this.newTrials(), note, []).run();
+    await flatMapAsync(objects, (object) => this.judge(object));
+  }
+
+  private newTrials(): Trials {
+    return new Trials(
+      this.chart.release,
+      this.scan.context.reader.kinds.pattern((role) => role === 'workload'),
+    );
+  }
+
   async refusals(): Promise<ConfirmedFault[]> {
+    if (this.scan.admission.cluster.kyverno) await this.judgeAhead();
     return this.confirm((await this.search.run()).filter(({ isAskedFor }) => !isAskedFor));
   }
 
