@@ -4,11 +4,12 @@ import { unique } from '../base/collections.ts';
 import { shortened } from '../base/words.ts';
 import { isLoosening, newFindings } from '../report/diagnose.ts';
 import { formatMarkdown, headline, type MarkdownOptions } from '../report/markdown/index.ts';
+import { newlyWaived } from '../report/outcome.ts';
 import type { Report } from '../report/report.ts';
 import type { PlacedAnnotation } from './annotations.ts';
 import { postCheckRun } from './github/check-run.ts';
 import { GitHub } from './github/client.ts';
-import { BODY_BYTES, keepComment } from './github/comment.ts';
+import { keepComment } from './github/comment.ts';
 import { classify, type Failure } from './github/failure.ts';
 import { keepIssue } from './github/issue.ts';
 import { postSuggestions } from './github/review.ts';
@@ -28,9 +29,17 @@ export interface Publication {
   head: string | undefined;
 }
 
+/** More is not read on a pull request. The job summary has the rest. */
+const COMMENT_BYTES = 14_800;
+
 function hasNews(report: Report): boolean {
   const notable = newFindings(report).shown.some((one) => one.severity !== 'notice' || isLoosening(one));
-  return report.summary.result !== 'passed' || notable || report.unchecked.some(({ status }) => status === 'new');
+  return (
+    report.summary.result !== 'passed' ||
+    notable ||
+    newlyWaived(report).length > 0 ||
+    report.unchecked.some(({ status }) => status === 'new')
+  );
 }
 
 /** Everything that goes through the API. Nothing here throws: a failure becomes a warning, and the verdict stands. */
@@ -60,7 +69,7 @@ export class Publisher {
   async outcome({ report, lines, annotations, page, head }: Publication): Promise<void> {
     const { inputs } = this;
     const { pullRequest, foreign, sha } = this.workflow;
-    const summary = formatMarkdown(report, { ...page, limit: BODY_BYTES });
+    const summary = formatMarkdown(report, { ...page, limit: COMMENT_BYTES });
     await this.comment(summary, hasNews(report));
     if (inputs.checkRun) {
       const name = shortened(`podgate findings${inputs.label ? ` (${inputs.label})` : ''}`, MAX_NAME);

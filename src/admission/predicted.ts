@@ -10,7 +10,7 @@ import type { Field } from '../workloads/fields/field.ts';
 import { TranslatedOrigin } from '../workloads/fields/origin.ts';
 import type { PodRequest } from '../workloads/pod-source.ts';
 import { INVALID } from './chain.ts';
-import { asUncertain, isError, withViolations } from './uncertainty.ts';
+import { dependingOn, isError, withViolations } from './uncertainty.ts';
 import type { TracedViolation, Verdict } from './verdict.ts';
 import { causeAt, type Remedy, type Violation } from './violation.ts';
 
@@ -104,7 +104,7 @@ export function predictedVerdict(request: PodRequest, verdict: Verdict): Verdict
         );
       const seenIn = violation.isInjected === 'observed' ? causeAt(observed?.address, 'the running pod') : [];
       const placed = { ...own, causes: [...seenIn, ...(own.causes ?? [])], remedy: isRunning ? undefined : own.remedy };
-      return reason ? asUncertain(placed, reason.about) : placed;
+      return reason ? dependingOn(placed, reason) : placed;
     });
   // Only a built-in workload or a Pod gets a warning when it is applied.
   const { psa } = verdict.results;

@@ -1,6 +1,6 @@
 // Decides what becomes of a refusal that is not certain: a warning that says what it depends on.
 
-import { unique } from '../base/collections.ts';
+import { unique, uniqueBy } from '../base/collections.ts';
 import { type Choice, differences, isReportable, type Scenario, type Unknown } from '../workloads/addons/replay.ts';
 import type { Doubt } from './plugin.ts';
 import type { Results } from './results.ts';
@@ -12,6 +12,17 @@ export function asUncertain(violation: TracedViolation, ...about: string[]): Tra
   return isError(violation)
     ? { ...violation, severity: 'warning', uncertainties, mayRefuse: true }
     : { ...violation, uncertainties };
+}
+
+/** The same, for what a key under `addons` may settle. */
+export function dependingOn(
+  violation: TracedViolation,
+  ...unknowns: Pick<Unknown, 'about' | 'key'>[]
+): TracedViolation {
+  const settings = unknowns.flatMap(({ about, key }) => (key ? { about, setting: `addons.${key}` } : []));
+  const words = unknowns.map(({ about, key }) => (key ? `${about} (addons.${key})` : about));
+  const unknownSettings = uniqueBy([...(violation.unknownSettings ?? []), ...settings], ({ setting }) => setting);
+  return { ...asUncertain(violation, ...unique(words)), unknownSettings };
 }
 
 /** A refusal that a mutation may prevent is not certain. */
@@ -45,10 +56,6 @@ export function faultKey({ rule, container, value, severity }: Violation): strin
   return [rule, container, value, severity].join('\0');
 }
 
-function describeUnknown({ about, key }: Unknown): string {
-  return key ? `${about} (addons.${key})` : about;
-}
-
 /** The scenario to report: the first in which the pod has a fault, of those that may be reported. */
 export function reportedScenario<T extends Scenario<Verdict | undefined>>(scenarios: readonly [T, ...T[]]): T {
   const open = scenarios.filter(isReportable);
@@ -75,10 +82,7 @@ export function weighed(
     const flips = lacking(violation).map((scenario) => differences(choices, scenario.choices));
     if (flips.length === 0 || (isRefusedAnyway && isError(violation))) return violation;
     const fewest = Math.min(...flips.map(({ length }) => length));
-    const decisive = unique(
-      flips.filter(({ length }) => length === fewest).flatMap((unknowns) => unknowns.map(describeUnknown)),
-    );
-    return asUncertain(violation, ...decisive);
+    return dependingOn(violation, ...flips.filter(({ length }) => length === fewest).flat());
   });
   return withViolations(verdict, violations, (!verdict.admitted && lenient?.result?.results) || verdict.results);
 }

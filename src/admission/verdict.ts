@@ -15,6 +15,8 @@ export interface TracedViolation extends Violation {
   aside?: string;
   /** What it depends on, for one that is not certain. */
   uncertainties?: readonly string[];
+  /** Those of them that a key of the configuration settles. */
+  unknownSettings?: readonly { setting: string; about: string }[];
   /** It would refuse the pod, were it certain. */
   mayRefuse?: boolean;
 }

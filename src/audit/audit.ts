@@ -84,7 +84,7 @@ export async function auditResult(options: ScanOptions): Promise<ScanResult & { 
   const quotas = scan.head.flatMap(quotaAudits);
   const result = await resultOf(scan, {
     audit: {
-      namespaces: await flatMapAsync(scan.head, namespaceAudits),
+      namespaces: await flatMapAsync(scan.head, (one) => namespaceAudits(scan, one)),
       ...(quotas.length > 0 && { quotas }),
       waivers,
       upgrades,

@@ -5,17 +5,19 @@ import { namespacePolicy } from '../admission/psa/policy.ts';
 import { strictestFor } from '../admission/strictest.ts';
 import { groupBy, minBy, sortedUnique, unique } from '../base/collections.ts';
 import { NO_OWNER } from '../cluster/definitions.ts';
-import { type Level, strictness } from '../cluster/levels.ts';
+import { LEVELS, type Level, strictness } from '../cluster/levels.ts';
 import type { PodReview } from '../findings/review.ts';
 import { makesPods } from '../kube/kinds.ts';
 import type { NamespaceAudit } from '../report/report.ts';
 import type { ClusterScan } from '../scan/admit/admit.ts';
 import { unjudgedObjects } from '../scan/report/ledger.ts';
 import { decidingReviews } from '../scan/report/report.ts';
+import type { Scan } from '../scan/scan.ts';
 import { destinationsOf, namespacesIn } from '../sources/destinations.ts';
 import { peekText } from '../tree/tree.ts';
 import { isReportable } from '../workloads/addons/replay.ts';
 import { idOf } from '../workloads/pod-source.ts';
+import { blockers } from './blockers.ts';
 
 const MAX_NAMED = 5;
 
@@ -61,18 +63,28 @@ function unseenOf(scan: ClusterScan): Unseen[] {
   ];
 }
 
-function enforcedIn(name: string, reviews: readonly PodReview[], { cluster, state }: ClusterAdmission): Level {
-  if (!cluster.engines.includes('psa') || cluster.psa.exemptions.namespaces.includes(name)) return 'privileged';
-  const levels = reviews.map(({ verdict }) =>
-    verdict.results.psa?.exempt ? 'privileged' : verdict.context.psa.enforce.level,
-  );
-  return (
-    minBy(levels, strictness) ??
-    namespacePolicy(cluster, name, state.viewFor(NO_OWNER).get('namespace', undefined, name)).enforce.level
-  );
+/** The levels that a namespace's pods were judged by, the loosest first. */
+function levelsIn(
+  name: string,
+  reviews: readonly PodReview[],
+  { cluster, state }: ClusterAdmission,
+): Pick<NamespaceAudit, 'enforced' | 'levels' | 'isAssumed'> {
+  if (!cluster.engines.includes('psa') || cluster.psa.exemptions.namespaces.includes(name))
+    return { enforced: 'privileged' };
+  const judged = reviews.filter(({ verdict }) => !verdict.results.psa?.exempt);
+  const policies = judged.map(({ verdict }) => verdict.context.psa.enforce);
+  const { level, isAssumed } =
+    minBy(policies, (one) => strictness(one.level)) ??
+    namespacePolicy(cluster, name, state.viewFor(NO_OWNER).get('namespace', undefined, name)).enforce;
+  const byLevel = groupBy(judged, ({ verdict }) => verdict.context.psa.enforce.level);
+  const levels = LEVELS.flatMap((one) => {
+    const own = byLevel.get(one);
+    return own ? { level: one, units: unique(own.map(({ unit }) => unit.id)) } : [];
+  });
+  return { enforced: level, isAssumed, levels: levels.length > 1 ? levels : undefined };
 }
 
-export async function namespaceAudits(scan: ClusterScan): Promise<NamespaceAudit[]> {
+export async function namespaceAudits(whole: Scan, scan: ClusterScan): Promise<NamespaceAudit[]> {
   const { admission, reviews, units, tree } = scan;
   const deployed = reviews.filter(({ workload, unit }) => !workload.manifest.isTest && !unit.unlistedBy);
   const byNamespace = groupBy(deployed, ({ verdict }) => verdict.context.request.namespace);
@@ -90,7 +102,7 @@ export async function namespaceAudits(scan: ClusterScan): Promise<NamespaceAudit
     );
     return minBy([verdict, ...(await Promise.all(others))].map(strictestFor), strictness) ?? 'privileged';
   };
-  const audits = names.map(async (name) => {
+  const audits = names.map(async (name): Promise<NamespaceAudit> => {
     const own = byNamespace.get(name) ?? [];
     const levels = await Promise.all(own.map(levelOf));
     const passed = minBy(levels, strictness) ?? 'restricted';
@@ -98,7 +110,7 @@ export async function namespaceAudits(scan: ClusterScan): Promise<NamespaceAudit
       passed === 'restricted'
         ? []
         : unique(own.filter((_, index) => levels[index] === passed).map(({ workload }) => idOf(workload)));
-    const enforced = enforcedIn(name, own, admission);
+    const { enforced, ...judgedBy } = levelsIn(name, own, admission);
     const lacking = unique(
       unseen.filter(({ namespaces }) => namespaces?.includes(name) ?? true).map(({ what }) => what),
     );
@@ -108,11 +120,30 @@ export async function namespaceAudits(scan: ClusterScan): Promise<NamespaceAudit
       name,
       workloads: workloads.length,
       enforced,
+      ...judgedBy,
+      passes: passed,
       strictest: lacking.length > 0 && strictness(passed) > strictness(enforced) ? enforced : passed,
-      blockedBy: { count: blocking.length, workloads: blocking.slice(0, MAX_NAMED) },
+      blockedBy: { count: blocking.length, workloads: blocking },
       refused: workloads.filter(({ verdict }) => !verdict.admitted).length,
       unseen: { count: lacking.length, items: lacking.slice(0, MAX_NAMED) },
     };
   });
-  return Promise.all(audits);
+  const all = await Promise.all(audits);
+  // What is refused today is among the findings already, and comes first.
+  const levels = new Map(
+    all.flatMap(({ name, enforced, refused, passes = enforced }) => {
+      const level = LEVELS[Math.max(strictness(passes), strictness(enforced)) + 1];
+      return level && (refused === 0 || strictness(passes) >= strictness(enforced)) ? [[name, level] as const] : [];
+    }),
+  );
+  const found = await blockers(
+    whole,
+    scan,
+    [...levels.keys()].flatMap((name) => byNamespace.get(name) ?? []),
+    levels,
+  );
+  return all.map((one) => {
+    const [level, findings] = [levels.get(one.name), found.get(one.name)];
+    return level && findings ? { ...one, next: { level, findings } } : one;
+  });
 }

@@ -27,14 +27,14 @@ export const initCommand: Command = {
       ...(await scanOptionsOf(args)),
       audit: args.has('audit'),
     });
-    const { workloads, units, refused, unchecked } = report.summary;
+    const { workloads, refused, unchecked } = report.summary;
     const remote = report.unchecked.filter(({ code }) => code === 'needs-fetch').length;
     const counts = [
       `${refused} refused on ${listed(report.clusters.map(({ name }) => name))}`,
       `${unchecked - remote} unchecked`,
       ...(remote > 0 ? [`${remote} to be judged once downloaded, which fetch: true allows`] : []),
     ];
-    const found = `Found ${counted(workloads, 'workload')} in ${counted(units, 'unit')}: ${counts.join(', ')}. podgate scan${needsFetch ? ' --fetch' : ''} has the details.`;
+    const found = `Found ${counted(workloads, 'workload')}: ${counts.join(', ')}. podgate scan${needsFetch ? ' --fetch' : ''} has the details.`;
     print(
       [
         ...written.map((file) => `Wrote ${file}`),

@@ -11,7 +11,7 @@ import { print } from './terminal.ts';
 
 export const listCommand: Command = {
   usage: '[PATH...]',
-  summary: 'Show each unit found, and what became of every file',
+  summary: 'Show each manifest, chart, overlay and release found, and what became of every file',
   flags: { ...SOURCE_FLAGS, format: { value: 'text|json', help: "the answer's form. Default: text" } },
   async run(args) {
     const format = oneOf('--format', args.one('format'), ['text', 'json']);

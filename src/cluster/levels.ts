@@ -33,6 +33,8 @@ export interface PsaConfig {
   isAssumed?: boolean;
   /** Set where the platform was only inferred. Then only the exemptions that the user stated overrule a label. */
   inferred?: { stated: Exemptions };
+  /** For an audit's plan: the levels that some namespaces are taken to enforce, whatever their labels. */
+  planned?: ReadonlyMap<string, Level>;
   /** The namespaces that this default does not reach, with the one that does. */
   except?: { namespaces: readonly string[]; config: PsaConfig };
 }

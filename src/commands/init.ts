@@ -11,12 +11,15 @@ import type { ScanOptions } from '../config/options.ts';
 import { openRepository, type Repository } from '../host/repository.ts';
 import { writeIfAbsent } from '../host/write.ts';
 import type { Report } from '../report/report.ts';
+import { unknownSettings } from '../report/unknown-settings.ts';
+import { addonReader } from '../scan/admit/cluster.ts';
 import { kyvernoPolicies } from '../scan/admit/own-policies.ts';
 import { resultOf, runScan } from '../scan/scan.ts';
 import { openScan } from '../scan/settings/settings.ts';
 import type { RenderedUnit } from '../sources/rendered-unit.ts';
 import { folderOf } from '../tree/paths.ts';
 import { peekText } from '../tree/tree.ts';
+import { settingsOf } from '../workloads/addons/addon.ts';
 import { toInline } from '../yaml/write.ts';
 import { auditWorkflow, pullRequestWorkflow } from './init-workflows.ts';
 
@@ -87,12 +90,35 @@ function uncheckedSection({ unchecked }: Report, units: RenderedUnit[]): string[
   if (groups.length === 0)
     return ['# Files, folders and releases that are not scanned.', '# exclude:', '#   - test/fixtures'];
   return [
-    `# ${counted(groups.length, 'unit')} cannot be checked yet, which fails a full scan. Mend or exclude them,`,
+    `# ${counted(groups.length, 'item')} cannot be checked yet, which fails a full scan. Mend or exclude them,`,
     '# or let them be warnings:',
     '# unchecked: warning',
     '# exclude:',
     ...entries,
   ];
+}
+
+/** A stub for each add-on setting that findings depend on, with the value that upstream ships. */
+function addonSection({ findings }: Report): string[] {
+  const stubs = unknownSettings(findings, 1).map(({ setting, about, findings: own }) => {
+    const [, name = '', ...rest] = setting.split('.');
+    const addon = addonReader().addons.find((one) => one.name === name);
+    const key = rest.join('.');
+    const fallback = (addon && settingsOf(addon)[key]?.fallback) ?? '';
+    return { name, line: `#     ${key}: ${toInline(fallback)}  # ${about}; settles ${counted(own.length, 'finding')}` };
+  });
+  const lines = [...groupBy(stubs, ({ name }) => name)].flatMap(([name, own]) => [
+    `#   ${name}:`,
+    ...own.map(({ line }) => line),
+  ]);
+  return lines.length > 0
+    ? [
+        '# Some warnings depend on how these are installed. The values shown are their defaults: put in yours.',
+        '# addons:',
+        ...lines,
+        '',
+      ]
+    : [];
 }
 
 function lackingValues(units: RenderedUnit[]): LackingValue[] {
@@ -136,6 +162,7 @@ function configText(
       .slice(0, MAX_LISTED)
       .map(({ unit, key }) => `# ${scalar(unit)} does not render without the value ${scalar(key)}.`),
     ...(lacking.length > 0 ? ['# Set such a value in a file, and name that file under charts.', ''] : []),
+    ...addonSection(report),
     ...uncheckedSection(report, units),
     '',
     '# Findings that do not fail the gate.',

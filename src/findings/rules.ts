@@ -51,11 +51,11 @@ const OTHER_RULES: Rule[] = [
   rule(
     'policy/loosened',
     'A change that lets more in is shown to reviewers: a label, a policy, a grant, a waiver or an exclusion.',
-    'Make sure that it is meant. New waivers and exclusions apply once they are merged.',
+    'Make sure that it is meant. A new waiver or exclusion counts only from the next change on, so merge it first.',
   ),
   rule(
     'policy/conflict',
-    'A Namespace, policy or grant that other units rely on should be defined one way.',
+    'A Namespace, policy or grant that several workloads rely on should be defined one way.',
     'Make the definitions agree, or separate the environments under clusters in .podgate.yaml.',
   ),
   rule(

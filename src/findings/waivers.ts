@@ -68,6 +68,18 @@ class StemIndex {
   }
 }
 
+/** Names the waivers that would cover some findings, had the change not brought them itself. */
+export function unmergedWaiverNotes(
+  unmerged: Waivers,
+  findings: Iterable<[PendingFinding, { file: string }]>,
+): string[] {
+  const waivers = unique([...findings].flatMap(([pending, { file }]) => unmerged.covering(pending, file) ?? []));
+  return waivers.map(
+    (waiver) =>
+      `The waiver of ${describeWaiver(waiver)} does not count yet, since a change cannot waive its own findings: merge it first, in a pull request of its own.`,
+  );
+}
+
 /** Applies the waivers that are in force, and remembers which were needed. */
 export class Waivers {
   private readonly byWorkload = new StemIndex();

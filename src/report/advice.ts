@@ -32,6 +32,11 @@ export function fixKey({ kind, summary, diff, manifest }: Fix): string {
   return diff ?? `${kind}\0${summary}\0${manifest}`;
 }
 
+/** A note that several fixes share stands under the first of them. */
+export function withoutToldNote(fix: Fix, isNews: (text: string) => boolean): Fix {
+  return fix.note && !isNews(fix.note) ? { ...fix, note: undefined } : fix;
+}
+
 function bestFixes(findings: readonly Finding[]): Fix[] {
   return uniqueBy(
     findings.flatMap(({ fixes }) => fixes.find(({ kind }) => kind !== 'grant') ?? []),

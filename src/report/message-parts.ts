@@ -1,5 +1,6 @@
 // Decides what a finding tells the report's forms beside its message, so that they merge findings without reading one.
 
+import type { TracedViolation } from '../admission/verdict.ts';
 import { at } from '../base/json.ts';
 import type { PendingFinding } from '../findings/pending.ts';
 import type { Finding } from './report.ts';
@@ -12,11 +13,11 @@ const REQUIRED: Record<string, { unset: string; setting: string }> = {
   'psa/seccompProfile_restricted': { unset: '', setting: 'seccompProfile.type: RuntimeDefault' },
 };
 
-type MessageParts = Pick<Finding, 'found' | 'allowed' | 'lacks' | 'impliedHostPort' | 'muted'>;
+type MessageParts = Pick<Finding, 'found' | 'allowed' | 'lacks' | 'impliedHostPort' | 'muted' | 'dependsOn'>;
 
 export function messageParts({ violation, review }: PendingFinding): MessageParts | undefined {
   if (!violation || !review) return undefined;
-  const { rule, severity, path, value, found, allowed } = violation;
+  const { rule, severity, path, value, found, allowed, unknownSettings = [] }: TracedViolation = violation;
   const { psa } = review.verdict.context;
   const required = REQUIRED[rule];
   const isUnset = required?.unset === value && (at(review.request.pod, ...path) ?? undefined) === undefined;
@@ -25,6 +26,7 @@ export function messageParts({ violation, review }: PendingFinding): MessagePart
   return {
     found,
     allowed,
+    ...(unknownSettings.length > 0 && { dependsOn: [...unknownSettings] }),
     ...(isUnset && { lacks: required.setting }),
     ...(path.at(-1) === 'containerPort' && allowed !== undefined && { impliedHostPort: value }),
     ...(isLabelledPrivileged && isByDefault && { muted: true }),

@@ -5,7 +5,7 @@ import type { Progress } from '../config/options.ts';
 const STAGES: Record<Progress['stage'], string> = {
   rendering: 'Rendering',
   confirming: 'Asking the cluster',
-  searching: "Searching charts' switches",
+  searching: "Trying charts' optional settings",
   fixing: 'Verifying fixes',
 };
 

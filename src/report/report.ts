@@ -58,6 +58,8 @@ export interface Finding extends Place {
   impliedHostPort?: string;
   /** It comes from a default warn or audit level, in a namespace labelled privileged. People see it only counted. */
   muted?: boolean;
+  /** The keys of the configuration that would make it certain, or end it. */
+  dependsOn?: { setting: string; about: string }[];
   /** With a base: the change touches this line. */
   changed?: boolean;
   /** For a refusal behind a chart's switches: how the message starts, such as `with backup.enabled=true`. */
@@ -74,7 +76,8 @@ export interface Finding extends Place {
   fixes: Fix[];
   /** The same for one fault wherever its lines move; distinct within a report. */
   fingerprint: string;
-  waiver?: { reason: string; expires?: string };
+  /** `coversNew`: with a base, which did not have the finding. */
+  waiver?: { reason: string; expires?: string; coversNew?: boolean };
 }
 
 export interface Unchecked extends Place {
@@ -101,6 +104,8 @@ export interface ClusterReport {
 
 export interface UnitReport {
   id: string;
+  /** What people call it, such as `production`, where that is shorter than its id. */
+  name?: string;
   type: string;
   file: string;
   workloads: number;
@@ -134,10 +139,19 @@ export interface NamespaceAudit {
   cluster: string;
   name: string;
   workloads: number;
+  /** The level that its pods were judged by; the loosest, if they differ. */
   enforced: Level;
+  /** Nothing sets that level, so it is podgate's default. */
+  isAssumed?: boolean;
+  /** Set where the units that deploy to it give it different levels. */
+  levels?: { level: Level; units: string[] }[];
+  /** The strictest level that its checked workloads would pass, whatever is unseen. */
+  passes?: Level;
+  /** The level above both, with the findings that it would bring. Absent while the enforced one refuses a pod. */
+  next?: { level: Level; findings: Finding[] };
   /** The strictest level that all its workloads would pass. */
   strictest: Level;
-  /** How many workloads keep it from the next stricter level than `strictest`, and the first few. */
+  /** How many workloads keep it from the next stricter level than `passes`, and which. */
   blockedBy: { count: number; workloads: string[] };
   /** How many of its workloads are refused today. */
   refused: number;

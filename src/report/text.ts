@@ -2,13 +2,16 @@
 
 import { counted, listed } from '../base/words.ts';
 import { HOW_TO_JUDGE, isChangedOnly, mutedSentence, notJudgedParts, unevaluatedSentence } from './coverage.ts';
-import { type Diagnostic, diagnose, mustBeFixed, newFindings } from './diagnose.ts';
+import { allFindings, type Diagnostic, diagnose, mustBeFixed, newFindings } from './diagnose.ts';
 import { clusterMatrix } from './groups.ts';
+import { allClear, checkedCount, newlyWaived, refusedBefore, troubles } from './outcome.ts';
+import { unitNames } from './reach.ts';
 import type { Report } from './report.ts';
 import { auditLines } from './text/audit.ts';
-import { diagnosticLines, heading, type LineReader } from './text/diagnostics.ts';
+import { briefLines, diagnosticLines, heading, type LineReader } from './text/diagnostics.ts';
 import { plain, type Style, styleOf, table } from './text/style.ts';
 import { topEditLines } from './text/top-edits.ts';
+import { describeUnknownSetting, inBrief, unknownSettings } from './unknown-settings.ts';
 
 export interface TextOptions {
   color?: boolean;
@@ -44,7 +47,7 @@ export function uncheckedLines({ unchecked }: Pick<Report, 'unchecked'>, style: 
       );
     });
   if (isCounted)
-    lines.push(`${style.cyan('still unchecked:')} ${old} inputs, as before this change; podgate list names them.`);
+    lines.push(`${style.cyan('still unchecked:')} ${old} items, as before this change; podgate list names them.`);
   const blocks = unchecked.some(({ status, severity }) => status === 'new' && severity === 'error');
   const advice = blocks
     ? [style.dim('To go on without these, list them under exclude in .podgate.yaml, or set unchecked: warning.')]
@@ -54,22 +57,22 @@ export function uncheckedLines({ unchecked }: Pick<Report, 'unchecked'>, style: 
 
 function matrixLines(report: Report): string[] {
   const all = report.clusters.length > 1 ? clusterMatrix(report) : [];
-  // In a long table, the workloads that run everywhere would bury the others.
+  // In a long table, the workloads that are admitted everywhere would bury the others.
   const rows = all.length > FEW_ROWS ? all.filter(({ admitted }) => admitted.includes(false)) : all;
   if (rows.length === 0) return [];
   const cells = rows
     .slice(0, MAX_ROWS)
     .map(({ workload, unit, admitted }) => [
       workload,
-      ...admitted.map((runs) => (runs === undefined ? '-' : runs ? 'runs' : 'refused')),
-      unit,
+      ...admitted.map((is) => (is === undefined ? '-' : is ? 'admitted' : 'refused')),
+      unitNames(report, [unit]).join(),
     ]);
   const rest = [
     rows.length > MAX_ROWS && `${rows.length - MAX_ROWS} more refused`,
     all.length > rows.length && `${all.length - rows.length} refused nowhere`,
   ].filter(Boolean);
   return [
-    ...table([['workload', ...report.clusters.map(({ name }) => name), 'unit'], ...cells]),
+    ...table([['workload', ...report.clusters.map(({ name }) => name), 'from'], ...cells]),
     ...(rest.length > 0 ? [`and ${rest.join(', and ')}; --format json has all`] : []),
     '',
   ];
@@ -87,7 +90,7 @@ function contextLines({ clusters, notes, notJudged, skipped, findings }: Report,
     ...notes,
     ...assumptions,
     ...(muted > 0 ? [mutedSentence(muted)] : []),
-    ...(unseen ? [`Not judged, since their operators make the pods: ${unseen}. ${HOW_TO_JUDGE}`] : []),
+    ...(unseen ? [`Not checked, since their operators make the pods: ${unseen}. ${HOW_TO_JUDGE}`] : []),
     ...(skipped.length > 0 ? [`Left out on purpose: ${counted(skipped.length, 'item')}; podgate list says why.`] : []),
     ...(findings.some(({ fixes }) => fixes.some(({ verified }) => verified))
       ? ['Verified means that the pod is admitted, not that the program still works.']
@@ -96,36 +99,41 @@ function contextLines({ clusters, notes, notJudged, skipped, findings }: Report,
 }
 
 function closingLine(report: Report, shown: readonly Diagnostic[], style: Style): string {
-  const { summary, clusters, base } = report;
-  const unjudged = notJudgedParts(report).join(', ');
-  const { result, workloads, refused, units, existing, waived, fixed, unchecked } = summary;
+  const { summary, clusters, base, unchecked } = report;
+  const { result, existing, waived, fixed, confirmed, failOn, errors } = summary;
+  const isWaived = report.findings.some(({ status, severity }) => status === 'waived' && severity === 'error');
+  const excuse = failOn === 'never' && errors > 0 ? ', since --fail-on is never' : isWaived ? ', with waivers' : '';
   const verdict = {
-    passed: style.green('Passed'),
+    passed: style.green(`Passed${excuse}`),
     failed: style.red('Failed'),
     unchecked: style.red('Not fully checked'),
   }[result];
-  const names = listed(clusters.map(({ name }) => name));
-  const where = `${counted(units, 'unit')}${isChangedOnly(report) ? ' that the change can affect' : ''}, on ${names}`;
-  const scanned =
-    workloads === 0
-      ? isChangedOnly(report)
-        ? `the change affects no workload, on ${names}`
-        : `no workloads found in ${where}`
-      : `${refused} of ${counted(workloads, 'workload')} refused in ${where}`;
-  const counts = [
-    ...(['error', 'warning', 'notice'] as const)
-      .map(
-        (severity) =>
-          [
-            shown.filter(({ first }) => first.severity === severity).length,
-            `${base ? 'new ' : ''}${severity}`,
-          ] as const,
-      )
-      .map(([count, word]) => count > 0 && counted(count, word)),
-    ...Object.entries({ existing, waived, fixed, unchecked }).map(([word, count]) => count > 0 && `${count} ${word}`),
-    summary.confirmed !== undefined && `${summary.confirmed} confirmed by the cluster`,
-  ].filter(Boolean);
-  return `${style.bold(verdict)}: ${plain(scanned)}${counts.length > 0 ? `; ${counts.join(', ')}` : ''}.${unjudged && ` Not judged: ${unjudged}.`}${unevaluatedSentence(report)}`;
+  const said = (count: number, words: string): string[] => (count > 0 ? [words] : []);
+  const counts = (['error', 'warning', 'notice'] as const).flatMap((severity) => {
+    const { length } = shown.filter(({ first }) => first.severity === severity);
+    return said(length, counted(length, `${base ? 'new ' : ''}${severity}`));
+  });
+  const tally = [...counts, ...said(waived, `${waived} waived`), ...said(fixed, `${fixed} fixed`)].join(', ');
+  const found = troubles(report, shown.map(allFindings));
+  const refused = refusedBefore(report);
+  const unseen = unchecked.filter(({ status }) => status === 'existing').length;
+  const before = [
+    ...said(
+      existing,
+      counted(existing, 'finding') + (refused > 0 ? `, with ${counted(refused, 'workload')} refused` : ''),
+    ),
+    ...said(unseen, counted(unseen, 'unchecked item')),
+  ].join('; ');
+  const scope = `${counted(checkedCount(report), 'workload')}${isChangedOnly(report) ? ' that the change can affect' : ''}`;
+  const asked = confirmed === undefined ? '' : `; ${confirmed} confirmed by the cluster`;
+  const unjudged = notJudgedParts(report).join(', ');
+  const sentences = [
+    `${[...(found.length > 0 ? found : [allClear(report)]), tally].filter(Boolean).join('; ')}.`,
+    before && `From before this change: ${before}.`,
+    `Checked ${scope} for ${listed(clusters.map(({ name }) => name))}${asked}.`,
+    unjudged && `Not checked: ${unjudged}.`,
+  ];
+  return `${style.bold(verdict)}: ${plain(sentences.filter(Boolean).join(' '))}${unevaluatedSentence(report)}`;
 }
 
 /** For a terminal or a log. */
@@ -133,17 +141,30 @@ export function formatText(report: Report, { color, readLine = () => undefined }
   const style = styleOf(color);
   const { shown, muted } = newFindings(report);
   const found = diagnose(shown);
-  const lines = diagnosticLines(found, report, readLine, style);
+  const settings = unknownSettings(shown);
+  // The first that depends on a setting stands for the others, which get a line each.
+  const waiting = new Set(settings.flatMap(({ findings }) => findings.slice(1)));
+  const isWaiting = ({ findings }: Diagnostic): boolean => findings.every((one) => waiting.has(one));
+  const lines = diagnosticLines(
+    found.filter((one) => !isWaiting(one)),
+    report,
+    readLine,
+    style,
+  );
+  const brief = briefLines(inBrief(found.filter(isWaiting).flatMap(allFindings)), undefined, report, style);
   const pressing = shown.filter((one) => mustBeFixed(one, report));
   const isLong = lines.length > LONG && found.length > 2;
   return [
     ...report.clusters.flatMap(({ name, evidence }) =>
       evidence ? [plain(`Judging for ${name}, since ${evidence}; --cluster names another.`), ''] : [],
     ),
+    ...settings.flatMap((one) => [style.bold(plain(describeUnknownSetting(one))), '']),
     ...lines,
+    ...brief,
+    ...briefLines(newlyWaived(report), 'waived, but refused', report, style),
     ...uncheckedLines(report, style),
     ...matrixLines(report),
-    ...auditLines(report, style),
+    ...auditLines(report, readLine, style),
     ...contextLines(report, muted.length).map(style.dim),
     ...(isLong ? ['', ...topEditLines(pressing.length > 0 ? pressing : shown, report, style)] : []),
     closingLine(report, found, style),

@@ -3,7 +3,7 @@
 
 import type { ScanOptions } from '../config/options.ts';
 import { coverageNotes } from '../findings/features.ts';
-import { Waivers } from '../findings/waivers.ts';
+import { unmergedWaiverNotes, Waivers } from '../findings/waivers.ts';
 import type { Audit, Report, Unchecked } from '../report/report.ts';
 import type { LineReader } from '../report/text/diagnostics.ts';
 import { admitAll, type ClusterScan } from './admit/admit.ts';
@@ -119,7 +119,13 @@ export async function withFindings(input: ScanInput, predicted: Pick<Scan, 'head
     unchecked,
     images,
     fixed: comparison.fixed,
-    notes: server.notes,
+    notes: [
+      ...unmergedWaiverNotes(
+        new Waivers(config.settings.waivers ?? [], settings.now),
+        [...located.findings].filter(([, { status }]) => change && status === 'new'),
+      ),
+      ...server.notes,
+    ],
   });
 }
 

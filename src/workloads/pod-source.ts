@@ -15,6 +15,8 @@ import type { Field } from './fields/field.ts';
 export interface Uncertainty {
   /** Completes "it depends on". */
   about: string;
+  /** The key under `addons` that settles it. */
+  key?: string;
   /** With `grants`, only what PSP and SCC say is in doubt; with `level`, only what PSA says. */
   scope: 'all' | 'grants' | 'level';
   /** Only what is said of the fields of these names is in doubt. */

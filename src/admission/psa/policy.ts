@@ -38,6 +38,9 @@ function modePolicy(
   const { except } = cluster.psa;
   const { defaults, source, address, isAssumed } = except?.namespaces.includes(name) ? except.config : cluster.psa;
   const labels = namespace?.content.psa ?? {};
+  const planned = mode === 'enforce' ? cluster.psa.planned?.get(name) : undefined;
+  const version = labels[`${mode}-version`] ?? defaults[`${mode}-version`] ?? 'latest';
+  if (planned) return { level: planned, version, setBy: 'label', reason: 'the next level', causes: [] };
   const overwrites = (cluster.platform.openshift ?? 0) <= 13 || namespace?.content.labelSync === 'true';
   const written = labels[mode] && !overwrites ? undefined : syncedStandard(cluster, mode, synced);
   if (written)
@@ -48,7 +51,6 @@ function modePolicy(
       causes: [],
     };
   const level = labels[mode] ?? defaults[mode] ?? 'privileged';
-  const version = labels[`${mode}-version`] ?? defaults[`${mode}-version`] ?? 'latest';
   const causes = [mode, `${mode}-version` as const].flatMap((key): Cause[] => {
     const label = labels[key] && addressOf(namespace, labelPath(PSA_PREFIX + key));
     const note = key === mode ? `namespace "${name}" ${VERBS[mode]} ${level}` : `the policy version is ${version}`;

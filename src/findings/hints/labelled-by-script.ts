@@ -109,7 +109,7 @@ export function labelledByScript(reviewed: ClusterReview): Promise<PendingFindin
             violationFinding(review, {
               ...violation,
               severity: 'warning',
-              allowed: `${violation.allowed}, once this unit's own script has labelled the namespace`,
+              allowed: `${violation.allowed}, once the repository's own script has labelled the namespace`,
               causes: [{ address: labelling.address, note }],
             }),
           );

@@ -1,12 +1,14 @@
 // Writes what an audit adds to a page: namespaces, upgrades, waivers, and what changed since the last one.
 
 import { groupBy, unique } from '../../base/collections.ts';
-import { counted, shortened } from '../../base/words.ts';
+import { counted, listed, shortened } from '../../base/words.ts';
+import { rootCauses } from '../causes.ts';
 import { workloadId } from '../groups.ts';
-import { describeStep, type NamespaceRow, namespaceRows } from '../namespaces.ts';
+import { describeStep, type NamespaceRow, namespaceRows, unseenEverywhere } from '../namespaces.ts';
 import type { Audit, QuotaAudit, Report, UpgradeAudit, WaiverAudit } from '../report.ts';
+import { EntryWriter } from './entries.ts';
 import { code, codeList, html, prose, row, sentence, tableHead } from './escape.ts';
-import { counting, type Section } from './layout.ts';
+import { counting, paragraphs, type Section } from './layout.ts';
 import { type AuditChanges, firstOf, type MarkdownOptions, placeLink, type TrackedItem } from './options.ts';
 
 const OPEN_NAMESPACES = 9;
@@ -19,7 +21,7 @@ const MARKS: Partial<Record<NamespaceRow['step'], string>> = { fix: '❌ ', tigh
 function summaryRow(same: [NamespaceRow, ...NamespaceRow[]]): NamespaceRow {
   const [first] = same;
   const sum = (count: (one: NamespaceRow) => number): number => same.reduce((total, one) => total + count(one), 0);
-  const named = sum(({ next }) => (next.name === undefined ? 0 : 1 + (next.more ?? 0)));
+  const named = sum(({ advice }) => (advice.name === undefined ? 0 : 1 + (advice.more ?? 0)));
   const items = unique(same.flatMap(({ unseen }) => unseen.items));
   return {
     ...first,
@@ -27,42 +29,62 @@ function summaryRow(same: [NamespaceRow, ...NamespaceRow[]]): NamespaceRow {
     refused: sum(({ refused }) => refused),
     // What may go to any namespace is in every row's list.
     unseen: { items, count: same.reduce((most, { unseen }) => Math.max(most, unseen.count), items.length) },
-    next: { ...first.next, more: Math.max(0, named - 1) },
+    advice: { ...first.advice, more: Math.max(0, named - 1) },
   };
 }
 
 /** A table that is too long for the screen shows with like namespaces in one row, and is whole in a fold. */
 export function namespaceSections(report: Report, options: MarkdownOptions): Section[] {
+  const all = namespaceRows(report);
+  const everywhere = unseenEverywhere(all);
   const write = (same: [NamespaceRow, ...NamespaceRow[]]): string => {
     const one = summaryRow(same);
-    const { cluster, enforced, refused, workloads, unseen, step } = one;
+    const { cluster, level, refused, workloads, unseen, step } = one;
+    const own = unseen.items.filter((item) => !everywhere.includes(item));
+    const more = unseen.count - everywhere.length - 1;
     const names = codeList(
       same.map(({ name }) => name),
       1,
     );
     return row([
       report.clusters.length > 1 ? `${names} on ${code(cluster)}` : names,
-      enforced,
+      prose(level),
       `${refused > 0 ? `**${refused}**` : 0}&nbsp;of&nbsp;${workloads}`,
-      unseen.count > 0
-        ? prose(shortened(unseen.items[0] ?? '', MAX_UNSEEN)) +
-          (unseen.count > 1 ? `, and ${unseen.count - 1} more` : '')
-        : '–',
+      own[0] ? prose(shortened(own[0], MAX_UNSEEN)) + (more > 0 ? `, and ${more} more` : '') : '–',
       (MARKS[step] ?? '') + describeStep(one, code),
     ]);
   };
-  const all = namespaceRows(report);
-  const lead = tableHead(['Namespace', 'Level', 'Refused', 'Unseen', 'Next step']);
+  const lead = tableHead(['Namespace', 'Level', 'Refused', 'Not checked', 'Next step']);
   // The issue is where an audit is read, so its table is not cut to a few rows.
   const whole = { ...firstOf(all, { ...options, fullReport: undefined }, (one) => write([one])), lead };
+  const caveat: Section = {
+    items: everywhere.length > 0 ? [`Any of them may hold more pods, since ${prose(listed(everywhere))}.`] : [],
+    label: () => 'What was not checked',
+    open: 1,
+  };
   if (all.length <= OPEN_NAMESPACES)
-    return [{ ...whole, label: counting('namespace'), open: OPEN_NAMESPACES, main: true }];
+    return [{ ...whole, label: counting('namespace'), open: OPEN_NAMESPACES, main: true }, caveat];
   const worst = new Set(all.slice(0, OPEN_REFUSING).filter(({ step }) => step === 'fix'));
-  const alike = groupBy(all, (one) => (worst.has(one) ? one : [one.cluster, one.enforced, one.next.words].join('\0')));
+  const alike = groupBy(all, (one) => (worst.has(one) ? one : [one.cluster, one.level, one.advice.words].join('\0')));
   return [
     { items: [...alike.values()].map(write), lead, label: counting('row'), open: OPEN_NAMESPACES, main: true },
+    caveat,
     { ...whole, label: (count) => `Each of the ${count} namespaces` },
   ];
+}
+
+/** For each namespace, the workloads that its next level would refuse, with their lines and edits. */
+export function blockerSections(report: Report, options: MarkdownOptions): Section[] {
+  const whole = { ...options, fullReport: undefined };
+  const plans = namespaceRows(report).flatMap(({ name, cluster, next }) => (next ? { name, cluster, ...next } : []));
+  const write = ({ name, cluster, level, findings }: (typeof plans)[number]): string => {
+    const causes = rootCauses(findings, report);
+    const writer = new EntryWriter(report, whole, causes.length > 1);
+    const where = report.clusters.length > 1 ? `${code(name)} on ${code(cluster)}` : code(name);
+    return paragraphs([`**Before ${where} can enforce ${level}**`, ...causes.map((cause) => writer.write(cause))]);
+  };
+  const label: Section['label'] = (count) => `What keeps ${counted(count, 'namespace')} from the next level`;
+  return [{ ...firstOf(plans, whole, write), label, spaced: true }];
 }
 
 function expiry({ daysLeft, expires }: WaiverAudit): string {

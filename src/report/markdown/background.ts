@@ -4,9 +4,10 @@ import { groupBy, unique, uniqueBy } from '../../base/collections.ts';
 import { counted, shortened } from '../../base/words.ts';
 import { fixKey, grantsOf } from '../advice.ts';
 import type { RootCause } from '../causes.ts';
+import { HOW_TO_JUDGE } from '../coverage.ts';
 import { allFindings, type Diagnostic, diagnose } from '../diagnose.ts';
 import { clusterMatrix, deploymentKey, workloadId } from '../groups.ts';
-import { reachFinder, variantsOf } from '../reach.ts';
+import { reachFinder, unitNames, variantsOf } from '../reach.ts';
 import type { Report, WorkloadReport } from '../report.ts';
 import { MAX_NAMED, relatedNote, relatedOf, ruleTags, statement, whom } from './entries.ts';
 import { code, codeList, fenced, prose, row, sentence, tableHead } from './escape.ts';
@@ -19,6 +20,7 @@ import { uncheckedItems } from './unchecked.ts';
 const MAX_MESSAGE = 3000;
 const MAX_RELATED = 6;
 const MAX_HIT = 50;
+const FEW_MESSAGES = 2;
 
 /** One line, for findings that ask for no edit here. */
 function briefItem(diagnostic: Diagnostic, report: Report, options: MarkdownOptions): string {
@@ -53,7 +55,11 @@ export function grantSection(causes: RootCause[], report: Report, options: Markd
     const reach = reachFinder(report)(same.map(({ finding }) => finding));
     return grantBlock(same[0].grant, whom(reach, same[0].finding.file), options.limit !== undefined);
   };
-  return { ...firstOf(grants, options, write), label: () => 'Or admit the pods as they are', spaced: true };
+  return {
+    ...firstOf(grants, options, write),
+    label: () => 'Or change the policy, and admit the pods as they are',
+    spaced: true,
+  };
 }
 
 function refusers({ psa, psp, scc }: WorkloadReport): string {
@@ -91,13 +97,20 @@ function serverMessages(
       `${codeList(unique(same.map(workloadId)))}, refused by ${refusers(same[0])}:`,
       fenced('text', shortened(messagesOf(same[0]), MAX_MESSAGE)),
     ]);
-  return firstOf([...alike.values()], options, write);
+  const { items, total } = firstOf([...alike.values()], options, write);
+  return { items: options.long ? items : items.slice(0, FEW_MESSAGES), total };
 }
 
-/** For each entry its other lines and the workloads that it only counts, then the server's words. */
+/** The server's words, and in the full report each entry's other lines and the workloads that it only counts. */
 export function reasonSection(causes: RootCause[], report: Report, options: MarkdownOptions): Section {
   const told = causes
-    .map((cause) => ({ cause, related: cause.trigger ? [] : relatedOf(cause).folded.slice(0, MAX_RELATED) }))
+    .map((cause) => ({
+      cause,
+      related:
+        cause.trigger || (causes.length > MAX_RELATED && !options.long)
+          ? []
+          : relatedOf(cause).folded.slice(0, MAX_RELATED),
+    }))
     .map((one) => ({
       ...one,
       isCounted: one.cause.diagnostics.length === 1 && one.cause.reach.workloads.length > MAX_NAMED,
@@ -127,10 +140,10 @@ export function matrixSection(report: Report, options: MarkdownOptions): Section
   const rows = report.clusters.length > 1 ? clusterMatrix(report) : [];
   return {
     ...firstOf(rows, options, ({ workload, unit, admitted }) =>
-      row([code(workload), code(unit), ...admitted.map(cell)]),
+      row([code(workload), code(unitNames(report, [unit]).join()), ...admitted.map(cell)]),
     ),
     label: (count) => `${counted(count, 'workload')} by cluster`,
-    lead: tableHead(['Workload', 'Unit', ...report.clusters.map(({ name }) => code(name))]),
+    lead: tableHead(['Workload', 'From', ...report.clusters.map(({ name }) => code(name))]),
   };
 }
 
@@ -139,11 +152,16 @@ export function assumptionSection(report: Report, options: MarkdownOptions): Sec
   const hasProof = findings.some(({ status, fixes }) => status === 'new' && fixes.some(({ verified }) => verified));
   const items = [
     ...clusters.flatMap(({ name, profile, engines, assumptions }) => [
-      `- ${code(name)}${name === profile ? '' : ` is ${code(profile)} and`} runs ${engines.map(code).join(', ')}.`,
+      `- ${code(name)}${name === profile ? '' : ` is ${code(profile)} and`} is checked for ${engines.map(code).join(', ')}.`,
       ...assumptions.map((assumption) => `  - ${sentence(assumption)}`),
     ]),
-    ...(base ? [`- The gate's settings come from the ${base.policyFrom} commit.`] : []),
-    ...notJudged.map(({ kind, count }) => `- Not judged: ${count} × ${code(kind)}, whose pods cannot be seen offline.`),
+    ...(base
+      ? [
+          `- Waivers and the other settings in \`.podgate.yaml\` are those of ${base.policyFrom === 'base' ? 'the base branch' : 'this change'}.`,
+        ]
+      : []),
+    ...notJudged.map(({ kind, count }) => `- Not checked: ${count} × ${code(kind)}, whose pods an operator makes.`),
+    ...(notJudged.length > 0 ? [`- ${HOW_TO_JUDGE}`] : []),
   ];
   return {
     ...firstOf(hasProof ? [`- ${PROOF}`, ...items] : items, options, (item) => item),
@@ -162,7 +180,7 @@ export function countedSections(report: Report, options: MarkdownOptions): Secti
       `From before this change: ${label(count, true)}`;
   return [
     briefSection(toFix, before(counting('thing to fix', 'things to fix')), report, options),
-    { ...uncheckedItems(unchecked, options), label: before(counting('unchecked input')) },
+    { ...uncheckedItems(unchecked, options), label: before(counting('unchecked item')) },
     briefSection(others, before(counting('warning')), report, options),
     { ...firstOf(waived, options, (one) => briefItem(one, report, options)), label: () => 'What is waived' },
     {

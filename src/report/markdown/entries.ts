@@ -2,7 +2,7 @@
 
 import { groupBy, unique, uniqueBy } from '../../base/collections.ts';
 import { counted, listed, plural, shortened } from '../../base/words.ts';
-import { adviceFor, fixKey } from '../advice.ts';
+import { adviceFor, fixKey, withoutToldNote } from '../advice.ts';
 import type { RootCause } from '../causes.ts';
 import { type Diagnostic, placeKey, relatedPlaces, rulesOf } from '../diagnose.ts';
 import { firstTime } from '../groups.ts';
@@ -130,7 +130,7 @@ export class EntryWriter {
       ),
       (fix) => this.fixedAt.get(fixKey(fix)),
     );
-    const fixes = offered.get(undefined) ?? [];
+    const fixes = (offered.get(undefined) ?? []).map((fix) => withoutToldNote(fix, this.isNews));
     for (const fix of fixes) this.fixedAt.set(fixKey(fix), this.count);
     const caveat = advice.find((one) => one.caveat)?.caveat;
     const edits = (isLabelled: boolean): string =>
@@ -151,7 +151,7 @@ export class EntryWriter {
     const words = [
       ...remedies.slice(0, MAX_NAMED).map((remedy) => `**Fix:** ${sentence(remedy)}`),
       earlier.length > 0 &&
-        `**Fix:** The edit under ${listed(earlier)} covers ${fixes.length > 0 ? 'part of this' : 'this too'}.`,
+        `**Fix:** ${fixes.length > 0 ? 'Partly the' : 'The'} same as for number ${listed(earlier)}.`,
     ];
     const [first] = fixes;
     // Pods that only run in the cluster have no line but the changed one, and no edit.

@@ -38,7 +38,8 @@ function brief(diff: string, knownFile: string): string {
   return hunks.map(({ file, line, text }) => `@@ ${file}:${line} @@\n${text}`).join('\n') || diff;
 }
 
-function titleOf({ verified, changesBehaviour }: Fix): string {
+function titleOf({ kind, verified, changesBehaviour }: Fix): string {
+  if (kind === 'advice') return '<b>Advice:</b>';
   return `<b>${verified ? 'Verified fix' : 'Possible fix, not verified'}${changesBehaviour ? '</b>, changes behaviour:' : ':</b>'}`;
 }
 

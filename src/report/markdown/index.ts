@@ -2,10 +2,13 @@
 
 import { counted, plural } from '../../base/words.ts';
 import { bumpLines } from '../bumps.ts';
+import type { RootCause } from '../causes.ts';
 import { rootCauses } from '../causes.ts';
 import { diagnose } from '../diagnose.ts';
+import { newlyWaived } from '../outcome.ts';
 import type { Report } from '../report.ts';
-import { auditSections, changeSections, namespaceSections } from './audit.ts';
+import { describeUnknownSetting, inBrief, unknownSettings } from '../unknown-settings.ts';
+import { auditSections, blockerSections, changeSections, namespaceSections } from './audit.ts';
 import {
   assumptionSection,
   briefSection,
@@ -30,15 +33,33 @@ export { headline } from './verdict.ts';
 const ROWS = { green: 8, other: 40 };
 const OPEN_ITEMS = 5;
 const OPEN_BUMPS = 3;
+/** Past this many, a comment gives each warning one line. */
+const MANY_ENTRIES = 10;
 /** Of a job summary's bytes; the rest is for what a comment only counts. */
 const SCREEN_SHARE = 3 / 4;
 const MAX_FAILURE = 4000;
 
+function firstDiagnostic(cause: RootCause): RootCause {
+  const [{ first, findings, implied }] = cause.diagnostics;
+  const message = [first.condition, first.found].filter(Boolean).join(', ') || first.message;
+  return { ...cause, diagnostics: [{ first, implied, message, findings: findings.slice(0, 1) }] };
+}
+
 /** What asks something of the reader, most pressing first. */
-function newsSections(report: Report, { toFix, loosened, warnings }: Triage, options: MarkdownOptions): Section[] {
+function newsSections(report: Report, { toFix, loosened, warnings: all }: Triage, options: MarkdownOptions): Section[] {
+  const settings = unknownSettings(all.flatMap(({ findings }) => findings));
+  const waiting = new Set(settings.flatMap(({ findings }) => findings));
+  const warnings = all.filter(({ findings }) => !findings.every((one) => waiting.has(one)));
   const { audit, unchecked, notes } = report;
   const writer = new EntryWriter(report, options, toFix.length > 1 || warnings.length > 1);
   return [
+    {
+      ...firstOf(settings, options, (one) => `💡 ${prose(describeUnknownSetting(one))}`),
+      label: counting('unknown setting'),
+      open: 1,
+      spaced: true,
+    },
+    briefSection(rootCauses(inBrief([...waiting]), report), () => 'What depends on it', report, options),
     {
       ...firstOf(bumpLines(report), options, (bump) => `⬆️ ${placeLink(bump, options)}: ${prose(bump.text)}`),
       label: counting('chart upgrade'),
@@ -53,6 +74,11 @@ function newsSections(report: Report, { toFix, loosened, warnings }: Triage, opt
       main: true,
     },
     {
+      ...briefSection(rootCauses(newlyWaived(report), report), counting('waived refusal'), report, options),
+      heading: 'A waiver lets this check pass, but the cluster knows no waivers and will refuse these pods:',
+      open: OPEN_ITEMS,
+    },
+    {
       ...firstOf(diagnose(loosened), options, (one) => `⚠️ **${placeLink(one.first, options)}**: ${statement(one)}`),
       label: counting('change that loosens policy', 'changes that loosen policy'),
       open: OPEN_ITEMS,
@@ -63,13 +89,15 @@ function newsSections(report: Report, { toFix, loosened, warnings }: Triage, opt
       options,
     ),
     ...(audit ? auditSections(audit, options) : []),
+    ...blockerSections(report, options),
     ...featureSections(report),
     {
-      ...firstOf(warnings, options, (cause) => writer.write(cause, '⚠️ ')),
+      ...(toFix.length + warnings.length > MANY_ENTRIES && toFix.length > 0 && !options.long
+        ? briefSection(warnings.map(firstDiagnostic), String, report, options)
+        : { ...firstOf(warnings, options, (cause) => writer.write(cause, '⚠️ ')), spaced: true }),
       label: (count) => `${counted(count, 'warning')}, which ${plural(count, 'does', 'do')} not fail the check`,
       // Beside something to fix, a warning in the open would be taken for one more.
       open: toFix.length > 0 || audit ? 0 : 'all',
-      spaced: true,
     },
     { ...firstOf(notes, options, (note) => `> ${sentence(note)}`), label: counting('note'), open: 2, spaced: true },
   ];
@@ -81,7 +109,7 @@ export function formatMarkdown(report: Report, given: MarkdownOptions = {}): str
   const options = given.long ? { ...given, fullReport: undefined } : given;
   const sorted = triage(report);
   const top = verdict(report, sorted, options);
-  const isGreen = summary.result === 'passed' && sorted.toFix.length === 0 && !audit;
+  const isGreen = summary.result === 'passed' && sorted.toFix.length + newlyWaived(report).length === 0 && !audit;
   const room = (isGreen ? ROWS.green : ROWS.other) - visibleRows(top);
   const bottom = smallPrint(report, sorted, given, room - LEAST_ROWS);
   // With no base, the page is about the whole repository. A pull request's leaves the rest to the job summary.

@@ -5,8 +5,7 @@ import { counted } from '../../base/words.ts';
 import { type RootCause, rootCauses } from '../causes.ts';
 import { isChangedOnly, mutedSentence, notJudgedParts, unevaluatedSentence } from '../coverage.ts';
 import { mustBeFixed } from '../diagnose.ts';
-import { workloadId } from '../groups.ts';
-import { variantsOf } from '../reach.ts';
+import { checkedCount } from '../outcome.ts';
 import type { Report } from '../report.ts';
 import { code, link } from './escape.ts';
 import { lines, visibleRows } from './layout.ts';
@@ -17,11 +16,8 @@ import { clusterName, type Triage, things } from './verdict.ts';
 type Phrase = [text: string | false | undefined, isNeeded?: boolean];
 
 function scope(report: Report, { commit }: MarkdownOptions): Phrase[] {
-  const { clusters, units, workloads, base } = report;
-  const variants = variantsOf(report);
-  // The summary counts a workload once for each cluster and variant.
-  const real = workloads.filter(({ unit }) => !variants.has(unit));
-  const judged = new Set((real.length > 0 ? real : workloads).map((one) => `${workloadId(one)}\0${one.unit}`)).size;
+  const { clusters, units, base } = report;
+  const judged = checkedCount(report);
   const rendered = units.filter((one) => one.variant && one.workloads > 0).length;
   const short = (sha: string): string => code(sha.slice(0, 7));
   const targets =
@@ -30,13 +26,13 @@ function scope(report: Report, { commit }: MarkdownOptions): Phrase[] {
       : clusters.map(({ name }) => clusterName(name)).join(' and ');
   const unjudged = notJudgedParts(report).join(', ');
   return [
-    [`Judged ${judged === 0 ? 'no workload' : counted(judged, 'workload')}`, true],
-    [real.length > 0 && rendered > 0 && ` and ${counted(rendered, 'chart variant')}`],
+    [`Checked ${judged === 0 ? 'no workload' : counted(judged, 'workload')}`, true],
     [isChangedOnly(report) && judged > 0 && ' that this change can affect', true],
+    [rendered > 0 && `, with ${counted(rendered, 'values file')} besides the defaults`],
     [`, for ${targets}`],
     [commit && `, at ${short(commit)}`],
     [base && `${commit ? '' : ','} against ${short(base.commit)}`],
-    [`.${unjudged && ` Not judged: ${unjudged}.`}${unevaluatedSentence(report)}`, true],
+    [`.${unjudged && ` Not checked: ${unjudged}.`}${unevaluatedSentence(report)}`, true],
   ];
 }
 
@@ -48,7 +44,7 @@ export function oldCauses(report: Report): { toFix: RootCause[]; others: RootCau
 }
 
 /** What is only counted. */
-function tally(report: Report, { muted }: Triage, { fullReport }: MarkdownOptions): Phrase[] {
+function tally(report: Report, { muted, toFix: fresh }: Triage, { fullReport }: MarkdownOptions): Phrase[] {
   const { fixed, waived } = report.summary;
   const { toFix, others } = oldCauses(report);
   const unchecked = report.unchecked.filter(({ status }) => status === 'existing').length;
@@ -58,13 +54,18 @@ function tally(report: Report, { muted }: Triage, { fullReport }: MarkdownOption
   // What cannot be read is listed wherever it lies.
   const old = [
     judged && `${judged}${isChangedOnly(report) ? ' in what it can affect' : ''}`,
-    unchecked > 0 && counted(unchecked, 'unchecked input'),
+    unchecked > 0 && counted(unchecked, 'unchecked item'),
   ].filter(Boolean);
   return [
     [fixed > 0 && ` This change fixes ${counted(fixed, 'finding')}.`],
     [old.length > 0 && ` From before this change: ${old.join(', ')}.`, true],
     [waived > 0 && ` Waived: ${counted(waived, 'finding')}.`],
     [muted.length > 0 && ` ${mutedSentence(muted.length)}`],
+    [
+      report.base &&
+        fresh.length > 0 &&
+        ` To see this locally: ${code(`podgate scan --base ${report.base.commit.slice(0, 7)}`)}.`,
+    ],
     [fullReport && ` More in ${link(fullReport.label, fullReport.url)}.`, true],
   ];
 }

@@ -25,12 +25,12 @@ export function uncheckedSections(entries: Unchecked[], options: MarkdownOptions
   return [
     {
       ...firstOf(causes, options, write),
-      label: counting('cause of unchecked input', 'causes of unchecked input'),
+      label: counting('reason why something was not checked', 'reasons why something was not checked'),
       open: OPEN_CAUSES,
     },
     {
       ...uncheckedItems(causes.filter(({ length }) => length > 1).flat(), options),
-      label: () => 'Those inputs, one by one',
+      label: () => 'What was not checked, one by one',
     },
   ];
 }

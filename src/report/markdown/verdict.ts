@@ -5,8 +5,7 @@ import { counted, shortened } from '../../base/words.ts';
 import { type RootCause, rootCauses } from '../causes.ts';
 import { isChangedOnly } from '../coverage.ts';
 import { isLoosening, mustBeFixed, newFindings } from '../diagnose.ts';
-import { workloadId } from '../groups.ts';
-import { reachFinder } from '../reach.ts';
+import { allClear, troubles } from '../outcome.ts';
 import type { Finding, Report } from '../report.ts';
 import { code, prose } from './escape.ts';
 import { paragraphs } from './layout.ts';
@@ -15,6 +14,11 @@ import type { MarkdownOptions } from './options.ts';
 const MAX_NAME = 30;
 const MAX_LABEL = 40;
 const MAX_EVIDENCE = 150;
+const POLICIES = {
+  scc: 'OpenShift creates no pod that its Security Context Constraints (SCCs) forbid, though it accepts the workload.',
+  psp: 'Kubernetes creates no pod that its PodSecurityPolicies (PSPs) forbid, though it accepts the workload.',
+  psa: "Kubernetes creates no pod that breaks its namespace's Pod Security level, `baseline` or `restricted`.",
+};
 
 /** A report's new findings, sorted by what they ask of the reader. */
 export interface Triage {
@@ -42,47 +46,12 @@ export function triage(report: Report): Triage {
 
 export const things = (count: number): string => `${counted(count, 'thing')} to fix`;
 
-/** What is wrong, worst first. */
-function troubles(report: Report, { toFix, loosened }: Triage): string[] {
-  const { unchecked, summary, audit } = report;
-  const reachOf = reachFinder(report);
-  const hit = (isKubelet: boolean): number =>
-    unique(
-      toFix.flatMap(
-        ({ findings }) =>
-          reachOf(
-            findings.filter(({ severity, rule }) => severity === 'error' && rule.startsWith('kubelet/') === isKubelet),
-          ).workloads,
-      ),
-    ).length;
-  const { upgrades = [], waivers = [] } = audit ?? {};
-  const counts: [count: number, noun: string, what: string][] = [
-    [hit(false), 'workload', 'would be refused'],
-    [hit(true), 'workload', 'would not start'],
-    [unchecked.filter(({ status }) => status === 'new').length, 'input', 'could not be checked'],
-    [
-      unique(upgrades.flatMap(({ refused }) => refused.map(workloadId))).length,
-      'workload',
-      'would be refused after the upgrade',
-    ],
-    [upgrades.flatMap((upgrade) => upgrade.unchecked).length, 'input', 'could not be checked for the upgrade'],
-    [waivers.length, 'waiver', 'near or past expiry'],
-  ];
+function troublesOf(report: Report, { toFix, loosened }: Triage): string[] {
+  const isOptional = report.summary.failOn === 'never' ? ' (set not to fail the check)' : '';
   return [
-    ...(toFix.length > 0
-      ? [things(toFix.length) + (summary.failOn === 'never' ? ' (set not to fail the check)' : '')]
-      : []),
-    ...counts.flatMap(([count, noun, what]) => (count > 0 ? `${counted(count, noun)} ${what}` : [])),
-    ...(loosened.length > 0 ? ['policy is loosened'] : []),
+    ...(toFix.length > 0 ? [things(toFix.length) + isOptional] : []),
+    ...troubles(report, [...toFix.map(({ findings }) => findings), loosened]),
   ];
-}
-
-function allClear(report: Report): string {
-  const { summary, base, unchecked } = report;
-  if (summary.workloads === 0) return isChangedOnly(report) ? 'this change affects no workload' : 'no workloads found';
-  if (base) return 'no new refusals';
-  if (summary.refused > 0) return summary.waived > 0 ? 'every refusal is waived' : 'nothing to fix';
-  return unchecked.length > 0 ? 'every checked workload would be admitted' : 'every workload would be admitted';
 }
 
 /** The verdict in a few words, free of repository text. */
@@ -91,12 +60,12 @@ export function headline(report: Report, sorted = triage(report)): string {
   const { confirmed, workloads } = report.summary;
   const asked =
     confirmed === undefined ? '' : `; the cluster confirmed ${confirmed} of ${counted(workloads, 'workload')}`;
-  return (troubles(report, sorted).join('; ') || allClear(report) + warnings) + asked;
+  return (troublesOf(report, sorted).join('; ') || allClear(report) + warnings) + asked;
 }
 
 function icon(report: Report, sorted: Triage): string {
   if (report.summary.result !== 'passed') return '❌';
-  if (troubles(report, sorted).length > 0) return '⚠️';
+  if (troublesOf(report, sorted).length > 0) return '⚠️';
   return report.summary.workloads === 0 && !isChangedOnly(report) ? 'ℹ️' : '✅';
 }
 
@@ -105,6 +74,12 @@ export function title(icon: string, text: string, label: string | undefined): st
 }
 
 export const clusterName = (name: string): string => code(shortened(name, MAX_NAME));
+
+/** For a reader who has not met the policy that refuses. */
+function introduction({ toFix }: Triage): string {
+  const rules = unique(toFix.flatMap(({ findings }) => findings.map(({ rule }) => rule.replace(/\/.*/, ''))));
+  return Object.entries(POLICIES).find(([engine]) => rules.includes(engine))?.[1] ?? '';
+}
 
 /** The title, and below it the platform if that was only inferred: all else rests on it. */
 export function verdict(report: Report, sorted: Triage, { label }: MarkdownOptions): string {
@@ -117,6 +92,7 @@ export function verdict(report: Report, sorted: Triage, { label }: MarkdownOptio
       .find((text) => text.length <= MAX_EVIDENCE);
   return paragraphs([
     title(icon(report, sorted), headline(report, sorted), label),
+    introduction(sorted),
     why && `Judged as ${clusterName(name)}, since ${why}. Set \`cluster\` to name another.`,
   ]);
 }

@@ -1,10 +1,15 @@
 // What an audit adds to the text form.
 
+import { unique } from '../../base/collections.ts';
 import { counted, listed } from '../../base/words.ts';
+import { diagnose } from '../diagnose.ts';
 import { workloadId } from '../groups.ts';
 import { featureTableLines } from '../markdown/features.ts';
+import type { NamespaceRow } from '../namespaces.ts';
 import { describeStep, namespaceRows } from '../namespaces.ts';
 import type { Report, UpgradeAudit } from '../report.ts';
+import type { LineReader } from './diagnostics.ts';
+import { diagnosticLines } from './diagnostics.ts';
 import { plain, type Style, table } from './style.ts';
 
 function upgradeLines({ cluster, next, refused, unchecked }: UpgradeAudit, style: Style): string[] {
@@ -21,14 +26,27 @@ function upgradeLines({ cluster, next, refused, unchecked }: UpgradeAudit, style
   ];
 }
 
-export function auditLines(report: Report, style: Style): string[] {
+export function auditLines(report: Report, readLine: LineReader, style: Style): string[] {
   const { waivers = [], upgrades = [], features = [], quotas = [] } = report.audit ?? {};
-  const rows = namespaceRows(report).map((one) => [
-    report.clusters.length > 1 ? `${one.name} (${one.cluster})` : one.name,
-    one.enforced,
+  const namespaces = namespaceRows(report);
+  const nameOf = ({ name, cluster }: NamespaceRow): string =>
+    report.clusters.length > 1 ? `${name} (${cluster})` : name;
+  const unseen = unique(namespaces.flatMap((one) => one.unseen.items));
+  const blockers = namespaces.flatMap(({ next, ...one }) =>
+    next
+      ? [
+          style.bold(plain(`What keeps ${nameOf(one)} from ${next.level}`)),
+          '',
+          ...diagnosticLines(diagnose(next.findings), report, readLine, style, `blocks ${next.level}`),
+        ]
+      : [],
+  );
+  const rows = namespaces.map((one) => [
+    nameOf(one),
+    one.level,
     `${one.refused} of ${one.workloads}`,
     `${one.unseen.count}`,
-    describeStep(one) + (one.step === 'see' ? `: ${one.unseen.items[0]}` : ''),
+    describeStep(one),
   ]);
   const expiring = waivers.map(({ file, line, rule, workload, expires, daysLeft }) => [
     `${file}:${line}`,
@@ -42,10 +60,12 @@ export function auditLines(report: Report, style: Style): string[] {
     `${used} of ${hard}${percent === undefined ? '' : ` (${percent}%)`}`,
   ]);
   return [
+    ...blockers,
     ...(rows.length > 0
       ? [
           style.bold('Namespaces'),
-          ...table([['namespace', 'level', 'refused', 'unseen', 'next step'], ...rows], '  '),
+          ...table([['namespace', 'level', 'refused', 'not checked', 'next step'], ...rows], '  '),
+          ...(unseen.length > 0 ? [plain(`  Not checked, and may hold more pods: ${listed(unseen, 5)}.`)] : []),
           '',
         ]
       : []),

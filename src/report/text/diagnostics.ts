@@ -1,11 +1,11 @@
 // Writes diagnostics as a compiler does: place, message and rules, then the source line, its context and its fix.
 
 import type { Place } from '../../base/origin.ts';
-import { adviceFor, fixKey } from '../advice.ts';
+import { adviceFor, fixKey, withoutToldNote } from '../advice.ts';
 import { allFindings, type Diagnostic, diagnose, relatedPlaces, rulesOf } from '../diagnose.ts';
 import { firstTime } from '../groups.ts';
 import { describeReach, reachFinder } from '../reach.ts';
-import type { Fix, Report, Severity } from '../report.ts';
+import type { Finding, Fix, Report, Severity } from '../report.ts';
 import { diffLines, plain, type Style } from './style.ts';
 
 export type LineReader = (place: Place) => string | undefined;
@@ -25,7 +25,7 @@ export function heading(
 
 function fixLines(fix: Fix, style: Style): string[] {
   const marks = [fix.verified && 'verified', fix.changesBehaviour && 'changes behaviour'].filter(Boolean).join(', ');
-  const label = `${{ edit: 'fix', grant: 'or grant', advice: 'advice' }[fix.kind]}${marks ? ` (${marks})` : ''}:`;
+  const label = `${{ edit: 'fix', grant: 'or allow it', advice: 'advice' }[fix.kind]}${marks ? ` (${marks})` : ''}:`;
   const body = [
     ...(fix.note ? [plain(fix.note)] : []),
     ...diffLines(fix.diff ?? '', style),
@@ -34,12 +34,34 @@ function fixLines(fix: Fix, style: Style): string[] {
   return [`  ${style.green(label)} ${plain(fix.summary)}`, ...body.filter(Boolean).map((line) => `    ${line}`)];
 }
 
-/** Compiler-style lines for some diagnostics. */
+/** One line for each diagnostic. `label` stands in place of its severity. */
+export function briefLines(
+  findings: readonly Finding[],
+  label: string | undefined,
+  report: Report,
+  style: Style,
+): string[] {
+  const lines = diagnose(findings).map(({ first, message, findings: own }) => {
+    const who = describeReach(reachFinder(report)(own), { file: first.file });
+    const line = heading(
+      first,
+      label ? 'notice' : first.severity,
+      label ?? first.severity,
+      `${who}: ${message}`,
+      style,
+    );
+    return `${line} ${style.dim(`[${rulesOf(own).join(', ')}]`)}`;
+  });
+  return lines.length > 0 ? [...lines, ''] : [];
+}
+
+/** Compiler-style lines for some diagnostics. `label` stands in place of their severity. */
 export function diagnosticLines(
   all: readonly Diagnostic[],
   report: Report,
   readLine: LineReader,
   style: Style,
+  label?: string,
 ): string[] {
   const reachOf = reachFinder(report);
   const advised = all.map((diagnostic) => {
@@ -67,10 +89,12 @@ export function diagnosticLines(
     ];
     const rules = rulesOf(allFindings(diagnostic)).join(', ');
     return [
-      `${heading(first, first.severity, first.severity, message, style)} ${style.dim(`[${rules}]`)}`,
+      `${heading(first, label ? 'notice' : first.severity, label ?? first.severity, message, style)} ${style.dim(`[${rules}]`)}`,
       ...(source === undefined ? [] : [`  ${style.dim(`${first.line} |`)} ${plain(source)}`]),
       ...notes.map((note) => `${gutter}${style.dim('=')} ${plain(note)}`),
-      ...fixes.filter((fix) => lastUse.get(fixKey(fix)) === diagnostic).flatMap((fix) => fixLines(fix, style)),
+      ...fixes
+        .filter((fix) => lastUse.get(fixKey(fix)) === diagnostic)
+        .flatMap((fix) => fixLines(withoutToldNote(fix, isNews), style)),
       ...(caveat ? [`  ${caveat}`] : []),
       ...(remedy && (first.lacks || isNews(remedy)) ? [`  ${style.green('advice:')} ${plain(remedy)}`] : []),
       '',

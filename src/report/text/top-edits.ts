@@ -25,6 +25,9 @@ function editsOf({ trigger, diagnostics, findings }: RootCause, report: Report):
   return diagnostics.map((diagnostic) => {
     const { first, message } = diagnostic;
     const lacked = lackedSettings(diagnostic);
+    const [unknown] = first.dependsOn ?? [];
+    if (unknown)
+      return { words: `Set ${unknown.setting}`, place: '.podgate.yaml', clears: allFindings(diagnostic).length };
     const [fix] = adviceFor(diagnostic, report).fixes;
     // A container's missing fields are one edit wherever they are, unless setting them would break it.
     const words =

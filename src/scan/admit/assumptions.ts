@@ -76,10 +76,10 @@ export function assumptionsOf(
   return [
     unlabelled &&
       (level !== 'privileged' || !platform.openshift) &&
-      `With no enforce label in the scan, ${unlabelled} got level ${level}, ${psa.source}.${advice}`,
+      `No pod-security.kubernetes.io/enforce label was found for ${unlabelled}, so the level is ${level}, ${psa.source}.${advice}`,
     isPlaced && `Objects that name no namespace are judged in "${context.namespace}"; --namespace changes that.`,
     rangeless &&
-      `The id range of ${rangeless} is not known, so no fixed id is taken to lie in it; podgate snapshot records it.`,
+      `The id range of ${rangeless} is not known, so every fixed id counts as outside it. To check such ids, record the range with podgate snapshot.`,
     bypassed && `SCC admission skips ${bypassed}.`,
     addons.length > 0 &&
       `With no version in the scan, pods are predicted for ${listed(addons, 5)}, and for default settings where it shows none; addons in .podgate.yaml says otherwise.`,

@@ -28,7 +28,7 @@ import { deploysPolicies, parameterKinds } from './own-policies.ts';
 import { psaConfigOf } from './psa-config.ts';
 import { shippedDefinitions } from './shipped.ts';
 
-const addonReader = lazy(
+export const addonReader = lazy(
   () =>
     new AddonReader(unique([...OPERATORS, ...INJECTORS.map(({ addon }) => addon)]), [
       ...[...MODELS, ...INJECTORS].flatMap(({ reads = [] }) => reads),

@@ -143,7 +143,7 @@ export interface LateFindings {
 }
 
 export function locateAll(
-  { findings, existing }: Comparison,
+  { findings, existing }: Pick<Comparison, 'findings' | 'existing'>,
   waivers: Waivers,
   late: LateFindings,
   change?: ChangeContext,
@@ -159,7 +159,11 @@ export function locateAll(
       located.set(pending, {
         ...finding,
         status: 'waived',
-        waiver: { reason: waiver.reason, expires: waiver.expires },
+        waiver: {
+          reason: waiver.reason,
+          expires: waiver.expires,
+          coversNew: (change && finding.status === 'new') || undefined,
+        },
       });
     else
       located.set(

@@ -32,6 +32,7 @@ const NEVER_MASKED = new Set([
   'fingerprint',
   'commit',
   'engines',
+  'setting',
 ]);
 
 const unmasked: Masker = (text) => text;

@@ -5,6 +5,9 @@ import { byPlace } from '../../base/origin.ts';
 import type { Settings } from '../../config/settings.ts';
 import type { PodReview } from '../../findings/review.ts';
 import type { Finding, Report, UnitReport, WorkloadReport } from '../../report/report.ts';
+import { requestOf } from '../../sources/helm/unit.ts';
+import type { RenderedUnit } from '../../sources/rendered-unit.ts';
+import { folderOf, nameOf } from '../../tree/paths.ts';
 import type { Workload } from '../../workloads/pod-source.ts';
 import type { ClusterScan } from '../admit/admit.ts';
 import { unevaluatedPolicies } from '../admit/own-policies.ts';
@@ -41,6 +44,14 @@ export function workloadReport({ workload, unit, verdict }: PodReview): Workload
   return { ...workloadName(workload), unit: unit.id, cluster: context.cluster.name, admitted, file, line, ...results };
 }
 
+/** A variant goes by its values file, and one of several releases of one name by where it is deployed from. */
+function shortName({ id, definition, top, variant, clusterId, parent }: RenderedUnit): string | undefined {
+  const values = variant ? requestOf(top.definition)?.label : undefined;
+  if (values) return nameOf(values).replace(/^values[-.]|(?:-values)?\.ya?ml$/g, '');
+  const folder = folderOf(top.place().file);
+  return parent && id !== definition.id ? (clusterId ?? (folder === '.' ? undefined : folder)) : undefined;
+}
+
 function unitReports(head: readonly ClusterScan[]): UnitReport[] {
   const reports = head.flatMap(({ units, reviews }) => {
     const workloads = groupBy(decidingReviews(reviews), ({ unit }) => unit);
@@ -50,7 +61,17 @@ function unitReports(head: readonly ClusterScan[]): UnitReport[] {
       const holdsNothing = output.objects.every(({ kind }) => ['Service', 'ConfigMap', 'Secret'].includes(kind));
       if (type === 'manifest' && status === 'checked' && holdsNothing) return [];
       const variant = unit.variant || undefined;
-      return [{ id, type, file: unit.place().file, workloads: workloads.get(unit)?.length ?? 0, status, variant }];
+      return [
+        {
+          id,
+          name: shortName(unit),
+          type,
+          file: unit.place().file,
+          workloads: workloads.get(unit)?.length ?? 0,
+          status,
+          variant,
+        },
+      ];
     });
   });
   return uniqueBy(

@@ -1,5 +1,6 @@
 // Turns a chart of the repository into a unit.
 
+import { tolerant } from '../../base/errors.ts';
 import { stringAt } from '../../base/json.ts';
 import type { Place } from '../../base/origin.ts';
 import { joinPath, relativePath } from '../../tree/paths.ts';
@@ -43,7 +44,17 @@ interface ChartUnit extends Unit {
 export function variantFiles(tree: Tree, folder: string): string[] {
   const own = tree.list(folder).filter((name) => /^values[-.].+\.ya?ml$/.test(name) && !/\bschema\b/i.test(name));
   const tests = tree.list(joinPath(folder, 'ci')).filter((name) => /-values\.ya?ml$/.test(name));
-  return [...own, ...tests.map((name) => `ci/${name}`)].map((name) => joinPath(folder, name));
+  const files = ['values.yaml', ...own, ...tests.map((name) => `ci/${name}`)].map((name) => joinPath(folder, name));
+  // A link to another of them is the same variant. One that leads nowhere is left to fail its render.
+  const targetOf = (file: string): string => tolerant(() => tree.realPath(file)) ?? file;
+  return files
+    .filter((file, index) => {
+      const target = targetOf(file);
+      return files.includes(target)
+        ? target === file
+        : files.findIndex((other) => targetOf(other) === target) === index;
+    })
+    .filter((file) => file !== files[0]);
 }
 
 export function variantOf(folder: string, path: string): ChartRequest {

@@ -74,17 +74,19 @@ export function besideOperator({ settings, around }: Resource): Pick<PodDraft, '
   const { name, title } = settings.addon;
   const namespace = settings.get('namespace').text;
   const isSure = settings.isShown('namespace') || (namespace !== undefined && around.namespace(namespace));
-  const about = `the namespace of ${title}, which the scan does not show (addons.${name}.namespace)`;
-  return { namespace, uncertainties: isSure ? [] : [uncertainty(about)] };
+  const about = `the namespace of ${title}`;
+  return { namespace, uncertainties: isSure ? [] : [{ ...uncertainty(about), key: `${name}.namespace` }] };
 }
 
 function creatorOf({ through }: PodDraft, settings: AddonSettings): { creator?: Identity; uncertainty?: Uncertainty } {
   if (through !== 'Pod') return { creator: controllerOf(through) };
   const { name, title } = settings.addon;
-  const about = `the grants of ${title} itself, whose account the scan does not show (addons.${name}.serviceAccount)`;
+  const about = `the service account of ${title} itself`;
   return {
     creator: serviceAccountIdentity(settings.get('namespace').text ?? '', settings.get('serviceAccount').text ?? ''),
-    uncertainty: settings.isShown('serviceAccount') ? undefined : uncertainty(about, 'grants'),
+    uncertainty: settings.isShown('serviceAccount')
+      ? undefined
+      : { ...uncertainty(about, 'grants'), key: `${name}.serviceAccount` },
   };
 }
 
