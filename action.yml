@@ -13,7 +13,7 @@ inputs:
   cluster:
     description: Target clusters, each `PROFILE@VERSION` or a configured name, separated by commas or lines.
   engines:
-    description: Any of `psa`, `psp` and `scc`, separated by commas. Default is what the cluster runs.
+    description: Any of `psa`, `psp`, `scc`, `builtin`, `vap` and `kyverno`, separated by commas. Default is what the cluster runs.
   level:
     description: Pod Security level for namespaces with no enforce label, `privileged`, `baseline` or `restricted`.
   namespace:

@@ -14,7 +14,10 @@ export const SOURCE_FLAGS: Flags = {
     value: 'PROFILE@VERSION',
     help: `the cluster to judge on, or a configured cluster's name; repeatable.\nDefault: what the repository makes evident, else the newest kubernetes. Profiles:\n${names.slice(0, 7).join(', ')},\n${names.slice(7).join(', ')}`,
   },
-  engines: { value: 'psa,psp,scc', help: 'the admission engines to run. Default: those that the cluster runs' },
+  engines: {
+    value: 'psa,psp,scc',
+    help: 'the admission engines to run; also builtin, vap and kyverno. Default: those that the cluster runs',
+  },
   level: {
     value: 'LEVEL',
     help: "the PSA level of namespaces with no enforce label. Default: the\nplatform's own, and baseline on plain kubernetes",
