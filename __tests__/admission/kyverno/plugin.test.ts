@@ -124,6 +124,57 @@ describe.skipIf(!has('kyverno'))('with the CLI', { timeout: 120_000 }, () => {
     );
   });
 
+  it("heeds the CEL kinds, a namespaced policy and Kyverno's own filters", async () => {
+    const patch = {
+      patchType: 'JSONPatch',
+      jsonPatch: { expression: "[JSONPatch{op: 'add', path: '/spec/hostPID', value: false}]" },
+    };
+    const exception = {
+      apiVersion: 'policies.kyverno.io/v1',
+      kind: 'PolicyException',
+      metadata: { name: 'legacy' },
+      spec: {
+        policyRefs: [{ name: 'cel', kind: 'ValidatingPolicy' }],
+        matchConditions: [{ name: 'a', expression: "!object.metadata.name.startsWith('web')" }],
+      },
+    };
+    const data = { resourceFilters: '[Event,*,*] [*/*,skipped,*]' };
+    const homes = { web: 'default', own: 'shop', free: 'skipped', dns: 'kube-system' };
+    const report = await scanFiles({
+      'policies.yaml': stream(
+        celPolicy('MutatingPolicy', 'mend', { mutations: [patch] }),
+        celPolicy('ValidatingPolicy', 'cel', { validations: [{ expression: 'false' }] }),
+        exception,
+        clusterPolicy(OWN_REGISTRY)
+          .replace('ClusterPolicy', 'Policy')
+          .replace('metadata:', 'metadata:\n  namespace: shop'),
+        { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'kyverno', namespace: 'kyverno' }, data },
+      ),
+      'apps.yaml': stream(...Object.entries(homes).map(([name, home]) => hostPid({ name, namespace: home }))),
+    });
+    expect(summary(report)).toEqual([
+      'free psa/hostNamespaces error',
+      'own kyverno/own error',
+      'web kyverno/cel error',
+    ]);
+  });
+
+  it('keeps the lines of a pod that a mutation has reordered', async () => {
+    const added = { containers: [{ name: 'side', image: 'side' }], volumes: [{ name: 'scratch', emptyDir: {} }] };
+    const files = {
+      'policy.yaml': clusterPolicy({ mutate: { patchStrategicMerge: { spec: added } } }),
+      'web.yaml': deployment({
+        pod: 'volumes:\n  - name: host\n    hostPath: { path: /a }',
+        container: 'securityContext:\n  privileged: true',
+      }),
+    };
+    const { findings } = await scanFiles(files);
+    expect(findings.map((one) => quote(files, one))).toEqual([
+      'web.yaml: hostPath: { path: /a }',
+      'web.yaml: privileged: true',
+    ]);
+  });
+
   it('mutates before SCC', async () => {
     const files = { 'policy.yaml': clusterPolicy(NO_HOST_PID), 'web.yaml': hostPid() };
     const { workloads } = await scanFiles(files, { clusters: ['openshift@4.16'] });

@@ -3,6 +3,7 @@
 import { at, isObject, type Json, type JsonObject, listAt, objectAt, stringAt } from '../../base/json.ts';
 import type { Definition } from '../../cluster/definitions.ts';
 import { byNameAlone, isStandIn, readsOtherLabels, STAND_IN_VALUE } from '../policy-engines/context.ts';
+import { codeOf } from '../vap/cel/compile.ts';
 import { filtersOf, type KyvernoRule } from './rules.ts';
 
 export interface OfflineRule extends KyvernoRule {
@@ -16,8 +17,17 @@ export interface OfflineRule extends KyvernoRule {
 
 const USER_KEYS = ['subjects', 'roles', 'clusterRoles'];
 const USER_VARIABLES = /\brequest\.(?:userInfo|roles|clusterRoles)\b|\{\{[^}]*(?<![.\w])serviceAccountName(?:space)?\b/;
+/** Kyverno's CEL libraries that call out. A field of the same name follows a name and a dot. */
 const CEL_LIBRARIES =
-  /(?<![.\w])(?:(?:http|resource|globalContext|image)(?:\s|\\[nrt])*\.(?:\s|\\[nrt])*(?:Get|List|Post|Client|ToGVR|get|list|post|client)\w*|authorizer)\b/;
+  /(?<![\w)\]](?<!\bin)\s*\.\??\s*)\b(?:http|resource|globalContext|authorizer)\b|\b[gG]etMetadata\b/;
+/** Go reads a key in any case. */
+const CALLING_KEYS = /"(?:apiCall|globalReference|imageRegistry|verifyImages|manifests)":/iu;
+
+/** Whether any CEL expression in a value may call the cluster, a registry or a URL. */
+export function callsOut(value: Json | undefined, key = ''): boolean {
+  if (typeof value === 'string') return /expression$/iu.test(key) && CEL_LIBRARIES.test(codeOf(value));
+  return typeof value === 'object' && Object.entries(value ?? {}).some(([name, inner]) => callsOut(inner, name));
+}
 
 /** The entries of every `context`, at any depth of `foreach`. */
 function contextEntries(value: Json | undefined): Json[] {
@@ -32,9 +42,9 @@ function needOf({ body, policy }: KyvernoRule): string | undefined {
     return 'a registry';
   const asksCluster =
     sources.some((key) => key !== 'name' && key !== 'variable') ||
-    at(body, 'validate', 'manifests') ||
+    CALLING_KEYS.test(text) ||
     at(body, 'validate', 'cel', 'paramKind') ||
-    CEL_LIBRARIES.test(text);
+    callsOut(body);
   if (asksCluster) return 'the cluster or the network';
   if (USER_VARIABLES.test(text)) return 'the user who makes the request';
   return isStandIn(text) ? STAND_IN_VALUE : undefined;
@@ -82,10 +92,7 @@ function probeOf({ isCel, name }: KyvernoRule, body: JsonObject): JsonObject {
     const text = JSON.stringify(part);
     const names = ['variables.', ...contextEntries(body).map((entry) => stringAt(entry, 'name') ?? '')];
     return (
-      !names.some((one) => text.includes(one)) &&
-      !USER_VARIABLES.test(text) &&
-      !CEL_LIBRARIES.test(text) &&
-      !isStandIn(text)
+      !names.some((one) => text.includes(one)) && !USER_VARIABLES.test(text) && !callsOut(part) && !isStandIn(text)
     );
   };
   const { match = {}, exclude, preconditions, matchConstraints = {} } = body;

@@ -10,7 +10,7 @@ import { namespaceObjectOf, visibleObjects } from '../policy-engines/context.ts'
 import { KYVERNO_EXCEPTION_KINDS } from '../policy-engines/kinds.ts';
 import type { Subject } from '../policy-engines/subjects.ts';
 import { type Answer, applyEach, type RuleResult, unloadable } from './cli.ts';
-import { documentOf, type OfflineRule, offlineRule } from './offline.ts';
+import { callsOut, documentOf, type OfflineRule, offlineRule } from './offline.ts';
 import { mayMatch, type Stage, visibleRules } from './rules.ts';
 
 export interface Outcome {
@@ -109,13 +109,13 @@ function prepared(
         ),
       ];
       const documents = byPolicy.map(([policy, own]) => documentOf(policy, own));
-      const exceptions = visibleObjects(view, KYVERNO_EXCEPTION_KINDS).map(
-        ({ manifest: { value, name }, namespace = '' }) => ({
+      const exceptions = visibleObjects(view, KYVERNO_EXCEPTION_KINDS)
+        .filter(({ manifest }) => !callsOut(manifest.value))
+        .map(({ manifest: { value, name }, namespace = '' }) => ({
           ...value,
           metadata: { name, namespace },
           spec: objectAt(value, 'spec'),
-        }),
-      );
+        }));
       const session = remember(
         remember(sessions, run, () => new Map()),
         JSON.stringify([documents, exceptions]),

@@ -5,13 +5,13 @@ import { lazy, remember } from '../../../base/collections.ts';
 import { createEnvironment, MATCHES } from './library.ts';
 
 const STRING_OR_COMMENT =
-  /\b[rR](?:""".*?"""|'''.*?'''|"[^"]*"|'[^']*')|""".*?"""|'''.*?'''|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\/\/[^\n]*/gs;
+  /\b[bB]?[rR][bB]?(?:""".*?"""|'''.*?'''|"[^"]*"|'[^']*')|""".*?"""|'''.*?'''|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\/\/[^\n]*/gs;
 
 const environment = lazy(createEnvironment);
 const programs = new Map<string, ParseResult>();
 
 /** The same length, with nothing in it that could be taken for code. */
-function codeOf(source: string): string {
+export function codeOf(source: string): string {
   return source.replace(STRING_OR_COMMENT, (text) => ' '.repeat(text.length));
 }
 
