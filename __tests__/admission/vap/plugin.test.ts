@@ -145,6 +145,8 @@ describe('a policy counts only where it is deployed', () => {
     ['policies/policy.yaml', {}, 1],
     ['clusters/test/policy.yaml', {}, 1],
     ['test/state.yaml', { '.podgate.yaml': 'state: [test/state.yaml]' }, 1],
+    ['policy.yaml', { 'artifacthub-repo.yml': 'owners: []' }, 1],
+    ['a/policy.yaml', { 'artifacthub-repo.yml': 'owners: []', 'b/artifacthub-pkg.yml': 'name: b' }, 0],
     ['examples/policy.yaml', {}, 0],
     ['policies/.chainsaw-test/policy.yaml', {}, 0],
     ['library/policy.yaml', { 'library/artifacthub-pkg.yml': 'name: own' }, 0],

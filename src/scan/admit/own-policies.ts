@@ -13,7 +13,7 @@ import {
   WEBHOOK_KINDS,
 } from '../../admission/policy-engines/kinds.ts';
 import { PODS, ruleMatches } from '../../admission/vap/match.ts';
-import { sortedUnique, uniqueBy } from '../../base/collections.ts';
+import { remember, sortedUnique, uniqueBy } from '../../base/collections.ts';
 import { at, listAt, stringAt, stringsAt } from '../../base/json.ts';
 import { counted, listed } from '../../base/words.ts';
 import type { Cluster } from '../../cluster/cluster.ts';
@@ -21,7 +21,7 @@ import type { Definition } from '../../cluster/definitions.ts';
 import { kindsOf, type RegisteredKind } from '../../kube/kinds.ts';
 import { groupOf, type Manifest, typeOf } from '../../kube/manifest.ts';
 import type { RenderedUnit } from '../../sources/rendered-unit.ts';
-import { folderOf, isDataFile, joinPath } from '../../tree/paths.ts';
+import { ancestorsOf, folderOf, isDataFile, joinPath, nameOf } from '../../tree/paths.ts';
 import { peekText, type Tree } from '../../tree/tree.ts';
 import { BUILT_IN_WORKLOADS } from '../../workloads/templates.ts';
 
@@ -38,11 +38,21 @@ function isForTrials(file: string): boolean {
   return index >= 0 && !folders.slice(0, index).some((folder) => ENVIRONMENTS.test(folder));
 }
 
+const publishes = new WeakMap<Tree, boolean>();
+
+/** A repository of Helm charts has Artifact Hub's file for a repository too, but none for a package. */
+function isInLibrary(tree: Tree, file: string): boolean {
+  if (PACKAGE_FILES.some((name) => tree.entry(joinPath(folderOf(file), name)))) return true;
+  return (
+    ['.', ...ancestorsOf(file)].some((folder) => tree.entry(joinPath(folder, 'artifacthub-repo.yml'))) &&
+    remember(publishes, tree, () => tree.files().some((one) => PACKAGE_FILES.includes(nameOf(one))))
+  );
+}
+
 /** Whether the unit's policies reach a cluster. What a release deploys counts wherever it lies. */
 export function deploysPolicies({ top, parent, unlistedBy }: RenderedUnit, tree?: Tree): boolean {
   const { file } = top.place();
-  const isPublished =
-    !parent && top.type === 'manifest' && PACKAGE_FILES.some((name) => tree?.entry(joinPath(folderOf(file), name)));
+  const isPublished = !parent && top.type !== 'chart' && tree !== undefined && isInLibrary(tree, file);
   return !unlistedBy && !isPublished && !isForTrials(file);
 }
 
