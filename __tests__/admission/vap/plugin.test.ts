@@ -54,6 +54,12 @@ describe('the line', () => {
     expect(await findingsOf(vap('false'))).toMatchObject([{ file: 'web.yaml', line: 1, approximate: true }]);
   });
 
+  it("is the list of volumes, where the policy read only the token's", async () => {
+    expect(await findingsOf(vap('object.spec.volumes.exists(v, has(v.csi))'))).toMatchObject([
+      { field: ['spec', 'template', 'spec', 'volumes'] },
+    ]);
+  });
+
   it('is reported once where the workload and its pod fail alike', async () => {
     const spec = "(object.kind == 'Pod' ? object.spec : object.spec.template.spec)";
     const policy = vap(`${spec}.containers.all(c, c.image == 'x')`, { on: ['pods', 'replicasets', 'deployments'] });

@@ -86,12 +86,19 @@ function violationOf(failure: Failure, request: AdmissionRequest): TracedViolati
   return doubts.length > 0 ? asUncertain(violation, ...unique(doubts)) : violation;
 }
 
+/** A volume that the cluster adds has no line, so the list stands for it. */
+function onWrittenVolume(failure: Failure, { pod }: AdmissionRequest): Failure {
+  const [, list, index] = failure.subject.inOwner ? [] : (failure.field ?? []);
+  const isAdded = list === 'volumes' && typeof index === 'number' && pod.spec.volumes?.[index]?.writtenAt === undefined;
+  return isAdded ? { ...failure, field: ['spec', 'volumes'] } : failure;
+}
+
 /** A check that fails on the workload fails on its pod too, and is reported once: where it first refuses. */
 export function responseOf(failures: readonly Failure[], request: AdmissionRequest): AdmissionResponse {
   // An audit of what podgate cannot see tells nothing, and refuses nothing.
   const matters = (failure: Failure): boolean =>
     failure.isEnforced || unseenPart(failure, request, containerOf(failure)).length === 0;
-  const all = failures.filter(matters).map((failure) => violationOf(failure, request));
+  const all = failures.filter(matters).map((failure) => violationOf(onWrittenVolume(failure, request), request));
   const violations = [
     ...groupBy(all, ({ rule, container, value }) => [rule, container, value].join('\0')).values(),
   ].map((same) => same.find(isError) ?? same[0]);
