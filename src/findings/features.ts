@@ -72,7 +72,7 @@ export function coverageNotes(charts: readonly ChartCoverage[]): string[] {
   const where = byChart.length === 1 ? charts[0]?.chart : counted(byChart.length, 'chart');
   const missed = unreached.length > 0 ? ` Not reached: ${listed(unreached, MAX_LINES_SAID)}.` : '';
   return [
-    `podgate also tried the optional settings of ${where}, and reached ${total - unreached.length} of ${counted(total, 'template branch', 'template branches')}.${missed}`,
+    `The optional settings of ${where} were tried too, which reached ${total - unreached.length} of ${counted(total, 'template branch', 'template branches')}.${missed}`,
     ...(unconfirmed.length > 0 ? [`Helm would not render these, which may be refused: ${listed(unconfirmed)}.`] : []),
   ];
 }

@@ -189,11 +189,13 @@ export class FeatureSearch {
       let found = [...this.found.values()].find((one) => one.faults.has(id) && isAmongThem(one));
       if (!found) {
         const least = await this.leastFor(fault, trial);
+        const same = await this.sameAs(fault, least);
+        if (same.length === 0) continue;
         found = remember(this.found, idOfValues(switchesIn(least.assignments)), () => ({
           trial: least,
           faults: new Set(),
         }));
-        for (const same of await this.sameAs(fault, least)) found.faults.add(idOfFault(same));
+        for (const one of same) found.faults.add(idOfFault(one));
       }
       causes.add(found);
     }
@@ -219,8 +221,14 @@ export class FeatureSearch {
 
   /** Starts from the switches around the fault's own text, and drops each that it does not need. */
   private async leastFor(fault: PrintedFault, trial: Trial): Promise<Trial> {
-    const shows = async (switches: readonly Assignment[]): Promise<boolean> =>
-      (await this.sameAs(fault, this.trialOf(switches))).length > 0;
+    const source = sourceOfFault(fault);
+    const present = new Set((await this.faultsOf(trial)).map(({ workload }) => workload));
+    // A fault that is known under a name which these switches replace is no news.
+    const isRenamed = (other: PrintedFault): boolean => !present.has(other.workload) && sourceOfFault(other) === source;
+    const shows = async (switches: readonly Assignment[]): Promise<boolean> => {
+      const fewer = this.trialOf(switches);
+      return (await this.sameAs(fault, fewer)).length > 0 || (await this.faultsOf(fewer)).some(isRenamed);
+    };
     const around = keysBehind(fault);
     const suspects = switchesIn(trial.assignments).filter(({ path }) =>
       around.some((key) => startsWith(key.path, path)),
