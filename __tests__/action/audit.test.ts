@@ -17,7 +17,7 @@ test('one issue is opened, updated, closed and reopened', async () => {
     { state: 'open', title: 'podgate audit: 1 thing to fix; 1 workload would be refused' },
   ]);
   const [issue] = hub.issues;
-  expect(issue.body).toContain('| `shop` | baseline | **1**&nbsp;of&nbsp;1 | – | ❌ Fix `Pod/a` |');
+  expect(issue.body).toContain('| `shop` | baseline (assumed) | **1**&nbsp;of&nbsp;1 | – | ❌ Fix `Pod/a` |');
   hub.issues.push({ ...issue, number: 500, user: { login: 'visitor', type: 'User' } });
 
   await audit(hub, { 'a.yaml': null, 'moved.yaml': `# moved\n${pod('a', true)}` });

@@ -18,7 +18,7 @@ it('prints a diagnostic with its source line, its cause and a closing count', as
      = Deployment/shop/web
      = ns.yaml:6: namespace "shop" enforces baseline
 
-Failed: 1 of 1 workload refused in 2 units, on kubernetes@1.37; 1 error.
+Failed: 1 workload would be refused; 1 error. Checked 1 workload for kubernetes@1.37.
 `,
   });
   expect((await podgate(cwd, ['scan'], { env: { NO_COLOR: '', FORCE_COLOR: '1' } })).stdout).toContain(
@@ -27,9 +27,9 @@ Failed: 1 of 1 workload refused in 2 units, on kubernetes@1.37; 1 error.
 });
 
 it.each([
-  [{ 'a.yaml': deployment() }, [], 0, 'Passed: 0 of 1'],
+  [{ 'a.yaml': deployment() }, [], 0, 'Passed: every workload would be admitted'],
   [{}, [], 0, 'no workloads found'],
-  [{ 'a.yaml': hostPid(), 'b.yaml': BROKEN }, [], 2, 'Not fully checked: 1 of 1'],
+  [{ 'a.yaml': hostPid(), 'b.yaml': BROKEN }, [], 2, 'Not fully checked: 1 workload would be refused'],
   [{ 'a.yaml': hostPid(), 'b.yaml': BROKEN }, ['--unchecked', 'warning'], 1, 'Failed'],
   [{ 'a.yaml': hostPid() }, ['--fail-on', 'never'], 0, '1 error'],
   [{ 'a.yaml': deployment({ pod: 'hostpid: true' }) }, ['--fail-on=warning'], 1, '1 warning'],

@@ -95,14 +95,14 @@ describe('the cluster', () => {
     ]);
   });
 
-  it('leave out of a long table the workloads that run everywhere', async () => {
+  it('leave out of a long table the workloads that are admitted everywhere', async () => {
     const plain = Array.from({ length: 20 }, (_, index) => deployment({ name: `app-${index}` }));
     const report = await scanFiles(
       { 'all.yaml': stream(...plain, hostPid()) },
       { clusters: ['kubernetes@1.33', 'kubernetes@1.34'] },
     );
     expect(formatText(report)).toMatch(
-      /unit\nDeployment\/default\/web +refused +refused +all.yaml\nand 20 refused nowhere/,
+      /from\nDeployment\/default\/web +refused +refused +all.yaml\nand 20 refused nowhere/,
     );
   });
 
@@ -112,7 +112,7 @@ describe('the cluster', () => {
       'clusters:\n  - { name: old, cluster: openshift@4.10, paths: [old] }\n  - { name: new, cluster: openshift@4.16 }';
     const report = await scanFiles({ '.podgate.yaml': config, 'shared.yaml': seccomp });
     expect(formatText(report)).toMatch(
-      /workload +old +new +unit\nDeployment\/my-project\/web +refused +runs +shared.yaml/,
+      /workload +old +new +from\nDeployment\/my-project\/web +refused +admitted +shared.yaml/,
     );
     const split = await scanFiles({
       '.podgate.yaml': config.replace('4.16 }', '4.16, paths: [new] }'),

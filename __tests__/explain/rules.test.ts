@@ -56,7 +56,7 @@ git() { command git -c user.name=test -c user.email=test@example.com -c commit.g
 mktemp() { command mktemp -d "${cwd}/XXXXXX"; }`;
       const run = (script) => execFileSync('sh', ['-ec', prelude + script], { cwd, encoding: 'utf8' });
       expect(run(failing)).toContain(`[${id}]`);
-      expect(run(passing)).toMatch(/^Passed: 0 of/m);
+      expect(run(passing)).toMatch(/^Passed: (?:every workload would be admitted|no new refusals)/m);
     },
   );
 });

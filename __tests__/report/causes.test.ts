@@ -47,7 +47,9 @@ describe("a container's missing fields", () => {
       'app/ci/b-values.yaml': 'context: { runAsNonRoot: true }',
     };
     const markdown = formatMarkdown(await scanFiles(files, { ...RESTRICTED, fixes: true }));
-    expect(markdown).toMatch(/^.*1 thing to fix; 1 workload would be refused\n\n.*app\/values.yaml:1.* and 2 variants/);
+    expect(markdown).toMatch(
+      /^.*1 thing to fix; 1 workload would be refused\n\n.*\n\n.*app\/values.yaml:1.*`Deployment\/default\/web` *\n/,
+    );
     expect(times(markdown, '```diff')).toBe(1);
   });
 });

@@ -23,16 +23,19 @@ test.each([
     '❌ podgate: 1 thing to fix; 1 workload would be refused',
     { findings: [finding(), finding({ rule: 'psa/privileged' })] },
   ],
-  ['❌ podgate: 1 thing to fix; 1 workload would not start', { findings: [finding({ rule: 'kubelet/runAsNonRoot' })] }],
+  [
+    '❌ podgate: 1 thing to fix; 1 workload would be admitted but not start',
+    { findings: [finding({ rule: 'kubelet/runAsNonRoot' })] },
+  ],
   [
     '⚠️ podgate: 1 thing to fix (set not to fail the check); 1 workload would be refused',
     { findings: [finding()], summary: { result: 'passed', failOn: 'never' } },
   ],
   ['✅ podgate: no new refusals', { base, findings: [finding({ status: 'existing' })] }],
   ['✅ podgate: no new refusals; 1 warning', { base, findings: [finding({ severity: 'warning' })] }],
-  ['✅ podgate: every refusal is waived', { findings: [finding({ status: 'waived' })] }],
-  ['❌ podgate: 1 input could not be checked', { unchecked: [unchecked()], workloads: [] }],
-  ['⚠️ podgate: 1 input could not be checked', { unchecked: [unchecked({ severity: 'warning' })] }],
+  ['✅ podgate: 1 workload would be refused despite a waiver', { findings: [finding({ status: 'waived' })] }],
+  ['❌ podgate: 1 item could not be checked', { unchecked: [unchecked()], workloads: [] }],
+  ['⚠️ podgate: 1 item could not be checked', { unchecked: [unchecked({ severity: 'warning' })] }],
   ['✅ podgate: every checked workload would be admitted', { unchecked: [unchecked({ status: 'existing' })] }],
   ['❌ podgate: 1 thing to fix', { findings: [finding({ rule: 'kube/invalid', workload: undefined })] }],
   ['⚠️ podgate: policy is loosened', { base, findings: [loosened()] }],
@@ -92,9 +95,7 @@ describe('an entry', () => {
     ];
     const markdown = page({ findings });
     expect([times(markdown, '```diff'), times(unfolded(markdown), '```diff')]).toEqual([2, 1]);
-    expect(unfolded(markdown)).toMatch(
-      /2\. \S+:9\b.*The edit under 1 covers this too.*3\. .*changes behaviour: drop hostPID/s,
-    );
+    expect(unfolded(markdown)).toMatch(/2\. \S+:9\b.*The same as for number 1.*3\. .*changes behaviour: drop hostPID/s);
   });
 
   test('says when its fix leaves other workloads to edits of their own', () => {
@@ -110,7 +111,7 @@ describe('an entry', () => {
   test('does not call advice verified', () => {
     const fixes = [{ kind: 'advice', verified: false, summary: 'patch it after rendering' }];
     const markdown = page({ findings: [finding({ fixes })] });
-    expect(markdown).toContain('<b>Possible fix, not verified:</b> Patch it after rendering.');
+    expect(markdown).toContain('<b>Advice:</b> Patch it after rendering.');
     expect(markdown).not.toContain('Verified fix');
   });
 
@@ -152,7 +153,7 @@ describe('what was there before', () => {
     const summary = page(fields, { fullReport, long: true });
     const link = ' More in [the job summary](https://git.example/run).';
     expect(comment).toContain(
-      `This change fixes 3 findings. From before this change: 1 thing to fix, 1 unchecked input.${link}`,
+      `This change fixes 3 findings. From before this change: 1 thing to fix, 1 unchecked item. To see this locally: \`podgate scan --base abcdef0\`.${link}`,
     );
     expect(comment).not.toMatch(/old fault|vendored/);
     expect(summary.startsWith(comment.replace(link, ''))).toBe(true);
@@ -204,13 +205,13 @@ describe('an audit', () => {
     const changes = { added: [{ label: 'one thing', place }], resolved: [{ label: 'another' }] };
     const markdown = page({ audit, findings: [finding()] }, { changes });
     expect(markdown).toMatch(
-      /^.*1 workload would be refused after the upgrade; 1 waiver near or past expiry\n\n\| Namespace /,
+      /^.*1 workload would be refused after the upgrade; 1 waiver near or past expiry\n\n.*\n\n\| Namespace /,
     );
     expect(tableOf(markdown).slice(0, 4)).toEqual([
       '| `ops` | baseline | **1** of 4 | – | ❌ Fix `DaemonSet/agent` |',
       '| `ready` | baseline | 0 of 4 | – | ⬆️ Enforce restricted |',
-      '| `dark` | baseline | 0 of 4 | x is unchecked, and 1 more | Check what is unseen |',
       '| `plain` | baseline | 0 of 4 | – | For restricted, harden `Pod/a` and 2 more |',
+      '| `dark` | baseline | 0 of 4 | x is unchecked, and 1 more | For restricted, harden `Pod/a` and 2 more |',
     ]);
     expect(markdown).toContain('2027-01-03 (in 9 days)');
     expect(markdown).toContain('`DaemonSet/ops/agent`, `a.yaml:3`: would be refused for `psa/sysctls`.');

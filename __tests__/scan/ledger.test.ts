@@ -64,7 +64,7 @@ it('says what was not judged in the closing line, the comment and list', async (
   });
   for (const format of ['text', 'markdown'])
     expect((await podgate(cwd, ['scan', '--format', format])).stdout).toMatch(
-      /[nN]ot judged: 1 excluded file, 1 custom resource/,
+      /Not judged: 1 excluded file, 1 custom resource/,
     );
   expect((await podgate(cwd, ['list'])).stdout).toMatch(
     /VirtualMachine\/store.*4 files: 1 judged, 1 read, 2 set aside/s,

@@ -77,4 +77,4 @@ export function mutedSentence(count: number): string {
 }
 
 export const HOW_TO_JUDGE =
-  'To check them, declare their pod templates under workloads in .podgate.yaml, or record their pods with podgate snapshot --pods.';
+  'To judge them, declare their pod templates under workloads in .podgate.yaml, or record their pods with podgate snapshot --pods.';

@@ -1,13 +1,15 @@
 // The report as text: diagnostics first, and the verdict last, where a terminal leaves it in sight.
 
+import { groupBy } from '../base/collections.ts';
 import { counted, listed } from '../base/words.ts';
-import { HOW_TO_JUDGE, isChangedOnly, mutedSentence, notJudgedParts, unevaluatedSentence } from './coverage.ts';
+import { HOW_TO_JUDGE, mutedSentence } from './coverage.ts';
 import { allFindings, type Diagnostic, diagnose, mustBeFixed, newFindings } from './diagnose.ts';
 import { clusterMatrix } from './groups.ts';
-import { allClear, checkedCount, newlyWaived, refusedBefore, troubles } from './outcome.ts';
+import { newlyWaived } from './outcome.ts';
 import { unitNames } from './reach.ts';
 import type { Report } from './report.ts';
 import { auditLines } from './text/audit.ts';
+import { closingLine } from './text/closing-line.ts';
 import { briefLines, diagnosticLines, heading, type LineReader } from './text/diagnostics.ts';
 import { plain, type Style, styleOf, table } from './text/style.ts';
 import { topEditLines } from './text/top-edits.ts';
@@ -79,8 +81,9 @@ function matrixLines(report: Report): string[] {
 }
 
 function contextLines({ clusters, notes, notJudged, skipped, findings }: Report, muted: number): string[] {
-  const assumptions = clusters.flatMap(({ name, assumptions: own }) =>
-    own.map((text) => (clusters.length > 1 ? `${name}: ${text}` : text)),
+  const each = clusters.flatMap(({ name, assumptions: own }) => own.map((text) => ({ name, text })));
+  const assumptions = [...groupBy(each, ({ text }) => text)].map(([text, same]) =>
+    same.length < clusters.length ? `${listed(same.map(({ name }) => name))}: ${text}` : text,
   );
   const unseen = listed(
     notJudged.map(({ kind, count }) => `${count} ${kind}`),
@@ -90,50 +93,12 @@ function contextLines({ clusters, notes, notJudged, skipped, findings }: Report,
     ...notes,
     ...assumptions,
     ...(muted > 0 ? [mutedSentence(muted)] : []),
-    ...(unseen ? [`Not checked, since their operators make the pods: ${unseen}. ${HOW_TO_JUDGE}`] : []),
+    ...(unseen ? [`Not judged, since their operators make the pods: ${unseen}. ${HOW_TO_JUDGE}`] : []),
     ...(skipped.length > 0 ? [`Left out on purpose: ${counted(skipped.length, 'item')}; podgate list says why.`] : []),
     ...(findings.some(({ fixes }) => fixes.some(({ verified }) => verified))
       ? ['Verified means that the pod is admitted, not that the program still works.']
       : []),
   ].map((text) => plain(`note: ${text}`));
-}
-
-function closingLine(report: Report, shown: readonly Diagnostic[], style: Style): string {
-  const { summary, clusters, base, unchecked } = report;
-  const { result, existing, waived, fixed, confirmed, failOn, errors } = summary;
-  const isWaived = report.findings.some(({ status, severity }) => status === 'waived' && severity === 'error');
-  const excuse = failOn === 'never' && errors > 0 ? ', since --fail-on is never' : isWaived ? ', with waivers' : '';
-  const verdict = {
-    passed: style.green(`Passed${excuse}`),
-    failed: style.red('Failed'),
-    unchecked: style.red('Not fully checked'),
-  }[result];
-  const said = (count: number, words: string): string[] => (count > 0 ? [words] : []);
-  const counts = (['error', 'warning', 'notice'] as const).flatMap((severity) => {
-    const { length } = shown.filter(({ first }) => first.severity === severity);
-    return said(length, counted(length, `${base ? 'new ' : ''}${severity}`));
-  });
-  const tally = [...counts, ...said(waived, `${waived} waived`), ...said(fixed, `${fixed} fixed`)].join(', ');
-  const found = troubles(report, shown.map(allFindings));
-  const refused = refusedBefore(report);
-  const unseen = unchecked.filter(({ status }) => status === 'existing').length;
-  const before = [
-    ...said(
-      existing,
-      counted(existing, 'finding') + (refused > 0 ? `, with ${counted(refused, 'workload')} refused` : ''),
-    ),
-    ...said(unseen, counted(unseen, 'unchecked item')),
-  ].join('; ');
-  const scope = `${counted(checkedCount(report), 'workload')}${isChangedOnly(report) ? ' that the change can affect' : ''}`;
-  const asked = confirmed === undefined ? '' : `; ${confirmed} confirmed by the cluster`;
-  const unjudged = notJudgedParts(report).join(', ');
-  const sentences = [
-    `${[...(found.length > 0 ? found : [allClear(report)]), tally].filter(Boolean).join('; ')}.`,
-    before && `From before this change: ${before}.`,
-    `Checked ${scope} for ${listed(clusters.map(({ name }) => name))}${asked}.`,
-    unjudged && `Not checked: ${unjudged}.`,
-  ];
-  return `${style.bold(verdict)}: ${plain(sentences.filter(Boolean).join(' '))}${unevaluatedSentence(report)}`;
 }
 
 /** For a terminal or a log. */

@@ -150,17 +150,20 @@ export function matrixSection(report: Report, options: MarkdownOptions): Section
 export function assumptionSection(report: Report, options: MarkdownOptions): Section {
   const { clusters, base, notJudged, findings } = report;
   const hasProof = findings.some(({ status, fixes }) => status === 'new' && fixes.some(({ verified }) => verified));
+  const isCommon = (text: string): boolean =>
+    clusters.length > 1 && clusters.every(({ assumptions }) => assumptions.includes(text));
   const items = [
     ...clusters.flatMap(({ name, profile, engines, assumptions }) => [
       `- ${code(name)}${name === profile ? '' : ` is ${code(profile)} and`} is checked for ${engines.map(code).join(', ')}.`,
-      ...assumptions.map((assumption) => `  - ${sentence(assumption)}`),
+      ...assumptions.filter((text) => !isCommon(text)).map((text) => `  - ${sentence(text)}`),
     ]),
+    ...(clusters[0]?.assumptions ?? []).filter(isCommon).map((text) => `- ${sentence(text)}`),
     ...(base
       ? [
           `- Waivers and the other settings in \`.podgate.yaml\` are those of ${base.policyFrom === 'base' ? 'the base branch' : 'this change'}.`,
         ]
       : []),
-    ...notJudged.map(({ kind, count }) => `- Not checked: ${count} × ${code(kind)}, whose pods an operator makes.`),
+    ...notJudged.map(({ kind, count }) => `- Not judged: ${count} × ${code(kind)}, whose pods an operator makes.`),
     ...(notJudged.length > 0 ? [`- ${HOW_TO_JUDGE}`] : []),
   ];
   return {

@@ -32,7 +32,7 @@ function scope(report: Report, { commit }: MarkdownOptions): Phrase[] {
     [`, for ${targets}`],
     [commit && `, at ${short(commit)}`],
     [base && `${commit ? '' : ','} against ${short(base.commit)}`],
-    [`.${unjudged && ` Not checked: ${unjudged}.`}${unevaluatedSentence(report)}`, true],
+    [`.${unjudged && ` Not judged: ${unjudged}.`}${unevaluatedSentence(report)}`, true],
   ];
 }
 
