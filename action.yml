@@ -23,7 +23,7 @@ inputs:
   set:
     description: Helm values as `KEY=VALUE`, one a line.
   base:
-    description: Commit, branch or tag to compare with, or `none`. Default is the base of the pull request, merge group or push.
+    description: Commit, branch or tag to compare with, or `none`. Default is the base of the pull request or merge group; for a push, the commit before it or where its branch left the default one.
   changed-only:
     description: "`true` judges only what the change can affect, with the same verdict. Without a base it does nothing."
   policy-from:

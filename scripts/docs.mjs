@@ -1,4 +1,4 @@
-// Writes docs/rules.md, and fills the marked regions of README.md and docs/*.md from the code that they describe.
+// Writes docs/rules.md, and fills the marked regions of README.md and the other pages from the code that they describe.
 // `--check` writes nothing, and fails if a page is stale. `node scripts/docs.mjs PAGE...` keeps to those pages.
 import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
@@ -59,7 +59,7 @@ function regionsOf(source, scratch) {
 }
 
 function allPages() {
-  const docs = readdirSync(join(root, 'docs')).filter((name) => name.endsWith('.md'));
+  const docs = readdirSync(join(root, 'docs'), { recursive: true }).filter((name) => name.endsWith('.md'));
   const written = ['README.md', ...docs.map((name) => join('docs', name))].map((page) => join(root, page));
   return [...new Set([RULES_PAGE, ...written.filter(existsSync)])];
 }

@@ -96,7 +96,7 @@ export function limitsTable({ LIMITS, mebibytes }) {
   return table(['What', 'Limit'], rows);
 }
 
-const SCANNING = ['scan', 'audit', 'explain', 'fix', 'list'].map(code).join(', ');
+const SCANNING = ['scan', 'audit', 'explain', 'fix', 'table', 'list'].map(code).join(', ');
 
 /** The flags that most commands take come first. */
 export function flagTable(commands) {
