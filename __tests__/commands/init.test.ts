@@ -18,7 +18,7 @@ it('writes a configuration that works, and overwrites nothing', async () => {
   });
   expect((await podgate(cwd, ['init'])).stdout).toContain('Wrote .podgate.yaml\nWrote .github/workflows/podgate.yml');
   expect(readdirSync(join(cwd, '.github/workflows'))).toEqual(['podgate.yml']);
-  expect(stepsOf(cwd, 'podgate.yml').at(-1).with).toEqual({ 'changed-only': true });
+  expect(stepsOf(cwd, 'podgate.yml').at(-1)).toEqual({ uses: 'OWNER/REPO@COMMIT', with: { 'changed-only': true } });
   const config = read(cwd, '.podgate.yaml');
   expect(config).toMatch(/^cluster: openshift@/m);
   const adopted = config.replace(/^# (exclude:\n)#/m, '$1');

@@ -27,7 +27,7 @@ jobs:
           repository: ${{ matrix.repository }}
           token: ${{ secrets.AUDIT_TOKEN }}
           persist-credentials: false
-      - uses: podgate/podgate@v0
+      - uses: OWNER/REPO@COMMIT # replace with the repository that holds podgate, and a commit of it
         with:
           audit: true
           repository: ${{ matrix.repository }}

@@ -35,7 +35,7 @@ jobs:
             - { name: restricted, cluster: kubernetes, level: restricted }
             - { name: openshift, cluster: openshift }
           END
-      - uses: podgate/podgate@v0
+      - uses: OWNER/REPO@COMMIT # replace with the repository that holds podgate, and a commit of it
         with:
           path: podgate-pods.yaml
           config: podgate-e2e.yaml

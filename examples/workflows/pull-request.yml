@@ -19,7 +19,7 @@ jobs:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: podgate/podgate@v0
+      - uses: OWNER/REPO@COMMIT # replace with the repository that holds podgate, and a commit of it
         with:
           changed-only: true
           fetch: true # for remote charts and bases

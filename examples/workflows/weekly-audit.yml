@@ -22,7 +22,7 @@ jobs:
         with:
           persist-credentials: false
       - id: podgate
-        uses: podgate/podgate@v0
+        uses: OWNER/REPO@COMMIT # replace with the repository that holds podgate, and a commit of it
         with:
           audit: true
           cluster: kubernetes@1.34

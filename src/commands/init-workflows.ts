@@ -9,6 +9,9 @@ export interface Needs {
   needsKyverno: boolean;
 }
 
+// A real name could be a stranger's repository, whose code would then run with the workflow's token.
+const ACTION = 'OWNER/REPO@COMMIT # replace with the repository that holds podgate, and a commit of it';
+
 const KYVERNO_STEP = `      - uses: kyverno/action-install-cli@v0.2.0 # podgate runs the repository's Kyverno policies with it
         with:
           release: v1.17.1
@@ -22,7 +25,7 @@ function job(name: string, input: string, { needsFetch, needsKyverno }: Needs): 
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
-${needsKyverno ? KYVERNO_STEP : ''}      - uses: podgate/podgate@v0
+${needsKyverno ? KYVERNO_STEP : ''}      - uses: ${ACTION}
         with:
           ${input}
 ${needsFetch ? '          fetch: true # the repository uses remote charts or bases\n' : ''}`;
