@@ -25,11 +25,11 @@ function show(label, { seconds }, remark = '') {
 const times = (slow, fast) => (slow.seconds / fast.seconds).toFixed(slow.seconds > 10 * fast.seconds ? 0 : 2);
 
 /** Each run has an empty cache unless `cache` names one. It must end in a report, or its time means nothing. */
-function podgate(root, flags, { cache, node = [], env = [] } = {}) {
+function podgate(root, flags, { cache, node = [] } = {}) {
   return () => {
     const output = join(fresh(), 'report.json');
     const own = ['scan', '--format=json', `--output=${output}`, `--cache-dir=${cache ?? fresh()}`, ...flags];
-    const result = cpuOnce(root, [...env, process.execPath, ...node, cli, ...own]);
+    const result = cpuOnce(root, [process.execPath, ...node, cli, ...own]);
     return { ...result, report: JSON.parse(readFileSync(output, 'utf8')) };
   };
 }
@@ -45,16 +45,10 @@ function trivy(root) {
 
 function generated(count) {
   const root = commitFiles(fresh(), manifests(count));
-  const [full, lean, first, theirs] = medians(runs, [
-    podgate(root, []),
-    podgate(root, ['--no-fixes']),
-    podgate(root, [], { env: ['env', 'NODE_DISABLE_COMPILE_CACHE=1'] }),
-    trivy(root),
-  ]);
+  const [full, lean, theirs] = medians(runs, [podgate(root, []), podgate(root, ['--no-fixes']), trivy(root)]);
   const lead = (ours) => (theirs ? `${times(theirs, ours)} times faster than trivy` : '');
   show(`podgate, ${full.report.summary.refused} refused, with fixes`, full, lead(full));
   show('the same with --no-fixes', lean, lead(lean));
-  show('with fixes, on its first run', first, lead(first));
   if (theirs) show('trivy', theirs);
 }
 
@@ -156,9 +150,6 @@ const SCENARIOS = {
   scale,
 };
 try {
-  // The second run of a command leaves V8's compiled code for the later ones.
-  const warmUp = podgate(commitFiles(fresh(), manifests(1)), []);
-  medians(2, [warmUp]);
   for (const name of positionals.length > 0 ? positionals : Object.keys(SCENARIOS)) {
     console.log(basename(resolve(name)));
     if (Object.hasOwn(SCENARIOS, name)) SCENARIOS[name]();

@@ -2,7 +2,8 @@ import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { folder, git } from '../support/repo.ts';
+import { deployment } from '../support/objects.ts';
+import { folder, git, write } from '../support/repo.ts';
 import { BASIC, TOKEN } from './support/github.ts';
 import { checkout, namespace, pod, pullRequest, refusedPods, runAction } from './support/runner.ts';
 
@@ -61,6 +62,14 @@ test('a checkout in a subfolder, several clusters, and report files', async () =
   expect(run.outputs['report-file']).toBe(join(out, 'a.md'));
   expect(readFileSync(join(out, 'a.md'), 'utf8')).toContain('1 workload by cluster');
   expect(JSON.parse(readFileSync(join(out, 'a.sarif'), 'utf8')).runs[0].results).toHaveLength(2);
+});
+
+test('a report is not written over a file that was scanned', async () => {
+  const { hub, event } = await refusal();
+  const workspace = checkout(hub, event.sha);
+  write(workspace, { 'extra.yaml': deployment() });
+  const run = await runAction(hub, event, { output: 'extra.yaml' }, workspace);
+  expect([run.exit, readFileSync(join(workspace, 'extra.yaml'), 'utf8')]).toEqual([2, deployment()]);
 });
 
 test('a report is not written through a link in the checkout', async () => {

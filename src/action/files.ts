@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { messageOf, UsageError } from '../base/errors.ts';
 import { RULES } from '../findings/rules.ts';
+import { namesOf } from '../host/output.ts';
 import { writeAtomically } from '../host/write.ts';
 import { formatJson } from '../report/json.ts';
 import { formatMarkdown } from '../report/markdown/index.ts';
@@ -41,6 +42,7 @@ export function writeReports(result: ScanResult, { format, output, sarifFile, sc
     const content = FORMS[form].write(result);
     try {
       refuseLinks(path, root);
+      if (namesOf(path, result.sources()).length > 0) throw new Error('it is one of the files that were scanned');
       writeAtomically(path, content);
     } catch (error) {
       throw new UsageError(`cannot write ${written}: ${messageOf(error)}`);

@@ -41,7 +41,11 @@ async function scanAndPublish(inputs: Inputs, workflow: Workflow, publisher: Pub
   const checkout = await Checkout.open(inputs.scan.cwd, { serverUrl: workflow.serverUrl, token: inputs.token });
   const position = await findPosition(checkout, workflow);
   const base = await findBase(checkout, workflow, position, inputs);
-  const { report: found, readLine } = await withKeptDownloads(inputs, checkout.root, () =>
+  const {
+    report: found,
+    readLine,
+    sources,
+  } = await withKeptDownloads(inputs, checkout.root, () =>
     (inputs.audit ? auditResult : scanResult)({
       ...inputs.scan,
       base: base.commit,
@@ -55,7 +59,7 @@ async function scanAndPublish(inputs: Inputs, workflow: Workflow, publisher: Pub
   const lines = await traceLines(report, checkout, head, workflow);
   const fullReport = { label: 'the job summary', url: workflow.runUrl };
   const page = { locate: lines.locate, label: inputs.label, commit: head, fullReport };
-  setOutputs(report.summary, writeReports({ report, readLine }, inputs, checkout.root));
+  setOutputs(report.summary, writeReports({ report, readLine, sources }, inputs, checkout.root));
   writeSummary(formatMarkdown(report, { ...page, limit: SUMMARY_BYTES, long: true }));
 
   const annotations = annotationsOf(report, lines);

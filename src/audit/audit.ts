@@ -11,7 +11,6 @@ import type { ClusterScan } from '../scan/admit/admit.ts';
 import { uncheckedUnits } from '../scan/compare/compare.ts';
 import { uncheckedOf } from '../scan/compare/unchecked.ts';
 import { decidingReviews, workloadReport } from '../scan/report/report.ts';
-import { sourceFiles } from '../scan/report/source-files.ts';
 import { admitRevisions, resultOf, type ScanResult, withFindings } from '../scan/scan.ts';
 import { openScan } from '../scan/settings/settings.ts';
 import { idOf } from '../workloads/pod-source.ts';
@@ -65,7 +64,7 @@ function upgradeOf(today: ClusterScan, then: ClusterScan): UpgradeAudit {
   };
 }
 
-export async function auditResult(options: ScanOptions): Promise<ScanResult & { sources: Iterable<string> }> {
+export async function auditResult(options: ScanOptions): Promise<ScanResult> {
   const input = await openScan({ ...options, base: undefined });
   const nextTargets = input.settings.targets.map(upgraded);
   const scan = await withFindings(input, await admitRevisions(input, { isWhole: true }));
@@ -82,7 +81,7 @@ export async function auditResult(options: ScanOptions): Promise<ScanResult & { 
   const tables = (await featureTables(scan.head, input.settings.features)).filter(({ rows }) => rows.length > 1);
   const features = tables.length > 0 ? tables : undefined;
   const quotas = scan.head.flatMap(quotaAudits);
-  const result = await resultOf(scan, {
+  return resultOf(scan, {
     audit: {
       namespaces: await flatMapAsync(scan.head, (one) => namespaceAudits(scan, one)),
       ...(quotas.length > 0 && { quotas }),
@@ -92,5 +91,4 @@ export async function auditResult(options: ScanOptions): Promise<ScanResult & { 
     },
     scans,
   });
-  return { ...result, sources: sourceFiles(input, scan.head) };
 }

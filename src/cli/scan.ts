@@ -4,9 +4,7 @@ import { oneOf } from '../config/flags.ts';
 import type { ScanOptions } from '../config/options.ts';
 import { EXIT_CODES } from '../report/groups.ts';
 import { jsonPieces } from '../report/json.ts';
-import { sourceFiles } from '../scan/report/source-files.ts';
-import { resultOf, runScan, type ScanResult } from '../scan/scan.ts';
-import { openScan } from '../scan/settings/settings.ts';
+import { type ScanResult, scanResult } from '../scan/scan.ts';
 import type { Command } from './command.ts';
 import type { Arguments } from './flags.ts';
 import { BASE_FLAGS, REPORT_FLAGS, SERVER_FLAGS, SOURCE_FLAGS, scanOptionsOf } from './scan-flags.ts';
@@ -30,18 +28,13 @@ async function formatReport(
   return formatSarif(report, RULES);
 }
 
-type Reporter = (options: ScanOptions) => Promise<ScanResult & { sources: Iterable<string> }>;
-
-const scanned: Reporter = async (options) => {
-  const scan = await runScan(await openScan(options));
-  return { ...(await resultOf(scan)), sources: sourceFiles(scan.input, scan.head) };
-};
+type Reporter = (options: ScanOptions) => Promise<ScanResult>;
 
 async function runAndReport(args: Arguments, command: Reporter): Promise<number> {
   const format = oneOf('--format', args.one('format'), FORMATS) ?? 'text';
   const output = args.one('output');
   const result = await command(await scanOptionsOf(args));
-  print(await formatReport(result, format, usesColor() && output === undefined), output, result.sources);
+  print(await formatReport(result, format, usesColor() && output === undefined), output, result.sources());
   return EXIT_CODES[result.report.summary.result];
 }
 
@@ -50,7 +43,7 @@ export const scanCommand: Command = {
   summary: 'Predict whether the cluster admits each pod, and name the line to change',
   more: `PATH limits what is judged; Namespaces and policies still come from the whole repository.\n"-" judges rendered manifests from standard input.\n${EXITS}`,
   flags: { ...SOURCE_FLAGS, ...BASE_FLAGS, ...SERVER_FLAGS, ...REPORT_FLAGS },
-  run: (args) => runAndReport(args, scanned),
+  run: (args) => runAndReport(args, scanResult),
 };
 
 export const auditCommand: Command = {

@@ -11,7 +11,7 @@ export function withWaiversRevoked(
   findings: readonly PendingFinding[],
   before: readonly Waiver[] = [],
   after: readonly Waiver[] = [],
-  now = new Date(),
+  now: Date,
 ): readonly PendingFinding[] {
   if (before.every((old) => after.some((one) => isDeepStrictEqual(old, one)))) return findings;
   const [old, next] = [new Waivers(before, now), new Waivers(after, now)];

@@ -24,6 +24,7 @@ import { lineReader } from './redact/quote.ts';
 import { redact } from './redact/redact.ts';
 import { type Discoveries, renderRevisions } from './render/revisions.ts';
 import { reportBody } from './report/report.ts';
+import { sourceFiles } from './report/source-files.ts';
 import { mergedBySwitch } from './report/switches.ts';
 import { openScan, type ScanInput } from './settings/settings.ts';
 
@@ -47,6 +48,8 @@ export interface Scan {
 export interface ScanResult {
   report: Report;
   readLine: LineReader;
+  /** The files that a report must not replace. */
+  sources(): Iterable<string>;
 }
 
 /**
@@ -79,7 +82,7 @@ export async function withFindings(input: ScanInput, predicted: Pick<Scan, 'head
     unedited: await uneditedFindings(input.base.config, base, head, settings, tools),
   };
   const features = await searchFeatures(head, base, input.base?.changed, settings);
-  const compared = await compare(head, images?.findings ?? [], config, before, settings.loosened);
+  const compared = await compare(head, images?.findings ?? [], config, before, settings);
   const comparison = {
     ...compared,
     findings: [...compared.findings, ...features.findings],
@@ -164,7 +167,11 @@ export async function resultOf(
   const scans = [...features.scans, ...base, ...(more?.scans ?? [])];
   const bumps = bumpsOf(head, base, located);
   const redacted = redact({ ...body, ...(bumps.length > 0 && { bumps }), ...(more && { audit: more.audit }) }, scans);
-  return { report: gate(redacted, settings.failOn, scan.fixed), readLine: lineReader(tree, head) };
+  return {
+    report: gate(redacted, settings.failOn, scan.fixed),
+    readLine: lineReader(tree, head),
+    sources: () => sourceFiles(input, head),
+  };
 }
 
 export async function scanResult(options: ScanOptions): Promise<ScanResult> {

@@ -1,8 +1,8 @@
 // Decides which findings a change brings, which were there before, and where it loosens policy.
 
-import type { Severity } from '../../admission/violation.ts';
 import { flatMapAsync } from '../../base/collections.ts';
 import type { Config } from '../../config/config.ts';
+import type { Settings } from '../../config/settings.ts';
 import { collectFindings } from '../../findings/collect.ts';
 import { compareFindings, fixedErrors } from '../../findings/compare.ts';
 import { hiddenErrors, loosenedCharts } from '../../findings/loosened/charts.ts';
@@ -42,7 +42,7 @@ export async function compare(
   more: readonly PendingFinding[],
   config: Config,
   before: Before | undefined,
-  severity: Severity,
+  { loosened: severity, now }: Pick<Settings, 'loosened' | 'now'>,
 ): Promise<Readonly<Comparison>> {
   const findings = [...(await flatMapAsync(head, collectFindings)), ...more];
   if (!before)
@@ -81,6 +81,7 @@ export async function compare(
     withoutRepeatedClusters(withoutCopies(findings, pairing.existing), proposed, pairing.existing),
     before.config.settings.waivers,
     config.settings.waivers,
+    now,
   );
   // What can no longer be rendered has not been fixed.
   const fixed = fixedErrors(

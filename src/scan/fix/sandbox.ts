@@ -150,8 +150,10 @@ class ClusterSandbox {
     // The change reaches a Namespace, policy or grant, and so perhaps any workload.
     const replaced = new Set(old.map(({ id }) => id));
     const others = all.filter(({ id }) => !replaced.has(id));
+    // Absences and a policy's parameters are gathered apart from a unit's own definitions, and so stay.
+    const renewed = new Set(definitionsOf(old).map(({ key }) => key));
     const kept = admission.state.definitions.filter(
-      ({ owner, type }) => !owner || type === 'absence' || !replaced.has(owner.id),
+      ({ owner, key }) => !owner || !replaced.has(owner.id) || !renewed.has(key),
     );
     const changed = new ClusterAdmission(admission.cluster, new ClusterState([...kept, ...definitionsOf(next)]));
     return {
