@@ -85,3 +85,17 @@ test('an optional pod that stays refused is not hardened', async () => {
   };
   expect((await fixed(files, { ...RESTRICTED, all: true })).changes).toEqual({});
 });
+
+test('an optional container that OpenShift refuses anyway does not block the values for OpenShift', async () => {
+  const pod = lines(
+    'securityContext: {{ toJson .Values.securityContext }}',
+    '{{- if .Values.tune }}',
+    'initContainers: [{ name: tune, image: a, command: [sysctl, -w, a=1], securityContext: { privileged: true } }]',
+    '{{- end }}',
+  );
+  const { changes } = await fixed(app('tune: false\nsecurityContext: { runAsUser: 1000 }', pod), {
+    ...OPENSHIFT,
+    all: true,
+  });
+  expect(Object.keys(changes).sort()).toEqual(['.podgate.yaml', 'app/values-openshift.yaml']);
+});

@@ -2,7 +2,7 @@ import { chmodSync, chownSync, linkSync, readdirSync, readFileSync, statSync, wr
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { fix } from '../../src/commands/fix.ts';
-import { chart, deployment, scanFiles } from '../support/objects.ts';
+import { chart, deployment, namespace, scanFiles, stream } from '../support/objects.ts';
 import { folder } from '../support/repo.ts';
 
 it('offers no edit that takes a workload away', async () => {
@@ -44,4 +44,21 @@ it('changes no file if one cannot be written, and says so', async () => {
   );
   expect(readFileSync(join(cwd, 'a.yaml'), 'utf8')).toBe(deployment({ name: 'a' }));
   expect(readdirSync(cwd)).toHaveLength(2);
+});
+
+it("offers no label for a total that exceeds a namespace's quota", async () => {
+  const quota = {
+    apiVersion: 'v1',
+    kind: 'ResourceQuota',
+    metadata: { name: 'q', namespace: 'shop' },
+    spec: { hard: { pods: '1' } },
+  };
+  const web = deployment({ namespace: 'shop' }).replace('spec:\n', 'spec:\n  replicas: 2\n');
+  const { findings } = await scanFiles(
+    { 'a.yaml': stream(namespace('shop', 'baseline'), quota, web) },
+    { fixes: true },
+  );
+  expect(findings.map(({ severity, fixes }) => [severity, fixes.filter(({ kind }) => kind === 'grant')])).toEqual([
+    ['error', []],
+  ]);
 });

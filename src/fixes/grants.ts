@@ -66,7 +66,10 @@ export async function grantOffers(
   refusals: readonly Refusal[],
   onError: PlanOptions['onError'],
 ): Promise<Offer[]> {
-  const found = await flatMapAsync(refusals, async (refusal) => {
+  const found = await flatMapAsync(refusals, async (whole) => {
+    // A grant is tried on one pod, which shows nothing about a total of all its owner's pods.
+    const refusal = { ...whole, errors: whole.errors.filter(({ violation }) => !violation?.isOfOwner) };
+    if (refusal.errors.length === 0) return [];
     const whatIf = whatIfs.get(refusal.review.verdict.context.cluster.name);
     try {
       return (whatIf ? await grantsFor(refusal, whatIf) : []).map((one) => ({ ...one, ...refusal }));

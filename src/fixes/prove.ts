@@ -77,9 +77,11 @@ class Batch {
       ID_FIELD.test([...task.findings.map(({ rule }) => rule), ...option.effects.map(({ name }) => name)].join());
     const roots = new Set(this.rootsOf(wide.filter(isOnIds)));
     const boldRoots = new Set(this.rootsOf(bold));
+    const isForOpenShift = bold.length > 0 && bold.every(({ option }) => option.isForOpenShift);
     return {
       onlyHardens: ({ unit, request }) => !boldRoots.has(unit.root) && (bold.length === 0 || !request.model),
-      staysRoot: ({ unit }) => rootKeysOf(unit, this.sandbox.tree).length > 0,
+      staysRefused: ({ unit, verdict }) =>
+        rootKeysOf(unit, this.sandbox.tree).length > 0 || (isForOpenShift && unit.variant && !verdict.admitted),
       touches: new Set(attempts.flatMap(({ task }) => task.touches)),
       changesIds: ({ unit, workload }) =>
         workload.manifest.isTest === true || roots.has(unit.root) || names.has(workload.manifest.name),

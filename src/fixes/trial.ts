@@ -44,8 +44,8 @@ export interface Intent {
   changesIds(review: PodReview): boolean;
   /** Whether all of them that can reach a pod only add to its security contexts. */
   onlyHardens(review: PodReview): boolean;
-  /** Whether it is a variant's pod that runs as root on purpose. It stays refused, and must only still start. */
-  staysRoot(review: PodReview): boolean;
+  /** Whether it is a variant's pod that runs as root on purpose, or that OpenShift refuses anyway. It must only still start. */
+  staysRefused(review: PodReview): boolean;
 }
 
 export interface Harm {
@@ -145,7 +145,7 @@ export function outcomeOf({ before, after, broken }: Rescan, users: ImageUsers, 
   const olds = groupBy(before, podKey);
   const news = groupBy(after, podKey);
   const isHarmed = (old: PodReview, next: PodReview | undefined): boolean =>
-    !next || (intent.staysRoot(old) ? conflictsIn(next) > conflictsIn(old) : isWorse(old, next));
+    !next || (intent.staysRefused(old) ? conflictsIn(next) > conflictsIn(old) : isWorse(old, next));
   const isWorse = (old: PodReview, next: PodReview): boolean =>
     (old.verdict !== next.verdict && (stopsContainer(old, next, users, intent) || weakens(old, next))) ||
     (intent.onlyHardens(old) && differsBeyondContexts(old.request.pod, next.request.pod)) ||
