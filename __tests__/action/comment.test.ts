@@ -155,3 +155,11 @@ test('a check run carries every annotation once, on the head, through uncertain 
     Array.from({ length: 120 }, (_, index) => 7 + index * 11),
   );
 });
+
+test("the command to run locally has the workflow's inputs", async () => {
+  const { hub, event } = await pullRequest({}, { 'deploy/apps/web.yaml': pod('web', true) });
+  await runAction(hub, event, { 'working-directory': 'deploy', path: 'apps', cluster: 'eks@1.33', level: 'baseline' });
+  expect(hub.comments[0].body).toMatch(
+    /`cd deploy && podgate scan apps --base \w{7} --cluster eks@1.33 --level baseline`/,
+  );
+});

@@ -48,3 +48,39 @@ test('advises no stricter level while something is unchecked, and says what is k
   expect(report.audit.namespaces).toMatchObject([{ strictest: 'privileged', passes: 'baseline' }]);
   expect(formatText(report)).toContain('What was checked passes baseline; check the rest first');
 });
+
+const overlays = (web, levels) => ({
+  'base/kustomization.yaml': 'resources: [web.yaml]\n',
+  'base/web.yaml': web,
+  ...Object.fromEntries(
+    Object.entries(levels).flatMap(([name, level]) => [
+      [`${name}/kustomization.yaml`, 'resources: [../base, ns.yaml]\n'],
+      [`${name}/ns.yaml`, namespace('shop', level)],
+    ]),
+  ),
+});
+
+test('counts a workload once, and does not plan a level for an overlay that has it', async () => {
+  const files = overlays(hostPid({ namespace: 'shop' }), { dev: 'privileged', prod: 'baseline' });
+  const report = await audit({ cwd: folder(files), fixes: false });
+  expect(report.audit.namespaces[0].next.findings.map(({ unit }) => unit)).toEqual(['dev']);
+  expect(formatText(report)).toMatch(/ 1 of 1 .*Failed: 1 workload would be refused/s);
+});
+
+test("an upgrade's row is on the field, once for all overlays", async () => {
+  const web = deployment({ namespace: 'shop', container: 'readinessProbe: { tcpSocket: { host: db, port: 1 } }' });
+  const files = overlays(web, { dev: 'baseline', prod: 'baseline' });
+  const report = await audit({ cwd: folder(files), clusters: ['kubernetes@1.33'], next: '1.34', fixes: false });
+  expect(quote(files, report.audit.upgrades[0].refused[0])).toMatch(/^base\/web.yaml: readinessProbe/);
+  expect(formatText(report)).toMatch(/would refuse 1 more workload\n.*tcpSocket.host.*\n\n/);
+});
+
+test('clusters that share a next level share its plan, and a level says when SCCs apply too', async () => {
+  const clusters = ['kubernetes@1.33', 'kubernetes@1.34', 'openshift@4.18'];
+  const cwd = folder({ 'a.yaml': deployment({ namespace: 'shop' }) });
+  const report = await audit({ cwd, clusters, fixes: false });
+  for (const page of [formatText(report), formatMarkdown(report)]) {
+    expect(page.match(/lacks 4 settings/g)).toHaveLength(1);
+    expect(page).toContain('privileged, with SCCs');
+  }
+});

@@ -16,7 +16,10 @@ it('writes a configuration that works, and overwrites nothing', async () => {
     'route.yaml': 'apiVersion: route.openshift.io/v1\nkind: Route',
     'a.yaml': deployment(),
   });
-  expect((await podgate(cwd, ['init'])).stdout).toContain('Wrote .podgate.yaml\nWrote .github/workflows/podgate.yml');
+  const { stdout } = await podgate(cwd, ['init']);
+  expect(stdout).toContain('Wrote .podgate.yaml\nWrote .github/workflows/podgate.yml');
+  expect(stdout).toContain('replace OWNER/REPO@COMMIT in .github/workflows/podgate.yml with');
+  expect((await podgate(cwd, ['init'])).stdout).not.toContain('OWNER');
   expect(readdirSync(join(cwd, '.github/workflows'))).toEqual(['podgate.yml']);
   expect(stepsOf(cwd, 'podgate.yml').at(-1)).toEqual({ uses: 'OWNER/REPO@COMMIT', with: { 'changed-only': true } });
   const config = read(cwd, '.podgate.yaml');

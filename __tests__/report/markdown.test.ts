@@ -197,7 +197,7 @@ describe('an audit', () => {
         {
           cluster: 'c',
           next: 'kubernetes@1.25',
-          refused: [{ ...AGENT, ...place, rules: ['psa/sysctls'] }],
+          refused: [{ ...AGENT, ...place, rules: ['psa/sysctls'], message: 'the pod sets a sysctl' }],
           unchecked: [],
         },
       ],
@@ -214,7 +214,7 @@ describe('an audit', () => {
       '| `dark` | baseline | 0 of 4 | x is unchecked, and 1 more | For restricted, harden `Pod/a` and 2 more |',
     ]);
     expect(markdown).toContain('2027-01-03 (in 9 days)');
-    expect(markdown).toContain('`DaemonSet/ops/agent`, `a.yaml:3`: would be refused for `psa/sysctls`.');
+    expect(markdown).toContain('`a.yaml:3` · `DaemonSet/ops/agent`: The pod sets a sysctl. <sub>`psa/sysctls`</sub>');
     expect(markdown).toContain('**Since the last audit:** 1 new, 1 resolved.');
   });
 
@@ -409,7 +409,7 @@ describe('repository text', () => {
           {
             cluster: said,
             next: said,
-            refused: [{ ...workload, ...place, rules: [said] }],
+            refused: [{ ...workload, ...place, rules: [said], message: said }],
             unchecked: [{ ...place, reason: said }],
           },
         ],

@@ -15,6 +15,7 @@ import {
   relatedPlaces,
   rulesOf,
 } from '../report/diagnose.ts';
+import { nextStep } from '../report/next-steps.ts';
 import { reachFinder } from '../report/reach.ts';
 import type { Report, Severity, Unchecked } from '../report/report.ts';
 import type { Lines } from './lines.ts';
@@ -47,7 +48,7 @@ function adviceLines(diagnostic: Diagnostic, report: Report): (string | undefine
 function findingAnnotation(diagnostic: Diagnostic, report: Report, lines: Lines, bump?: BumpLine): PlacedAnnotation {
   const { first } = diagnostic;
   const { workloads, clusters, variants, units } = reachFinder(report)(diagnostic.findings);
-  const renders = [...units.filter((unit) => unit !== first.file), ...variants];
+  const renders = units.filter((unit) => unit !== first.file);
   const message = [
     diagnostic.message,
     bump?.text.replaceAll('`', ''),
@@ -55,6 +56,7 @@ function findingAnnotation(diagnostic: Diagnostic, report: Report, lines: Lines,
     ...adviceLines(diagnostic, report),
     workloads.length > 1 && `Workloads: ${listed(workloads, MAX_NAMED)}`,
     renders.length > 0 && `Rendered from: ${listed(renders)}`,
+    units.length === 0 && variants.length > 0 && `With the values for: ${listed(variants)}`,
     clusters.length > 0 && `Clusters: ${listed(clusters, MAX_NAMED)}`,
     first.approximate && 'The field could not be traced; this is the closest line.',
     ...relatedPlaces(diagnostic)
@@ -93,7 +95,8 @@ function causeAnnotations(groups: Diagnostic[], report: Report, lines: Lines): P
 }
 
 function uncheckedAnnotation(entry: Unchecked, lines: Lines): PlacedAnnotation {
-  return { ...onHead(entry, lines), level: entry.severity, title: `Not checked: ${entry.unit}`, message: entry.reason };
+  const message = `${entry.reason}\n${nextStep(entry.code).replaceAll('`', '')}`;
+  return { ...onHead(entry, lines), level: entry.severity, title: `Not checked: ${entry.unit}`, message };
 }
 
 /** Everything new, most important first. */

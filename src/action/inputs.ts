@@ -1,11 +1,12 @@
 // Turns the Action's inputs into a scan's options.
 
-import { statSync } from 'node:fs';
+import { realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { resolve } from 'node:path';
+import { isAbsolute, relative, resolve } from 'node:path';
 import { getInput, info } from '@actions/core';
 import { UsageError } from '../base/errors.ts';
 import type { ScanOptions } from '../config/options.ts';
+import type { Invocation } from '../report/command.ts';
 import { LOG_INTERVAL_MS, progressEvery } from '../report/progress.ts';
 import { sha256 } from '../tree/blob.ts';
 
@@ -135,5 +136,15 @@ export function readInputs(eventName: string): Inputs {
     repository: matching('repository', /^[\w.-]+\/[\w.-]+$/, 'OWNER/NAME'),
     apiSeconds: seconds('api-timeout') ?? API_SECONDS,
     token: text('token'),
+  };
+}
+
+/** The scan as someone would run it in their own clone, which lies at another path. */
+export function invocationOf({ scan }: Inputs, root: string): Invocation {
+  const local = (path: string): string => (isAbsolute(path) ? relative(scan.cwd, path) || '.' : path);
+  const { paths, values, config } = scan;
+  return {
+    options: { ...scan, paths: paths?.map(local), values: values?.map(local), config: config && local(config) },
+    folder: relative(realpathSync(root), realpathSync(scan.cwd)),
   };
 }

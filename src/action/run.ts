@@ -13,7 +13,7 @@ import { findBase, findPosition } from './base.ts';
 import { Checkout } from './checkout.ts';
 import { withKeptDownloads } from './downloads-cache.ts';
 import { SUMMARY_BYTES, writeReports, writeSummary } from './files.ts';
-import { type Inputs, readInputs } from './inputs.ts';
+import { type Inputs, invocationOf, readInputs } from './inputs.ts';
 import { traceLines } from './lines.ts';
 import { type Annotation, annotate, log } from './log.ts';
 import { Publisher } from './publish.ts';
@@ -58,7 +58,8 @@ async function scanAndPublish(inputs: Inputs, workflow: Workflow, publisher: Pub
   const head = (position && (await checkout.obtain(position.head))) ?? checkout.commit;
   const lines = await traceLines(report, checkout, head, workflow);
   const fullReport = { label: 'the job summary', url: workflow.runUrl };
-  const page = { locate: lines.locate, label: inputs.label, commit: head, fullReport };
+  const invocation = invocationOf(inputs, checkout.root);
+  const page = { locate: lines.locate, label: inputs.label, commit: head, fullReport, invocation };
   setOutputs(report.summary, writeReports({ report, readLine, sources }, inputs, checkout.root));
   writeSummary(formatMarkdown(report, { ...page, limit: SUMMARY_BYTES, long: true }));
 

@@ -1,10 +1,10 @@
 // Decides what an audit adds to a scan: namespaces, waivers that run out, and what an upgrade breaks.
 
-import { describeTraced } from '../admission/verdict.ts';
-import { flatMapAsync, unique } from '../base/collections.ts';
+import { flatMapAsync, groupBy, unique } from '../base/collections.ts';
 import type { Config } from '../config/config.ts';
 import type { ScanOptions } from '../config/options.ts';
 import { upgraded } from '../config/targets.ts';
+import { verdictFindings } from '../findings/verdicts.ts';
 import { daysLeft } from '../findings/waivers.ts';
 import type { UpgradeAudit, WaiverAudit } from '../report/report.ts';
 import type { ClusterScan } from '../scan/admit/admit.ts';
@@ -14,6 +14,7 @@ import { decidingReviews, workloadReport } from '../scan/report/report.ts';
 import { admitRevisions, resultOf, type ScanResult, withFindings } from '../scan/scan.ts';
 import { openScan } from '../scan/settings/settings.ts';
 import { idOf } from '../workloads/pod-source.ts';
+import { locateAlone } from './blockers.ts';
 import { featureTables } from './feature-tables.ts';
 import { namespaceAudits } from './namespaces.ts';
 import { quotaAudits } from './quotas.ts';
@@ -30,7 +31,7 @@ function expiringWaivers(config: Config, now: Date): WaiverAudit[] {
   });
 }
 
-function upgradeOf(today: ClusterScan, then: ClusterScan): UpgradeAudit {
+function upgradeOf(today: ClusterScan, then: ClusterScan, now: Date): UpgradeAudit {
   const { target } = then;
   const refusedToday = new Set(
     today.reviews
@@ -40,19 +41,15 @@ function upgradeOf(today: ClusterScan, then: ClusterScan): UpgradeAudit {
   const newly = decidingReviews(then.reviews).filter(
     ({ verdict, workload, unit }) => !verdict.admitted && !refusedToday.has(`${idOf(workload)}\0${unit.id}`),
   );
+  const errors = newly.flatMap(verdictFindings).filter(({ violation }) => violation?.severity === 'error');
+  const located = locateAlone(errors, now).findings;
+  const byReview = groupBy(errors, ({ review }) => review);
   const refused = newly.map((review) => {
-    const { kind, namespace, name, file, line, unit } = workloadReport(review);
-    const errors = review.verdict.violations.filter(({ severity }) => severity === 'error');
-    return {
-      kind,
-      namespace,
-      name,
-      file,
-      line,
-      unit,
-      rules: unique(errors.map(({ rule }) => rule)),
-      message: errors[0] ? describeTraced(errors[0]) : '',
-    };
+    const { kind, namespace, name, unit, ...start } = workloadReport(review);
+    const own = byReview.get(review)?.flatMap((pending) => located.get(pending) ?? []) ?? [];
+    const { file, line } = own[0] ?? start;
+    const rules = unique(own.map(({ rule }) => rule));
+    return { kind, namespace, name, file, line, unit, rules, message: own[0]?.message ?? '' };
   });
   const brokenToday = uncheckedUnits([today]);
   const unchecked = uncheckedOf([then], 'error').filter(({ unit }) => !brokenToday.has(unit));
@@ -75,7 +72,7 @@ export async function auditResult(options: ScanOptions): Promise<ScanResult> {
     const [then] = target ? (await admitRevisions(input, { targets: [target] })).head : [];
     if (!then) continue;
     scans.push(then);
-    upgrades.push(upgradeOf(today, then));
+    upgrades.push(upgradeOf(today, then, input.settings.now));
   }
   const waivers = expiringWaivers(input.head.config, input.settings.now);
   const tables = (await featureTables(scan.head, input.settings.features)).filter(({ rows }) => rows.length > 1);

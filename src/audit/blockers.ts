@@ -3,14 +3,20 @@
 import { ClusterAdmission } from '../admission/cluster-admission.ts';
 import { groupBy, unique } from '../base/collections.ts';
 import type { Level } from '../cluster/levels.ts';
+import type { PendingFinding } from '../findings/pending.ts';
 import type { PodReview } from '../findings/review.ts';
 import { verdictFindings } from '../findings/verdicts.ts';
 import { Waivers } from '../findings/waivers.ts';
 import type { Finding } from '../report/report.ts';
 import type { ClusterScan } from '../scan/admit/admit.ts';
 import { withFixes } from '../scan/fix/fix.ts';
-import { locateAll } from '../scan/locate/locate.ts';
+import { type LocatedFindings, locateAll } from '../scan/locate/locate.ts';
 import type { Scan } from '../scan/scan.ts';
+
+/** Gives lines to findings that are not today's, and that no waiver or hint therefore concerns. */
+export function locateAlone(findings: PendingFinding[], now: Date): Readonly<LocatedFindings> {
+  return locateAll({ findings, existing: new Set() }, new Waivers([], now), { hints: () => [], upkeep: () => [] });
+}
 
 /** The errors of each namespace under its level, with their lines and edits. */
 export async function blockers(
@@ -34,10 +40,7 @@ export async function blockers(
     reviews.map(async (one) => ({ ...one, ...(await admission.review(one.request, one.workload, one.unit)) })),
   );
   const findings = again.flatMap(verdictFindings).filter(({ rule }) => rule.startsWith('psa/'));
-  const located = locateAll({ findings, existing: new Set() }, new Waivers([], settings.now), {
-    hints: () => [],
-    upkeep: () => [],
-  });
+  const located = locateAlone(findings, settings.now);
   const planned = { ...scan, admission, reviews: again };
   const fixed = settings.fixes > 0 ? await withFixes(located, head.tree, [planned], settings, images?.known) : located;
   // To allow the pod as it is would be to give up the level.

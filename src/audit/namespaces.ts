@@ -115,6 +115,9 @@ export async function namespaceAudits(whole: Scan, scan: ClusterScan): Promise<N
       unseen.filter(({ namespaces }) => namespaces?.includes(name) ?? true).map(({ what }) => what),
     );
     const workloads = decidingReviews(own);
+    const refused = workloads.filter(({ verdict }) => !verdict.admitted);
+    const count = (some: PodReview[]): number => unique(some.map(({ workload }) => idOf(workload))).length;
+    const distinct = { workloads: count(workloads), refused: count(refused) };
     return {
       cluster: admission.cluster.name,
       name,
@@ -124,7 +127,8 @@ export async function namespaceAudits(whole: Scan, scan: ClusterScan): Promise<N
       passes: passed,
       strictest: lacking.length > 0 && strictness(passed) > strictness(enforced) ? enforced : passed,
       blockedBy: { count: blocking.length, workloads: blocking },
-      refused: workloads.filter(({ verdict }) => !verdict.admitted).length,
+      refused: refused.length,
+      ...(distinct.workloads < workloads.length && { distinct }),
       unseen: { count: lacking.length, items: lacking.slice(0, MAX_NAMED) },
     };
   });
@@ -139,7 +143,13 @@ export async function namespaceAudits(whole: Scan, scan: ClusterScan): Promise<N
   const found = await blockers(
     whole,
     scan,
-    [...levels.keys()].flatMap((name) => byNamespace.get(name) ?? []),
+    // An environment that enforces the level already has its refusals among the findings.
+    [...levels].flatMap(([name, level]) =>
+      (byNamespace.get(name) ?? []).filter(
+        ({ verdict }) =>
+          verdict.results.psa?.allowed !== false || strictness(verdict.context.psa.enforce.level) < strictness(level),
+      ),
+    ),
     levels,
   );
   return all.map((one) => {

@@ -1,6 +1,7 @@
 // `podgate init`.
 
 import { counted, listed } from '../base/words.ts';
+import { ACTION_STUB } from '../commands/init-workflows.ts';
 import { plain } from '../report/text/style.ts';
 import { serverRights } from '../server/rights.ts';
 import type { Command } from './command.ts';
@@ -35,12 +36,15 @@ export const initCommand: Command = {
       ...(remote > 0 ? [`${remote} to be judged once downloaded, which fetch: true allows`] : []),
     ];
     const found = `Found ${counted(workloads, 'workload')}: ${counts.join(', ')}. podgate scan${needsFetch ? ' --fetch' : ''} has the details.`;
+    const workflows = written.filter((file) => file.startsWith('.github/'));
+    const toFill = `Before you commit, replace ${ACTION_STUB} in ${workflows.join(' and ')} with the repository that holds podgate and a commit of it.`;
     print(
       [
         ...written.map((file) => `Wrote ${file}`),
         ...kept.map((file) => `Kept ${file}, which exists`),
         ...lacking.map(({ unit, key }) => plain(`${unit} does not render without the value ${key}`)),
         plain(found),
+        ...(workflows.length > 0 ? [toFill] : []),
         '',
       ].join('\n'),
     );

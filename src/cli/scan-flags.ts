@@ -28,7 +28,9 @@ export const SOURCE_FLAGS: Flags = {
   },
   values: { value: 'FILE', help: 'a values file for the charts under PATH, as in helm; repeatable' },
   set: { value: 'KEY=VALUE', help: 'a value for the charts under PATH, as in helm; repeatable' },
-  'no-variants': { help: 'judge a chart with its defaults only: no variants, and no search of switches' },
+  'no-variants': {
+    help: 'judge a chart with its defaults only, and not with its other values files or optional settings',
+  },
   exclude: { value: 'GLOB', help: 'leave out files, folders or releases; repeatable' },
   generator: { value: 'NAME=COMMAND', help: 'also judge what a shell command prints; repeatable' },
   config: { value: 'FILE', help: 'the configuration file. Default: .podgate.yaml' },

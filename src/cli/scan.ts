@@ -17,10 +17,12 @@ async function formatReport(
   { report, readLine }: ScanResult,
   format: (typeof FORMATS)[number],
   color: boolean,
+  options: ScanOptions,
 ): Promise<string | Buffer> {
   if (format === 'json') return Buffer.concat(Array.from(jsonPieces(report), (piece) => Buffer.from(piece)));
   if (format === 'text') return (await import('../report/text.ts')).formatText(report, { color, readLine });
-  if (format === 'markdown') return (await import('../report/markdown/index.ts')).formatMarkdown(report);
+  if (format === 'markdown')
+    return (await import('../report/markdown/index.ts')).formatMarkdown(report, { invocation: { options } });
   const [{ formatSarif }, { RULES }] = await Promise.all([
     import('../report/sarif.ts'),
     import('../findings/rules.ts'),
@@ -33,8 +35,9 @@ type Reporter = (options: ScanOptions) => Promise<ScanResult>;
 async function runAndReport(args: Arguments, command: Reporter): Promise<number> {
   const format = oneOf('--format', args.one('format'), FORMATS) ?? 'text';
   const output = args.one('output');
-  const result = await command(await scanOptionsOf(args));
-  print(await formatReport(result, format, usesColor() && output === undefined), output, result.sources());
+  const options = await scanOptionsOf(args);
+  const result = await command(options);
+  print(await formatReport(result, format, usesColor() && output === undefined, options), output, result.sources());
   return EXIT_CODES[result.report.summary.result];
 }
 

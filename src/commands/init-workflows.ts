@@ -10,7 +10,8 @@ export interface Needs {
 }
 
 // A real name could be a stranger's repository, whose code would then run with the workflow's token.
-const ACTION = 'OWNER/REPO@COMMIT # replace with the repository that holds podgate, and a commit of it';
+export const ACTION_STUB = 'OWNER/REPO@COMMIT';
+const ACTION = `${ACTION_STUB} # replace with the repository that holds podgate, and a commit of it`;
 
 const KYVERNO_STEP = `      - uses: kyverno/action-install-cli@v0.2.0 # podgate runs the repository's Kyverno policies with it
         with:

@@ -70,9 +70,9 @@ export function coverageNotes(charts: readonly ChartCoverage[]): string[] {
     charts.flatMap(({ chart, unconfirmed }) => unconfirmed.map((one) => `${chart} with ${one}`)),
   );
   const where = byChart.length === 1 ? charts[0]?.chart : counted(byChart.length, 'chart');
-  const missed = unreached.length > 0 ? ` Not reached: ${listed(unreached, MAX_LINES_SAID)}.` : '';
+  const missed = `In ${where}, podgate found no values that turn on ${unreached.length} of ${counted(total, 'optional part')} of the templates. Not checked: ${listed(unreached, MAX_LINES_SAID)}.`;
   return [
-    `The optional settings of ${where} were tried too, which reached ${total - unreached.length} of ${counted(total, 'template branch', 'template branches')}.${missed}`,
+    ...(unreached.length > 0 ? [missed] : []),
     ...(unconfirmed.length > 0 ? [`Helm would not render these, which may be refused: ${listed(unconfirmed)}.`] : []),
   ];
 }

@@ -46,7 +46,7 @@ const OTHER_RULES: Rule[] = [
     'kubelet/runAsNonRoot',
     'A container with runAsNonRoot: true and no runAsUser starts only if its image has a numeric user other than 0.',
     'Give the image a numeric USER, or set runAsUser.',
-    'A warning from a Dockerfile of the repository; an error from the registry, with --images.',
+    'A warning if the image is built by a Dockerfile of the repository, or is an official image known to run as root, such as nginx. With --images, the registry makes it an error.',
   ),
   rule(
     'policy/loosened',

@@ -2,7 +2,7 @@
 
 import { groupBy, minBy, unique, uniqueBy } from '../base/collections.ts';
 import type { Place } from '../base/origin.ts';
-import { listed, plural } from '../base/words.ts';
+import { escapeRegExp, listed, plural } from '../base/words.ts';
 import { deploymentKey, workloadId } from './groups.ts';
 import type { Finding, Related, Report } from './report.ts';
 
@@ -91,6 +91,24 @@ function withLackingMessage(diagnostic: Diagnostic): Diagnostic {
   return { ...diagnostic, message: reworded(first, `${subject} ${what} restricted requires`) ?? first.message };
 }
 
+/** The message with a stand-in for the namespace, in which alone the overlays of one base often differ. */
+export function inAnyNamespace({ first: { workload }, message }: Diagnostic): string {
+  if (!workload) return message;
+  const name = escapeRegExp(workload.namespace);
+  return message.replace(new RegExp(`(?<=namespace "?)${name}(?![\\w-])|(?<= )${name}(?=/)`, 'g'), 'NAMESPACE');
+}
+
+function acrossNamespaces(diagnostics: Diagnostic[]): Diagnostic[] {
+  const alike = groupBy(diagnostics, (one) => {
+    const { first, message } = one;
+    const general = inAnyNamespace(one);
+    return general === message ? one : [placeKey(first), first.severity, first.status, first.rule, general].join('\0');
+  });
+  return [...alike.values()].map((same) =>
+    same.length > 1 ? { ...merged(same), message: inAnyNamespace(same[0]) } : same[0],
+  );
+}
+
 /** Joins the faults that read alike on one line, as those of a chart's variants or of a base's overlays do. */
 export function diagnosticsOf(faults: readonly Diagnostic[]): Diagnostic[] {
   const lineOf = ({ first }: Diagnostic): string =>
@@ -105,7 +123,7 @@ export function diagnosticsOf(faults: readonly Diagnostic[]): Diagnostic[] {
     return lacks && workload ? [lineOf(one), workloadId(workload), container].join('\0') : lineOf(one);
   });
   const alike = groupBy([...byContainer.values()].map(merged), (one) => lineOf(one) + lackedSettings(one).sort());
-  return [...alike.values()].map(merged).map(withLackingMessage);
+  return acrossNamespaces([...alike.values()].map(merged).map(withLackingMessage));
 }
 
 /** One for each diagnostic or annotation, in the order of the findings. */

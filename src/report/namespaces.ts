@@ -1,10 +1,11 @@
 // Decides each audited namespace's next step, and which namespaces come first.
 
-import { groupBy, unique } from '../base/collections.ts';
+import { groupBy, unique, uniqueBy } from '../base/collections.ts';
 import { listed } from '../base/words.ts';
 import { LEVELS, strictness } from '../cluster/levels.ts';
+import { workloadId } from './groups.ts';
 import { unitNames } from './reach.ts';
-import type { NamespaceAudit, Report } from './report.ts';
+import type { Finding, Level, NamespaceAudit, Report, UpgradeAudit } from './report.ts';
 
 /** In the order of urgency. */
 const STEPS = ['fix', 'tighten', 'waived', 'harden', 'see', 'none'] as const;
@@ -37,7 +38,7 @@ function nextStep(audit: NamespaceAudit, open: string[]): Pick<NamespaceRow, 'st
   return { step: 'harden', advice: { words: `For ${stricter}, harden`, name, more: blockedBy.count - 1 } };
 }
 
-export function namespaceRows(report: Pick<Report, 'audit' | 'findings' | 'units'>): NamespaceRow[] {
+export function namespaceRows(report: Pick<Report, 'audit' | 'findings' | 'units' | 'clusters'>): NamespaceRow[] {
   const { audit, findings } = report;
   const errors = groupBy(
     findings.filter(({ status, severity }) => status !== 'waived' && severity === 'error'),
@@ -49,9 +50,12 @@ export function namespaceRows(report: Pick<Report, 'audit' | 'findings' | 'units
       const level =
         one.levels?.map(({ level, units }) => `${level} in ${listed(unitNames(report, units), 2)}`).join('; ') ??
         one.enforced + (one.isAssumed ? ' (assumed)' : '');
+      // Alone, "privileged" would read as if nothing could be refused there.
+      const { engines = [] } = report.clusters.find(({ name }) => name === one.cluster) ?? {};
       return {
         ...one,
-        level,
+        ...one.distinct,
+        level: level + (engines.includes('scc') ? ', with SCCs' : engines.includes('psp') ? ', with PSPs' : ''),
         ...nextStep(one, unique(own.map(({ workload }) => `${workload?.kind}/${workload?.name}`))),
       };
     })
@@ -71,4 +75,28 @@ export function unseenEverywhere(rows: readonly NamespaceRow[]): string[] {
   return second
     ? (first?.unseen.items ?? []).filter((item) => rows.every(({ unseen }) => unseen.items.includes(item)))
     : [];
+}
+
+/** A line that breaks a workload in several environments is one row. */
+export function upgradeRows({ refused }: UpgradeAudit): UpgradeAudit['refused'] {
+  return uniqueBy(refused, (one) => [workloadId(one), one.file, one.line, ...one.rules].join('\0'));
+}
+
+/** What keeps a namespace from a level, on the clusters where that level comes next. */
+export interface Plan {
+  name: string;
+  level: Level;
+  /** Empty when the report has one cluster only. */
+  clusters: string[];
+  findings: Finding[];
+}
+
+export function plansOf(report: Report): Plan[] {
+  const each = namespaceRows(report).flatMap(({ name, cluster, next }) => (next ? { name, cluster, ...next } : []));
+  return [...groupBy(each, ({ name, level }) => `${name}\0${level}`).values()].map((same) => ({
+    name: same[0].name,
+    level: same[0].level,
+    clusters: report.clusters.length > 1 ? same.map(({ cluster }) => cluster) : [],
+    findings: same.flatMap(({ findings }) => findings),
+  }));
 }

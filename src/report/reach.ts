@@ -29,6 +29,11 @@ export function unitNames({ units }: Pick<Report, 'units'>, ids: readonly string
   return unique(ids.map((id) => names.get(id) ?? id)).filter((name) => name !== '');
 }
 
+/** For a table's cell, where a chart stands beside its values files. */
+export function sourceName(report: Pick<Report, 'units'>, id: string): string {
+  return (variantsOf(report).has(id) ? 'values for ' : '') + unitNames(report, [id]).join();
+}
+
 export function reachFinder(report: Report): (findings: readonly Finding[]) => Reach {
   const variants = variantsOf(report);
   return (findings) => {

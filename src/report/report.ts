@@ -155,6 +155,8 @@ export interface NamespaceAudit {
   blockedBy: { count: number; workloads: string[] };
   /** How many of its workloads are refused today. */
   refused: number;
+  /** The two counts with each workload once, where several environments or values files deploy it. */
+  distinct?: { workloads: number; refused: number };
   /** What may run there and was not judged, and the first few. With any, `strictest` is no stricter than `enforced`. */
   unseen: { count: number; items: string[] };
 }

@@ -2,11 +2,11 @@
 
 import { groupBy } from '../base/collections.ts';
 import { counted, listed } from '../base/words.ts';
-import { HOW_TO_JUDGE, mutedSentence } from './coverage.ts';
+import { HOW_TO_JUDGE, mutedSentence, searchedSentences } from './coverage.ts';
 import { allFindings, type Diagnostic, diagnose, mustBeFixed, newFindings } from './diagnose.ts';
 import { clusterMatrix } from './groups.ts';
 import { newlyWaived } from './outcome.ts';
-import { unitNames } from './reach.ts';
+import { sourceName } from './reach.ts';
 import type { Report } from './report.ts';
 import { auditLines } from './text/audit.ts';
 import { closingLine } from './text/closing-line.ts';
@@ -67,7 +67,7 @@ function matrixLines(report: Report): string[] {
     .map(({ workload, unit, admitted }) => [
       workload,
       ...admitted.map((is) => (is === undefined ? '-' : is ? 'admitted' : 'refused')),
-      unitNames(report, [unit]).join(),
+      sourceName(report, unit),
     ]);
   const rest = [
     rows.length > MAX_ROWS && `${rows.length - MAX_ROWS} more refused`,
@@ -80,7 +80,8 @@ function matrixLines(report: Report): string[] {
   ];
 }
 
-function contextLines({ clusters, notes, notJudged, skipped, findings }: Report, muted: number): string[] {
+function contextLines(report: Report, muted: number): string[] {
+  const { clusters, notes, notJudged, skipped, findings } = report;
   const each = clusters.flatMap(({ name, assumptions: own }) => own.map((text) => ({ name, text })));
   const assumptions = [...groupBy(each, ({ text }) => text)].map(([text, same]) =>
     same.length < clusters.length ? `${listed(same.map(({ name }) => name))}: ${text}` : text,
@@ -90,6 +91,7 @@ function contextLines({ clusters, notes, notJudged, skipped, findings }: Report,
     4,
   );
   return [
+    ...searchedSentences(report),
     ...notes,
     ...assumptions,
     ...(muted > 0 ? [mutedSentence(muted)] : []),

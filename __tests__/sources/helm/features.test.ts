@@ -243,7 +243,7 @@ describe('settings', () => {
     expect(features).toMatchObject([{ branches: 1, reached: 0 }]);
     expect(quote(own, features[0].unreached[0])).toContain('APIVersions.Has');
     expect(notes).toEqual([
-      `The optional settings of app were tried too, which reached 0 of 1 template branch. Not reached: app/templates/app.yaml:${features[0].unreached[0].line}.`,
+      `In app, podgate found no values that turn on 1 of 1 optional part of the templates. Not checked: app/templates/app.yaml:${features[0].unreached[0].line}.`,
     ]);
   });
 });

@@ -4,7 +4,15 @@ import { groupBy, unique } from '../../base/collections.ts';
 import { counted, listed, shortened } from '../../base/words.ts';
 import { rootCauses } from '../causes.ts';
 import { workloadId } from '../groups.ts';
-import { describeStep, type NamespaceRow, namespaceRows, unseenEverywhere } from '../namespaces.ts';
+import {
+  describeStep,
+  type NamespaceRow,
+  namespaceRows,
+  type Plan,
+  plansOf,
+  unseenEverywhere,
+  upgradeRows,
+} from '../namespaces.ts';
 import type { Audit, QuotaAudit, Report, UpgradeAudit, WaiverAudit } from '../report.ts';
 import { EntryWriter } from './entries.ts';
 import { code, codeList, html, prose, row, sentence, tableHead } from './escape.ts';
@@ -76,11 +84,11 @@ export function namespaceSections(report: Report, options: MarkdownOptions): Sec
 /** For each namespace, the workloads that its next level would refuse, with their lines and edits. */
 export function blockerSections(report: Report, options: MarkdownOptions): Section[] {
   const whole = { ...options, fullReport: undefined };
-  const plans = namespaceRows(report).flatMap(({ name, cluster, next }) => (next ? { name, cluster, ...next } : []));
-  const write = ({ name, cluster, level, findings }: (typeof plans)[number]): string => {
+  const plans = plansOf(report);
+  const write = ({ name, clusters, level, findings }: Plan): string => {
     const causes = rootCauses(findings, report);
     const writer = new EntryWriter(report, whole, causes.length > 1);
-    const where = report.clusters.length > 1 ? `${code(name)} on ${code(cluster)}` : code(name);
+    const where = clusters.length > 0 ? `${code(name)} on ${codeList(clusters)}` : code(name);
     return paragraphs([`**Before ${where} can enforce ${level}**`, ...causes.map((cause) => writer.write(cause))]);
   };
   const label: Section['label'] = (count) => `What keeps ${counted(count, 'namespace')} from the next level`;
@@ -110,10 +118,12 @@ function waiverSection(waivers: WaiverAudit[], options: MarkdownOptions): Sectio
   };
 }
 
-function upgradeSection({ cluster, next, refused, unchecked }: UpgradeAudit, options: MarkdownOptions): Section {
+function upgradeSection(upgrade: UpgradeAudit, options: MarkdownOptions): Section {
+  const { cluster, next, unchecked } = upgrade;
   const items = [
-    ...refused.map(
-      (one) => `- ${code(workloadId(one))}, ${placeLink(one, options)}: would be refused for ${codeList(one.rules)}.`,
+    ...upgradeRows(upgrade).map(
+      (one) =>
+        `- ${placeLink(one, options)} · ${code(workloadId(one))}: ${sentence(one.message)} <sub>${codeList(one.rules)}</sub>`,
     ),
     ...unchecked.map((one) => `- ${placeLink(one, options)} could not be checked: ${sentence(one.reason)}`),
   ];

@@ -4,10 +4,10 @@ import { groupBy, unique, uniqueBy } from '../../base/collections.ts';
 import { counted, shortened } from '../../base/words.ts';
 import { fixKey, grantsOf } from '../advice.ts';
 import type { RootCause } from '../causes.ts';
-import { HOW_TO_JUDGE } from '../coverage.ts';
+import { HOW_TO_JUDGE, searchedSentences } from '../coverage.ts';
 import { allFindings, type Diagnostic, diagnose } from '../diagnose.ts';
 import { clusterMatrix, deploymentKey, workloadId } from '../groups.ts';
-import { reachFinder, unitNames, variantsOf } from '../reach.ts';
+import { reachFinder, sourceName, variantsOf } from '../reach.ts';
 import type { Report, WorkloadReport } from '../report.ts';
 import { MAX_NAMED, relatedNote, relatedOf, ruleTags, statement, whom } from './entries.ts';
 import { code, codeList, fenced, prose, row, sentence, tableHead } from './escape.ts';
@@ -21,6 +21,15 @@ const MAX_MESSAGE = 3000;
 const MAX_RELATED = 6;
 const MAX_HIT = 50;
 const FEW_MESSAGES = 2;
+const AND = new Intl.ListFormat('en-GB');
+const ENGINES: Record<string, string> = {
+  builtin: "the API server's own rules",
+  psa: 'Pod Security levels',
+  psp: 'PodSecurityPolicies',
+  scc: 'Security Context Constraints',
+  vap: 'ValidatingAdmissionPolicies',
+  kyverno: 'Kyverno policies',
+};
 
 /** One line, for findings that ask for no edit here. */
 function briefItem(diagnostic: Diagnostic, report: Report, options: MarkdownOptions): string {
@@ -140,7 +149,7 @@ export function matrixSection(report: Report, options: MarkdownOptions): Section
   const rows = report.clusters.length > 1 ? clusterMatrix(report) : [];
   return {
     ...firstOf(rows, options, ({ workload, unit, admitted }) =>
-      row([code(workload), code(unitNames(report, [unit]).join()), ...admitted.map(cell)]),
+      row([code(workload), code(sourceName(report, unit)), ...admitted.map(cell)]),
     ),
     label: (count) => `${counted(count, 'workload')} by cluster`,
     lead: tableHead(['Workload', 'From', ...report.clusters.map(({ name }) => code(name))]),
@@ -154,7 +163,7 @@ export function assumptionSection(report: Report, options: MarkdownOptions): Sec
     clusters.length > 1 && clusters.every(({ assumptions }) => assumptions.includes(text));
   const items = [
     ...clusters.flatMap(({ name, profile, engines, assumptions }) => [
-      `- ${code(name)}${name === profile ? '' : ` is ${code(profile)} and`} is checked for ${engines.map(code).join(', ')}.`,
+      `- ${code(name)}${name === profile ? '' : ` is ${code(profile)} and`} is checked for ${AND.format(engines.map((one) => ENGINES[one] ?? code(one)))}.`,
       ...assumptions.filter((text) => !isCommon(text)).map((text) => `  - ${sentence(text)}`),
     ]),
     ...(clusters[0]?.assumptions ?? []).filter(isCommon).map((text) => `- ${sentence(text)}`),
@@ -163,6 +172,7 @@ export function assumptionSection(report: Report, options: MarkdownOptions): Sec
           `- Waivers and the other settings in \`.podgate.yaml\` are those of ${base.policyFrom === 'base' ? 'the base branch' : 'this change'}.`,
         ]
       : []),
+    ...searchedSentences(report).map((text) => `- ${prose(text)}`),
     ...notJudged.map(({ kind, count }) => `- Not judged: ${count} × ${code(kind)}, whose pods an operator makes.`),
     ...(notJudged.length > 0 ? [`- ${HOW_TO_JUDGE}`] : []),
   ];

@@ -4,7 +4,7 @@ import { groupBy, unique, uniqueBy } from '../../base/collections.ts';
 import { counted, listed, plural, shortened } from '../../base/words.ts';
 import { adviceFor, fixKey, withoutToldNote } from '../advice.ts';
 import type { RootCause } from '../causes.ts';
-import { type Diagnostic, placeKey, relatedPlaces, rulesOf } from '../diagnose.ts';
+import { type Diagnostic, inAnyNamespace, placeKey, relatedPlaces, rulesOf } from '../diagnose.ts';
 import { firstTime } from '../groups.ts';
 import { describeReach, type Reach, reachFinder } from '../reach.ts';
 import type { Finding, Related, Report } from '../report.ts';
@@ -33,6 +33,14 @@ export function statement({ message, implied }: Diagnostic): string {
   const ports = unique(implied.map(({ impliedHostPort = '' }) => impliedHostPort));
   const opened = ports.length > 0 ? ` It also opens ${plural(ports.length, 'host port')} ${prose(listed(ports))}.` : '';
   return sentence(shortened(message, MAX_MESSAGE)) + opened;
+}
+
+/** What is wrong, if that is the same on every line. */
+function sharedStatement(diagnostics: RootCause['diagnostics']): string | undefined {
+  const [first] = diagnostics;
+  const isSameBy = (words: (one: Diagnostic) => Diagnostic): string | undefined =>
+    diagnostics.every((one) => statement(words(one)) === statement(words(first))) ? statement(words(first)) : undefined;
+  return isSameBy((one) => one) ?? isSameBy((one) => ({ ...one, message: inAnyNamespace(one) }));
 }
 
 export function ruleTags(findings: readonly Finding[]): string {
@@ -78,7 +86,13 @@ export class EntryWriter {
     this.count++;
     const where = `${mark}**${!trigger && only.first.approximate ? 'near ' : ''}${placeLink(place, this.options)}**`;
     const hit = whom(reach, place.file);
-    const what = trigger ? sentence(shortened(trigger.note, MAX_MESSAGE)) : isSingle && statement(only);
+    const shared = trigger && sharedStatement(diagnostics);
+    const isLone = trigger && diagnostics.length === 1;
+    const what = trigger
+      ? [isLone && `${placeLink(only.first, this.options)}:`, shared, sentence(shortened(trigger.note, MAX_MESSAGE))]
+          .filter(Boolean)
+          .join(' ')
+      : isSingle && statement(only);
     const tags = ruleTags(findings);
     const head = [
       trigger
@@ -88,15 +102,16 @@ export class EntryWriter {
       ...relatedOf(cause).shown.map((one) => `${one.changed ? 'Changed at' : 'See'} ${relatedNote(one, this.options)}`),
     ];
     const { words, block } = this.ending(cause);
-    const text = isSingle
-      ? paragraphs([lines([...head, ...words]), block])
-      : paragraphs([lines(head), this.list(cause), lines(words), block]);
+    const text =
+      isSingle || isLone
+        ? paragraphs([lines([...head, ...words]), block])
+        : paragraphs([lines(head), this.list(cause, !shared), lines(words), block]);
     const marker = `${this.count}. `;
     return this.isNumbered ? marker + text.replace(/\n(?!\n)/g, `\n${' '.repeat(marker.length)}`) : text;
   }
 
   /** The several things that a cause breaks, each without what the entry has said. */
-  private list({ place, reach, diagnostics }: RootCause): string {
+  private list({ place, reach, diagnostics }: RootCause, hasStatements: boolean): string {
     const item = (diagnostic: Diagnostic): string => {
       const { first, findings } = diagnostic;
       const hit = reachFinder(this.report)(findings);
@@ -105,14 +120,16 @@ export class EntryWriter {
         placeKey(first) !== placeKey(place) && placeLink(first, this.options),
         whom(hit, first.file) !== whom(reach, first.file) && own,
       ];
-      return `- ${[subject.filter(Boolean).join(' · '), statement(diagnostic)].filter(Boolean).join(': ')}`;
+      const where = subject.filter(Boolean).join(' · ');
+      return `- ${[where, (hasStatements || !where) && statement(diagnostic)].filter(Boolean).join(': ')}`;
     };
     // A fold takes a row, so one more line may as well show.
     const open = diagnostics.length > OPEN_LINES + 1 ? OPEN_LINES : diagnostics.length;
     const later = diagnostics.slice(open);
     return paragraphs([
       diagnostics.slice(0, open).map(item).join('\n'),
-      later.length > 0 && folded(`${later.length} more`, this.bounded(later, item)),
+      later.length > 0 &&
+        folded(`${later.length} more of the ${diagnostics.length} problems`, this.bounded(later, item)),
     ]);
   }
 

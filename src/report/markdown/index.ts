@@ -21,6 +21,7 @@ import { EntryWriter, statement } from './entries.ts';
 import { fenced, prose, sentence } from './escape.ts';
 import { featureSections } from './features.ts';
 import { counting, fit, folded, LEAST_ROWS, paragraphs, type Section, visibleRows } from './layout.ts';
+import { locallySection } from './locally.ts';
 import { type AuditChanges, firstOf, type MarkdownOptions, placeLink, whereTheRestIs } from './options.ts';
 import { smallPrint } from './small-print.ts';
 import { uncheckedSections } from './unchecked.ts';
@@ -123,6 +124,7 @@ export function formatMarkdown(report: Report, given: MarkdownOptions = {}): str
     ],
     smallPrint: given.long ? smallPrint(report, sorted, options, room - LEAST_ROWS) : bottom,
     folds: [
+      locallySection(report, sorted, options),
       briefSection(sorted.notices, counting('notice'), report, options),
       grantSection(sorted.toFix, report, options),
       reasonSection([...sorted.toFix, ...sorted.warnings], report, options),

@@ -1,6 +1,7 @@
 // What a page is told beside the report, and how it links to a line.
 
 import type { Place } from '../../base/origin.ts';
+import type { Invocation } from '../command.ts';
 import { code, link } from './escape.ts';
 import type { Section } from './layout.ts';
 
@@ -29,6 +30,7 @@ export interface MarkdownOptions {
   label?: string | undefined;
   /** The commit that was judged. */
   commit?: string | undefined;
+  invocation?: Invocation;
   changes?: AuditChanges | undefined;
   /** This is the full report: it has the comment's screen but no link to itself, and lists what the comment counts. */
   long?: boolean;

@@ -5,10 +5,11 @@ import { counted } from '../../base/words.ts';
 import { type RootCause, rootCauses } from '../causes.ts';
 import { isChangedOnly, mutedSentence, notJudgedParts, unevaluatedSentence } from '../coverage.ts';
 import { mustBeFixed } from '../diagnose.ts';
-import { checkedCount } from '../outcome.ts';
+import { checkedWorkloads } from '../outcome.ts';
 import type { Report } from '../report.ts';
 import { code, link } from './escape.ts';
 import { lines, visibleRows } from './layout.ts';
+import { locallySentence } from './locally.ts';
 import type { MarkdownOptions } from './options.ts';
 import { clusterName, type Triage, things } from './verdict.ts';
 
@@ -17,7 +18,7 @@ type Phrase = [text: string | false | undefined, isNeeded?: boolean];
 
 function scope(report: Report, { commit }: MarkdownOptions): Phrase[] {
   const { clusters, units, base } = report;
-  const judged = checkedCount(report);
+  const judged = report.workloads.length;
   const rendered = units.filter((one) => one.variant && one.workloads > 0).length;
   const short = (sha: string): string => code(sha.slice(0, 7));
   const targets =
@@ -26,7 +27,7 @@ function scope(report: Report, { commit }: MarkdownOptions): Phrase[] {
       : clusters.map(({ name }) => clusterName(name)).join(' and ');
   const unjudged = notJudgedParts(report).join(', ');
   return [
-    [`Checked ${judged === 0 ? 'no workload' : counted(judged, 'workload')}`, true],
+    [`Checked ${judged === 0 ? 'no workload' : checkedWorkloads(report)}`, true],
     [isChangedOnly(report) && judged > 0 && ' that this change can affect', true],
     [rendered > 0 && `, with ${counted(rendered, 'values file')} besides the defaults`],
     [`, for ${targets}`],
@@ -44,7 +45,9 @@ export function oldCauses(report: Report): { toFix: RootCause[]; others: RootCau
 }
 
 /** What is only counted. */
-function tally(report: Report, { muted, toFix: fresh }: Triage, { fullReport }: MarkdownOptions): Phrase[] {
+function tally(report: Report, sorted: Triage, options: MarkdownOptions): Phrase[] {
+  const { muted } = sorted;
+  const { fullReport } = options;
   const { fixed, waived } = report.summary;
   const { toFix, others } = oldCauses(report);
   const unchecked = report.unchecked.filter(({ status }) => status === 'existing').length;
@@ -61,11 +64,7 @@ function tally(report: Report, { muted, toFix: fresh }: Triage, { fullReport }: 
     [old.length > 0 && ` From before this change: ${old.join(', ')}.`, true],
     [waived > 0 && ` Waived: ${counted(waived, 'finding')}.`],
     [muted.length > 0 && ` ${mutedSentence(muted.length)}`],
-    [
-      report.base &&
-        fresh.length > 0 &&
-        ` To see this locally: ${code(`podgate scan --base ${report.base.commit.slice(0, 7)}`)}.`,
-    ],
+    [locallySentence(report, sorted, options)],
     [fullReport && ` More in ${link(fullReport.label, fullReport.url)}.`, true],
   ];
 }

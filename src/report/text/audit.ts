@@ -6,20 +6,23 @@ import { diagnose } from '../diagnose.ts';
 import { workloadId } from '../groups.ts';
 import { featureTableLines } from '../markdown/features.ts';
 import type { NamespaceRow } from '../namespaces.ts';
-import { describeStep, namespaceRows } from '../namespaces.ts';
+import { describeStep, namespaceRows, plansOf, upgradeRows } from '../namespaces.ts';
 import type { Report, UpgradeAudit } from '../report.ts';
 import type { LineReader } from './diagnostics.ts';
 import { diagnosticLines } from './diagnostics.ts';
 import { plain, type Style, table } from './style.ts';
 
-function upgradeLines({ cluster, next, refused, unchecked }: UpgradeAudit, style: Style): string[] {
+function upgradeLines(upgrade: UpgradeAudit, style: Style): string[] {
+  const { cluster, next, unchecked } = upgrade;
+  const refused = upgradeRows(upgrade);
   const outcome =
-    refused.length > 0 ? `would refuse ${counted(refused.length, 'more workload')}` : 'would refuse nothing more';
+    refused.length > 0
+      ? `would refuse ${counted(unique(refused.map(workloadId)).length, 'more workload')}`
+      : 'would refuse nothing more';
   return [
     style.bold(plain(`Upgrading ${cluster} to ${next} ${outcome}`)),
-    ...table(
-      refused.map((one) => [workloadId(one), `${one.file}:${one.line}`, listed(one.rules)]),
-      '  ',
+    ...refused.map((one) =>
+      plain(`  ${one.file}:${one.line}: ${workloadId(one)}: ${one.message} [${listed(one.rules)}]`),
     ),
     ...unchecked.map(({ file, line, reason }) => plain(`  ${file}:${line}: could not be checked then: ${reason}`)),
     '',
@@ -32,15 +35,11 @@ export function auditLines(report: Report, readLine: LineReader, style: Style): 
   const nameOf = ({ name, cluster }: NamespaceRow): string =>
     report.clusters.length > 1 ? `${name} (${cluster})` : name;
   const unseen = unique(namespaces.flatMap((one) => one.unseen.items));
-  const blockers = namespaces.flatMap(({ next, ...one }) =>
-    next
-      ? [
-          style.bold(plain(`What keeps ${nameOf(one)} from ${next.level}`)),
-          '',
-          ...diagnosticLines(diagnose(next.findings), report, readLine, style, `blocks ${next.level}`),
-        ]
-      : [],
-  );
+  const blockers = plansOf(report).flatMap(({ name, clusters, level, findings }) => [
+    style.bold(plain(`What keeps ${name}${clusters.length > 0 ? ` (${listed(clusters)})` : ''} from ${level}`)),
+    '',
+    ...diagnosticLines(diagnose(findings), report, readLine, style, `blocks ${level}`),
+  ]);
   const rows = namespaces.map((one) => [
     nameOf(one),
     one.level,
@@ -65,7 +64,7 @@ export function auditLines(report: Report, readLine: LineReader, style: Style): 
       ? [
           style.bold('Namespaces'),
           ...table([['namespace', 'level', 'refused', 'not checked', 'next step'], ...rows], '  '),
-          ...(unseen.length > 0 ? [plain(`  Not checked, and may hold more pods: ${listed(unseen, 5)}.`)] : []),
+          ...(unseen.length > 0 ? [plain(`  There may be more pods, since ${listed(unseen, 5)}.`)] : []),
           '',
         ]
       : []),

@@ -4,7 +4,7 @@ import { counted, listed } from '../../base/words.ts';
 import { isChangedOnly, notJudgedParts, unevaluatedSentence } from '../coverage.ts';
 import type { Diagnostic } from '../diagnose.ts';
 import { allFindings } from '../diagnose.ts';
-import { allClear, checkedCount, refusedBefore, troubles } from '../outcome.ts';
+import { allClear, checkedWorkloads, refusedBefore, troubles } from '../outcome.ts';
 import type { Report } from '../report.ts';
 import type { Style } from './style.ts';
 import { plain } from './style.ts';
@@ -34,13 +34,10 @@ export function closingLine(report: Report, shown: readonly Diagnostic[], style:
   const refused = refusedBefore(report);
   const unseen = unchecked.filter(({ status }) => status === 'existing').length;
   const before = [
-    ...said(
-      existing,
-      counted(existing, 'finding') + (refused > 0 ? `, with ${counted(refused, 'workload')} refused` : ''),
-    ),
+    ...said(existing, counted(existing, 'finding') + (refused && `, with ${refused}`)),
     ...said(unseen, counted(unseen, 'unchecked item')),
   ].join('; ');
-  const scope = `${counted(checkedCount(report), 'workload')}${isChangedOnly(report) ? ' that the change can affect' : ''}`;
+  const scope = `${checkedWorkloads(report)}${isChangedOnly(report) ? ' that the change can affect' : ''}`;
   const asked = confirmed === undefined ? '' : `; ${confirmed} confirmed by the cluster`;
   const unjudged = notJudgedParts(report).join(', ');
   const sentences = [

@@ -48,6 +48,10 @@ export function workloadReport({ workload, unit, verdict }: PodReview): Workload
 function shortName({ id, definition, top, variant, clusterId, parent }: RenderedUnit): string | undefined {
   const values = variant ? requestOf(top.definition)?.label : undefined;
   if (values) return nameOf(values).replace(/^values[-.]|(?:-values)?\.ya?ml$/g, '');
+  const request = requestOf(definition);
+  const lastFile = request?.files.flatMap((file) => ('path' in file ? file.path : [])).at(-1);
+  // Configured releases of one chart that share a namespace have only a number in their ids.
+  if (request && lastFile && id !== definition.id) return `${request.folder} with ${lastFile}`;
   const folder = folderOf(top.place().file);
   return parent && id !== definition.id ? (clusterId ?? (folder === '.' ? undefined : folder)) : undefined;
 }
