@@ -12,6 +12,7 @@ import { LIMITED_USER, startControlPlane } from '../admission/differential/serve
 import { observe } from '../admission/differential/server/observe.ts';
 import { applyState, furnish } from '../admission/differential/server/state.ts';
 import { chart, deployment, hostPid, namespace, stream } from '../support/objects.ts';
+import { vap } from '../support/policies.ts';
 import { has } from '../support/programs.ts';
 import { folder, podgate, repository } from '../support/repo.ts';
 import { serveWebhooks } from './webhooks.ts';
@@ -151,6 +152,14 @@ describe.skipIf(!has(`kube-apiserver-${PSA_SERVER}`))('--server', () => {
     });
   });
 
+  it('keeps the doubt about a policy that the change brings, and that podgate cannot evaluate', async () => {
+    const policy = vap("authorizer.path('/').check('get').allowed()");
+    expect(await ofChange({ 'a.yaml': deployment({ namespace: 'open' }) }, { 'p.yaml': policy })).toMatchObject({
+      findings: [{ rule: 'vap/own', severity: 'warning' }],
+      workloads: [{ server: { confirmed: false } }],
+    });
+  });
+
   it("takes a quota for full only of others' pods", async () => {
     const { workloads } = await of({
       'a.yaml': stream(deployment({ namespace: 'full' }), deployment({ name: 'other', namespace: 'full' })),
@@ -242,7 +251,7 @@ describe.skipIf(!has(`kube-apiserver-${PSA_SERVER}`))('--server', () => {
     expect((await setRules(role.rules, 0)).summary.confirmed).toBe(3);
   });
 
-  // PODGATE_SERVER_WORKLOADS=500 gives the long run.
+  // PODGATE_SERVER_WORKLOADS=640 gives the long run, of over 500 workloads.
   it('agrees with what the real controllers then do', async () => {
     const size = Number(process.env.PODGATE_SERVER_WORKLOADS ?? 40);
     const round = psaRound(1, 1, { size, mistakes: 0 });

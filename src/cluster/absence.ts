@@ -27,9 +27,13 @@ export function listedKind(kind: string, namespace: string | undefined, manifest
 }
 
 /** The objects that the base deploys, and that the same unit of the head does not. Another unit still may. */
-export function removedObjects(base: readonly Definition[], head: readonly Definition[]): Definition<'absence'>[] {
+export function removedObjects(
+  base: readonly Definition[],
+  head: readonly Definition[],
+  kinds: readonly string[],
+): Definition<'absence'>[] {
   const named = (all: readonly Definition[]): Definition[] =>
-    all.filter(({ manifest, definedIn }) => definedIn === 'repository' && NAMED_KINDS.includes(manifest.kind));
+    all.filter(({ manifest, definedIn }) => definedIn === 'repository' && kinds.includes(manifest.kind));
   const idOf = ({ key, owner }: Definition): string => `${key}\0${owner?.id}`;
   const kept = new Set(named(head).map(idOf));
   return named(base)

@@ -56,12 +56,17 @@ export class View {
     return isAlternative ? undefined : PRECEDENCE.length;
   }
 
+  /** The closest definitions of one object, even those that differ in nothing that their `content` holds. */
+  equallyClose(type: DefinitionType, key: string): Definition[] {
+    const all: Definition[] = this.state.named(type, key);
+    const best = all.reduce((most, one) => Math.max(most, this.closeness(one) ?? -1), -1);
+    return all.filter((one) => this.closeness(one) === best);
+  }
+
   /** The closest definitions of one object, without repeats. More than one is a conflict. */
   closest(type: DefinitionType, key: string): Definition[] {
     return remember(this.candidates, key, () => {
-      const all: Definition[] = this.state.named(type, key);
-      const best = all.reduce((most, one) => Math.max(most, this.closeness(one) ?? -1), -1);
-      const closest = all.filter((one) => this.closeness(one) === best);
+      const closest = this.equallyClose(type, key);
       return closest.length > 1 ? uniqueBy(closest, ({ content }) => JSON.stringify(content)) : closest;
     });
   }

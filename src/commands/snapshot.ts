@@ -1,7 +1,8 @@
 // Records a cluster through kubectl.
 
 import { PLUGINS } from '../admission/plugins.ts';
-import { compareText, unique, uniqueBy } from '../base/collections.ts';
+import { isAmong, isOfPolicyEngine, WEBHOOK_KINDS } from '../admission/policy-engines/kinds.ts';
+import { compareText, remember, unique, uniqueBy } from '../base/collections.ts';
 import { UsageError } from '../base/errors.ts';
 import { at, type Json, type JsonObject, listAt, objectAt, stringAt } from '../base/json.ts';
 import { ADMISSION_KINDS } from '../cluster/admission-config.ts';
@@ -16,6 +17,7 @@ import { optInsOf } from '../kube/opt-ins.ts';
 import { toYaml } from '../yaml/write.ts';
 import { KubectlError, listResource, type SnapshotOptions } from './snapshot/kubectl.ts';
 import { podSnapshot } from './snapshot/pods.ts';
+import { policyContext } from './snapshot/policies.ts';
 
 export type { SnapshotOptions };
 
@@ -48,9 +50,12 @@ const PLUGIN_KINDS = uniqueBy(
   typeOf,
 );
 
-function resourceOf({ group, kind }: GroupKind): string {
-  const plural = `${kind.toLowerCase().replace(/y$/, 'ie').replace(/s$/, 'se')}s`;
-  return group ? `${plural}.${group}` : plural;
+/** Nothing tells the plural of a parameter's kind, and kubectl takes the kind itself. */
+function resourceOf(type: GroupKind): string {
+  const { group, kind } = type;
+  const isKnown = isAmong([...ACCOUNT_KINDS, ...PLUGIN_KINDS, ...WEBHOOK_KINDS], type);
+  const name = isKnown ? `${kind.toLowerCase().replace(/y$/, 'ie').replace(/s$/, 'se')}s` : kind;
+  return group ? `${name}.${group}` : name;
 }
 
 /** The objects of one resource, or none if it is optional and the cluster does not serve it. */
@@ -66,7 +71,7 @@ function get(resource: string, options: SnapshotOptions, isOptional = false): Pr
 function getIfAllowed(type: GroupKind, options: SnapshotOptions): Promise<Manifest[] | undefined> {
   return get(resourceOf(type), options, true).catch((error: unknown) => {
     if (!(error instanceof KubectlError && error.message.includes('(Forbidden)'))) throw error;
-    options.onWarning?.(`${resourceOf(type)} may not be listed, so the snapshot shows nothing of them`);
+    options.onWarning?.(`${resourceOf(type)} may not be listed, so the snapshot shows nothing of that kind`);
     return undefined;
   });
 }
@@ -79,23 +84,40 @@ function picked(value: JsonObject, keep: (key: string) => boolean): JsonObject {
   );
 }
 
-function stripped({ value, kind, name, namespace }: Manifest): JsonObject {
+/** It repeats the whole object. */
+const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+
+function asParameter({ value, name, namespace }: Manifest): JsonObject {
+  const extras = {
+    labels: objectAt(value, 'metadata', 'labels'),
+    annotations: picked(objectAt(value, 'metadata', 'annotations'), (key) => key !== LAST_APPLIED),
+  };
+  return { ...value, metadata: { name, ...(namespace && { namespace }), ...withoutEmpty(extras) } };
+}
+
+function withoutEmpty(maps: JsonObject): JsonObject {
+  return picked(maps, (key) => Object.keys(objectAt(maps, key)).length > 0);
+}
+
+/** @param policies their text, which holds the key of each annotation that they read of a Namespace. */
+function stripped({ value, kind, name, namespace }: Manifest, policies: string, added: JsonObject = {}): JsonObject {
   const optIns = kind === 'Namespace' ? optInsOf(value.metadata) : undefined;
   // A policy may select a Namespace by any label. The server sets the one that holds its name.
   const isOwnLabel = (key: string): boolean =>
     kind === 'ClusterRole' || (kind === 'Namespace' && key !== 'kubernetes.io/metadata.name');
   const isOwnAnnotation = (key: string): boolean =>
     optIns?.annotations[key] !== undefined ||
+    (kind === 'Namespace' && key !== LAST_APPLIED && policies.includes(key)) ||
     key.startsWith(ALLOCATION_PREFIX) ||
     /^(?:(?:seccomp|apparmor)\.security|pod-policies\.kyverno)\./.test(key);
   const extras = {
     labels: picked(objectAt(value, 'metadata', 'labels'), isOwnLabel),
-    annotations: picked(objectAt(value, 'metadata', 'annotations'), isOwnAnnotation),
+    annotations: { ...picked(objectAt(value, 'metadata', 'annotations'), isOwnAnnotation), ...added },
   };
   const metadata = {
     name,
     ...(namespace && { namespace }),
-    ...picked(extras, (key) => Object.keys(objectAt(extras, key)).length > 0),
+    ...withoutEmpty(extras),
   };
   const noise = [
     'apiVersion',
@@ -142,16 +164,22 @@ export async function snapshot(options: SnapshotOptions = {}): Promise<string> {
   const hasPolicies = found.some(({ kind }) => kind !== 'Namespace');
   if (hasPolicies)
     for (const resource of [...RBAC, 'serviceaccounts']) found = found.concat(await get(resource, options));
+  const lists = new Map<string, Promise<Manifest[] | undefined>>();
+  const list = (type: GroupKind): Promise<Manifest[] | undefined> =>
+    remember(lists, typeOf(type), () => getIfAllowed(type, options));
   const complete = hasPolicies ? ['ServiceAccount'] : [];
   for (const type of [...(hasPolicies ? [] : ACCOUNT_KINDS), ...PLUGIN_KINDS]) {
-    const listed = await getIfAllowed(type, options);
+    const listed = await list(type);
     found = found.concat(listed ?? []);
     if (listed) complete.push(type.kind);
   }
   const rank = (kind: string): number => (KIND_ORDER.includes(kind) ? KIND_ORDER.indexOf(kind) : KIND_ORDER.length);
   const sortKey = (one: Manifest): string => [rank(one.kind), typeOf(one), one.namespace, one.name].join('\0');
-  const objects = [...relevant(found), ...found.filter((one) => !hasOwnDefinition(one))].sort((a, b) =>
-    compareText(sortKey(a), sortKey(b)),
-  );
-  return [snapshotHeader(unique(complete)), ...objects.map((one) => toYaml(stripped(one)))].join('---\n');
+  const { parameters, others, annotations } = await policyContext(found, list, options);
+  const policies = JSON.stringify(found.filter(isOfPolicyEngine).map(({ value }) => value.spec));
+  const kept = [...parameters, ...relevant(found), ...found.filter((one) => !hasOwnDefinition(one)), ...others];
+  const records = uniqueBy(kept, sortKey)
+    .sort((a, b) => compareText(sortKey(a), sortKey(b)))
+    .map((one) => (parameters.includes(one) ? asParameter(one) : stripped(one, policies, annotations.get(one))));
+  return [snapshotHeader(unique(complete)), ...records.map((one) => toYaml(one))].join('---\n');
 }

@@ -12,9 +12,9 @@ import { holdsUnknown } from '../sources/gitops/unknown-values.ts';
 import type { RenderedUnit } from '../sources/rendered-unit.ts';
 import type { Answer } from './answer.ts';
 
-/** A quota's total is no verdict on one pod, so it is left out. */
+/** Certain or not. A quota's total is no verdict on one pod, so it is left out. */
 function errorsOf({ violations }: Verdict): string[] {
-  return sortedUnique(violations.filter((one) => isError(one) && !one.isOfOwner).map(faultKey));
+  return sortedUnique(violations.filter((one) => (isError(one) || one.mayRefuse) && !one.isOfOwner).map(faultKey));
 }
 
 /** Why a pod is not sent at all, if it is not. */

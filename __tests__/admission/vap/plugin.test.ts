@@ -121,10 +121,40 @@ describe('parameters', () => {
   });
 
   it('are missing only if a snapshot lists their kind', async () => {
-    const more = { '.podgate.yaml': 'state: [state.yaml]', 'state.yaml': configMap('a', 'another') };
-    expect(await findingsOf(vap(BY_PARAMETER, WITH_PARAMETER), more)).toMatchObject([
+    const under = (state) =>
+      findingsOf(vap(BY_PARAMETER, WITH_PARAMETER), { '.podgate.yaml': 'state: [state.yaml]', 'state.yaml': state });
+    const listing = (home) => {
+      const metadata = { name: 'another', namespace: home, uid: 'u' };
+      return stream({ apiVersion: 'v1', kind: 'List', items: [{ apiVersion: 'v1', kind: 'ConfigMap', metadata }] });
+    };
+    expect(await under(listing('default'))).toMatchObject([
       { severity: 'error', message: expect.stringContaining('no params found') },
     ]);
+    expect(severities(await under(listing('elsewhere')))).toEqual(['warning']);
+    expect(severities(await under(configMap('a', 'another')))).toEqual(['warning']);
+  });
+
+  it.each([
+    ['removes', {}, { 'map.yaml': null }, ['error']],
+    [
+      'removes, though a snapshot still holds',
+      { '.podgate.yaml': 'state: [old.yaml]' },
+      { 'map.yaml': null },
+      ['error'],
+    ],
+    ['moves', {}, { 'map.yaml': null, 'moved.yaml': configMap('example.com/') }, []],
+  ])('follow what the change %s', async (_, config, change, expected) => {
+    const map = configMap('example.com/');
+    const files = { 'policy.yaml': vap(BY_PARAMETER, WITH_PARAMETER), 'web.yaml': deployment(), 'map.yaml': map };
+    const cwd = repository({ ...files, ...config, ...(config['.podgate.yaml'] && { 'old.yaml': map }) }, change);
+    const { findings } = await scan({ cwd, base: 'HEAD~1', changedOnly: true, fixes: false });
+    expect(severities(findings)).toEqual(expected);
+  });
+
+  it('are read where a chart prints their kind from a value', async () => {
+    const template = vap(BY_PARAMETER, WITH_PARAMETER).replace('kind: ConfigMap', 'kind: {{ .Values.of }}');
+    const files = { ...chart('own', { values: 'of: ConfigMap', template }), 'map.yaml': configMap('other/') };
+    expect(severities(await findingsOf('', files))).toEqual(['error']);
   });
 
   it.each([

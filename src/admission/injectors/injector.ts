@@ -106,20 +106,24 @@ export function settingCause(settings: AddonSettings, name: string, note: string
   return address && { address, note };
 }
 
+export function isAnnotated({ annotation }: Sizing, markOf: (key: string) => Mark | undefined): boolean {
+  return BOUNDS.some((bound) => SIZED.some((resource) => markOf(annotation(bound, resource))));
+}
+
 /** A container's CPU and memory: by annotation, else by default. An empty annotation takes the default away. */
 export function sizedBy(
-  { annotation, isReplaced }: Sizing,
+  sizing: Sizing,
   markOf: (key: string) => Mark | undefined,
   fallback: (bound: Bound, resource: string) => Field | undefined = () => undefined,
 ): Draft {
-  const isAnnotated = BOUNDS.some((bound) => SIZED.some((resource) => markOf(annotation(bound, resource))));
+  const isReplaced = sizing.isReplaced && isAnnotated(sizing, markOf);
   const entryOf = (bound: Bound, resource: string): Draft => {
-    const mark = markOf(annotation(bound, resource));
+    const mark = markOf(sizing.annotation(bound, resource));
     if (mark) {
       const address = 'path' in mark.cause ? { origin: INCOMING, path: mark.cause.path } : mark.cause.address;
       return new Field(mark.value || undefined, () => ({ address, written: true }));
     }
-    const given = isReplaced && isAnnotated ? undefined : fallback(bound, resource);
+    const given = isReplaced ? undefined : fallback(bound, resource);
     return given?.value === '' ? undefined : given;
   };
   const lists = BOUNDS.map(

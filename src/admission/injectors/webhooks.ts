@@ -4,7 +4,7 @@ import type { Json } from '../../base/json.ts';
 import { objectAt } from '../../base/json.ts';
 import { surroundingsOf } from '../../cluster/addons/surroundings.ts';
 import { addressOf } from '../../cluster/definitions.ts';
-import { OPT_IN_KEY, optInsOf } from '../../kube/opt-ins.ts';
+import { isOptIn, OPT_IN_KEY, optInsOf } from '../../kube/opt-ins.ts';
 import { type Container, containersOf, type Pod } from '../../kube/pod.ts';
 import type { Observed, PodTemplate } from '../../kube/template.ts';
 import { fieldOf } from '../../kube/written.ts';
@@ -15,7 +15,17 @@ import type { AdmissionContext } from '../context.ts';
 import type { AdmissionPlugin, AdmissionRequest, AdmissionResponse } from '../plugin.ts';
 import { oneByOne } from '../plugin.ts';
 import type { Injection } from './injection.ts';
-import { INCOMING, type Injected, type InjectionRequest, listIn, volumesWith, withLists } from './injector.ts';
+import {
+  INCOMING,
+  type Injected,
+  type InjectionRequest,
+  type Injector,
+  isAnnotated,
+  listIn,
+  type Mark,
+  volumesWith,
+  withLists,
+} from './injector.ts';
 import { hasSelectors, INJECTORS } from './injectors.ts';
 
 function markReaders(
@@ -25,7 +35,7 @@ function markReaders(
   const noteOn = (key: string, value: string): string => `${key}: ${/^[\w./-]{1,40}$/.test(value) ? value : '…'}`;
   return {
     onPod(field, key) {
-      const value = template.pod.metadata[field]?.[key];
+      const value = isOptIn(field, key) ? template.pod.metadata[field]?.[key] : undefined;
       return value === undefined
         ? undefined
         : { value, cause: { path: ['metadata', field, key], note: `the pod has ${noteOn(key, value)}` } };
@@ -49,7 +59,12 @@ function asPod({ value }: Field): Pod {
 }
 
 /** The observed containers that the pod still lacks, and the volumes that they mount. */
-function withObserved(pod: Pod, { spec }: Observed, isKept: (name: string) => boolean): Field | undefined {
+function withObserved(
+  pod: Pod,
+  { spec }: Observed,
+  isKept: (name: string) => boolean,
+  resized: (container: Field) => Field,
+): Field | undefined {
   const present = new Set(containersOf(pod).map(({ name }) => name));
   const kept = (list: Container[] = []): Container[] =>
     list.filter(({ name = '' }) => !present.has(name) && isKept(name));
@@ -63,10 +78,21 @@ function withObserved(pod: Pod, { spec }: Observed, isKept: (name: string) => bo
   const observed = built(fieldOf({ ...pod, spec: { ...added, volumes } }, []));
   const own = asField(pod);
   return withLists(own, {
-    initContainers: [...listIn(own, 'initContainers'), ...listIn(observed, 'initContainers')],
-    containers: [...listIn(own, 'containers'), ...listIn(observed, 'containers')],
+    initContainers: [...listIn(own, 'initContainers'), ...listIn(observed, 'initContainers').map(resized)],
+    containers: [...listIn(own, 'containers'), ...listIn(observed, 'containers').map(resized)],
     volumes: volumesWith(own, listIn(observed, 'volumes')),
   });
+}
+
+/** The sidecars as the pod's annotations size them. A running copy has the sizes that were asked for before. */
+function annotatedSidecars({ adds, sizing, inject }: Injector, request: InjectionRequest): Field[] {
+  const markOf = (key: string): Mark | undefined =>
+    request.onPod('annotations', key) ?? request.onNamespace('annotations', key);
+  if (!sizing || !isAnnotated(sizing, markOf)) return [];
+  const { pod } = inject(request);
+  return [...listIn(pod, 'initContainers'), ...listIn(pod, 'containers')].filter(
+    (one) => adds.test(one.at('name').text ?? '') && one.at('resources').isSet,
+  );
 }
 
 function injectAll({ template, pod: incoming, context, choose }: AdmissionRequest): AdmissionResponse {
@@ -83,7 +109,9 @@ function injectAll({ template, pod: incoming, context, choose }: AdmissionReques
   const seen = observed ? containersOf({ ...pod, spec: observed.spec }).map(({ name }) => name) : [];
   const outdated: RegExp[] = [];
   const mayInject = optInsOf(metadata) ?? context.namespace.optIns ?? observed ?? hasSelectors(around);
-  for (const { addon, adds, mode, optIn, inject } of mayInject ? INJECTORS : []) {
+  const annotated: Field[] = [];
+  for (const injector of mayInject ? INJECTORS : []) {
+    const { addon, adds, mode, optIn, inject } = injector;
     const settings = new AddonSettings(addon, around.settings, choose);
     const request = {
       pod: asField(pod),
@@ -101,6 +129,7 @@ function injectAll({ template, pod: incoming, context, choose }: AdmissionReques
     const isObserved = seen.some((name) => adds.test(name));
     if (isAsked ? isSettled : asking === 'out' || observed?.wasOptedIn.includes(addon.name)) outdated.push(adds);
     if (!isAsked) continue;
+    if (isObserved && !isSettled) annotated.push(...annotatedSidecars(injector, request));
     const {
       pod: result,
       causes = [],
@@ -114,7 +143,11 @@ function injectAll({ template, pod: incoming, context, choose }: AdmissionReques
       uncertainty: uncertainty || undefined,
     });
   }
-  const copy = observed && withObserved(pod, observed, (name) => !outdated.some((adds) => adds.test(name)));
+  const resized = (container: Field): Field => {
+    const asked = annotated.find((one) => one.at('name').text === container.at('name').text);
+    return asked ? container.with(asked.pick('resources')) : container;
+  };
+  const copy = observed && withObserved(pod, observed, (name) => !outdated.some((adds) => adds.test(name)), resized);
   if (copy) apply({ addon: undefined, optIn: undefined, pod: copy, causes: [], uncertainty: undefined });
   return { allowed: true, pod, violations: [], injections };
 }

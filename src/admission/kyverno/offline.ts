@@ -2,7 +2,13 @@
 
 import { at, isObject, type Json, type JsonObject, listAt, objectAt, stringAt } from '../../base/json.ts';
 import type { Definition } from '../../cluster/definitions.ts';
-import { byNameAlone, isStandIn, readsOtherLabels, STAND_IN_VALUE } from '../policy-engines/context.ts';
+import {
+  isStandIn,
+  knownPart,
+  readsUnknownLabels,
+  STAND_IN_VALUE,
+  type UnknownLabels,
+} from '../policy-engines/context.ts';
 import { codeOf } from '../vap/cel/compile.ts';
 import { filtersOf, type KyvernoRule } from './rules.ts';
 
@@ -51,18 +57,16 @@ function needOf({ body, policy }: KyvernoRule): string | undefined {
 }
 
 /** The same `match` and `exclude`, widened to whatever they may match. */
-function widened(body: JsonObject, isNamespaceKnown: boolean): Pick<OfflineRule, 'dependsOn' | 'offline'> {
+function widened(body: JsonObject, unknown: UnknownLabels): Pick<OfflineRule, 'dependsOn' | 'offline'> {
   const doubtOf = (filter: Json): OfflineRule['dependsOn'] => {
     if (USER_KEYS.some((key) => listAt(filter, key).length > 0)) return 'user';
-    return !isNamespaceKnown && readsOtherLabels(at(filter, 'resources', 'namespaceSelector'))
-      ? 'namespace'
-      : undefined;
+    return readsUnknownLabels(at(filter, 'resources', 'namespaceSelector'), unknown) ? 'namespace' : undefined;
   };
   const dependsOn = [...filtersOf(body.match), ...filtersOf(body.exclude)].map(doubtOf).find(Boolean);
   if (!dependsOn) return { offline: body };
   const matched = filtersOf(body.match).flatMap((filter) => {
     const { namespaceSelector, ...resources } = objectAt(filter, 'resources');
-    const selector = namespaceSelector && (isNamespaceKnown ? namespaceSelector : byNameAlone(namespaceSelector));
+    const selector = namespaceSelector && knownPart(namespaceSelector, unknown);
     return at(filter, 'resources')
       ? [{ resources: { ...resources, ...(selector && { namespaceSelector: selector }) } }]
       : [];
@@ -78,12 +82,15 @@ function widened(body: JsonObject, isNamespaceKnown: boolean): Pick<OfflineRule,
   };
 }
 
-function widenedCel(spec: JsonObject, isNamespaceKnown: boolean): Pick<OfflineRule, 'dependsOn' | 'offline'> {
+function widenedCel(spec: JsonObject, unknown: UnknownLabels): Pick<OfflineRule, 'dependsOn' | 'offline'> {
   const constraints = objectAt(spec, 'matchConstraints');
-  if (isNamespaceKnown) return { offline: spec };
-  if (!readsOtherLabels(constraints.namespaceSelector))
-    return { offline: spec, dependsOn: JSON.stringify(spec).includes('namespaceObject') ? 'namespace' : undefined };
-  const matchConstraints = { ...constraints, namespaceSelector: byNameAlone(constraints.namespaceSelector) };
+  if (!readsUnknownLabels(constraints.namespaceSelector, unknown)) {
+    const text = JSON.stringify(spec);
+    const mayRead =
+      text.includes('namespaceObject') && (unknown === 'all' || unknown.some((key) => text.includes(key)));
+    return { offline: spec, dependsOn: mayRead ? 'namespace' : undefined };
+  }
+  const matchConstraints = { ...constraints, namespaceSelector: knownPart(constraints.namespaceSelector, unknown) };
   return { dependsOn: 'namespace', offline: { ...spec, matchConstraints } };
 }
 
@@ -114,8 +121,8 @@ export function isProbe({ needs, dependsOn, stage }: Omit<OfflineRule, 'offline'
   return needs !== undefined || (stage === 'mutate' && dependsOn !== undefined);
 }
 
-export function offlineRule(rule: KyvernoRule, isNamespaceKnown: boolean): OfflineRule {
-  const own = { ...rule, needs: needOf(rule), ...(rule.isCel ? widenedCel : widened)(rule.body, isNamespaceKnown) };
+export function offlineRule(rule: KyvernoRule, unknown: UnknownLabels): OfflineRule {
+  const own = { ...rule, needs: needOf(rule), ...(rule.isCel ? widenedCel : widened)(rule.body, unknown) };
   return isProbe(own) ? { ...own, offline: probeOf(rule, own.offline) } : own;
 }
 

@@ -6,7 +6,7 @@ import { type JsonObject, objectAt, stringAt } from '../../base/json.ts';
 import type { ProgramRunner } from '../../cluster/cluster.ts';
 import type { View } from '../../cluster/view.ts';
 import type { AdmissionContext } from '../context.ts';
-import { namespaceObjectOf, visibleObjects } from '../policy-engines/context.ts';
+import { namespaceObjectOf, unknownLabelsIn, visibleObjects } from '../policy-engines/context.ts';
 import { KYVERNO_EXCEPTION_KINDS } from '../policy-engines/kinds.ts';
 import type { Subject } from '../policy-engines/subjects.ts';
 import { type Answer, applyEach, type RuleResult, unloadable } from './cli.ts';
@@ -90,21 +90,17 @@ const sessions = new WeakMap<ProgramRunner, Map<string, Session>>();
 const preparedByView = new WeakMap<View, Map<string, Prepared>>();
 
 /** The CLI knows no custom resource's plural, which the CEL kinds match by. */
-function prepared(
-  run: ProgramRunner,
-  { view, definition }: AdmissionContext,
-  stage: Stage,
-  isCustom: boolean,
-): Prepared {
-  const isKnown = definition !== undefined;
+function prepared(run: ProgramRunner, context: AdmissionContext, stage: Stage, isCustom: boolean): Prepared {
+  const { view } = context;
+  const unknown = unknownLabelsIn(context);
   return remember(
     remember(preparedByView, view, () => new Map()),
-    [stage, isKnown, isCustom].join(),
+    JSON.stringify([stage, unknown, isCustom]),
     () => {
       const rules = visibleRules(view).filter((rule) => rule.stage === stage && !(isCustom && rule.isCel));
       const byPolicy = [
         ...groupBy(
-          rules.map((rule) => offlineRule(rule, isKnown)),
+          rules.map((rule) => offlineRule(rule, unknown)),
           ({ policy }) => policy,
         ),
       ];

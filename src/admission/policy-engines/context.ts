@@ -1,6 +1,7 @@
 // What a policy engine finds in the cluster: its policies, and the labels of the pod's namespace.
 
-import { at, type Json, type JsonObject, listAt, objectAt, stringAt } from '../../base/json.ts';
+import { remember, sortedUnique } from '../../base/collections.ts';
+import { type Json, type JsonObject, listAt, objectAt, stringAt } from '../../base/json.ts';
 import type { Definition } from '../../cluster/definitions.ts';
 import type { View } from '../../cluster/view.ts';
 import type { GroupKind } from '../../kube/kinds.ts';
@@ -29,27 +30,54 @@ export function namespaceObjectOf({ definition, request }: AdmissionContext): Js
   return { apiVersion: 'v1', kind: 'Namespace', metadata: { ...written, name: request.namespace, labels } };
 }
 
-export function unknownLabelsOf({ request }: AdmissionContext): string {
-  return `the labels of namespace "${request.namespace}", which the scan does not hold`;
+/** The labels of a namespace whose values are not known: those with these keys, or all but its name. */
+export type UnknownLabels = readonly string[] | 'all';
+
+/** A label is not known if it is a variable, or if the namespace is defined twice, with different values for it. */
+function findUnknownLabels({ definition, view }: AdmissionContext): UnknownLabels {
+  if (!definition) return 'all';
+  const all = view
+    .equallyClose('namespace', definition.key)
+    .map(({ manifest }) => objectAt(manifest.value, 'metadata', 'labels'));
+  const own = objectAt(definition.manifest.value, 'metadata', 'labels');
+  return sortedUnique(all.flatMap((labels) => Object.keys(labels))).filter(
+    (key) => key !== NAME_LABEL && (isStandIn(`${own[key]}`) || all.some((labels) => labels[key] !== own[key])),
+  );
 }
 
-/** The part of a namespace selector that the name alone decides. */
-export function byNameAlone(selector: Json | undefined): JsonObject {
-  const name = at(selector, 'matchLabels', NAME_LABEL);
+const unknownLabels = new WeakMap<AdmissionContext, UnknownLabels>();
+
+export function unknownLabelsIn(context: AdmissionContext): UnknownLabels {
+  return remember(unknownLabels, context, () => findUnknownLabels(context));
+}
+
+export function isUnknownLabel(key: string, unknown: UnknownLabels): boolean {
+  return unknown === 'all' ? key !== NAME_LABEL : unknown.includes(key);
+}
+
+export function unknownLabelsOf({ request, definition }: AdmissionContext): string {
+  const why = definition ? 'are not known or are defined in more than one way' : 'the scan does not hold';
+  return `the labels of namespace "${request.namespace}", which ${why}`;
+}
+
+/** The part of a namespace selector that the known labels decide. */
+export function knownPart(selector: Json | undefined, unknown: UnknownLabels): JsonObject {
+  const isKnown = (key = ''): boolean => !isUnknownLabel(key, unknown);
   return {
-    matchLabels: name === undefined ? {} : { [NAME_LABEL]: name },
-    matchExpressions: listAt(selector, 'matchExpressions').filter((term) => stringAt(term, 'key') === NAME_LABEL),
+    matchLabels: Object.fromEntries(Object.entries(objectAt(selector, 'matchLabels')).filter(([key]) => isKnown(key))),
+    matchExpressions: listAt(selector, 'matchExpressions').filter((term) => isKnown(stringAt(term, 'key'))),
   };
 }
 
-export function readsOtherLabels(selector: Json | undefined): boolean {
-  const keys = listAt(selector, 'matchExpressions').map((term) => stringAt(term, 'key'));
-  return [...keys, ...Object.keys(objectAt(selector, 'matchLabels'))].some((key) => key !== NAME_LABEL);
+export function readsUnknownLabels(selector: Json | undefined, unknown: UnknownLabels): boolean {
+  const keys = listAt(selector, 'matchExpressions').map((term) => stringAt(term, 'key') ?? '');
+  return [...keys, ...Object.keys(objectAt(selector, 'matchLabels'))].some((key) => isUnknownLabel(key, unknown));
 }
 
 /** Undefined where that depends on labels that are not known. */
 export function selectsNamespace(selector: Json | undefined, context: AdmissionContext): boolean | undefined {
   const labels = objectAt(namespaceObjectOf(context), 'metadata', 'labels');
-  if (context.definition || !readsOtherLabels(selector)) return selects(selector ?? {}, labels);
-  return selects(byNameAlone(selector), labels) ? undefined : false;
+  const unknown = unknownLabelsIn(context);
+  if (!selects(knownPart(selector, unknown), labels)) return false;
+  return readsUnknownLabels(selector, unknown) ? undefined : true;
 }

@@ -54,6 +54,8 @@ export const NAMING_WORDS = ['paramKind', GATEKEEPER_GROUP];
 const PARAM_KIND =
   /\bparamKind["']?:(?:\s*\{[^}]*\}|.*(?:\n[ \t]*(?:#.*|["']?(?:apiVersion|kind)["']?:.*)?(?=\r?$))+)/gm;
 
+const PRINTED_KIND = /\bparamKind:(?:.*\n){0,2}.*\{\{/;
+
 function valuesOf(key: string, text: string): string[] {
   return Array.from(text.matchAll(new RegExp(`\\b${key}["']?:\\s*["']?([\\w./-]+)`, 'g')), ([, value = '']) => value);
 }
@@ -63,8 +65,10 @@ export function kindsNamedIn(text: string): RegisteredKind[] {
   const parameters = [...text.replaceAll('\r', '').matchAll(PARAM_KIND)].flatMap(([block]) =>
     kindsOf('policy', groupOf(valuesOf('apiVersion', block)[0] ?? ''), ...valuesOf('kind', block).slice(0, 1)),
   );
+  // A template may print the kind from a value. Nearly always that is a ConfigMap.
+  const printed = PRINTED_KIND.test(text) ? kindsOf('policy', '', 'ConfigMap') : [];
   const constraints = text.includes(GATEKEEPER_GROUP)
     ? customKinds('setting', GATEKEEPER_GROUP, ...valuesOf('kind', text))
     : [];
-  return uniqueBy([...parameters, ...constraints], typeOf);
+  return uniqueBy([...parameters, ...printed, ...constraints], typeOf);
 }

@@ -13,8 +13,9 @@ import { type Subject, subjectsOf } from '../policy-engines/subjects.ts';
 import { causeAt } from '../violation.ts';
 import { blamedFields } from './cel/blame.ts';
 import { evaluate, holds, type Inputs, type Outcome } from './cel/evaluate.ts';
-import { inputsOf, parametersOf } from './inputs.ts';
+import { inputsOf } from './inputs.ts';
 import { matches } from './match.ts';
+import { parametersOf } from './parameters.ts';
 
 interface BoundPolicy {
   policy: Definition;
@@ -128,7 +129,7 @@ class Judgement {
 
   failures(): Failure[] {
     const binding = this.bound.binding.manifest.value;
-    const parameters = parametersOf(this.bound.policy.manifest.value, binding, this.context);
+    const parameters = parametersOf(this.bound.policy, this.bound.binding, this.context);
     if (!parameters) return this.withParameter();
     const { found, isComplete, label } = parameters;
     if (found.length > 0) return found.flatMap((one) => this.withParameter(one));

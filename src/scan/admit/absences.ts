@@ -1,4 +1,4 @@
-// Gathers the evidence that an account or a class does not exist: a snapshot lists its kind, or the change removes it.
+// Gathers the evidence that an account, a class or a parameter does not exist: a snapshot lists its kind, or the change removes it.
 
 import { at } from '../../base/json.ts';
 import { listedKind, NAMED_KINDS, removedObjects } from '../../cluster/absence.ts';
@@ -10,7 +10,13 @@ import { peekText } from '../../tree/tree.ts';
 import type { Rendering } from '../render/render.ts';
 import { ownSetting } from './cluster.ts';
 import { readNamed } from './named-files.ts';
+import { parameterKinds } from './own-policies.ts';
 import { isKubectlListing } from './shipped.ts';
+
+interface Revision {
+  rendering: Rendering;
+  definitions: readonly Definition[];
+}
 
 /** Only the cluster makes these, so a file that holds one was listed from it. */
 function isMadeByCluster({ kind, name, value }: Manifest): boolean {
@@ -19,26 +25,25 @@ function isMadeByCluster({ kind, name, value }: Manifest): boolean {
   return kind === 'ServiceAccount' && name === 'default' && at(value, 'automountServiceAccountToken') !== false;
 }
 
-function listedIn(rendering: Rendering, file: string): Definition[] {
+function kindsNeeded(definitions: readonly Definition[]): string[] {
+  return [...NAMED_KINDS, ...parameterKinds(definitions).map(({ kind }) => kind)];
+}
+
+function listedIn(rendering: Rendering, file: string, kinds: readonly string[]): Definition[] {
   const text = peekText(rendering.discovery.revision.tree, normalizePath(file));
   const objects = readNamed(rendering, file, 'state');
   const isListing = isKubectlListing(text, objects);
-  const shown = objects.filter((one) => (isListing && NAMED_KINDS.includes(one.kind)) || isMadeByCluster(one));
-  const stated = listedKindsIn(text).filter((kind) => NAMED_KINDS.includes(kind));
+  const shown = objects.filter((one) => (isListing && kinds.includes(one.kind)) || isMadeByCluster(one));
+  const stated = listedKindsIn(text).filter((kind) => kinds.includes(kind));
   return [
     ...objects.slice(0, 1).flatMap((first) => stated.map((kind) => listedKind(kind, undefined, first))),
     ...shown.map((one) => listedKind(one.kind, one.namespace, one)),
   ];
 }
 
-export function snapshotAbsences(rendering: Rendering): Definition[] {
+export function snapshotAbsences({ rendering, definitions }: Revision): Definition[] {
   const files = ownSetting(rendering.discovery.revision.config.settings, rendering.target, 'state').value ?? [];
-  return files.flatMap((file) => listedIn(rendering, file));
-}
-
-interface Revision {
-  rendering: Rendering;
-  definitions: readonly Definition[];
+  return files.flatMap((file) => listedIn(rendering, file, kindsNeeded(definitions)));
 }
 
 export function removals(head: Revision, base: Revision): Definition[] {
@@ -48,5 +53,7 @@ export function removals(head: Revision, base: Revision): Definition[] {
   // What the change leaves unchecked may still hold the object.
   if (failing(head).some((id) => !failedBefore.has(id))) return [];
   const unlisted = new Set(base.rendering.all.flatMap(({ id, unlistedBy }) => (unlistedBy ? id : [])));
-  return removedObjects(base.definitions, head.definitions).filter(({ owner }) => !unlisted.has(owner?.id ?? ''));
+  return removedObjects(base.definitions, head.definitions, kindsNeeded(head.definitions)).filter(
+    ({ owner }) => !unlisted.has(owner?.id ?? ''),
+  );
 }

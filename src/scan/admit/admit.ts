@@ -139,7 +139,7 @@ export async function admitAll(renderings: readonly Rendering[], shortcuts: bool
     const running = hasRunning
       ? runningDefinitions(rendering, base?.admission.state ?? new ClusterState(definitions), base)
       : [];
-    const absences = [...snapshotAbsences(rendering), ...(before && base ? removals(revision, before) : [])];
+    const absences = [...snapshotAbsences(revision), ...(before && base ? removals(revision, before) : [])];
     const state = new ClusterState([...definitions, ...running, ...absences]);
     const admission = new ClusterAdmission(cluster, state, shortcuts);
     scans.push(await scanOf(rendering, admission, assumptions, base));

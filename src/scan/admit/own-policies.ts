@@ -13,13 +13,14 @@ import {
   WEBHOOK_KINDS,
 } from '../../admission/policy-engines/kinds.ts';
 import { PODS, ruleMatches } from '../../admission/vap/match.ts';
+import { parameterKindOf } from '../../admission/vap/parameters.ts';
 import { remember, sortedUnique, uniqueBy } from '../../base/collections.ts';
-import { at, listAt, stringAt, stringsAt } from '../../base/json.ts';
+import { at, listAt, stringsAt } from '../../base/json.ts';
 import { counted, listed } from '../../base/words.ts';
 import type { Cluster } from '../../cluster/cluster.ts';
 import type { Definition } from '../../cluster/definitions.ts';
 import { kindsOf, type RegisteredKind } from '../../kube/kinds.ts';
-import { groupOf, type Manifest, typeOf } from '../../kube/manifest.ts';
+import { type Manifest, typeOf } from '../../kube/manifest.ts';
 import type { RenderedUnit } from '../../sources/rendered-unit.ts';
 import { ancestorsOf, folderOf, isDataFile, joinPath, nameOf } from '../../tree/paths.ts';
 import { peekText, type Tree } from '../../tree/tree.ts';
@@ -65,10 +66,8 @@ export function kindsNamedByPolicies(tree: Tree): RegisteredKind[] {
 
 export function parameterKinds(definitions: readonly Definition[]): RegisteredKind[] {
   return definitions.flatMap(({ manifest }) => {
-    const kind = isAmong([VAP_KIND], manifest) && stringAt(manifest.value, 'spec', 'paramKind', 'kind');
-    return kind
-      ? kindsOf('policy', groupOf(stringAt(manifest.value, 'spec', 'paramKind', 'apiVersion') ?? ''), kind)
-      : [];
+    const type = isAmong([VAP_KIND], manifest) && parameterKindOf(manifest.value);
+    return type ? kindsOf('policy', type.group, type.kind) : [];
   });
 }
 
@@ -95,7 +94,8 @@ export function unevaluatedPolicies(cluster: Cluster, definitions: readonly Defi
   return cluster.engines.includes('kyverno') && !cluster.kyverno ? kyvernoPolicies(definitions) : [];
 }
 
-function matchesPods(manifest: Manifest): boolean {
+/** Whether it is a webhook or a constraint that may refuse or change pods, and that podgate does not predict. */
+export function matchesPods(manifest: Manifest): boolean {
   const { value, group, name } = manifest;
   if (group === GATEKEEPER_GROUP) {
     const kinds = listAt(value, 'spec', 'match', 'kinds').flatMap((one) => stringsAt(one, 'kinds'));
