@@ -40,7 +40,7 @@ test.each([
   ['❌ podgate: 1 thing to fix', { findings: [finding({ rule: 'kube/invalid', workload: undefined })] }],
   ['⚠️ podgate: policy is loosened', { base, findings: [loosened()] }],
   [
-    '❌ podgate: 1 thing to fix',
+    '❌ podgate: 1 thing to fix (warnings are set to fail the check)',
     { findings: [finding({ severity: 'warning', muted: true })], summary: { result: 'failed', failOn: 'warning' } },
   ],
 ])('the title can be %s', (title, fields) => expect(page(fields).split('\n')[0]).toBe(`### ${title}`));

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { describe, expect, test, vi } from 'vitest';
 import { scan } from '../../src/commands/scan.ts';
+import { explain } from '../../src/explain/explain.ts';
 import { commandLine } from '../../src/report/command.ts';
 import { formatMarkdown, headline } from '../../src/report/markdown/index.ts';
 import { progressEvery } from '../../src/report/progress.ts';
@@ -10,6 +11,7 @@ import { folder, podgate, repository } from '../support/repo.ts';
 
 const change = (...commits) => scan({ cwd: repository(...commits), base: 'HEAD~1', fixes: false });
 const openPart = (report) => formatMarkdown(report).split('<details')[0];
+const ROOT_IMAGE = deployment({ pod: 'securityContext: { runAsNonRoot: true }' }).replace(/image: .*/, 'image: nginx');
 const SWITCHED = deployment({
   pod: 'restartPolicy: Always\n{{- if .Values.profiler }}\nhostPID: true\n{{- end }}',
 });
@@ -137,4 +139,20 @@ test('list heads each file as its last line counts it', async () => {
   expect(stdout).toMatch(
     /Read to render those \(2\)\n {2}app\/templates\/app.yaml.*Set aside \(1\)\n {2}other.yaml.*1 judged, 1 set aside, 2 read/s,
   );
+});
+
+test.each([
+  [
+    { failOn: 'warning' },
+    { 'a.yaml': ROOT_IMAGE },
+    'Failed, since --fail-on is warning: every workload would be admitted',
+  ],
+  [{ unchecked: 'warning' }, { 'a.yaml': 'kind: Pod\nspec: [' }, 'Passed, with warnings: 1 item'],
+])('the closing line says when the setting %j decides the result', async (options, files, words) => {
+  expect(formatText(await scanFiles(files, options))).toContain(words);
+});
+
+test('explain does not leave it at "admitted" when a container would not start', async () => {
+  const { text } = await explain({ name: 'Deployment/web' }, { cwd: folder({ 'a.yaml': ROOT_IMAGE }) });
+  expect(text).toMatch(/Starting\n.*runs as root.*Admitted: .* But a container may not start\./s);
 });

@@ -89,7 +89,7 @@ function causeAnnotations(groups: Diagnostic[], report: Report, lines: Lines): P
       ...onHead(same[0].cause, lines),
       level,
       title: `This change ${level === 'error' ? 'breaks' : 'affects'} ${subject} in untouched files`,
-      message: [same[0].cause.note, ...details, ...more].join('\n'),
+      message: [...details, ...more, `On this line: ${same[0].cause.note}`].join('\n'),
     };
   });
 }

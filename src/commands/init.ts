@@ -152,7 +152,7 @@ function configText(
     '# Namespaces, grants and policies that live only in the cluster; podgate snapshot writes the file.',
     '# state: [cluster-state.yaml]',
     '',
-    '# How charts are deployed. Any other chart is judged with its defaults and its variants.',
+    '# How charts are deployed. Any other chart is judged with its defaults and each of its values files.',
     '# charts:',
     ...(charts.length > 0 ? charts.slice(0, 3) : ['charts/app']).map(
       (path) => `#   - { path: ${scalar(path)}, namespace: default, values: [] }`,

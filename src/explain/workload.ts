@@ -8,8 +8,11 @@ import { groupBy, unique } from '../base/collections.ts';
 import { UsageError } from '../base/errors.ts';
 import { listed, nearest } from '../base/words.ts';
 import type { ScanOptions } from '../config/options.ts';
+import { NEVER_STARTS } from '../findings/kubelet.ts';
+import type { PendingFinding } from '../findings/pending.ts';
 import type { PodReview } from '../findings/review.ts';
 import type { DecisionAccount } from '../report/explain/decision.ts';
+import { imagesOf } from '../scan/images/images.ts';
 import { redact } from '../scan/redact/redact.ts';
 import { admitRevisions } from '../scan/scan.ts';
 import { openScan } from '../scan/settings/settings.ts';
@@ -74,15 +77,18 @@ function verdictOf({ admitted, results, violations, context: { engine, namespace
   return `by ${refusers.filter(Boolean).join(' and ')}.`;
 }
 
-async function accountOf(review: PodReview): Promise<DecisionAccount> {
+/** @param aboutImages the findings of the scan's images. */
+async function accountOf(review: PodReview, aboutImages: readonly PendingFinding[]): Promise<DecisionAccount> {
   const { workload, unit, verdict } = review;
+  const stuck = aboutImages.filter((one) => one.review === review && one.rule === NEVER_STARTS);
+  const certainty = stuck.some(({ severity }) => severity === 'error') ? 'would' : 'may';
   const stages = await stagesOf(verdict.template, verdict.context);
   return {
     workload: idOf(workload),
     units: [unit.id],
     cluster: verdict.context.cluster.name,
     admitted: verdict.admitted,
-    verdict: verdictOf(verdict),
+    verdict: verdictOf(verdict) + (stuck.length > 0 ? ` But a container ${certainty} not start.` : ''),
     stages: [
       sourceStage(review),
       defaultingStage(review, stages),
@@ -91,13 +97,15 @@ async function accountOf(review: PodReview): Promise<DecisionAccount> {
       ...validationStage(review, stages),
       ...psaStage(review),
       ...otherStages(review, stages),
+      ...(stuck.length > 0 ? [{ text: 'Starting', details: stuck.map(({ message }) => ({ text: message })) }] : []),
     ],
   };
 }
 
 /** The whole decision on `KIND/NAME` or `KIND/NAMESPACE/NAME`, for each unit and cluster that has it. */
 export async function explainWorkload(typed: string, options: ScanOptions = {}): Promise<DecisionAccount[]> {
-  const { head: scans } = await admitRevisions(await openScan(options));
+  const input = await openScan(options);
+  const { head: scans } = await admitRevisions(input);
   const all = scans.flatMap(({ reviews }) => reviews);
   const found = select(typed, all);
   if (found.length === 0) {
@@ -114,9 +122,10 @@ export async function explainWorkload(typed: string, options: ScanOptions = {}):
       redact([`the scan holds no workload ${typed}; ${advice}`, ...whereElse(scans)].join('\n'), scans),
     );
   }
+  const { findings = [] } = (await imagesOf(input.head, scans, input)) ?? {};
   // A chart's variants mostly fare alike, and differ only in the unit that the source stage names.
   const alike = groupBy(
-    redact(await Promise.all(found.map(accountOf)), scans),
+    redact(await Promise.all(found.map((review) => accountOf(review, findings))), scans),
     ({ units, stages: [source, ...rest], ...account }) => JSON.stringify([account, source?.details?.[0], rest]),
   );
   return [...alike.values()].map((same) => ({ ...same[0], units: unique(same.flatMap(({ units }) => units)) }));

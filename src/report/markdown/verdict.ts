@@ -47,9 +47,14 @@ export function triage(report: Report): Triage {
 export const things = (count: number): string => `${counted(count, 'thing')} to fix`;
 
 function troublesOf(report: Report, { toFix, loosened }: Triage): string[] {
-  const isOptional = report.summary.failOn === 'never' ? ' (set not to fail the check)' : '';
+  const { failOn, errors } = report.summary;
+  const why = {
+    never: ' (set not to fail the check)',
+    warning: errors === 0 ? ' (warnings are set to fail the check)' : '',
+    error: '',
+  };
   return [
-    ...(toFix.length > 0 ? [things(toFix.length) + isOptional] : []),
+    ...(toFix.length > 0 ? [things(toFix.length) + why[failOn]] : []),
     ...troubles(report, [...toFix.map(({ findings }) => findings), loosened]),
   ];
 }

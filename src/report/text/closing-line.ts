@@ -10,8 +10,9 @@ import type { Style } from './style.ts';
 import { plain } from './style.ts';
 
 /** Why a scan passes though its closing line names a refusal. */
-function excuseOf({ summary, findings, audit }: Report): string {
+function excuseOf({ summary, findings, unchecked, audit }: Report): string {
   if (summary.failOn === 'never' && summary.errors > 0) return ', since --fail-on is never';
+  if (unchecked.some(({ status }) => status === 'new')) return ', with warnings';
   if (findings.some(({ status, severity }) => status === 'waived' && severity === 'error')) return ', with waivers';
   return audit?.upgrades.some(({ refused }) => refused.length > 0) ? ' for today' : '';
 }
@@ -21,7 +22,7 @@ export function closingLine(report: Report, shown: readonly Diagnostic[], style:
   const { result, existing, waived, fixed, confirmed } = summary;
   const verdict = {
     passed: style.green(`Passed${excuseOf(report)}`),
-    failed: style.red('Failed'),
+    failed: style.red(summary.errors === 0 ? 'Failed, since --fail-on is warning' : 'Failed'),
     unchecked: style.red('Not fully checked'),
   }[result];
   const said = (count: number, words: string): string[] => (count > 0 ? [words] : []);
