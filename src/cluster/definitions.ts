@@ -25,6 +25,8 @@ export interface Owner {
   variant: boolean;
   /** For a plain manifest, which nothing else deploys: its file. */
   file?: string;
+  /** The kustomization that a release deploys its folder through, and that does not list its file. */
+  unlistedBy?: string;
 }
 
 /** Sees the cluster as a unit that defines nothing would. */

@@ -249,7 +249,7 @@ describe.skipIf(!has('kyverno'))('with the CLI', { timeout: 120_000 }, () => {
       const { stdout } = await podgate(folder({ ...apps, 'policy.yaml': clusterPolicy(OWN_REGISTRY) }), ['scan'], {
         env,
       });
-      expect(stdout).toContain('40 of 40 workloads refused');
+      expect(stdout).toContain('40 workloads would be refused');
       // The first run only tries whether the policies load.
       expect(readFileSync(log, 'utf8')).toBe('run\nrun\n');
     },

@@ -1,19 +1,26 @@
 // Judges a workload and its pod by Kyverno's validating rules.
 
 import { flatMapAsync } from '../../base/collections.ts';
-import { at, isObject, listAt, objectAt, stringAt, stringsAt } from '../../base/json.ts';
+import { at, isObject, type Json, listAt, objectAt, stringAt, stringsAt } from '../../base/json.ts';
 import type { ProgramRunner } from '../../cluster/cluster.ts';
 import { addressOf } from '../../cluster/definitions.ts';
 import { containersOf } from '../../kube/pod.ts';
 import { fieldOf } from '../../kube/written.ts';
+import type { AdmissionContext } from '../context.ts';
 import type { AdmissionRequest, AdmissionResponse } from '../plugin.ts';
-import { isStandIn, STAND_IN_VALUE, unknownLabelsOf } from '../policy-engines/context.ts';
+import {
+  isStandIn,
+  readsUnknownLabels,
+  STAND_IN_VALUE,
+  standInLabels,
+  unknownLabelsOf,
+} from '../policy-engines/context.ts';
 import { type Failure, responseOf } from '../policy-engines/failure.ts';
 import { ownerSubject, podSubject, type Subject } from '../policy-engines/subjects.ts';
 import { causeAt } from '../violation.ts';
 import { fieldsOf, mayReadStandIn, type Retry } from './fields.ts';
 import { reachesKyverno, unknownReach } from './reach.ts';
-import { describePolicy, fits, isEnforced, type KyvernoRule, mayMatch } from './rules.ts';
+import { describePolicy, filtersOf, fits, isEnforced, type KyvernoRule, mayMatch, visibleRules } from './rules.ts';
 import { askKyverno, type Outcome, UNLOADABLE } from './session.ts';
 
 type Result = Outcome['results'][number];
@@ -51,6 +58,26 @@ function whyUnevaluated({ rule, result, message }: Result, subject: Subject): st
   return result === 'pass' && mayReadStandIn(rule, subject) ? `it may read ${STAND_IN_VALUE}` : undefined;
 }
 
+/** The CLI takes the stand-in for a label's value, and so passes over the rules that select by that label. */
+function passedOver({ object }: Subject, context: AdmissionContext, results: readonly Result[]): Result[] {
+  const unknown = standInLabels(object);
+  if (unknown.length === 0) return [];
+  const selectorsOf = ({ body }: KyvernoRule): (Json | undefined)[] => [
+    at(body, 'matchConstraints', 'objectSelector'),
+    ...filtersOf(body.match).map((filter) => at(filter, 'resources', 'selector')),
+  ];
+  const message = `it selects by a label that holds ${STAND_IN_VALUE}`;
+  return visibleRules(context.view)
+    .filter(
+      (rule) =>
+        rule.stage === 'validate' &&
+        mayMatch(rule, object, context.request.namespace) &&
+        selectorsOf(rule).some((selector) => readsUnknownLabels(selector, unknown)) &&
+        !results.some((one) => one.rule.body === rule.body),
+    )
+    .map((rule) => ({ rule: { ...rule, needs: undefined, offline: rule.body }, result: UNLOADABLE, message }));
+}
+
 async function failuresOf(
   run: ProgramRunner,
   subject: Subject,
@@ -62,7 +89,7 @@ async function failuresOf(
   if (reaches === false) return [];
   const { results } = await askKyverno(run, 'validate', subject, context);
   const isFailed = ({ result }: Result): boolean => result === 'fail' || result === 'warn';
-  return flatMapAsync(results, async (one): Promise<Failure[]> => {
+  return flatMapAsync([...results, ...passedOver(subject, context, results)], async (one): Promise<Failure[]> => {
     const { rule, message } = one;
     const { policy, path, name, isCel, dependsOn } = rule;
     const why = whyUnevaluated(one, subject);

@@ -51,6 +51,12 @@ export function unknownLabelsIn(context: AdmissionContext): UnknownLabels {
   return remember(unknownLabels, context, () => findUnknownLabels(context));
 }
 
+/** The keys of those of an object's own labels that hold a stand-in. */
+export function standInLabels(object: Json): string[] {
+  const labels = objectAt(object, 'metadata', 'labels');
+  return Object.keys(labels).filter((key) => isStandIn(`${labels[key]}`));
+}
+
 export function isUnknownLabel(key: string, unknown: UnknownLabels): boolean {
   return unknown === 'all' ? key !== NAME_LABEL : unknown.includes(key);
 }
@@ -60,7 +66,7 @@ export function unknownLabelsOf({ request, definition }: AdmissionContext): stri
   return `the labels of namespace "${request.namespace}", which ${why}`;
 }
 
-/** The part of a namespace selector that the known labels decide. */
+/** The part of a selector that the known labels decide. */
 export function knownPart(selector: Json | undefined, unknown: UnknownLabels): JsonObject {
   const isKnown = (key = ''): boolean => !isUnknownLabel(key, unknown);
   return {

@@ -6,7 +6,13 @@ import { addressOf, type Definition } from '../../cluster/definitions.ts';
 import type { View } from '../../cluster/view.ts';
 import type { AdmissionContext } from '../context.ts';
 import type { AdmissionRequest, AdmissionResponse } from '../plugin.ts';
-import { STAND_IN_VALUE, unknownLabelsOf, visibleObjects } from '../policy-engines/context.ts';
+import {
+  readsUnknownLabels,
+  STAND_IN_VALUE,
+  standInLabels,
+  unknownLabelsOf,
+  visibleObjects,
+} from '../policy-engines/context.ts';
 import { type Failure, responseOf } from '../policy-engines/failure.ts';
 import { VAP_BINDING_KIND, VAP_KIND } from '../policy-engines/kinds.ts';
 import { type Subject, subjectsOf } from '../policy-engines/subjects.ts';
@@ -144,12 +150,15 @@ export function judge(request: AdmissionRequest): AdmissionResponse {
   const { context } = request;
   const failures = subjectsOf(request).flatMap((subject) =>
     boundPolicies(context.view).flatMap((bound) => {
-      const answers = [
+      const criteria = [
         at(bound.policy.manifest.value, 'spec', 'matchConstraints'),
         at(bound.binding.manifest.value, 'spec', 'matchResources'),
-      ].map((criteria) => matches(criteria, subject.object, context));
+      ];
+      const answers = criteria.map((one) => matches(one, subject.object, context));
       if (answers.includes(false)) return [];
       const doubts = answers.includes(undefined) ? [unknownLabelsOf(context)] : [];
+      if (criteria.some((one) => readsUnknownLabels(at(one, 'objectSelector'), standInLabels(subject.object))))
+        doubts.push(STAND_IN_VALUE);
       return new Judgement(bound, subject, context)
         .failures()
         .map((failure) => ({ ...failure, uncertainties: [...(failure.uncertainties ?? []), ...doubts] }));

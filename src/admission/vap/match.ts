@@ -4,7 +4,7 @@ import { at, type Json, listAt, objectAt, stringAt, stringsAt } from '../../base
 import { groupOf } from '../../kube/manifest.ts';
 import { selects } from '../../kube/selector.ts';
 import type { AdmissionContext } from '../context.ts';
-import { selectsNamespace } from '../policy-engines/context.ts';
+import { knownPart, selectsNamespace, standInLabels } from '../policy-engines/context.ts';
 
 export interface Resource {
   group: string;
@@ -40,14 +40,14 @@ export function ruleMatches(rule: Json, { group, version, resource, name }: Reso
   );
 }
 
-/** Undefined where that depends on labels of the namespace that are not known. */
+/** Undefined where that depends on labels of the namespace that are not known. An unknown label of the object matches. */
 export function matches(criteria: Json | undefined, object: Json, context: AdmissionContext): boolean | undefined {
   const resource = resourceOf(object);
   const rules = listAt(criteria, 'resourceRules');
   return (
     (rules.length === 0 || rules.some((rule) => ruleMatches(rule, resource))) &&
     !listAt(criteria, 'excludeResourceRules').some((rule) => ruleMatches(rule, resource)) &&
-    selects(objectAt(criteria, 'objectSelector'), objectAt(object, 'metadata', 'labels')) &&
+    selects(knownPart(at(criteria, 'objectSelector'), standInLabels(object)), objectAt(object, 'metadata', 'labels')) &&
     selectsNamespace(at(criteria, 'namespaceSelector'), context)
   );
 }

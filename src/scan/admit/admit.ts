@@ -17,6 +17,7 @@ import { assumptionsOf } from './assumptions.ts';
 import { baseReviews } from './bases.ts';
 import { clusterOf, gatherDefinitions } from './cluster.ts';
 import { copiesOf, withCopies } from './copies.ts';
+import { hiddenByState } from './edited-state.ts';
 import { hiddenRefusals, inScopeOf, RunningReviewer, runningDefinitions, runningFiles } from './running.ts';
 
 /** How many workloads are admitted together. It bounds both memory and a plugin's batch. */
@@ -116,7 +117,10 @@ async function scanOf(
     guesses: [...guesses, ...(await baseReviews(rendering, admission, own))],
     unpredictable,
     quotas,
-    hidden: reviewer && base ? await hiddenRefusals(reviewer, base, rendering, reviews, isInScope()) : [],
+    hidden: [
+      ...(reviewer && base ? await hiddenRefusals(reviewer, base, rendering, reviews, isInScope()) : []),
+      ...(base ? await hiddenByState(base.admission, admission, own) : []),
+    ],
     assumptions: unique([...assumptions, ...assumptionsOf(rendering, cluster, reviews)]),
   });
 }

@@ -16,27 +16,32 @@ import { PODS, ruleMatches } from '../../admission/vap/match.ts';
 import { parameterKindOf } from '../../admission/vap/parameters.ts';
 import { remember, sortedUnique, uniqueBy } from '../../base/collections.ts';
 import { at, listAt, stringsAt } from '../../base/json.ts';
-import { counted, listed } from '../../base/words.ts';
+import { counted, escapeRegExp, listed } from '../../base/words.ts';
 import type { Cluster } from '../../cluster/cluster.ts';
 import type { Definition } from '../../cluster/definitions.ts';
+import { isTrialPath } from '../../cluster/trial-folders.ts';
 import { kindsOf, type RegisteredKind } from '../../kube/kinds.ts';
 import { type Manifest, typeOf } from '../../kube/manifest.ts';
+import { KUSTOMIZATION_NAMES } from '../../sources/kustomize/fields.ts';
 import type { RenderedUnit } from '../../sources/rendered-unit.ts';
 import { ancestorsOf, folderOf, isDataFile, joinPath, nameOf } from '../../tree/paths.ts';
 import { peekText, type Tree } from '../../tree/tree.ts';
 import { BUILT_IN_WORKLOADS } from '../../workloads/templates.ts';
 
-const TRIAL_FOLDER =
-  /^[._]*(?:(?:kyverno|chainsaw|kuttl|unit|e2e|integration|policy)[-_])?(?:tests?|test[-_]?(?:data|cases|resources)|fixtures?|e2e|examples?|samples?|docs?)_*$/i;
-/** Below these, `test` is an environment. */
-const ENVIRONMENTS = /^(?:clusters?|envs?|environments?|overlays?|stages?)$/i;
 /** Artifact Hub's description of a policy that is published for others. */
 const PACKAGE_FILES = ['artifacthub-pkg.yml', 'artifacthub-pkg.yaml'];
 
-function isForTrials(file: string): boolean {
-  const folders = folderOf(file).split('/');
-  const index = folders.findIndex((folder) => TRIAL_FOLDER.test(folder));
-  return index >= 0 && !folders.slice(0, index).some((folder) => ENVIRONMENTS.test(folder));
+const REPOSITORY_FILE = 'artifacthub-repo.yml';
+
+/** Such a file decides whether the policies near it count. */
+export function marksLibrary(file: string): boolean {
+  return [...PACKAGE_FILES, REPOSITORY_FILE].includes(nameOf(file));
+}
+
+/** Whether the kustomization beside it has its entry as a comment. */
+function isCommentedOut(tree: Tree, file: string): boolean {
+  const entry = new RegExp(`^\\s*#[\\s#]*-\\s*["']?(?:\\./)?${escapeRegExp(nameOf(file))}["']?(?:\\s|$)`, 'm');
+  return KUSTOMIZATION_NAMES.some((name) => entry.test(peekText(tree, joinPath(folderOf(file), name))));
 }
 
 const publishes = new WeakMap<Tree, boolean>();
@@ -45,7 +50,7 @@ const publishes = new WeakMap<Tree, boolean>();
 function isInLibrary(tree: Tree, file: string): boolean {
   if (PACKAGE_FILES.some((name) => tree.entry(joinPath(folderOf(file), name)))) return true;
   return (
-    ['.', ...ancestorsOf(file)].some((folder) => tree.entry(joinPath(folder, 'artifacthub-repo.yml'))) &&
+    ['.', ...ancestorsOf(file)].some((folder) => tree.entry(joinPath(folder, REPOSITORY_FILE))) &&
     remember(publishes, tree, () => tree.files().some((one) => PACKAGE_FILES.includes(nameOf(one))))
   );
 }
@@ -54,7 +59,8 @@ function isInLibrary(tree: Tree, file: string): boolean {
 export function deploysPolicies({ top, parent, unlistedBy }: RenderedUnit, tree?: Tree): boolean {
   const { file } = top.place();
   const isPublished = !parent && top.type !== 'chart' && tree !== undefined && isInLibrary(tree, file);
-  return !unlistedBy && !isPublished && !isForTrials(file);
+  const isSwitchedOff = !parent && top.type === 'manifest' && tree !== undefined && isCommentedOut(tree, file);
+  return !unlistedBy && !isSwitchedOff && !isPublished && !isTrialPath(folderOf(file));
 }
 
 /** Those that no plugin declares. Any kind can be a parameter or a constraint, so it matters only where it is named. */

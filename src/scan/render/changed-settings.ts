@@ -5,6 +5,7 @@ import { lazy } from '../../base/collections.ts';
 import { tolerant } from '../../base/errors.ts';
 import { evidenceKind, suggestsBuilds } from '../../images/evidence/files.ts';
 import { folderOf, normalizePath } from '../../tree/paths.ts';
+import { marksLibrary } from '../admit/own-policies.ts';
 import type { ScanInput } from '../settings/settings.ts';
 
 export function changesSettings({ head, base }: Pick<ScanInput, 'head' | 'base'>): boolean {
@@ -24,6 +25,7 @@ export function changesSettings({ head, base }: Pick<ScanInput, 'head' | 'base'>
   const mayChangeImageUser = (file: string): boolean =>
     Boolean(suggestsBuilds(file) || evidenceKind(file)) && hasBuilds();
   return [...base.changed].some(
-    (file) => named.includes(file) || folders.includes(folderOf(file)) || mayChangeImageUser(file),
+    (file) =>
+      named.includes(file) || folders.includes(folderOf(file)) || marksLibrary(file) || mayChangeImageUser(file),
   );
 }

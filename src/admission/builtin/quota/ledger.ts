@@ -9,7 +9,7 @@ import { LIKELIEST } from '../../../workloads/addons/replay.ts';
 import { idOf, type PodRequest, type Workload } from '../../../workloads/pod-source.ts';
 import type { Verdict } from '../../verdict.ts';
 import { RESOURCE_QUOTA } from '../engine.ts';
-import { inForce, mayBeElsewhere } from '../in-force.ts';
+import { inForce, mayNotApply } from '../in-force.ts';
 import { sizeOf } from '../sizes.ts';
 import { type Replicas, replicasOf } from './replicas.ts';
 import { counts } from './scopes.ts';
@@ -17,7 +17,7 @@ import { hardOf, usageOf } from './usage.ts';
 
 export interface Admitted {
   workload: Workload;
-  unit: Owner & { unlistedBy?: string };
+  unit: Owner;
   request: PodRequest;
   verdict: Verdict;
 }
@@ -46,7 +46,7 @@ function claimsOf(pod: Admitted): Claim[] {
   const asker = { pod: verdict.pods[0], context: verdict.context, template: verdict.template, choose: LIKELIEST };
   return inForce(RESOURCE_QUOTA, asker).flatMap((quota) => {
     const size = sizeOf(asker);
-    if (mayBeElsewhere(quota, asker) || !counts(quota, asker.pod, size)) return [];
+    if (mayNotApply(quota, asker) || !counts(quota, asker.pod, size)) return [];
     const least = sizeOf({ ...asker, choose: () => 1 });
     const isInjectionSure = !verdict.injectors?.some(({ uncertainty }) => uncertainty);
     const containers = least.containers.filter(({ isInjected }) => isInjectionSure || !isInjected);
