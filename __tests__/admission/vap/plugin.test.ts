@@ -151,6 +151,13 @@ describe('parameters', () => {
     expect(severities(findings)).toEqual(expected);
   });
 
+  it('are not missed by a policy that goes with them, and that a snapshot still holds', async () => {
+    const own = stream(vap(BY_PARAMETER, WITH_PARAMETER), configMap('example.com/'));
+    const files = { '.podgate.yaml': 'state: [old.yaml]', 'old.yaml': own, 'own.yaml': own, 'web.yaml': deployment() };
+    const { findings } = await scan({ cwd: repository(files, { 'own.yaml': null }), base: 'HEAD~1', fixes: false });
+    expect(findings).toEqual([]);
+  });
+
   it('are read where a chart prints their kind from a value', async () => {
     const template = vap(BY_PARAMETER, WITH_PARAMETER).replace('kind: ConfigMap', 'kind: {{ .Values.of }}');
     const files = { ...chart('own', { values: 'of: ConfigMap', template }), 'map.yaml': configMap('other/') };

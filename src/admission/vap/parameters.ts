@@ -53,7 +53,10 @@ export function parametersOf(
     one.namespace === home || (!namespace && !one.manifest.namespace && (type.group !== '' || kind === 'Namespace'));
   const isMeant = (one: Definition): boolean => isInReach(one) && refersTo(reference, one.manifest);
   const shows = (key: string): boolean => view.closest('absence', key).length > 0;
-  const isRemoved = (one: Definition): boolean => shows(absenceKey(kind, one.namespace, one.manifest.name));
+  const isGone = (one: Definition): boolean => shows(absenceKey(one.manifest.kind, one.namespace, one.manifest.name));
+  // A snapshot may still hold a policy that the change removes together with its parameter.
+  const isLeftOver = [policy, binding].some((one) => one.definedIn === 'snapshot' && isGone(one));
+  const isRemoved = (one: Definition): boolean => !isLeftOver && isGone(one);
   const isRecorded = view.state
     .named('object', binding.key)
     .some(

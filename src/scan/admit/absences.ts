@@ -1,5 +1,6 @@
 // Gathers the evidence that an account, a class or a parameter does not exist: a snapshot lists its kind, or the change removes it.
 
+import { VAP_BINDING_KIND, VAP_KIND } from '../../admission/policy-engines/kinds.ts';
 import { at } from '../../base/json.ts';
 import { listedKind, NAMED_KINDS, removedObjects } from '../../cluster/absence.ts';
 import type { Definition } from '../../cluster/definitions.ts';
@@ -53,7 +54,8 @@ export function removals(head: Revision, base: Revision): Definition[] {
   // What the change leaves unchecked may still hold the object.
   if (failing(head).some((id) => !failedBefore.has(id))) return [];
   const unlisted = new Set(base.rendering.all.flatMap(({ id, unlistedBy }) => (unlistedBy ? id : [])));
-  return removedObjects(base.definitions, head.definitions, kindsNeeded(head.definitions)).filter(
+  const kinds = [...kindsNeeded(head.definitions), VAP_KIND.kind, VAP_BINDING_KIND.kind];
+  return removedObjects(base.definitions, head.definitions, kinds).filter(
     ({ owner }) => !unlisted.has(owner?.id ?? ''),
   );
 }
