@@ -38,7 +38,7 @@ describe("a refusal that a chart's defaults do not have", () => {
 test('a search that reached everything is told only among the assumptions', async () => {
   const report = await scanFiles(chart('app', { template: SWITCHED }));
   const told = 'also tried the optional settings of the chart app';
-  expect(report.notes).toEqual([]);
+  expect(report.notes).toEqual([`podgate ${told}.`]);
   expect([openPart(report), formatMarkdown(report)].map((page) => page.includes(told))).toEqual([false, true]);
 });
 

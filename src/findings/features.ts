@@ -55,6 +55,13 @@ export function featureFindings(
   });
 }
 
+/** It asks nothing of the reader. Empty if no chart was searched. */
+export function searchedNotes(charts: readonly ChartCoverage[] = []): string[] {
+  const names = unique(charts.map(({ chart }) => chart));
+  const whose = names.length === 1 ? `the chart ${names[0]}` : counted(names.length, 'chart');
+  return names.length > 0 ? [`podgate also tried the optional settings of ${whose}.`] : [];
+}
+
 export function coverageNotes(charts: readonly ChartCoverage[]): string[] {
   if (charts.length === 0) return [];
   const keyOf = ({ file, line }: Place): string => `${file}:${line}`;
@@ -72,6 +79,7 @@ export function coverageNotes(charts: readonly ChartCoverage[]): string[] {
   const where = byChart.length === 1 ? charts[0]?.chart : counted(byChart.length, 'chart');
   const missed = `In ${where}, podgate found no values that turn on ${unreached.length} of ${counted(total, 'optional part')} of the templates. Not checked: ${listed(unreached, MAX_LINES_SAID)}.`;
   return [
+    ...searchedNotes(charts),
     ...(unreached.length > 0 ? [missed] : []),
     ...(unconfirmed.length > 0 ? [`Helm would not render these, which may be refused: ${listed(unconfirmed)}.`] : []),
   ];

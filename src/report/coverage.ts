@@ -1,6 +1,6 @@
 // Says in a few words what a scan did not judge.
 
-import { groupBy, unique } from '../base/collections.ts';
+import { groupBy } from '../base/collections.ts';
 import type { SetAsideCode } from '../base/reasons.ts';
 import { counted } from '../base/words.ts';
 import type { Report } from './report.ts';
@@ -74,13 +74,6 @@ export function unevaluatedSentence({ clusters }: Pick<Report, 'clusters'>): str
 /** Whether `--changed-only` left something out, so that the report's counts cover only what the change can affect. */
 export function isChangedOnly({ ledger }: Pick<Report, 'ledger'>): boolean {
   return ledger.files.some(({ code }) => code === 'unchanged');
-}
-
-/** Empty if no chart's optional settings were searched. */
-export function searchedSentences({ features = [] }: Pick<Report, 'features'>): string[] {
-  const charts = unique(features.map(({ chart }) => chart));
-  const whose = charts.length === 1 ? `the chart ${charts[0]}` : counted(charts.length, 'chart');
-  return charts.length > 0 ? [`podgate also tried the optional settings of ${whose}.`] : [];
 }
 
 export function mutedSentence(count: number): string {

@@ -2,7 +2,7 @@
 
 import { groupBy } from '../base/collections.ts';
 import { counted, listed } from '../base/words.ts';
-import { HOW_TO_JUDGE, mutedSentence, searchedSentences } from './coverage.ts';
+import { HOW_TO_JUDGE, mutedSentence } from './coverage.ts';
 import { allFindings, type Diagnostic, diagnose, mustBeFixed, newFindings } from './diagnose.ts';
 import { clusterMatrix } from './groups.ts';
 import { newlyWaived } from './outcome.ts';
@@ -80,8 +80,7 @@ function matrixLines(report: Report): string[] {
   ];
 }
 
-function contextLines(report: Report, muted: number): string[] {
-  const { clusters, notes, notJudged, skipped, findings } = report;
+function contextLines({ clusters, notes, notJudged, skipped, findings }: Report, muted: number): string[] {
   const each = clusters.flatMap(({ name, assumptions: own }) => own.map((text) => ({ name, text })));
   const assumptions = [...groupBy(each, ({ text }) => text)].map(([text, same]) =>
     same.length < clusters.length ? `${listed(same.map(({ name }) => name))}: ${text}` : text,
@@ -91,7 +90,6 @@ function contextLines(report: Report, muted: number): string[] {
     4,
   );
   return [
-    ...searchedSentences(report),
     ...notes,
     ...assumptions,
     ...(muted > 0 ? [mutedSentence(muted)] : []),

@@ -243,6 +243,7 @@ describe('settings', () => {
     expect(features).toMatchObject([{ branches: 1, reached: 0 }]);
     expect(quote(own, features[0].unreached[0])).toContain('APIVersions.Has');
     expect(notes).toEqual([
+      'podgate also tried the optional settings of the chart app.',
       `In app, podgate found no values that turn on 1 of 1 optional part of the templates. Not checked: app/templates/app.yaml:${features[0].unreached[0].line}.`,
     ]);
   });

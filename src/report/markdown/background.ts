@@ -2,9 +2,10 @@
 
 import { groupBy, unique, uniqueBy } from '../../base/collections.ts';
 import { counted, shortened } from '../../base/words.ts';
+import { searchedNotes } from '../../findings/features.ts';
 import { fixKey, grantsOf } from '../advice.ts';
 import type { RootCause } from '../causes.ts';
-import { HOW_TO_JUDGE, searchedSentences } from '../coverage.ts';
+import { HOW_TO_JUDGE } from '../coverage.ts';
 import { allFindings, type Diagnostic, diagnose } from '../diagnose.ts';
 import { clusterMatrix, deploymentKey, workloadId } from '../groups.ts';
 import { reachFinder, sourceName, variantsOf } from '../reach.ts';
@@ -172,7 +173,7 @@ export function assumptionSection(report: Report, options: MarkdownOptions): Sec
           `- Waivers and the other settings in \`.podgate.yaml\` are those of ${base.policyFrom === 'base' ? 'the base branch' : 'this change'}.`,
         ]
       : []),
-    ...searchedSentences(report).map((text) => `- ${prose(text)}`),
+    ...searchedNotes(report.features).map((text) => `- ${prose(text)}`),
     ...notJudged.map(({ kind, count }) => `- Not judged: ${count} × ${code(kind)}, whose pods an operator makes.`),
     ...(notJudged.length > 0 ? [`- ${HOW_TO_JUDGE}`] : []),
   ];

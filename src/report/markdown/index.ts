@@ -1,6 +1,7 @@
 // Decides a page's order and size. One screen answers: can I merge, what did this change break, and what do I edit?
 
 import { counted, plural } from '../../base/words.ts';
+import { searchedNotes } from '../../findings/features.ts';
 import { bumpLines } from '../bumps.ts';
 import type { RootCause } from '../causes.ts';
 import { rootCauses } from '../causes.ts';
@@ -51,7 +52,9 @@ function newsSections(report: Report, { toFix, loosened, warnings: all }: Triage
   const settings = unknownSettings(all.flatMap(({ findings }) => findings));
   const waiting = new Set(settings.flatMap(({ findings }) => findings));
   const warnings = all.filter(({ findings }) => !findings.every((one) => waiting.has(one)));
-  const { audit, unchecked, notes } = report;
+  const { audit, unchecked } = report;
+  const amongAssumptions = searchedNotes(report.features);
+  const notes = report.notes.filter((note) => !amongAssumptions.includes(note));
   const writer = new EntryWriter(report, options, toFix.length > 1 || warnings.length > 1);
   return [
     {
