@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { chart, deployment } from '../support/objects.ts';
-import { app, fixed, HARDENED, lines, OPENSHIFT, RESTRICTED } from './support.ts';
+import { app, fixed, fixesOf, HARDENED, lines, OPENSHIFT, RESTRICTED } from './support.ts';
 
 const PRINTED = 'securityContext: {{ toYaml .Values.securityContext | nindent 12 }}';
 
@@ -98,4 +98,14 @@ test('an optional container that OpenShift refuses anyway does not block the val
     all: true,
   });
   expect(Object.keys(changes).sort()).toEqual(['.podgate.yaml', 'app/values-openshift.yaml']);
+});
+
+test("the user's own setting is undone for OpenShift, though another cluster would admit it", async () => {
+  const files = {
+    ...chart('app'),
+    'prod.yaml': 'hostPID: true\n',
+    '.podgate.yaml': 'charts: [{ path: app, values: [prod.yaml] }]\n',
+  };
+  const fixes = await fixesOf(files, { clusters: ['openshift@4.18', 'eks@1.33'] });
+  expect(fixes[0]).toMatchObject({ kind: 'edit', diff: expect.stringContaining('hostPID: false') });
 });

@@ -71,7 +71,7 @@ test('a renamed account is told once for all overlays, and what broke comes firs
   );
   expect(openPart(report)).toMatch(/breaks .*\n`base\/web.yaml:\d+`: The pod names ServiceAccount "database"/);
   for (const page of [openPart(report), formatText(report)])
-    expect(page.match(/account \S+\/database/g)).toEqual(['account NAMESPACE/database']);
+    expect(page.match(/account .{1,30}\/database/g)).toEqual([expect.stringContaining('each namespace')]);
 });
 
 describe('a tightened namespace', () => {

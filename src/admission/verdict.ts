@@ -23,7 +23,8 @@ export interface TracedViolation extends Violation {
 
 export function describeTraced(violation: TracedViolation): string {
   const { aside, uncertainties } = violation;
-  return `${describeViolation(violation)}${aside ? ` (${aside})` : ''}${uncertainties ? `. That depends on ${uncertainties.join(', and on ')}` : ''}`;
+  const text = `${describeViolation(violation)}${aside ? ` (${aside})` : ''}`;
+  return uncertainties ? `${text.replace(/\.$/, '')}. That depends on ${uncertainties.join(', and on ')}` : text;
 }
 
 export interface Verdict {

@@ -29,7 +29,7 @@ async function labelGrant(review: PodReview, whatIf: WhatIf): Promise<Grant[]> {
   const level = await findAsync(looser, async (one) => (await underLevel(whatIf, review, one)).admitted);
   const reach =
     level === 'privileged'
-      ? 'That switches PSA off for every pod there, so prefer a namespace of its own.'
+      ? 'That switches Pod Security off for every pod there, so prefer a namespace of its own.'
       : 'That holds for every pod there.';
   const setsSysctl = review.verdict.violations.some(({ rule }) => rule === 'psa/sysctls');
   const note = setsSysctl ? `${reach} Each kubelet must also list the sysctl in allowedUnsafeSysctls.` : reach;

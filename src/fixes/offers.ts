@@ -21,7 +21,8 @@ export interface Offer {
   findings: readonly PendingFinding[];
 }
 
-const UNKNOWN_IMAGE = 'With runAsNonRoot, a container starts only if its image has a numeric USER other than 0.';
+const UNKNOWN_IMAGE =
+  'With runAsNonRoot, a container starts only if its image has a numeric USER other than 0; --images checks that.';
 
 export function showChanges(changes: FileChange[] = []): Pick<Fix, 'diff' | 'replacements'> {
   const diff = changes.map(unifiedDiff).join('');

@@ -65,7 +65,7 @@ function tasksOf(
 
 export type PlanOptions = Omit<ProveOptions, 'choose'>;
 
-const ROOT_VARIANT_ADVICE = advice('Waive this variant, or take it out of the scan with exclude', {
+const ROOT_VARIANT_ADVICE = advice('Waive this values file, or take it out of the scan with exclude', {
   note: 'Its values ask for root on purpose, so no edit changes them.',
 });
 

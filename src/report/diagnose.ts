@@ -95,7 +95,7 @@ function withLackingMessage(diagnostic: Diagnostic): Diagnostic {
 export function inAnyNamespace({ first: { workload }, message }: Diagnostic): string {
   if (!workload) return message;
   const name = escapeRegExp(workload.namespace);
-  return message.replace(new RegExp(`(?<=namespace "?)${name}(?![\\w-])|(?<= )${name}(?=/)`, 'g'), 'NAMESPACE');
+  return message.replace(new RegExp(`(?<=namespace "?)${name}(?![\\w-])|(?<= )${name}(?=/)`, 'g'), '<each namespace>');
 }
 
 function acrossNamespaces(diagnostics: Diagnostic[]): Diagnostic[] {

@@ -228,3 +228,13 @@ it('names the constraints and webhooks that match pods, in one line', async () =
 it('explain knows the rule of any policy', () => {
   expect(findRules('vap/own-registry').map(({ id }) => id)).toEqual(['vap/POLICY']);
 });
+
+it("warns where a policy selects on a label that only the snapshot's Namespace has", async () => {
+  const binding = { matchResources: { namespaceSelector: { matchLabels: { tier: 'prod' } } } };
+  const findings = await findingsOf(vap(OWN_REGISTRY, { binding }), {
+    '.podgate.yaml': 'state: [state.yaml]\n',
+    'state.yaml': namespace('default', 'baseline', { tier: 'prod' }),
+    'ns.yaml': namespace('default', 'baseline'),
+  });
+  expect(findings.map(({ rule, severity }) => [rule, severity])).toEqual([['vap/own', 'warning']]);
+});

@@ -34,7 +34,11 @@ it.each([
   ['stops enforcing', ENFORCED, AUDITED],
   ['narrows', excluding('a'), excluding('a', 'b')],
   ['adds PolicyException', ENFORCED, stream(ENFORCED, policyException(['a']))],
-  ['widens PolicyException', stream(ENFORCED, policyException(['a'])), stream(ENFORCED, policyException(['a', 'b']))],
+  [
+    'exempt something that it did not',
+    stream(ENFORCED, policyException(['a'])),
+    stream(ENFORCED, policyException(['a', 'b'])),
+  ],
 ])('%s is reported, and its reverse is not', { timeout: 120_000 }, async (words, strict, loose) => {
   expect(await loosenings(strict, loose)).toEqual([expect.stringContaining(words)]);
   expect(await loosenings(loose, strict)).toEqual([]);

@@ -40,6 +40,9 @@ function findUnknownLabels({ definition, view }: AdmissionContext): UnknownLabel
     .equallyClose('namespace', definition.key)
     .map(({ manifest }) => objectAt(manifest.value, 'metadata', 'labels'));
   const own = objectAt(definition.manifest.value, 'metadata', 'labels');
+  // Applying the Namespace keeps a label that only the cluster has, unless the repository had set it earlier.
+  const live = view.state.named('namespace', definition.key).filter(({ definedIn }) => definedIn === 'snapshot');
+  all.push(...live.map(({ manifest }) => ({ ...objectAt(manifest.value, 'metadata', 'labels'), ...own })));
   return sortedUnique(all.flatMap((labels) => Object.keys(labels))).filter(
     (key) => key !== NAME_LABEL && (isStandIn(`${own[key]}`) || all.some((labels) => labels[key] !== own[key])),
   );

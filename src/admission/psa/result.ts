@@ -9,6 +9,8 @@ export interface PsaResult extends EngineResult {
   /** Why that level applies, or why the pod is exempt. */
   reason: string;
   exempt?: boolean;
+  /** The level that refuses it is only podgate's default. */
+  assumed?: boolean;
 }
 
 declare module '../results.ts' {

@@ -142,7 +142,12 @@ function byStructure(before: readonly Definition[], after: readonly Definition[]
       const old = counterpart(next, olds.get(next.key));
       if (old && !narrows(specOf(next), specOf(old))) return [];
       return [
-        loosening(next, old ? [['spec'], `widens ${titleOf(next)}`] : [['metadata', 'name'], `adds ${titleOf(next)}`]),
+        loosening(
+          next,
+          old
+            ? [['spec'], `has ${titleOf(next)} exempt something that it did not`]
+            : [['metadata', 'name'], `adds ${titleOf(next)}`],
+        ),
       ];
     });
   return [...weakened, ...excepted];

@@ -159,7 +159,9 @@ export function matrixSection(report: Report, options: MarkdownOptions): Section
 
 export function assumptionSection(report: Report, options: MarkdownOptions): Section {
   const { clusters, base, notJudged, findings } = report;
-  const hasProof = findings.some(({ status, fixes }) => status === 'new' && fixes.some(({ verified }) => verified));
+  const hasProof = findings.some(
+    ({ status, fixes }) => status === 'new' && fixes.some(({ kind, verified }) => kind === 'edit' && verified),
+  );
   const isCommon = (text: string): boolean =>
     clusters.length > 1 && clusters.every(({ assumptions }) => assumptions.includes(text));
   const items = [

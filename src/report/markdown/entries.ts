@@ -19,7 +19,7 @@ const MAX_RULES = 6;
 /** Of the lines that one cause breaks, so many show. */
 const OPEN_LINES = 3;
 const OPEN_DIFF_ROWS = 16;
-const UNDO = 'Undo it, or first mend those workloads';
+const UNDO = 'Undo it, or change those workloads to match';
 /** No list in an entry takes more than this share of a page with a limit. */
 const LIST_SHARE = 1 / 8;
 
@@ -155,7 +155,7 @@ export class EntryWriter {
         this.bounded(fixes, (fix) => fixBlock(fix, this.options.limit !== undefined, isLabelled), '\n\n'),
         caveat,
       ]);
-    const several = counted(fixes.length, fixes.every(({ verified }) => verified) ? 'verified edit' : 'edit');
+    const several = counted(fixes.length, fixes.every(({ verified }) => verified) ? 'verified edit' : 'step');
     if (trigger) {
       return fixes.length > 0
         ? { words: [], block: folded(`<b>Fix:</b> ${UNDO} (${several})`, edits(false)) }

@@ -5,6 +5,7 @@ import { counted, shortened } from '../../base/words.ts';
 import { type RootCause, rootCauses } from '../causes.ts';
 import { isChangedOnly } from '../coverage.ts';
 import { isLoosening, mustBeFixed, newFindings } from '../diagnose.ts';
+import { deploymentKey } from '../groups.ts';
 import { allClear, troubles } from '../outcome.ts';
 import type { Finding, Report } from '../report.ts';
 import { code, prose } from './escape.ts';
@@ -15,8 +16,8 @@ const MAX_NAME = 30;
 const MAX_LABEL = 40;
 const MAX_EVIDENCE = 150;
 const POLICIES = {
-  scc: 'OpenShift creates no pod that its Security Context Constraints (SCCs) forbid, though it accepts the workload.',
-  psp: 'Kubernetes creates no pod that its PodSecurityPolicies (PSPs) forbid, though it accepts the workload.',
+  scc: 'OpenShift applies the manifest, but then creates no pod that its Security Context Constraints (SCCs) forbid.',
+  psp: 'Kubernetes applies the manifest, but then creates no pod that its PodSecurityPolicies (PSPs) forbid.',
   psa: "Kubernetes creates no pod that breaks its namespace's Pod Security level, `baseline` or `restricted`.",
 };
 
@@ -81,9 +82,12 @@ export function title(icon: string, text: string, label: string | undefined): st
 export const clusterName = (name: string): string => code(shortened(name, MAX_NAME));
 
 /** For a reader who has not met the policy that refuses. */
-function introduction({ toFix }: Triage): string {
+function introduction({ workloads }: Report, { toFix }: Triage): string {
   const rules = unique(toFix.flatMap(({ findings }) => findings.map(({ rule }) => rule.replace(/\/.*/, ''))));
-  return Object.entries(POLICIES).find(([engine]) => rules.includes(engine))?.[1] ?? '';
+  const [engine, text = ''] = Object.entries(POLICIES).find(([name]) => rules.includes(name)) ?? [];
+  const hit = new Set(toFix.flatMap(({ findings }) => findings.map(deploymentKey)));
+  const isAssumed = workloads.some((one) => one.psa?.assumed && hit.has(deploymentKey({ ...one, workload: one })));
+  return engine === 'psa' && isAssumed ? `${text} Where no label sets it, podgate assumes \`baseline\`.` : text;
 }
 
 /** The title, and below it the platform if that was only inferred: all else rests on it. */
@@ -97,7 +101,7 @@ export function verdict(report: Report, sorted: Triage, { label }: MarkdownOptio
       .find((text) => text.length <= MAX_EVIDENCE);
   return paragraphs([
     title(icon(report, sorted), headline(report, sorted), label),
-    introduction(sorted),
+    introduction(report, sorted),
     why && `Judged as ${clusterName(name)}, since ${why}. Set \`cluster\` to name another.`,
   ]);
 }

@@ -43,7 +43,7 @@ export function withDefaultsExcused(units: RenderedUnit[]): RenderedUnit[] {
       (problem): SetAside => ({
         ...problem,
         code: 'incomplete-defaults',
-        reason: `only its variants are judged: ${problem.reason}`,
+        reason: `it is judged only with its other values files: ${problem.reason}`,
       }),
     );
     return unit.with({ output: { ...output, problems: [], setAside: [...output.setAside, ...excused] } });

@@ -10,7 +10,7 @@ import { withDeclarations } from './declaration.ts';
 import type { EvaluatedDocument } from './evaluated.ts';
 import type { ValuesLayer } from './layers.ts';
 import { sideEffectsOf } from './side-effects.ts';
-import { isOpenShift } from './switches.ts';
+import { isOpenShift, removesAssignedIds } from './switches.ts';
 import { inTemplates, literals } from './template-plans.ts';
 import { targetsOf, unitOf, ValuesWriter } from './value-edits.ts';
 import { ValueSearch, type ValuesTrial } from './value-search.ts';
@@ -67,7 +67,12 @@ function plansFrom(evaluated: EvaluatedDocument, changes: Change[], search: Valu
     const way = worstWay([...trial.ways.values()]) ?? 'value';
     const note =
       isDiverted && !written.manual ? DIVERTED : target?.openshift && trial.edits.length > 0 ? ON_OPENSHIFT : undefined;
-    const inValues = { ...written, way, goesFurther, note, isForOpenShift: forOpenShift };
+    // In the user's own file, only ids and the platform's switch are something that other clusters need.
+    const isConfined =
+      target?.openshift !== undefined ||
+      trial.edits.some(isPlatformSwitch) ||
+      changes.some((change) => removesAssignedIds(evaluated, [change]));
+    const inValues = { ...written, way, goesFurther, note, isForOpenShift: forOpenShift && isConfined };
     if (left.length === 0 || written.manual) return [inValues];
     return inTemplates(evaluated, writer, trial.printed, left).map((plan) => joinPlans([inValues, plan]));
   });
