@@ -24,6 +24,14 @@ export interface Violation {
     rule: RuleId;
     severity: Severity;
     path: Path;
+    /** Where it sits, if that is no field of the pod, such as its owner's `replicas`. */
+    at?: Address;
+    /** It is about the pod's owner, or all its pods together, so a dry run of one pod cannot overrule it. */
+    isOfOwner?: boolean;
+    /** The server refuses the pod of the base too. */
+    isExisting?: boolean;
+    /** The chain notes which engine found it. */
+    engine?: string;
     container?: string;
     /** What was found, in a form that survives moving and reordering. */
     value: string;

@@ -24,6 +24,14 @@ export interface Trace extends Place {
     secret?: boolean;
     /** For a text value whose lines are lines of the file: where its first one is. */
     textLine?: number;
+    /** For a text value that a template put together from several places. */
+    text?: TextHome;
+}
+/** Where a stream of YAML lives: a file, or a string inside another document. */
+export interface TextHome {
+    /** The place of one of the stream's lines, counted from 1. */
+    trace(line: number): Trace;
+    rewrite(document: number, changes: Change[]): Plan[];
 }
 /** Sets a field, or removes it when there is no `value`. */
 export interface Change {
@@ -39,8 +47,14 @@ export interface FieldEdit {
     file: string;
     steps: Step[];
     value?: Json;
+    /** A whole comment line, for above the outermost key that the edit adds. */
+    comment?: string;
+    /** The file may be absent, and is then created with this comment at its top. */
+    header?: string;
+    /** A file that counts only once this edit names it. Whatever would read that file is reached by the edit. */
+    registers?: string;
 }
-/** For files that are not YAML, such as templates: replaces `remove` whole lines, starting at `line`. */
+/** For templates, and for text with comments: replaces `remove` whole lines, starting at `line`. */
 export interface LineEdit extends Place {
     remove: number;
     insert: string[];
@@ -71,6 +85,8 @@ export interface Plan {
     goesFurther?: boolean;
     /** It edits a chart's own files, which reach every user of the chart. */
     editsChart?: boolean;
+    /** It is meant for OpenShift alone, so no other cluster may read the values that it edits. */
+    isForOpenShift?: boolean;
 }
 export declare function wayOf({ way, edits }: Plan): Way;
 export declare function worstWay(ways: readonly Way[]): Way | undefined;

@@ -14,6 +14,10 @@ export type ProblemCode =
  | 'not-checked-out'
 /** The machine that scans is at fault: a program is missing, or the disk is full. */
  | 'runner'
+/** With `features: error`: the search of a chart's switches did not reach it. */
+ | 'unsearched'
+/** With `--server`: the cluster gave no verdict. */
+ | 'server'
 /** A fault of podgate's own. */
  | 'internal';
 /** Why a file or object is left out on purpose. */
@@ -32,3 +36,5 @@ export type SetAsideCode = 'excluded'
  | 'operator-pods'
 /** It is of a kind that can make pods, and makes none of its own. */
  | 'no-pods';
+/** These hit base and head alike, and say nothing of either. */
+export declare const NEVER_AS_BEFORE: readonly ProblemCode[];

@@ -22,6 +22,19 @@ export interface PsaConfig {
     address?: Address;
     /** The default enforce level was asked for, so OpenShift's label syncer does not replace it. */
     forced?: boolean;
+    /** Nothing says that the cluster has this default, and Kubernetes itself has none. */
+    isAssumed?: boolean;
+    /** Set where the platform was only inferred. Then only the exemptions that the user stated overrule a label. */
+    inferred?: {
+        stated: Exemptions;
+    };
+    /** For an audit's plan: the levels that some namespaces are taken to enforce, whatever their labels. */
+    planned?: ReadonlyMap<string, Level>;
+    /** The namespaces that this default does not reach, with the one that does. */
+    except?: {
+        namespaces: readonly string[];
+        config: PsaConfig;
+    };
 }
 export declare function isLevel(value: unknown): value is Level;
 export declare function strictness(level: Level | undefined): number;

@@ -1,10 +1,12 @@
 import type { JsonObject } from '../base/json.js';
 import type { Origin } from '../base/origin.js';
+import type { Engine } from '../cluster/cluster.js';
 import type { Level, PsaSettings } from '../cluster/levels.js';
-import type { Engine } from '../kube/rbac.js';
 export declare const CONFIG_FILE = ".podgate.yaml";
 export interface ClusterSettings {
     cluster?: string;
+    /** Only under `clusters`. */
+    context?: string;
     engines?: Engine[];
     level?: Level;
     namespace?: string;
@@ -53,6 +55,8 @@ export interface FileSettings extends ClusterSettings {
     version?: 1;
     clusters?: NamedCluster[];
     charts?: ChartSettings[];
+    openshiftValues?: string[];
+    kustomizations?: string[];
     variants?: boolean;
     features?: 'ignore' | 'warning' | 'error';
     workloads?: {
@@ -90,4 +94,6 @@ export interface FileSettings extends ClusterSettings {
 export interface Config {
     settings: FileSettings;
     origin: Origin;
+    /** The base has none, and takes what is deployed and what the cluster holds from the head's. */
+    isBorrowed?: boolean;
 }

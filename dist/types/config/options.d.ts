@@ -19,6 +19,8 @@ export interface ScanOptions {
     fetch?: boolean;
     /** Allows reading images' configurations from their registries. */
     images?: boolean;
+    /** Sends each pod to its cluster as a dry run, through kubectl. No configuration file can switch this on. */
+    server?: boolean;
     /** With a base: judge only what the change can affect. */
     changedOnly?: boolean;
     /** `error`, `warning` or `never`. */
@@ -47,7 +49,7 @@ export interface ScanOptions {
     onProgress?: (progress: Progress) => void;
 }
 export interface Progress {
-    stage: 'rendering' | 'fixing';
+    stage: 'rendering' | 'confirming' | 'searching' | 'fixing';
     done: number;
     total: number;
 }

@@ -8,6 +8,7 @@ export interface ChartCoverage {
     reached: number;
     unreached: (Place & {
         reason: string;
+        isFixed?: boolean;
     })[];
     /** Switches that seem to get a pod refused, and with which helm would not render. */
     unconfirmed: string[];

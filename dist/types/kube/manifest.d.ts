@@ -11,6 +11,10 @@ export interface Manifest {
     namespace: string | undefined;
     /** Only `helm test` creates it. Its source says so: anywhere else a hook's annotation means nothing. */
     isTest?: boolean;
+    /** The chart's template that helm names above it, such as `web/templates/pod.yaml`. */
+    template?: string;
+    /** It is a chart's upgrade render of this object of the install, and counts only where it fares differently. */
+    upgradeOf?: JsonObject;
 }
 export declare function groupOf(apiVersion: string): string;
 /** Undefined for a value that is no Kubernetes object. */

@@ -113,6 +113,7 @@ export interface PodSpec {
 export interface Pod {
     metadata: {
         annotations: Record<string, string>;
+        labels?: Record<string, string>;
     };
     spec: PodSpec;
 }

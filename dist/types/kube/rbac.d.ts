@@ -4,8 +4,7 @@ import { type FieldError } from './shape.js';
 export declare const RBAC_GROUP = "rbac.authorization.k8s.io";
 /** OpenShift's older API for the same objects. */
 export declare const LEGACY_RBAC_GROUP = "authorization.openshift.io";
-export type Engine = 'psa' | 'psp' | 'scc';
-export type PolicyEngine = Exclude<Engine, 'psa'>;
+export type PolicyEngine = 'psp' | 'scc';
 export declare const POLICY_RESOURCES: Record<PolicyEngine, {
     groups: string[];
     resource: string;

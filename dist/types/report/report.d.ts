@@ -1,4 +1,5 @@
-import type { PolicyResult, PsaResult } from '../admission/results.js';
+import type { PsaResult } from '../admission/psa/result.js';
+import type { PolicyResult } from '../admission/shared/result.js';
 import type { Severity } from '../admission/violation.js';
 import type { Note, Place } from '../base/origin.js';
 import type { ProblemCode, SetAsideCode } from '../base/reasons.js';
@@ -6,6 +7,7 @@ import type { Level } from '../cluster/levels.js';
 import type { FailOn } from '../config/config.js';
 import type { ChartCoverage } from '../findings/chart-coverage.js';
 import type { Fix, Replacement } from '../fixes/fix.js';
+import type { ServerResult } from '../server/verdict.js';
 export type { ChartCoverage, Fix, Level, PolicyResult, ProblemCode, PsaResult, Replacement, SetAsideCode, Severity };
 export type Result = 'passed' | 'failed' | 'unchecked';
 export interface WorkloadName {
@@ -21,6 +23,8 @@ export interface WorkloadReport extends WorkloadName, Place {
     psa?: PsaResult;
     psp?: PolicyResult;
     scc?: PolicyResult;
+    /** With `--server`. */
+    server?: ServerResult;
 }
 export interface Related extends Note {
     /** With a base: the change touches this line, or removes what stood here. */
@@ -45,6 +49,11 @@ export interface Finding extends Place {
     impliedHostPort?: string;
     /** It comes from a default warn or audit level, in a namespace labelled privileged. People see it only counted. */
     muted?: boolean;
+    /** The keys of the configuration that would make it certain, or end it. */
+    dependsOn?: {
+        setting: string;
+        about: string;
+    }[];
     /** With a base: the change touches this line. */
     changed?: boolean;
     /** For a refusal behind a chart's switches: how the message starts, such as `with backup.enabled=true`. */
@@ -61,9 +70,11 @@ export interface Finding extends Place {
     fixes: Fix[];
     /** The same for one fault wherever its lines move; distinct within a report. */
     fingerprint: string;
+    /** `coversNew`: with a base, which did not have the finding. */
     waiver?: {
         reason: string;
         expires?: string;
+        coversNew?: boolean;
     };
 }
 export interface Unchecked extends Place {
@@ -82,10 +93,14 @@ export interface ClusterReport {
     engines: string[];
     /** Why this platform was taken, when nothing named one. */
     evidence?: string;
+    /** How many Kyverno policies were not evaluated, since its CLI is missing. */
+    unevaluatedPolicies?: number;
     assumptions: string[];
 }
 export interface UnitReport {
     id: string;
+    /** What people call it, such as `production`, where that is shorter than its id. */
+    name?: string;
     type: string;
     file: string;
     workloads: number;
@@ -109,22 +124,44 @@ export interface Summary {
     waived: number;
     /** Errors of the base that are gone. */
     fixed: number;
+    /** With `--server`: the workloads whose verdict the cluster gave. */
+    confirmed?: number;
     unchecked: number;
 }
 export interface NamespaceAudit {
     cluster: string;
     name: string;
     workloads: number;
+    /** The level that its pods were judged by; the loosest, if they differ. */
     enforced: Level;
+    /** Nothing sets that level, so it is podgate's default. */
+    isAssumed?: boolean;
+    /** Set where the units that deploy to it give it different levels. */
+    levels?: {
+        level: Level;
+        units: string[];
+    }[];
+    /** The strictest level that its checked workloads would pass, whatever is unseen. */
+    passes?: Level;
+    /** The level above both, with the findings that it would bring. Absent while the enforced one refuses a pod. */
+    next?: {
+        level: Level;
+        findings: Finding[];
+    };
     /** The strictest level that all its workloads would pass. */
     strictest: Level;
-    /** How many workloads keep it from the next stricter level than `strictest`, and the first few. */
+    /** How many workloads keep it from the next stricter level than `passes`, and which. */
     blockedBy: {
         count: number;
         workloads: string[];
     };
     /** How many of its workloads are refused today. */
     refused: number;
+    /** The two counts with each workload once, where several environments or values files deploy it. */
+    distinct?: {
+        workloads: number;
+        refused: number;
+    };
     /** What may run there and was not judged, and the first few. With any, `strictest` is no stricter than `enforced`. */
     unseen: {
         count: number;
@@ -160,6 +197,8 @@ export interface FeatureVerdict {
     admitted?: boolean;
     /** The strictest level that all its pods would pass. */
     strictest?: Level;
+    /** On OpenShift: the least SCC that admits all its pods, or `none`. */
+    scc?: string;
 }
 export interface FeatureTable {
     chart: string;
@@ -169,7 +208,20 @@ export interface FeatureTable {
         verdicts: FeatureVerdict[];
     }[];
 }
+/** What the scanned workloads take of one resource of a quota, without Jobs and with one pod for each DaemonSet. */
+export interface QuotaAudit {
+    cluster: string;
+    namespace: string;
+    name: string;
+    resource: string;
+    used: string;
+    hard: string;
+    /** Rounded down. Absent for a quota of zero. */
+    percent?: number;
+}
 export interface Audit {
+    /** Absent when there is none. */
+    quotas?: QuotaAudit[];
     namespaces: NamespaceAudit[];
     /** Those that expire within 30 days, or have expired. */
     waivers: WaiverAudit[];
@@ -199,6 +251,25 @@ export interface Ledger {
     files: LedgerFile[];
     objects: LedgerObject[];
 }
+/** A new finding that a chart's new version brings. */
+export interface BumpEffect {
+    fingerprint: string;
+    /** What the old version did not have. */
+    adds: 'workload' | 'container' | 'field';
+    /** The value whose condition in the chart prints the field. */
+    switchKey?: string;
+}
+/** A remote chart whose version the change moves, on the line that picks the version. */
+export interface Bump extends Place {
+    chart: string;
+    from: string;
+    to: string;
+    unit: string;
+    cluster: string;
+    effects: BumpEffect[];
+    /** No new finding in its unit can be the new version's doing. */
+    isClean: boolean;
+}
 export interface Report {
     version: 1;
     summary: Summary;
@@ -226,6 +297,8 @@ export interface Report {
     ledger: Ledger;
     /** Absent when no chart was searched. */
     features?: ChartCoverage[];
+    /** Absent when the change moves no chart's version. */
+    bumps?: Bump[];
     /** What readers should know about the run as a whole. */
     notes: string[];
     audit?: Audit;

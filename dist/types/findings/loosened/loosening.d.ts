@@ -1,0 +1,11 @@
+import type { Address } from '../../base/origin.js';
+/** One way in which a change lets more in than the base did. */
+export interface Loosening {
+    /** What follows "this change ". */
+    what: string;
+    at: Address;
+    /** The one namespace that it concerns, if it concerns only one. */
+    namespace?: string;
+    unit?: string;
+    cluster?: string;
+}
