@@ -161,8 +161,8 @@ describe('bypass', () => {
 
 describe("the namespace's ranges", () => {
   it.each([
-    [1000, 'never holds this id'],
-    [1000650000, 'passes only in the namespace that it was copied from'],
+    [1000, 'leave this one out, and OpenShift assigns one'],
+    [1000650000, 'this one fits a single namespace'],
   ])('are not invented for user %i', async (runAsUser, words) => {
     const { scc: result, violations } = await judge(16, { own: { runAsUser } });
     expect(result.message).toContain("[<the namespace's range>]");
