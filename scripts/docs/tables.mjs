@@ -102,16 +102,12 @@ const SCANNING = ['scan', 'audit', 'explain', 'fix', 'table', 'list'].map(code).
 export function flagTable(commands) {
   const flags = new Map();
   for (const [command, own] of Object.entries(commands)) {
-    for (const [name, { value, help }] of Object.entries(own.flags)) {
-      const row = [code(`--${name}${value ? ` ${value}` : ''}`), help];
-      flags.set(row.join(), { row, takers: [...(flags.get(row.join())?.takers ?? []), code(command)] });
+    for (const [name, { value }] of Object.entries(own.flags)) {
+      const flag = code(`--${name}${value ? ` ${value}` : ''}`);
+      flags.set(flag, [...(flags.get(flag) ?? []), code(command)]);
     }
   }
-  const all = [...flags.values()].sort((a, b) => b.takers.length - a.takers.length);
-  const rows = all.map(({ row: [flag, help], takers }) => [
-    flag,
-    takers.join(', ').replace(SCANNING, 'Scanning'),
-    `${help[0].toUpperCase()}${help.slice(1)}`,
-  ]);
-  return table(['Flag', 'Commands', 'Meaning'], rows);
+  const all = [...flags].sort(([, a], [, b]) => b.length - a.length);
+  const rows = all.map(([flag, takers]) => [flag, takers.join(', ').replace(SCANNING, 'Scanning')]);
+  return table(['Flag', 'Commands'], rows);
 }
