@@ -113,6 +113,12 @@ export async function withFindings(input: ScanInput, predicted: Pick<Scan, 'head
     upkeep: () => waivers.findings(config, (waiver) => sawEverything && features.sawAllFor(waiver)),
   };
   const located = locateAll(comparison, waivers, late, change);
+  const unmerged = change
+    ? unmergedWaiverNotes(
+        new Waivers(config.settings.waivers ?? [], settings.now),
+        [...located.findings].filter(([, { status }]) => status === 'new'),
+      )
+    : [];
   return Object.freeze({
     input,
     head,
@@ -122,13 +128,7 @@ export async function withFindings(input: ScanInput, predicted: Pick<Scan, 'head
     unchecked,
     images,
     fixed: comparison.fixed,
-    notes: [
-      ...unmergedWaiverNotes(
-        new Waivers(config.settings.waivers ?? [], settings.now),
-        [...located.findings].filter(([, { status }]) => change && status === 'new'),
-      ),
-      ...server.notes,
-    ],
+    notes: [...unmerged, ...server.notes],
   });
 }
 

@@ -34,6 +34,18 @@ function fixLines(fix: Fix, style: Style): string[] {
   return [`  ${style.green(label)} ${plain(fix.summary)}`, ...body.filter(Boolean).map((line) => `    ${line}`)];
 }
 
+/** The place and message of `first`, and the rules of `all`. */
+function firstLine(
+  first: Finding,
+  message: string,
+  all: readonly Finding[],
+  label: string | undefined,
+  style: Style,
+): string {
+  const line = heading(first, label ? 'notice' : first.severity, label ?? first.severity, message, style);
+  return `${line} ${style.dim(`[${rulesOf(all).join(', ')}]`)}`;
+}
+
 /** One line for each diagnostic. `label` stands in place of its severity. */
 export function briefLines(
   findings: readonly Finding[],
@@ -43,14 +55,7 @@ export function briefLines(
 ): string[] {
   const lines = diagnose(findings).map(({ first, message, findings: own }) => {
     const who = describeReach(reachFinder(report)(own), { file: first.file });
-    const line = heading(
-      first,
-      label ? 'notice' : first.severity,
-      label ?? first.severity,
-      `${who}: ${message}`,
-      style,
-    );
-    return `${line} ${style.dim(`[${rulesOf(own).join(', ')}]`)}`;
+    return firstLine(first, `${who}: ${message}`, own, label, style);
   });
   return lines.length > 0 ? [...lines, ''] : [];
 }
@@ -87,9 +92,8 @@ export function diagnosticLines(
       ...(first.approximate ? ['the line is approximate'] : []),
       ...related.map(({ file, line, note, changed }) => `${file}:${line}: ${note}${changed ? ' (changed here)' : ''}`),
     ];
-    const rules = rulesOf(allFindings(diagnostic)).join(', ');
     return [
-      `${heading(first, label ? 'notice' : first.severity, label ?? first.severity, message, style)} ${style.dim(`[${rules}]`)}`,
+      firstLine(first, message, allFindings(diagnostic), label, style),
       ...(source === undefined ? [] : [`  ${style.dim(`${first.line} |`)} ${plain(source)}`]),
       ...notes.map((note) => `${gutter}${style.dim('=')} ${plain(note)}`),
       ...fixes

@@ -19,33 +19,22 @@ function addedRecords({ settings }: Config, base: Tree): string[] {
   return files.filter((file) => !base.entry(file));
 }
 
-/** What is deployed and what the cluster holds, without what decides the gate. */
+/** The keys that say what is deployed and what the cluster holds. The others decide the gate. */
+const FACTS = [
+  'openshiftValues',
+  'kustomizations',
+  'dockerfiles',
+  'mirrors',
+  'argoClusters',
+  'helmfile',
+  'state',
+  'running',
+  'addons',
+] as const satisfies (keyof FileSettings)[];
+
 function factsOf(settings: FileSettings): FileSettings {
-  const {
-    charts,
-    openshiftValues,
-    kustomizations,
-    dockerfiles,
-    mirrors,
-    argoClusters,
-    helmfile,
-    state,
-    running,
-    addons,
-  } = settings;
-  const everywhere = charts?.map(({ clusters: _, ...chart }) => chart);
-  return {
-    charts: everywhere,
-    openshiftValues,
-    kustomizations,
-    dockerfiles,
-    mirrors,
-    argoClusters,
-    helmfile,
-    state,
-    running,
-    addons,
-  };
+  const charts = settings.charts?.map(({ clusters: _, ...chart }) => chart);
+  return { charts, ...Object.fromEntries(FACTS.map((key) => [key, settings[key]])) };
 }
 
 /**
