@@ -7,6 +7,7 @@ import { kindsOf, type RegisteredKind } from '../kube/kinds.ts';
 import { type Manifest, toManifest, typeOf } from '../kube/manifest.ts';
 import { type Binding, LEGACY_RBAC_GROUP, RBAC_GROUP, type Role, readBinding, readRole } from '../kube/rbac.ts';
 import type { FieldError } from '../kube/shape.ts';
+import type { OptInReader } from '../workloads/addons/addon.ts';
 import type { SettingValue } from '../workloads/addons/settings.ts';
 import type { RunningPod } from '../workloads/running/pods.ts';
 import { type Namespace, readNamespace } from './namespace.ts';
@@ -106,6 +107,7 @@ export function define(
   fallback: string,
   definedIn: DefinedIn,
   owner?: Owner,
+  optInsOf?: OptInReader,
 ): Definition | undefined {
   const type = TYPES.get(typeOf(manifest));
   if (!type) return undefined;
@@ -115,7 +117,7 @@ export function define(
   const common = { key: keyOf(type, namespace, manifest.name), namespace, manifest, definedIn, owner, fieldErrors };
   switch (type) {
     case 'namespace':
-      return { ...common, type, content: readNamespace(manifest, definedIn === 'snapshot') };
+      return { ...common, type, content: readNamespace(manifest, definedIn === 'snapshot', optInsOf) };
     case 'account':
       return {
         ...common,

@@ -2,8 +2,8 @@
 
 import { at, type Path, stringAt } from '../base/json.ts';
 import { annotationOf, type Manifest } from '../kube/manifest.ts';
-import { type OptIns, optInsOf } from '../kube/opt-ins.ts';
 import type { FieldError } from '../kube/shape.ts';
+import type { OptInReader, OptIns } from '../workloads/addons/addon.ts';
 import { PSA_KEYS, PSA_PREFIX, type PsaSettings, setPsa } from './levels.ts';
 
 export const RUN_LEVEL_LABEL = 'openshift.io/run-level';
@@ -40,7 +40,7 @@ export function labelPath(key: string): Path {
 }
 
 /** @param stored the Namespace is in the cluster already, where a bad label from before PSA stays. */
-export function readNamespace(manifest: Manifest, stored: boolean): Namespace {
+export function readNamespace(manifest: Manifest, stored: boolean, optInsOf?: OptInReader): Namespace {
   const { value, name } = manifest;
   const psa: PsaSettings = {};
   const fieldErrors: FieldError[] = [];
@@ -62,7 +62,7 @@ export function readNamespace(manifest: Manifest, stored: boolean): Namespace {
     runLevel: stringAt(value, ...labelPath(RUN_LEVEL_LABEL)),
     labelSync: stringAt(value, ...labelPath(SYNC_LABEL)),
     allocation: { uids: allocated('uid-range'), groups: allocated('supplemental-groups'), mcs: allocated('mcs') },
-    optIns: optInsOf(at(value, 'metadata')),
+    optIns: optInsOf?.(at(value, 'metadata')),
     fieldErrors,
   };
 }

@@ -1,5 +1,6 @@
 // Records a cluster through kubectl.
 
+import { optInsOf } from '../admission/injectors/injectors.ts';
 import { PLUGINS } from '../admission/plugins.ts';
 import { isAmong, isOfPolicyEngine, WEBHOOK_KINDS } from '../admission/policy-engines/kinds.ts';
 import { compareText, remember, unique, uniqueBy } from '../base/collections.ts';
@@ -13,7 +14,6 @@ import { snapshotHeader } from '../cluster/snapshot-header.ts';
 import { ClusterState } from '../cluster/state.ts';
 import { CONFIG_KINDS, type GroupKind } from '../kube/kinds.ts';
 import { type Manifest, typeOf } from '../kube/manifest.ts';
-import { optInsOf } from '../kube/opt-ins.ts';
 import { toYaml } from '../yaml/write.ts';
 import { KubectlError, listResource, type SnapshotOptions } from './snapshot/kubectl.ts';
 import { podSnapshot } from './snapshot/pods.ts';

@@ -70,4 +70,12 @@ function inject({ pod, settings, isBare, onPod }: InjectionRequest): Injected {
   };
 }
 
-export const daprInjector: Injector = { addon, adds: /^daprd$/, mode: DROP, sizing, optIn, inject };
+export const daprInjector: Injector = {
+  addon,
+  keys: { annotations: /^dapr\.io\/(?:enabled|env|sidecar-seccomp-profile-type)$/ },
+  adds: /^daprd$/,
+  mode: DROP,
+  sizing,
+  optIn,
+  inject,
+};

@@ -88,6 +88,7 @@ function inject({ pod, settings, onPod }: InjectionRequest): Injected {
 
 export const datadogInjector: Injector = {
   addon,
+  keys: { labels: /^admission\.datadoghq\.com\/(?:enabled|config\.mode)$/ },
   // The containers that bring tracing libraries are not modelled, so those of a running pod count as they are.
   adds: /(?!)/,
   mode: 'configMode',

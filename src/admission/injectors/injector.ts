@@ -4,10 +4,9 @@ import { uniqueBy } from '../../base/collections.ts';
 import type { Json } from '../../base/json.ts';
 import { approximately, type Origin, pinned } from '../../base/origin.ts';
 import type { RegisteredKind } from '../../kube/kinds.ts';
-import type { OptIns } from '../../kube/opt-ins.ts';
 import { BOUNDS, type Bound } from '../../kube/resources.ts';
 import { conform, type Shape } from '../../kube/shape.ts';
-import type { Addon } from '../../workloads/addons/addon.ts';
+import type { Addon, MetadataField, OptInKeys } from '../../workloads/addons/addon.ts';
 import type { AddonSettings } from '../../workloads/addons/settings.ts';
 import { built, type Draft, Field } from '../../workloads/fields/field.ts';
 import type { Surroundings } from '../../workloads/pod-source.ts';
@@ -33,8 +32,8 @@ export interface InjectionRequest {
   context: AdmissionContext;
   settings: AddonSettings;
   around: Surroundings;
-  onPod(field: keyof OptIns, key: string): Mark | undefined;
-  onNamespace(field: keyof OptIns, key: string): Mark | undefined;
+  onPod(field: MetadataField, key: string): Mark | undefined;
+  onNamespace(field: MetadataField, key: string): Mark | undefined;
 }
 
 export interface Injected {
@@ -57,6 +56,8 @@ export interface Sizing {
 
 export interface Injector {
   addon: Addon;
+  /** It is shown no label or annotation but these and those of `sizing`. */
+  keys: OptInKeys;
   /** The names of the containers that it adds. */
   adds: RegExp;
   /** The setting that decides most about them. */
@@ -106,8 +107,8 @@ export function settingCause(settings: AddonSettings, name: string, note: string
   return address && { address, note };
 }
 
-export function isAnnotated({ annotation }: Sizing, markOf: (key: string) => Mark | undefined): boolean {
-  return BOUNDS.some((bound) => SIZED.some((resource) => markOf(annotation(bound, resource))));
+export function sizingKeys({ annotation }: Sizing): string[] {
+  return BOUNDS.flatMap((bound) => SIZED.map((resource) => annotation(bound, resource)));
 }
 
 /** A container's CPU and memory: by annotation, else by default. An empty annotation takes the default away. */
@@ -116,7 +117,7 @@ export function sizedBy(
   markOf: (key: string) => Mark | undefined,
   fallback: (bound: Bound, resource: string) => Field | undefined = () => undefined,
 ): Draft {
-  const isReplaced = sizing.isReplaced && isAnnotated(sizing, markOf);
+  const isReplaced = sizing.isReplaced && sizingKeys(sizing).some(markOf);
   const entryOf = (bound: Bound, resource: string): Draft => {
     const mark = markOf(sizing.annotation(bound, resource));
     if (mark) {

@@ -204,6 +204,11 @@ function inject(request: InjectionRequest): Injected {
 
 export const linkerdInjector: Injector = {
   addon,
+  keys: {
+    labels: /^config\.linkerd\.io\/admission-webhooks$/,
+    annotations:
+      /^(?:linkerd\.io\/inject|config\.(?:alpha\.|beta\.)?linkerd\.io\/(?:close-wait-timeout|enable-debug-sidecar|proxy-(?:uid|gid|await|enable-native-sidecar)))$/,
+  },
   adds: /^linkerd-(?:proxy|init|network-validator|debug)$/,
   mode: 'cniEnabled',
   sizing,

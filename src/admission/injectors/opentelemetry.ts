@@ -138,6 +138,10 @@ function inject(request: InjectionRequest): Injected {
 
 export const openTelemetryInjector: Injector = {
   addon: OPENTELEMETRY,
+  keys: {
+    annotations:
+      /^(?:instrumentation\.opentelemetry\.io\/(?:inject-.*|.*container-names|otel-go-auto-target-exe)|sidecar\.opentelemetry\.io\/inject)$/,
+  },
   adds: /^(?:opentelemetry-auto-instrumentation.*|otel-agent-(?:source-container-clone|attach-.*)|otc-container)$/,
   mode: 'version',
   // The operator completes an Instrumentation with defaults that differ by language and release.

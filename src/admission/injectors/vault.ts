@@ -152,6 +152,10 @@ function inject(request: InjectionRequest): Injected {
 
 export const vaultInjector: Injector = {
   addon,
+  keys: {
+    annotations:
+      /^vault\.hashicorp\.com\/agent-(?:inject|inject-status|init-first|pre-populate(?:-only)?|run-as-.*|set-security-context|(?:init-)?json-patch)$/,
+  },
   adds: /^vault-agent(?:-init)?$/,
   mode: 'setSecurityContext',
   sizing,

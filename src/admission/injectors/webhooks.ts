@@ -4,7 +4,6 @@ import type { Json } from '../../base/json.ts';
 import { objectAt } from '../../base/json.ts';
 import { surroundingsOf } from '../../cluster/addons/surroundings.ts';
 import { addressOf } from '../../cluster/definitions.ts';
-import { isOptIn, OPT_IN_KEY, optInsOf } from '../../kube/opt-ins.ts';
 import { type Container, containersOf, type Pod } from '../../kube/pod.ts';
 import type { Observed, PodTemplate } from '../../kube/template.ts';
 import { fieldOf } from '../../kube/written.ts';
@@ -20,13 +19,13 @@ import {
   type Injected,
   type InjectionRequest,
   type Injector,
-  isAnnotated,
   listIn,
   type Mark,
+  sizingKeys,
   volumesWith,
   withLists,
 } from './injector.ts';
-import { hasSelectors, INJECTORS } from './injectors.ts';
+import { hasSelectors, INJECTORS, isOptIn, OPT_IN_KEY, optInsOf } from './injectors.ts';
 
 function markReaders(
   template: PodTemplate,
@@ -88,7 +87,7 @@ function withObserved(
 function annotatedSidecars({ adds, sizing, inject }: Injector, request: InjectionRequest): Field[] {
   const markOf = (key: string): Mark | undefined =>
     request.onPod('annotations', key) ?? request.onNamespace('annotations', key);
-  if (!sizing || !isAnnotated(sizing, markOf)) return [];
+  if (!sizing || !sizingKeys(sizing).some(markOf)) return [];
   const { pod } = inject(request);
   return [...listIn(pod, 'initContainers'), ...listIn(pod, 'containers')].filter(
     (one) => adds.test(one.at('name').text ?? '') && one.at('resources').isSet,

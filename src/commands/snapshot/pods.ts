@@ -1,5 +1,6 @@
 // Records what runs: one pod for each owner and shape, with only what admission reads.
 
+import { optInsOf } from '../../admission/injectors/injectors.ts';
 import { fillablePaths } from '../../admission/unfill.ts';
 import { compareText } from '../../base/collections.ts';
 import { assign, at, isObject, type JsonObject, listAt, objectAt, stringAt } from '../../base/json.ts';
@@ -37,7 +38,10 @@ function recordOf({ value, name, namespace = '' }: Manifest, known: Owners): Jso
   const isControlled = controllerOf(direct.kind, groupOf(direct.apiVersion)) !== undefined;
   const template = isControlled ? known.templateOf(direct, namespace) : undefined;
   const wasFilled = Object.values(POLICY_KEYS).some((key) => at(value, 'metadata', 'annotations', key));
-  const { labels, annotations, spec } = shapeOf(isObject(template) && wasFilled ? restored(value, template) : value);
+  const { labels, annotations, spec } = shapeOf(
+    isObject(template) && wasFilled ? restored(value, template) : value,
+    optInsOf,
+  );
   if (isObject(template))
     annotations[ADDED_KEY] = containerNamesIn(value)
       .filter((one) => !containerNamesIn(template).includes(one))

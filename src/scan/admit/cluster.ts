@@ -1,7 +1,7 @@
 // Decides what a cluster holds and runs: its Namespaces, policies and grants, its engines, and its PSA defaults.
 
 import { canRun, defaultEngines } from '../../admission/engines.ts';
-import { INJECTORS } from '../../admission/injectors/injectors.ts';
+import { INJECTORS, optInsOf } from '../../admission/injectors/injectors.ts';
 import { PLUGINS } from '../../admission/plugins.ts';
 import { isAmong, isOfPolicyEngine, KYVERNO_CONFIG_KIND } from '../../admission/policy-engines/kinds.ts';
 import { lazy, remember, unique } from '../../base/collections.ts';
@@ -39,7 +39,9 @@ export const addonReader = lazy(
 
 function defineAll(objects: readonly Manifest[], namespace: string, provenance: Provenance): Definition[] {
   return [
-    ...objects.flatMap((manifest) => define(manifest, namespace, provenance.definedIn, provenance.owner) ?? []),
+    ...objects.flatMap(
+      (manifest) => define(manifest, namespace, provenance.definedIn, provenance.owner, optInsOf) ?? [],
+    ),
     ...addonReader().definitionsOf(objects, namespace, provenance),
   ];
 }

@@ -1,6 +1,7 @@
 // Decides what the pods that `running` records add to a scan: those that no template of the repository stands for.
 
 import type { ClusterAdmission } from '../../admission/cluster-admission.ts';
+import { optInsOf } from '../../admission/injectors/injectors.ts';
 import { isOfPolicy } from '../../admission/predicted.ts';
 import { faultKey, isError } from '../../admission/uncertainty.ts';
 import { unfilled } from '../../admission/unfill.ts';
@@ -45,7 +46,7 @@ export function runningDefinitions(
   const view = state.viewFor(NO_OWNER);
   const before = groupBy(base?.reviews ?? [], ({ workload }) => idOf(workload));
   return runningFiles(rendering).flatMap((file) =>
-    recordedPods(file, readNamed(rendering, file, 'running'), rendering.context.namespace).map(
+    recordedPods(file, readNamed(rendering, file, 'running'), rendering.context.namespace, optInsOf).map(
       ({ manifest, namespace, content }, index) => {
         const earlier = content.owners.flatMap(({ kind, name }) => before.get(`${kind}/${namespace}/${name}`) ?? []);
         return {

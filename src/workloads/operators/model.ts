@@ -6,7 +6,7 @@ import { escapeRegExp } from '../../base/words.ts';
 import { customKinds, type RegisteredKind } from '../../kube/kinds.ts';
 import type { Manifest } from '../../kube/manifest.ts';
 import { type Identity, serviceAccountIdentity } from '../../kube/rbac.ts';
-import type { Addon } from '../addons/addon.ts';
+import type { Addon, OptInKeys } from '../addons/addon.ts';
 import { type Choose, isReportable, replay } from '../addons/replay.ts';
 import { AddonSettings } from '../addons/settings.ts';
 import { built, type Draft, type Field, fieldIn } from '../fields/field.ts';
@@ -41,6 +41,8 @@ export interface PodDraft extends Pick<PodRequest, 'role' | 'namespace' | 'unsee
 
 export interface Model {
   addon: Addon;
+  /** The labels and annotations that it reads of a Namespace. */
+  keys?: OptInKeys;
   group: string;
   kinds: readonly string[];
   /** The other objects that it looks up. */

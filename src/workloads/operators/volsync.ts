@@ -1,5 +1,6 @@
 // Follows VolSync 0.16: internal/controller/mover/*/mover.go and internal/controller/utils/{namespace,sahandler}.go.
 
+import { escapeRegExp } from '../../base/words.ts';
 import type { Addon } from '../addons/addon.ts';
 import { ABSENT, built, fieldIn } from '../fields/field.ts';
 import { orElse } from '../fields/merge.ts';
@@ -75,6 +76,7 @@ function pods({ kind, name, namespace, spec, around, unpredictable }: Resource):
 
 export const volSyncModel: Model = {
   addon,
+  keys: { annotations: new RegExp(`^${escapeRegExp(PRIVILEGED_MOVERS)}$`) },
   group: 'volsync.backube',
   kinds: ['ReplicationSource', 'ReplicationDestination'],
   pods,

@@ -4,6 +4,7 @@ import { uniqueBy } from '../../base/collections.ts';
 import { at, type JsonObject, objectAt } from '../../base/json.ts';
 import { annotationOf, type Manifest, typeOf } from '../../kube/manifest.ts';
 import type { PolicyEngine } from '../../kube/rbac.ts';
+import type { OptInReader } from '../addons/addon.ts';
 import { isGenerated, type OwnerName, ownersOf, willStartAgain } from './owners.ts';
 import { ADDED_KEY, POLICY_KEYS, shapeOf } from './shape.ts';
 
@@ -42,7 +43,12 @@ function policyOf(manifest: Manifest): RunningPod['policy'] {
 }
 
 /** @param objects may hold the pods' owners too, as the output of `kubectl get all` does. */
-export function recordedPods(file: string, objects: readonly Manifest[], fallback: string): Recorded[] {
+export function recordedPods(
+  file: string,
+  objects: readonly Manifest[],
+  fallback: string,
+  optInsOf: OptInReader,
+): Recorded[] {
   const known = new Map(
     objects.map(({ kind, name, namespace = fallback, value }) => [`${kind}/${namespace}/${name}`, value]),
   );
@@ -66,6 +72,6 @@ export function recordedPods(file: string, objects: readonly Manifest[], fallbac
   });
   return uniqueBy(pods, ({ namespace, content: { owners, pod } }) => {
     const lasting = owners.filter((_, index) => !isGenerated(owners, index));
-    return JSON.stringify([namespace, lasting, shapeOf(pod)]);
+    return JSON.stringify([namespace, lasting, shapeOf(pod, optInsOf)]);
   });
 }

@@ -1,11 +1,11 @@
 // Decides what is kept of a running pod: what admission reads of it when it starts, and nothing that varies between replicas.
 
 import { at, isObject, type Json, type JsonObject, objectAt, stringAt } from '../../base/json.ts';
-import { optInsOf } from '../../kube/opt-ins.ts';
 import { containersOf, type PodSpec, serviceAccountOf, type Volume } from '../../kube/pod.ts';
 import { isAdmissionAnnotation } from '../../kube/profiles.ts';
 import type { PolicyEngine } from '../../kube/rbac.ts';
 import { readTemplate } from '../../kube/template.ts';
+import type { OptInReader } from '../addons/addon.ts';
 
 /** In a snapshot: the containers that the template of the pod's owner lacks. Without it, that is not known. */
 export const ADDED_KEY = 'podgate/added-containers';
@@ -36,7 +36,10 @@ function bareVolume({ writtenAt: _, ...volume }: Volume): Volume {
 }
 
 /** The pod's `labels`, `annotations` and `spec`. The token volume and debug containers are not in its next request. */
-export function shapeOf(object: Json): { labels: JsonObject; annotations: JsonObject; spec: JsonObject } {
+export function shapeOf(
+  object: Json,
+  optInsOf: OptInReader,
+): { labels: JsonObject; annotations: JsonObject; spec: JsonObject } {
   const { pod } = readTemplate(object, [], true, false);
   const optIns = optInsOf(at(object, 'metadata'));
   const { volumes = [], ephemeralContainers: _, serviceAccount: __, ...spec } = pod.spec;

@@ -148,6 +148,11 @@ function inject(request: InjectionRequest): Injected {
 
 export const istioInjector: Injector = {
   addon: ISTIO,
+  keys: {
+    labels: /^(?:istio-injection|istio\.io\/rev|sidecar\.istio\.io\/inject)$/,
+    annotations:
+      /^(?:sidecar\.istio\.io\/(?:inject|interceptionMode|capNetBindService|nativeSidecar|userVolume|status)|inject\.istio\.io\/templates|proxy\.istio\.io\/config)$/,
+  },
   adds: /^(?:istio-(?:proxy|init|validation)|grpc-bootstrap-init)$/,
   mode: 'cni',
   sizing,

@@ -1,8 +1,8 @@
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { INJECTORS } from '../../src/admission/injectors/injectors.ts';
-import { isOptIn } from '../../src/kube/opt-ins.ts';
-import { shapeOf } from '../../src/workloads/running/shape.ts';
-import { deployment, namespace, scanFiles, stream } from '../support/objects.ts';
+import { sizingKeys } from '../../../src/admission/injectors/injector.ts';
+import { INJECTORS, optInsOf } from '../../../src/admission/injectors/injectors.ts';
+import { shapeOf } from '../../../src/workloads/running/shape.ts';
+import { deployment, namespace, scanFiles, stream } from '../../support/objects.ts';
 
 const ISTIO = namespace('shop', 'privileged', { 'istio-injection': 'enabled' });
 const withMarks = (labels, annotations) =>
@@ -11,18 +11,24 @@ const withMarks = (labels, annotations) =>
     `      labels: ${JSON.stringify({ app: 'web', ...labels })}\n      annotations: ${JSON.stringify(annotations)}`,
   );
 
-it('lists every label and annotation that an injector reads', async () => {
+it('finds every label and annotation that an injector reads among those that it declares', async () => {
   const unlisted = new Set();
-  const watched = (read) => (field, key) => {
-    if (!isOptIn(field, key)) unlisted.add(key);
-    return read(field, key);
-  };
+  const watched =
+    ({ keys, sizing }, read) =>
+    (field, key) => {
+      if (!keys[field]?.test(key) && !(sizing && sizingKeys(sizing).includes(key))) unlisted.add(key);
+      return read(field, key);
+    };
   onTestFinished(() => vi.restoreAllMocks());
   for (const injector of INJECTORS)
     for (const step of ['optIn', 'inject']) {
       const original = injector[step];
       vi.spyOn(injector, step).mockImplementation((request) =>
-        original({ ...request, onPod: watched(request.onPod), onNamespace: watched(request.onNamespace) }),
+        original({
+          ...request,
+          onPod: watched(injector, request.onPod),
+          onNamespace: watched(injector, request.onNamespace),
+        }),
       );
     }
   const annotations = {
@@ -51,10 +57,13 @@ it.each([
   };
   const recorded = (cpu) => {
     const containers = [{ name: 'app' }, { name: sidecar, resources: { limits: { cpu } } }];
-    const { spec, ...marks } = shapeOf({
-      metadata: { labels: asking, annotations: { ...asking, [key]: cpu } },
-      spec: { containers },
-    });
+    const { spec, ...marks } = shapeOf(
+      {
+        metadata: { labels: asking, annotations: { ...asking, [key]: cpu } },
+        spec: { containers },
+      },
+      optInsOf,
+    );
     const ownerReferences = [{ apiVersion: 'apps/v1', kind: 'Deployment', name: 'web', controller: true }];
     return stream({
       apiVersion: 'v1',
