@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { gzipSync } from 'node:zlib';
 import { beforeEach, expect, it, onTestFinished, vi } from 'vitest';
+import { LIMITS } from '../../../src/base/limits.ts';
 import { fromRepository, helmRelease, scanned, source } from '../../sources/gitops/support.ts';
 import { has } from '../../support/programs.ts';
 import {
@@ -109,4 +110,52 @@ it('follows a moved chart repository only to a listed host', async () => {
   expect((await scanned(files, fetch)).reasons).toContain(`it redirects to ${other.host}, which is not listed`);
   expect(other.connections).toBe(0);
   expect((await scanned({ ...files, ...allowing(server.host, other.host) }, fetch)).result).toBe('passed');
+});
+
+it('tries again when the connection drops in the middle of an archive', async () => {
+  let isCut = false;
+  const server = await serve(({ url }, response) => {
+    const content = chartFiles()[url.slice(1)];
+    if (isCut || url === '/index.yaml') return response.end(content);
+    isCut = true;
+    response.writeHead(200, { 'content-length': content.length }).write('x', () => response.destroy());
+  });
+  expect((await scanned(released(server, '1.0.0'), fetch)).workloads).toEqual(['ops/agent']);
+});
+
+it.each(['gzip', 'identity'])('stops reading an index past the size limit, encoded as %s', async (encoding) => {
+  const large = Buffer.alloc(LIMITS.fileBytes + 1);
+  const body = encoding === 'gzip' ? gzipSync(large, { level: 1 }) : large;
+  const server = await serve((_, response) =>
+    response.writeHead(200, { 'content-encoding': encoding, 'content-length': body.length }).end(body),
+  );
+  expect((await scanned(released(server, '1.0.0'), fetch)).reasons).toContain('over the file size limit of 128 MiB');
+});
+
+it('gives up on a loop of redirects, and on one that leaves http', async () => {
+  for (const [location, reason] of [
+    ['/index.yaml', 'Redirected 10 times'],
+    ['file:///index.yaml', 'Unsupported protocol: file:'],
+  ]) {
+    const server = await serve((_, response) => response.writeHead(302, { location }).end());
+    expect((await scanned(released(server, '1.0.0'), fetch)).reasons).toContain(reason);
+  }
+});
+
+it('refuses a layer that does not have its digest', async () => {
+  const files = registryFiles(charts());
+  for (const path of Object.keys(files)) if (path.includes('/blobs/')) files[path] = chartFiles()['agent-2.0.0.tgz'];
+  const { host } = await serveFiles(files);
+  const found = await scanned(released({ host, url: `oci://${host}/charts` }, '1.0.0'), fetch);
+  expect(found.reasons).toContain('does not have the digest');
+});
+
+it('sends plain http to the proxy, with the login for it', async () => {
+  const proxy = await serve(({ url, headers }, response) => {
+    const isAllowed = headers['proxy-authorization'] === `Basic ${btoa('me:pw')}`;
+    response.writeHead(isAllowed ? 200 : 407).end(chartFiles()[url.replace('http://charts.test/', '')]);
+  });
+  vi.stubEnv('HTTP_PROXY', `http://me:pw@${proxy.host}`);
+  const files = released({ host: 'charts.test', url: 'http://charts.test' }, '1.0.0');
+  expect((await scanned(files, fetch)).workloads).toEqual(['ops/agent']);
 });

@@ -137,4 +137,23 @@ describe('a private registry', () => {
     const found = await scanned({ ...inRegistry(server), ...allowing(server.host, store.host) }, fetch);
     expect([found.workloads, logins]).toEqual([['ops/agent'], [undefined]]);
   });
+
+  it('takes its login along a redirect on its own host, and no identity token to another', async () => {
+    const other = await serveFiles({});
+    const server = await serve(({ url, method, headers }, response) => {
+      if (method === 'POST') response.writeHead(307, { location: other.url + url }).end();
+      else if (url.startsWith('/token')) response.end(JSON.stringify({ token: headers.authorization && 'own' }));
+      else if (headers.authorization !== 'Bearer own')
+        response.writeHead(401, { 'www-authenticate': `Bearer realm="${server.url}/token"` }).end();
+      else if (url.startsWith('/v2/')) response.writeHead(307, { location: `/store${url}` }).end();
+      else response.end(files()[url.replace('/store/', '')]);
+    });
+    const deployed = { ...inRegistry(server), ...allowing(server.host, other.host) };
+    write(process.env.DOCKER_CONFIG, { 'config.json': JSON.stringify({ credsStore: 'cloud' }) });
+    installHelper('<token>');
+    expect((await scanned(deployed, fetch)).reasons).toContain('it redirects a login to another host');
+    expect(other.connections).toBe(0);
+    installHelper('AWS');
+    expect((await scanned(deployed, fetch)).workloads).toEqual(['ops/agent']);
+  });
 });

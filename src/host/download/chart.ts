@@ -81,9 +81,7 @@ function parseIndex(body: Buffer): Index {
 function indexOf(repository: HelmRepository, access: Access): Promise<Index> {
   const url = inRepository('index.yaml', repository);
   const known = remember(indexes, access, () => new Map());
-  return remember(known, url.href, () =>
-    read(url, repository, access, { headers: { 'accept-encoding': 'gzip' } }).then(parseIndex),
-  );
+  return remember(known, url.href, () => read(url, repository, access, { decompress: true }).then(parseIndex));
 }
 
 export async function downloadChart(reference: ChartReference, access: Access): Promise<Download> {

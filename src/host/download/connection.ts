@@ -1,7 +1,8 @@
 // Decides how a URL is reached: through which proxy, and trusting which certificates.
 
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import type { RequestOptions } from 'node:https';
+import { type ClientRequest, request as plainRequest } from 'node:http';
+import { type RequestOptions, request as secureRequest } from 'node:https';
 import { delimiter, join } from 'node:path';
 import { createSecureContext, rootCertificates, type SecureContext } from 'node:tls';
 import { HttpProxyAgent } from 'http-proxy-agent';
@@ -52,10 +53,10 @@ function secureContext({ caFile, certFile, keyFile }: TlsSettings): SecureContex
   });
 }
 
-export function connectionTo(url: URL, tls: TlsSettings = {}): RequestOptions {
+export function connect(url: URL, options: RequestOptions, tls: TlsSettings = {}): ClientRequest {
   // As in helm, no proxy stands between a machine and itself.
   const proxy = LOOPBACK.test(url.hostname) ? '' : getProxyForUrl(url.href);
-  if (url.protocol === 'http:') return { agent: proxy ? new HttpProxyAgent(proxy) : false };
+  if (url.protocol === 'http:') return plainRequest(url, { ...options, agent: !!proxy && new HttpProxyAgent(proxy) });
   const trust = { secureContext: secureContext(tls), rejectUnauthorized: !tls.skipsVerification };
-  return { ...trust, agent: proxy ? new HttpsProxyAgent(proxy, trust) : false };
+  return secureRequest(url, { ...options, ...trust, agent: !!proxy && new HttpsProxyAgent(proxy, trust) });
 }

@@ -1,15 +1,17 @@
 // Runs git against a remote, with the user's logins and within the list of hosts.
 
+import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError } from '../../base/errors.ts';
 import { LIMITS } from '../../base/limits.ts';
 import { parseRemote } from '../../base/url.ts';
 import { fetchEnvironment } from '../environment.ts';
 import { type GitOptions, git, tryGit } from '../git.ts';
 import type { Access } from './access.ts';
-import { type Answer, Http, isTemporary } from './http.ts';
+import { type Answer, Http, MAX_RETRIES, TEMPORARY_STATUSES } from './http.ts';
 
 const REFS = '/info/refs';
 const PROBE_SECONDS = 10;
+const FIRST_PAUSE_MS = 250;
 const WANTS_LOGIN = /could not read (?:Username|Password)|Authentication failed|Permission denied|error: 40[13]/;
 
 export class GitRemote {
@@ -35,9 +37,13 @@ export class GitRemote {
       if (ok) return stdout.toString();
       const status = Number(/(?:returned error:|HTTP) (\d{3})\b/.exec(stderr)?.[1]);
       const isMoved = status >= 300 && status < 400;
-      if (!(isMoved || isTemporary(status)) || !(await http.pause(retries))) throw this.failure(command, stderr);
+      if (!(isMoved || TEMPORARY_STATUSES.includes(status)) || retries === MAX_RETRIES)
+        throw this.failure(command, stderr);
+      if (!isMoved) await sleep(FIRST_PAUSE_MS * 2 ** retries);
+      const answer = await this.probe(http);
+      if (answer && TEMPORARY_STATUSES.includes(answer.status)) throw this.failure(command, stderr);
       const asked = this.url;
-      await this.prepareRetry(http);
+      if (answer?.url.pathname.endsWith(REFS)) this.moveTo(answer.url);
       // A private repository may redirect only after a login. GitLab's leads to the URL with the suffix.
       if (isMoved && this.url === asked) this.url = asked.replace(/(?:\.git)?\/*$/, '.git');
     }
@@ -59,9 +65,7 @@ export class GitRemote {
     return http.get(url, { headers: { 'git-protocol': 'version=2', 'user-agent': 'git/2 podgate' } });
   }
 
-  private async prepareRetry(http: Http): Promise<void> {
-    const { url } = (await this.probe(http)) ?? {};
-    if (!url?.pathname.endsWith(REFS)) return;
+  private moveTo(url: URL): void {
     const moved = url.origin === new URL(this.url).origin ? new URL(this.url) : new URL(url.origin);
     moved.pathname = url.pathname.slice(0, -REFS.length);
     this.url = moved.href;

@@ -7,7 +7,7 @@ import { withTemporaryFolder } from '../cleanup.ts';
 import { type GitOptions, mustGit } from '../git.ts';
 import { listCommit, objectEntry, readObjects, SUBMODULE } from '../objects.ts';
 import type { Access, Download, GitReference } from './access.ts';
-import { GitRemote } from './git-remote.ts';
+import type { GitRemote } from './git-remote.ts';
 import { type Submodule, submodulesOf } from './submodules.ts';
 
 /** A file's path, git mode, and size; -1 for one that was too large to keep. */
@@ -56,7 +56,8 @@ export function downloadCommit({ url, ref, range }: GitReference, access: Access
   const isName = /^\w[\w./+@#=-]*$/.test(ref ?? 'HEAD');
   if (!isName && !range) throw new InputError('that is no branch, tag or commit');
   return withTemporaryFolder(async (cwd) => {
-    const remote = new GitRemote(url, cwd, access);
+    // A commit from the cache is read without loading the HTTP client.
+    const remote = new (await import('./git-remote.ts')).GitRemote(url, cwd, access);
     await mustGit(cwd, ['init', '--quiet', '--bare', '--template='], remote.options);
     const wanted = range ? ((await newestTag(remote, range)) ?? (isName && ref)) : (ref ?? 'HEAD');
     if (!wanted) throw new InputError('no tag is in that range');

@@ -119,12 +119,7 @@ export class Registry {
     this.access.check(url.href, 'its token service leads');
     const wanted = { service: field('service'), scope: `repository:${this.repository}:pull` };
     const form = refreshToken
-      ? new URLSearchParams({
-          ...wanted,
-          grant_type: 'refresh_token',
-          refresh_token: refreshToken,
-          client_id: 'podgate',
-        })
+      ? { ...wanted, grant_type: 'refresh_token', refresh_token: refreshToken, client_id: 'podgate' }
       : undefined;
     if (!form) for (const [name, value] of Object.entries(wanted)) url.searchParams.set(name, value);
     const { ok, status, body } = await this.http.get(url, { authorization, form });

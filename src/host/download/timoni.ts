@@ -10,7 +10,15 @@ import { isolatedTools } from '../renderer.ts';
 import { findProgram, run } from '../run.ts';
 import { writeFiles } from '../write.ts';
 import type { Access, ModuleReference } from './access.ts';
-import { refusePlainHttp } from './plain-http.ts';
+import { Http, PlainHttpError } from './http.ts';
+
+/** timoni falls back to plain http on its own. */
+async function refusePlainHttp(url: string, access: Access): Promise<void> {
+  if (access.check(url).listed) return;
+  const root = new URL('/v2/', url.replace('oci:', 'https:'));
+  if ((await new Http(access).get(root).catch((error: unknown) => error)) instanceof PlainHttpError)
+    throw new InputError('http is allowed only for hosts listed under fetch.hosts');
+}
 
 export async function buildRemoteModule(reference: ModuleReference, access: Access): Promise<Buffer> {
   const { url, version, digest, name, namespace, values, kubeVersion } = reference;
