@@ -355,3 +355,32 @@ test('a kustomization that holds no pod is not passed when kustomize refuses it'
   for (const changedOnly of [false, true])
     expect((await scan({ cwd, base: 'HEAD~1', changedOnly })).summary.result).toBe('unchecked');
 });
+
+/** Datadog's agent, from a chart in which no text holds its image whole. */
+function agentChart(env) {
+  const template = deployment({ name: 'agent', namespace: 'datadog', container: `env: ${JSON.stringify(env)}` });
+  return chart('agent', { template: template.replace(/image: .*/, 'image: {{ "datadog" }}/cluster-{{ "agent" }}:7') });
+}
+
+const AGENT_ON = [
+  { name: 'DD_ADMISSION_CONTROLLER_ENABLED', value: 'true' },
+  { name: 'DD_ADMISSION_CONTROLLER_INJECT_CONFIG_MODE', value: 'socket' },
+];
+
+test('an injector in a chart that the change leaves alone reaches a new pod that does not ask for it', async () => {
+  const env = [...AGENT_ON, { name: 'DD_ADMISSION_CONTROLLER_MUTATE_UNLABELLED', value: 'true' }];
+  const options = { cwd: repository(agentChart(env), { 'a.yaml': deployment() }), base: 'HEAD~1', fixes: false };
+  const partial = await scan({ ...options, changedOnly: true });
+  expect(newsOf(partial)).toEqual(newsOf(await scan(options)));
+  expect(partial.summary.result).toBe('failed');
+});
+
+test("such an injector's settings also count for a label that only a chart's switch adds", async () => {
+  const label = '{{- if .Values.traced }}\n      labels: { admission.datadoghq.com/enabled: "true" }\n{{- end }}';
+  const template = `apiVersion: apps/v1\nkind: Deployment\nmetadata: { name: a }\nspec:\n  template:\n    metadata:\n      name: a\n${label}\n    spec:\n      containers: [{ name: a, image: a }]\n`;
+  const cwd = repository(agentChart(AGENT_ON), chart('a', { values: 'traced: false', template }));
+  const options = { cwd, base: 'HEAD~1', fixes: false };
+  const partial = await scan({ ...options, changedOnly: true });
+  expect(newsOf(partial)).toEqual(newsOf(await scan(options)));
+  expect(partial.findings).toMatchObject([{ rule: 'psa/hostPathVolumes', status: 'new' }]);
+});

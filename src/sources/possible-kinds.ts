@@ -6,6 +6,7 @@ import type { RegisteredKind } from '../kube/kinds.ts';
 import { CONFIG_KINDS } from '../kube/kinds.ts';
 import type { Blob } from '../tree/blob.ts';
 import { mayHoldBase64, withoutEscapes } from '../yaml/peek.ts';
+import { mayComputeKind } from './computed-kinds.ts';
 
 interface ScannedText {
   text: string;
@@ -13,13 +14,10 @@ interface ScannedText {
   words: ReadonlySet<string>;
   /** It may make a kind that it does not spell out. */
   hidesKinds: boolean;
+  holds(marker: RegExp): boolean;
 }
 
 const VALUE_WORD = /(?<![.\w$-])([A-Z]\w+?)(?:List)?[ \t]*(?=["'`{,}#]|$)/gm;
-const COMPUTED_KIND = /^["']?kind["']?:(.*(?:\{\{|\$\{).*)/gm;
-/** One action that only looks a value up or chooses among words, so that the kind stands whole in some other text. */
-const LOOKED_UP_KIND =
-  /^\s*["']?\{\{-?(?:\s*(?:\$?\w*(?:\.\w+)+|"\w*"|default|ternary|quote|\|)(?![\w.]))+\s*-?\}\}["']?\s*(?:#.*)?$/;
 /** A chart's files that helm makes no object of, unless a template reads them. */
 const NOT_A_TEMPLATE =
   /^chart\/(?!(?:.*\/)?templates\/)(?:.*\/)?(?:(?:ci|crds|docs?|examples?|tests?|unittests?)\/|[^/]*(?:\.md|\.md\.gotmpl|schema\.json)$)/;
@@ -29,11 +27,13 @@ const scannedBlobs = new WeakMap<Blob, ScannedText>();
 function scanText(written: string): ScannedText {
   const plain = withoutEscapes(written);
   const text = plain === written ? written : `${written}\n${plain}`;
+  // Many releases share a chart, and many kinds a marker.
+  const found = new Map<RegExp, boolean>();
   return {
     text,
+    holds: (marker) => remember(found, marker, () => marker.test(text)),
     words: new Set(Array.from(text.matchAll(VALUE_WORD), ([, word = '']) => word)),
-    hidesKinds:
-      mayHoldBase64(text) || [...text.matchAll(COMPUTED_KIND)].some(([, kind = '']) => !LOOKED_UP_KIND.test(kind)),
+    hidesKinds: mayHoldBase64(text) || mayComputeKind(text),
   };
 }
 
@@ -66,7 +66,7 @@ export class PossibleKinds {
         isNamed(kind) &&
         // A chart often takes a built-in group from a helper or from the cluster's capabilities.
         (!group.includes('.') || group.endsWith('.k8s.io') || some(({ text }) => text.includes(group))) &&
-        (!containing || some(({ text }) => containing.test(text))),
+        (!containing || some(({ holds }) => holds(containing))),
     );
   }
 }

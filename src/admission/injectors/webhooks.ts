@@ -4,12 +4,14 @@ import type { Json } from '../../base/json.ts';
 import { objectAt } from '../../base/json.ts';
 import { surroundingsOf } from '../../cluster/addons/surroundings.ts';
 import { addressOf } from '../../cluster/definitions.ts';
+import type { RegisteredKind } from '../../kube/kinds.ts';
 import { type Container, containersOf, type Pod } from '../../kube/pod.ts';
 import type { Observed, PodTemplate } from '../../kube/template.ts';
 import { fieldOf } from '../../kube/written.ts';
-import { addonKinds } from '../../workloads/addons/addon.ts';
+import { addonKinds, type MetadataField } from '../../workloads/addons/addon.ts';
 import { AddonSettings } from '../../workloads/addons/settings.ts';
 import { built, type Field, fieldIn } from '../../workloads/fields/field.ts';
+import type { Workload } from '../../workloads/pod-source.ts';
 import type { AdmissionContext } from '../context.ts';
 import type { AdmissionPlugin, AdmissionRequest, AdmissionResponse } from '../plugin.ts';
 import { oneByOne } from '../plugin.ts';
@@ -153,25 +155,34 @@ function injectAll({ template, pod: incoming, context, choose }: AdmissionReques
 
 const KINDS = INJECTORS.flatMap(({ addon, reads = [] }) => [...addonKinds(addon), ...reads]);
 
-function holdsOptIn(value: Json): boolean {
-  return (
-    typeof value === 'object' &&
-    value !== null &&
-    (optInsOf(value) !== undefined || Object.values(value).some(holdsOptIn))
-  );
+/** The key of a selector, as a chart's value or as a variable. Without one, no injector touches a pod that does not ask. */
+const SELECTOR_KEY = new RegExp(
+  INJECTORS.flatMap(({ selectors = [] }) => selectors.map((name) => name.replace(/[A-Z]/g, '_?$&'))).join('|'),
+  'i',
+);
+
+function asksForInjection(value: Json): boolean {
+  const asksIn = (field: MetadataField): boolean =>
+    Object.keys(objectAt(value, field)).some((key) => INJECTORS.some(({ keys }) => keys[field]?.test(key)));
+  if (typeof value !== 'object' || value === null) return false;
+  return asksIn('labels') || asksIn('annotations') || Object.values(value).some(asksForInjection);
+}
+
+/** An add-on's objects are told by their names and images, which unrendered text cannot rule out. */
+function kindsFor(workloads: readonly Workload[], rendered: readonly Workload[]): RegisteredKind[] {
+  const homes = new Set(workloads.map(({ namespace }) => namespace));
+  const namespaces = rendered.filter(({ manifest }) => manifest.kind === 'Namespace' && homes.has(manifest.name));
+  const mayInject =
+    [...workloads, ...namespaces].some(({ manifest }) => asksForInjection(manifest.value)) ||
+    rendered.some(({ manifest }) => SELECTOR_KEY.test(JSON.stringify(manifest.value)));
+  return KINDS.map((kind) => ({ ...kind, containing: mayInject ? undefined : SELECTOR_KEY }));
 }
 
 export const webhookPlugin: AdmissionPlugin = {
   id: 'MutatingAdmissionWebhook',
   phase: 'inject',
   kinds: KINDS,
-  kindsFor: (workloads, rendered) => {
-    // An add-on's objects are told by text that a template may put together, so that text is trusted only for bystanders.
-    const asks = [...workloads, ...rendered.filter(({ manifest }) => manifest.kind === 'Namespace')].some(
-      ({ manifest }) => holdsOptIn(manifest.value),
-    );
-    return asks ? KINDS.map(({ containing: _, ...kind }) => kind) : KINDS;
-  },
+  kindsFor,
   decisiveKeys: OPT_IN_KEY,
   rules: [],
   run: oneByOne(injectAll),

@@ -3,28 +3,22 @@
 import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
 import { BUILTIN, RESOURCE_QUOTA } from '../../admission/builtin/engine.ts';
-import { serviceAccountPlugin } from '../../admission/builtin/service-account.ts';
-import { possiblePlugins } from '../../admission/engines.ts';
-import type { AdmissionPlugin } from '../../admission/plugin.ts';
 import { unique } from '../../base/collections.ts';
 import { NEVER_AS_BEFORE } from '../../base/reasons.ts';
-import { NAMESPACE_KINDS } from '../../cluster/definitions.ts';
 import { PSA_PREFIX } from '../../cluster/levels.ts';
 import type { Target } from '../../config/targets.ts';
 import { securityLines } from '../../findings/hints/security-lines.ts';
 import type { RegisteredKind } from '../../kube/kinds.ts';
 import { makesPods } from '../../kube/kinds.ts';
 import { typeOf } from '../../kube/manifest.ts';
-import { isSearched } from '../../sources/helm/unit.ts';
 import { IN_FLIGHT } from '../../sources/queue/queue.ts';
 import type { RenderedUnit } from '../../sources/rendered-unit.ts';
 import { isInScope } from '../../sources/scope.ts';
 import { peekText } from '../../tree/tree.ts';
-import type { Workload } from '../../workloads/pod-source.ts';
-import { isBuiltInWorkload } from '../../workloads/templates.ts';
 import type { Discovery } from '../discover.ts';
 import type { ScanInput } from '../settings/settings.ts';
 import { changedUnitIds, differenceOf } from './changed-units.ts';
+import { contextKinds, hasSwitchesSearched, objectsOf } from './context-kinds.ts';
 import { type Deferral, deferredOf, finished } from './deferral.ts';
 
 export interface PartialScan {
@@ -70,12 +64,6 @@ class DeferredUnits {
   }
 }
 
-function objectsOf(units: readonly RenderedUnit[]): Workload[] {
-  return units.flatMap((unit) =>
-    unit.output.objects.map((manifest) => ({ manifest, namespace: manifest.namespace ?? unit.namespace, unit })),
-  );
-}
-
 /** Under a quota each workload bears on the others, and any unit may deploy one into its namespace. */
 function isUnderQuota(
   judged: readonly RenderedUnit[],
@@ -90,37 +78,6 @@ function isUnderQuota(
   return objectsOf(judged).some(
     ({ manifest, namespace }) => bounded.has(namespace) && makesPods(discovery.kinds.roleOf(manifest)),
   );
-}
-
-/** The kinds of object on which the verdicts of these units may rest. The plugins and pod sources say which. */
-function contextKinds(
-  judged: readonly RenderedUnit[],
-  all: readonly RenderedUnit[],
-  question: PartialQuestion,
-): RegisteredKind[] {
-  const { target, discovery, input } = question;
-  const workloads = objectsOf(judged).filter(({ manifest }) =>
-    makesPods(discovery.kinds.roleOf(manifest) ?? 'workload'),
-  );
-  const hasSearch = judged.some((unit) => hasSwitchesSearched(unit, input));
-  if (workloads.length === 0 && !hasSearch) return [];
-  const isOfOperator = workloads.some(({ manifest }) => !isBuiltInWorkload(manifest));
-  // What an operator or a switch makes of a pod is not known yet, so no plugin can narrow its kinds by the pod.
-  // But only a snapshot could refuse such a pod for its account, and nearly every chart holds one.
-  const { state, clusters = [] } = input.head.config.settings;
-  const hasSnapshot = Boolean(state?.length) || clusters.some((one) => one.state?.length);
-  const mayNarrow = (plugin: AdmissionPlugin): boolean =>
-    (!isOfOperator && !hasSearch) || (plugin === serviceAccountPlugin && !hasSnapshot);
-  const ofPlugins = possiblePlugins(target.platform, target.settings.engines).flatMap(
-    (plugin) => (mayNarrow(plugin) && plugin.kindsFor?.(workloads, objectsOf(all))) || plugin.kinds,
-  );
-  const ofOperators = isOfOperator ? discovery.kinds.all.filter(({ role }) => role === 'setting') : [];
-  const parameters = discovery.namedKinds.filter(({ role }) => role === 'policy');
-  return [...NAMESPACE_KINDS, ...parameters, ...ofPlugins, ...ofOperators.map(({ containing: _, ...kind }) => kind)];
-}
-
-function hasSwitchesSearched({ definition }: RenderedUnit, { settings }: ScanInput): boolean {
-  return isSearched(definition, settings.features);
 }
 
 /** The hints on a changed line look at the pods that it may reach, even where those are as they were. */
