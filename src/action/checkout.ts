@@ -92,7 +92,7 @@ export class Checkout {
         stderr: messageOf(error),
       }));
       if (ok) return true;
-      this.failure = (stderr.trim().split('\n')[0] ?? '').replace(/\/\/[^/@\s]*@/g, '//');
+      this.failure = stderr.trim().split('\n')[0] ?? '';
     }
     return false;
   }

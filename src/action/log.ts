@@ -4,6 +4,7 @@ import { randomUUID } from 'node:crypto';
 import { error, info, notice, warning } from '@actions/core';
 import { shortened } from '../base/words.ts';
 import type { Severity } from '../report/report.ts';
+import { redact } from '../scan/redact/redact.ts';
 
 const MAX_MESSAGE = 4000;
 const MAX_TITLE = 255;
@@ -20,7 +21,7 @@ export interface Annotation {
 /** Prints text that the runner will not take for commands, whatever it holds. */
 export function log(text: string): void {
   const token = randomUUID();
-  info(`::stop-commands::${token}\n${text.trimEnd()}\n::${token}::`);
+  info(`::stop-commands::${token}\n${redact(text).trimEnd()}\n::${token}::`);
 }
 
 /** The runner's older command form counts anywhere in a line, and the toolkit does not escape it. */
@@ -29,7 +30,7 @@ function defused(text: string): string {
 }
 
 export function bounded(annotation: Annotation): Annotation {
-  const { title, message } = annotation;
+  const { title, message } = redact(annotation);
   return {
     ...annotation,
     title: shortened(defused(title), MAX_TITLE),

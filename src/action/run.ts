@@ -7,6 +7,7 @@ import { counted } from '../base/words.ts';
 import { formatFailure, formatMarkdown } from '../report/markdown/index.ts';
 import type { Result, Summary } from '../report/report.ts';
 import { formatText } from '../report/text.ts';
+import { redact } from '../scan/redact/redact.ts';
 import { scanResult } from '../scan/scan.ts';
 import { annotationsOf, withinCaps } from './annotations.ts';
 import { findBase, findPosition } from './base.ts';
@@ -52,7 +53,7 @@ async function scanAndPublish(inputs: Inputs, workflow: Workflow, publisher: Pub
       gitEnvironment: checkout.environment(),
     }),
   );
-  const report = base.note ? { ...found, notes: [base.note, ...found.notes] } : found;
+  const report = base.note ? { ...found, notes: [redact(base.note), ...found.notes] } : found;
   log(formatText(report, { color: !process.env.NO_COLOR, readLine }));
 
   const head = (position && (await checkout.obtain(position.head))) ?? checkout.commit;
@@ -85,7 +86,7 @@ export async function runAction(): Promise<Result> {
     return await scanAndPublish(inputs, workflow, publisher);
   } catch (error) {
     if (!(error instanceof UsageError) && error instanceof Error) log(error.stack ?? '');
-    const message = messageOf(error);
+    const message = redact(messageOf(error));
     const text = formatFailure(message, label);
     annotate({ level: 'error', title: 'podgate could not run', message });
     setOutputs({ result: 'unchecked', errors: 0, warnings: 0, unchecked: 0 }, '');

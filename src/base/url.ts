@@ -22,11 +22,22 @@ export function parseRemote(text: string): Remote | undefined {
   return usable ? { scheme, host: hostname.toLowerCase(), port, path: pathname } : undefined;
 }
 
+const CREDENTIALS: [RegExp, string][] = [
+  // Over http, a user's name alone can be a token. Over ssh it is only a name.
+  [/(\b(?:https?|oci):\/\/?)[^\s/]+@/gi, '$1'],
+  [/(:\/\/)[^\s/:]*:[^\s/]+@/g, '$1'],
+  // A password with a slash that was not escaped, as opposed to a port.
+  [/(:\/\/)[^\s/:@[]+:(?!\d*[/,])[^\s@"']{1,200}@(?!sha256:)/g, '$1'],
+  // Argo CD and helmfile name a registry without a scheme.
+  [/(?<![^\s"'(=/])[\w.%-]+:[^\s/@:]+@(?=[\w-]+\.[\w.-]+(?:\/|:\w))/g, ''],
+  // Text that was shortened may have lost the `@` that marks a login.
+  [/(:\/\/)[^\s/]+…/g, '$1…'],
+  [/([?&][\w-]*(?:token|key|password|secret|sig|signature)=)[^\s&"']*[^\s&"',:;.)]/gi, '$1***'],
+];
+
 export function withoutCredentials(text: string): string {
-  return text
-    .replace(/(\b(?:https?|oci):\/\/)[^\s/]+@/g, '$1')
-    .replace(/(:\/\/)[^\s/:]*:[^\s/]+@/g, '$1')
-    .replace(/([?&][\w-]*(?:token|key|password|secret|sig|signature)=)[^\s&"']+/gi, '$1***');
+  if (!/[@=…]/.test(text)) return text;
+  return CREDENTIALS.reduce((rest, [pattern, kept]) => rest.replace(pattern, kept), text);
 }
 
 /** Hosts that serve one forge over ssh, and the paths that a forge gives one repository on each transport. */

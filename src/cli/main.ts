@@ -5,6 +5,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import { InputError, messageOf, UsageError } from '../base/errors.ts';
 import { nearest } from '../base/words.ts';
 import { plain } from '../report/text/style.ts';
+import { withRedactedError } from '../scan/redact/redact.ts';
 import type { Command } from './command.ts';
 import { COMMANDS } from './commands.ts';
 import { Arguments, describeFlags } from './flags.ts';
@@ -80,7 +81,7 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 });
 process.stderr.on('error', () => undefined);
 
-void main(process.argv.slice(2))
+void withRedactedError(main(process.argv.slice(2)))
   .catch(fail)
   .then((status) => {
     if (!isOutputLost) process.exitCode = status;

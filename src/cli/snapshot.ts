@@ -1,5 +1,6 @@
 // `podgate snapshot`.
 
+import { redact } from '../scan/redact/redact.ts';
 import type { Command } from './command.ts';
 import { refusePaths } from './flags.ts';
 import { print } from './terminal.ts';
@@ -21,7 +22,7 @@ export const snapshotCommand: Command = {
         context: args.one('context'),
         pods: args.has('pods'),
         namespaces: args.all('namespace'),
-        onWarning: (message) => process.stderr.write(`podgate: ${message}\n`),
+        onWarning: (message) => process.stderr.write(`podgate: ${redact(message)}\n`),
       }),
       args.one('output'),
     );

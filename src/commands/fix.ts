@@ -16,7 +16,7 @@ import { replaceFiles } from '../host/write.ts';
 import type { Report } from '../report/report.ts';
 import { encodingNotes, planOptions, refusalsOf } from '../scan/fix/fix.ts';
 import { configAfter, sandboxOf } from '../scan/fix/sandbox.ts';
-import { redact } from '../scan/redact/redact.ts';
+import { redact, withRedactedError } from '../scan/redact/redact.ts';
 import { resultOf, runScan } from '../scan/scan.ts';
 import { openScan } from '../scan/settings/settings.ts';
 import { idOf } from '../workloads/pod-source.ts';
@@ -62,8 +62,7 @@ function save(root: string, changes: readonly FileChange[]): void {
   throw new UsageError(`cannot write ${file}: ${reason}. ${state} Still to be fixed: ${listed(left, 20)}.`);
 }
 
-/** Applies verified workload edits, never a grant, until none is left; so a second run changes nothing. */
-export async function fix(options: FixOptions = {}): Promise<FixResult> {
+async function applyEdits(options: FixOptions): Promise<FixResult> {
   let scan = await runScan(await openScan({ ...options, base: undefined, fixes: false }));
   const edited = new Map<string, FileChange>();
   const applied: FixResult['applied'] = [];
@@ -110,4 +109,9 @@ export async function fix(options: FixOptions = {}): Promise<FixResult> {
     const config = await configAfter(input.head.config, changes);
     scan = await runScan({ ...input, head: { ...input.head, config, tree: withChanges(input.head.tree, changes) } });
   }
+}
+
+/** Applies verified workload edits, never a grant, until none is left; so a second run changes nothing. */
+export function fix(options: FixOptions = {}): Promise<FixResult> {
+  return withRedactedError(applyEdits(options));
 }

@@ -14,6 +14,7 @@ import type { Report } from '../report/report.ts';
 import { unknownSettings } from '../report/unknown-settings.ts';
 import { addonReader } from '../scan/admit/cluster.ts';
 import { kyvernoPolicies } from '../scan/admit/own-policies.ts';
+import { redact } from '../scan/redact/redact.ts';
 import { resultOf, runScan } from '../scan/scan.ts';
 import { openScan } from '../scan/settings/settings.ts';
 import type { RenderedUnit } from '../sources/rendered-unit.ts';
@@ -75,7 +76,7 @@ function uncheckedSection({ unchecked }: Report, units: RenderedUnit[]): string[
         reason,
         pattern:
           unit?.type === 'release'
-            ? unit.definition.id
+            ? redact(unit.definition.id)
             : unit && unit.type !== 'manifest' && folderOf(unit.place().file) !== '.'
               ? folderOf(unit.place().file)
               : file,
@@ -193,7 +194,7 @@ export async function init({ audit, ...options }: InitOptions = {}): Promise<Ini
   const needsFetch = scan.input.tools.fetcher.wasAsked;
   const needsKyverno = scan.head.some(({ admission }) => kyvernoPolicies(admission.state.all('object')).length > 0);
   const needs = { needsFetch, needsKyverno };
-  const lacking = lackingValues(units);
+  const lacking = redact(lackingValues(units), scan.head);
   const files = {
     [CONFIG_FILE]: configText(
       clusters,

@@ -4,6 +4,7 @@ import { compareText } from '../base/collections.ts';
 import type { ScanOptions } from '../config/options.ts';
 import { SET_ASIDE } from '../report/coverage.ts';
 import type { Ledger, LedgerFile, Report } from '../report/report.ts';
+import { redact } from '../scan/redact/redact.ts';
 import { resultOf, runScan } from '../scan/scan.ts';
 import { openScan } from '../scan/settings/settings.ts';
 import type { FileUse } from '../sources/source.ts';
@@ -32,5 +33,10 @@ export async function list(options: ScanOptions = {}): Promise<Listing> {
     .filter(({ file }) => !told.has(file))
     .map((entry) => ({ file: entry.file, reason: describeFile(entry, scan.head[0]?.discovery.files.get(entry.file)) }));
   const inside = skipped.map(({ file, line, reason }) => ({ file: line > 1 ? `${file}:${line}` : file, reason }));
-  return { units, unchecked, skipped: [...files, ...inside].sort((a, b) => compareText(a.file, b.file)), ledger };
+  return {
+    units,
+    unchecked,
+    skipped: [...redact(files, scan.head), ...inside].sort((a, b) => compareText(a.file, b.file)),
+    ledger,
+  };
 }

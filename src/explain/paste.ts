@@ -156,7 +156,7 @@ export async function explainPaste(text: string, options: ScanOptions = {}): Pro
     const guessed = inferred.clusters?.find((name) => name === message.cluster && isNew(name));
     if (guessed && whereabouts.report)
       whereabouts.notes.push(`Judged on ${guessed}, as the wording suggests; --cluster names the real version.`);
-    accounts.push({ ...summaryOf(message), whereabouts });
+    accounts.push({ ...redact(summaryOf(message), scans), whereabouts });
   }
   const failures = parseStartFailures(text);
   for (const failure of failures.slice(0, MAX_MESSAGES - accounts.length)) {
@@ -177,6 +177,6 @@ export async function explainPaste(text: string, options: ScanOptions = {}): Pro
     readLine: lineReader(input.head.tree, [...known.values()].flat()),
     messages: accounts,
     omitted: messages.length + failures.length + refusals.length + invalid.length - accounts.length,
-    lookalikes: accounts.length > 0 ? [] : lookalikesIn(text),
+    lookalikes: accounts.length > 0 ? [] : redact(lookalikesIn(text)),
   };
 }

@@ -3,7 +3,7 @@
 import pLimit from 'p-limit';
 import { remember } from '../base/collections.ts';
 import { InputError } from '../base/errors.ts';
-import { parseRemote, withoutCredentials } from '../base/url.ts';
+import { parseRemote } from '../base/url.ts';
 import type { ImageReference } from '../images/reference.ts';
 import { Blob } from '../tree/blob.ts';
 import { type Entry, Tree } from '../tree/tree.ts';
@@ -53,7 +53,7 @@ export class Fetcher {
   /** A packaged chart. */
   chart(reference: ChartReference): Promise<Blob> {
     const { repository, name, version } = reference;
-    const what = `chart ${name}${version ? ` ${version}` : ''} from ${withoutCredentials(repository)}`;
+    const what = `chart ${name}${version ? ` ${version}` : ''} from ${repository}`;
     // What an alias stands for is known only to helm, so the policy could not be checked for a kept copy.
     const pinned = PINNED.test(version ?? '') && parseRemote(repository) !== undefined;
     const download = async (): Promise<Download> =>
@@ -71,7 +71,7 @@ export class Fetcher {
   /** A submodule that cannot be had fails only what reads it. */
   private async commit(reference: GitReference, depth: number): Promise<[string, Entry][]> {
     const { url, ref, range } = reference;
-    const what = `${withoutCredentials(url)}${ref || range ? ` at ${ref ?? range}` : ''}`;
+    const what = `${url}${ref || range ? ` at ${ref ?? range}` : ''}`;
     const pinned = !range && PINNED.test(ref?.replace(/^refs\/tags\//, '') ?? '');
     const module = (): Promise<typeof import('./download/git.ts')> => import('./download/git.ts');
     const download = async (): Promise<Download> =>
@@ -97,7 +97,7 @@ export class Fetcher {
   artifact(reference: ArtifactReference): Promise<Blob> {
     const { url, ref = 'latest', range, filter, mediaType } = reference;
     const details = [filter && `tags matching ${filter}`, mediaType].filter(Boolean).join(', ');
-    const what = `the artifact ${withoutCredentials(url)} at ${range ?? ref}${details && ` (${details})`}`;
+    const what = `the artifact ${url} at ${range ?? ref}${details && ` (${details})`}`;
     return this.once(what, url, !range && PINNED.test(ref), async () =>
       (await import('./download/artifact.ts')).downloadArtifact(reference, this.access),
     );
@@ -110,20 +110,12 @@ export class Fetcher {
       content: await (await import('./download/timoni.ts')).buildRemoteModule(reference, this.access),
       isPublic: false,
     });
-    return this.once(
-      `the module ${withoutCredentials(url)} at ${version}`,
-      url,
-      false,
-      build,
-      JSON.stringify(reference),
-    );
+    return this.once(`the module ${url} at ${version}`, url, false, build, JSON.stringify(reference));
   }
 
   file(url: string): Promise<Blob> {
     const pinned = url.split('/').some((segment) => PINNED.test(segment));
-    return this.once(withoutCredentials(url), url, pinned, async () =>
-      (await import('./download/file.ts')).downloadFile(url, this.access),
-    );
+    return this.once(url, url, pinned, async () => (await import('./download/file.ts')).downloadFile(url, this.access));
   }
 
   /** The user that an image runs as. Only `--images` leads here, and it needs no `--fetch`. */
@@ -182,7 +174,7 @@ export class Fetcher {
       } catch (error) {
         if (!(error instanceof InputError) || error.code === 'unsupported') throw error;
         throw new InputError(
-          `could not download ${what}: ${withoutCredentials(error.message)}`,
+          `could not download ${what}: ${error.message}`,
           undefined,
           error.code === 'runner' ? 'runner' : 'download-failed',
         );

@@ -98,6 +98,7 @@ function* deploymentEdits(before: FileSettings, after: FileSettings): Iterable<E
   // A URL that is added makes this tree stand in for another repository; one that is dropped leaves its releases unchecked.
   for (const [index, url] of (after.mirrors ?? []).entries())
     if (!before.mirrors?.includes(url))
+      // These words are also the finding's fingerprint, which must not depend on a password.
       yield [['mirrors', index], `takes ${withoutCredentials(url)} for this repository`];
   if (lost(before.mirrors, after.mirrors).length > 0)
     yield [['mirrors'], 'drops a mirror, whose releases are no longer rendered from this repository'];

@@ -4,7 +4,6 @@ import { FAILSAFE_SCHEMA, load } from 'js-yaml';
 import { remember } from '../../base/collections.ts';
 import { InputError } from '../../base/errors.ts';
 import { at, isObject, type Json, listAt, stringAt } from '../../base/json.ts';
-import { withoutCredentials } from '../../base/url.ts';
 import { newestIn } from '../../gotemplate/functions/constraints.ts';
 import type { Access, ChartReference, Download } from './access.ts';
 import { downloadRegistryChart } from './artifact.ts';
@@ -50,7 +49,7 @@ async function read(url: URL, repository: HelmRepository, access: Access, more?:
   const login = isOwn ? { authorization, tls } : { tls: { caFile: tls.caFile } };
   const answer = await new Http(access).get(url, { ...login, ...more });
   if (answer.ok) return answer.body;
-  const command = `helm repo add NAME ${withoutCredentials(repository.url)} --username USER --password-stdin`;
+  const command = `helm repo add NAME ${repository.url} --username USER --password-stdin`;
   if (answer.url.origin !== url.origin)
     throw refusal(answer, 'needs a login, and none follows a redirect to another host');
   if (!isOwn) throw refusal(answer, `needs a login: run ${command} --pass-credentials`);

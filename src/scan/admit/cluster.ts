@@ -8,7 +8,6 @@ import { lazy, remember, unique } from '../../base/collections.ts';
 import { asUsage, tolerant, UsageError } from '../../base/errors.ts';
 import type { Path } from '../../base/json.ts';
 import { within } from '../../base/origin.ts';
-import { withoutCredentials } from '../../base/url.ts';
 import { configuredSettings } from '../../cluster/addons/configured.ts';
 import { AddonReader, type Provenance } from '../../cluster/addons/reader.ts';
 import { type Cluster, ORDINARY_USER } from '../../cluster/cluster.ts';
@@ -22,6 +21,7 @@ import { normalizePath } from '../../tree/paths.ts';
 import type { Tree } from '../../tree/tree.ts';
 import { fieldIn } from '../../workloads/fields/field.ts';
 import { MODELS, OPERATORS } from '../../workloads/operators/models.ts';
+import { redact } from '../redact/redact.ts';
 import type { Rendering } from '../render/render.ts';
 import { readNamed } from './named-files.ts';
 import { deploysPolicies, parameterKinds } from './own-policies.ts';
@@ -136,7 +136,7 @@ export function clusterOf(
   if (engines.length === 0) {
     const [problem] = rendering.all.flatMap(({ output }) => output.problems);
     const advice = problem
-      ? `It may be in what could not be read: ${problem.file}:${problem.line}: ${withoutCredentials(problem.reason)}`
+      ? `It may be in what could not be read: ${problem.file}:${problem.line}: ${redact(problem.reason, [rendering])}`
       : "Name the cluster's policies under state, or choose --engines";
     throw new UsageError(
       `no engine would run: ${platform.label} has no Pod Security Admission, and the scan holds no PodSecurityPolicy. ${advice}`,

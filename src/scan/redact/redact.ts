@@ -1,4 +1,4 @@
-// Removes Secrets' values and the logins in URLs from whatever leaves a scan. No earlier stage has to.
+// Removes Secrets' values and the logins in URLs from whatever leaves podgate. No earlier stage has to.
 
 import { groupBy, remember, unique } from '../../base/collections.ts';
 import { isObject } from '../../base/json.ts';
@@ -12,7 +12,7 @@ type Masker = (text: string) => string;
 /** Too short to be a secret, or a word of the API's own that a message needs. */
 const HARMLESS =
   /^(?:.{0,3}|RuntimeDefault|Unconfined|Localhost|privileged|baseline|restricted|(?:NET|SYS|IPC|DAC)_[A-Z_]+)$/s;
-/** Fields that hold podgate's own words or the repository's paths, and that programs match on. */
+/** Fields that hold podgate's own words or the repository's paths, and that programs match on. They lose only logins. */
 const NEVER_MASKED = new Set([
   'file',
   'unit',
@@ -42,6 +42,7 @@ function spellings(secret: string): string[] {
   if (HARMLESS.test(secret)) return [];
   const lines = secret.split('\n').map((line) => line.trim());
   const forms = [
+    withoutCredentials(secret),
     secret.toLowerCase(),
     secret.toUpperCase(),
     Buffer.from(secret).toString('base64'),
@@ -65,7 +66,9 @@ export function maskerOf(units: readonly RenderedUnit[]): Masker {
 
 /** Masking what a fix writes would break it, so such a fix is left out. */
 function writesSecret({ manifest = '', replacements = [] }: Fix, mask: Masker): boolean {
-  return [manifest, ...replacements.flatMap(({ insert }) => insert)].some((text) => mask(text) !== text);
+  return [manifest, ...replacements.flatMap(({ insert }) => insert)].some(
+    (text) => mask(withoutCredentials(text)) !== text,
+  );
 }
 
 /** Copies any result. An entry that names its unit loses that unit's secrets, and all else loses every unit's. */
@@ -90,7 +93,7 @@ export function redactorOf(scans: readonly Pick<Rendering, 'all'>[]): <T>(result
     const entries = Object.entries<unknown>(value).map(([key, inner]) => {
       if (key === 'fixes')
         return [key, (inner as Fix[]).flatMap((fix) => (writesSecret(fix, mask) ? [] : [copyFix(fix, mask)]))];
-      return [key, NEVER_MASKED.has(key) ? inner : copy(inner, mask)];
+      return [key, copy(inner, NEVER_MASKED.has(key) ? unmasked : mask)];
     });
     return Object.fromEntries(entries);
   };
@@ -98,6 +101,14 @@ export function redactorOf(scans: readonly Pick<Rendering, 'all'>[]): <T>(result
   return <T>(result: T): T => copy(result, ofAll) as T;
 }
 
-export function redact<T>(result: T, scans: readonly Pick<Rendering, 'all'>[]): T {
+/** Without scans no Secret is known, and only logins go. */
+export function redact<T>(result: T, scans: readonly Pick<Rendering, 'all'>[] = []): T {
   return redactorOf(scans)(result);
+}
+
+/** An error leaves podgate as a result does, so each entry point passes its work through this. */
+export function withRedactedError<T>(work: Promise<T>): Promise<T> {
+  return work.catch((error: unknown) => {
+    throw error instanceof Error ? Object.assign(error, redact({ message: error.message, stack: error.stack })) : error;
+  });
 }

@@ -4,7 +4,7 @@ import { unique } from '../../base/collections.ts';
 import { InputError, tolerant } from '../../base/errors.ts';
 import { at, type Json, listAt, stringAt } from '../../base/json.ts';
 import type { Trace } from '../../base/origin.ts';
-import { sameRepository, withoutCredentials } from '../../base/url.ts';
+import { sameRepository } from '../../base/url.ts';
 import type { ArtifactReference, GitReference } from '../../host/download/access.ts';
 import { ancestorsOf, isUnder, joinPath } from '../../tree/paths.ts';
 import {
@@ -135,7 +135,7 @@ class Artifacts {
 
   private async pushed(ref: SourceRef, source: Found | undefined, path: string): Promise<SourceRoot> {
     const { session, entry } = this;
-    const named = source ? `${describeRef(ref)} (${withoutCredentials(urlOf(source))})` : describeRef(ref);
+    const named = source ? `${describeRef(ref)} (${urlOf(source)})` : describeRef(ref);
     const mirrored = mirroredBy(source, session);
     const folder = mirrored ?? (ref.kind === 'ExternalArtifact' ? undefined : this.folderHolding(path, source));
     if (folder && !mirrored)

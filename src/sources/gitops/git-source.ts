@@ -2,7 +2,7 @@
 
 import { blamed, blamedLater, InputError } from '../../base/errors.ts';
 import type { Trace } from '../../base/origin.ts';
-import { sameRepository, withoutCredentials } from '../../base/url.ts';
+import { sameRepository } from '../../base/url.ts';
 import { parseVersion } from '../../gotemplate/functions/constraints.ts';
 import type { ArtifactReference, ChartReference, GitReference } from '../../host/download/access.ts';
 import { folderOf, joinPath, nameOf } from '../../tree/paths.ts';
@@ -53,7 +53,7 @@ export async function downloadedGit(
 ): Promise<SourceRoot> {
   if (`${source.url} ${source.ref}`.includes(UNKNOWN))
     throw new InputError('its repository or revision is not known', entry(), 'unknown-value');
-  const name = withoutCredentials(source.url);
+  const name = source.url;
   return {
     files: FileSource.foreign(await blamedLater(entry, session.context.fetcher.git(source)), name, entry),
     name,
@@ -65,7 +65,7 @@ export async function downloadedArtifact(
   entry: () => Trace,
   session: RenderSession,
 ): Promise<SourceRoot> {
-  const name = withoutCredentials(source.url);
+  const name = source.url;
   const tree = await unpacked(await blamedLater(entry, session.context.fetcher.artifact(source)), name, entry);
   return { files: FileSource.foreign(tree, name, entry), name };
 }

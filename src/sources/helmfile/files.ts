@@ -2,7 +2,6 @@
 
 import { blamed, blamedLater, InputError } from '../../base/errors.ts';
 import type { Trace } from '../../base/origin.ts';
-import { withoutCredentials } from '../../base/url.ts';
 import { fixedFolderOf, goGlobMatcher } from '../../tree/globs.ts';
 import { joinPath, nameOf } from '../../tree/paths.ts';
 import { Tree } from '../../tree/tree.ts';
@@ -37,7 +36,7 @@ async function download(target: string, line: () => Trace, session: RenderSessio
     );
     return { fileSource: files, path: sourcePath(path) };
   }
-  if (!/^https?:\/\//.test(target)) throw unsupported(`${withoutCredentials(target)} cannot be downloaded`, line());
+  if (!/^https?:\/\//.test(target)) throw unsupported(`${target} cannot be downloaded`, line());
   const name = nameOf(target.replace(/\?.*/, ''));
   const tree = Tree.of([[name, await blamedLater(line, session.context.fetcher.file(target))]]);
   return { fileSource: FileSource.foreign(tree, target.slice(0, target.lastIndexOf('/')), line), path: name };

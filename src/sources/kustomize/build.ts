@@ -4,7 +4,6 @@ import { remember } from '../../base/collections.ts';
 import { blamed, blamedLater, InputError } from '../../base/errors.ts';
 import { assign, listAt, objectAt, stringAt } from '../../base/json.ts';
 import type { Trace } from '../../base/origin.ts';
-import { withoutCredentials } from '../../base/url.ts';
 import { Blob } from '../../tree/blob.ts';
 import { isUnder, joinPath, leavesRoot, relativePath } from '../../tree/paths.ts';
 import { embeddedHome, foreignHome, readDocuments, type Sourced } from '../../yaml/source.ts';
@@ -177,13 +176,9 @@ export class Build {
       const blob = await blamedLater(entry, fetcher.file(target));
       // A generator takes its key from the file's name.
       const name = this.addBeside(layer, blob, /[\w-][\w.-]*$/.exec(target)?.[0]);
-      return { content: { blob, home: foreignHome(withoutCredentials(target), entry) }, name };
+      return { content: { blob, home: foreignHome(target, entry) }, name };
     }
-    const fileSource = FileSource.foreign(
-      await blamedLater(entry, fetcher.git(base)),
-      withoutCredentials(base.url),
-      entry,
-    );
+    const fileSource = FileSource.foreign(await blamedLater(entry, fetcher.git(base)), base.url, entry);
     const folder = blamed(entry, () => fileSource.tree.realPath(joinPath(base.folder)));
     const content = await this.loadFolder(fileSource, folder, entry, above);
     return {
