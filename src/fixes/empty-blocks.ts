@@ -1,13 +1,23 @@
 // Takes away the conditions of a template that some edits leave with nothing to print.
 
 import type { LineEdit } from '../base/origin.ts';
-
-const ALONE = /^\s*\{\{-?\s*(if|with|range|else|end)\b((?:(?!\}\}).)*?)\s*-?\}\}\s*$/;
+import { actionsIn } from '../gotemplate/actions.ts';
 
 interface Control {
   index: number;
   word: string;
   rest: string;
+}
+
+/** Undefined unless the line is a control action and nothing else. */
+function controlOn(line: string, index: number): Control | undefined {
+  const [action] = actionsIn(line);
+  if (!action || line.slice(action.open, action.close) !== line.trim()) return undefined;
+  const [word, ...rest] = action.tokens;
+  const last = rest.at(-1);
+  return word && ['if', 'with', 'range', 'else', 'end'].includes(word.text)
+    ? { index, word: word.text, rest: last ? line.slice(rest[0]?.offset, last.offset + last.text.length) : '' }
+    : undefined;
 }
 
 /** The edits, and one more for each `if`, `with`, `range` or `else` that they empty. */
@@ -27,8 +37,7 @@ export function withoutEmptyBlocks(text: string, edits: readonly LineEdit[]): Li
       const line = rewritten.get(index) ?? lines[index] ?? '';
       if (filled.has(step > 0 ? index : index + 1)) return undefined;
       if (gone.has(index) || /^\s*(?:#|$)/.test(line)) continue;
-      const [, word, rest = ''] = ALONE.exec(line) ?? [];
-      return word ? { index, word, rest: rest.trim() } : undefined;
+      return controlOn(line, index);
     }
     return undefined;
   };

@@ -2,6 +2,7 @@
 
 import { availableParallelism } from 'node:os';
 import pLimit from 'p-limit';
+import { bisect, halves } from '../base/bisect.ts';
 import { groupBy, remember, unique, uniqueBy } from '../base/collections.ts';
 import type { PodReview } from '../findings/review.ts';
 import { planChanges, unplannedFiles } from './apply.ts';
@@ -125,36 +126,36 @@ class Batch {
     return idle.length > 0 ? idle.map((attempt) => [attempt]) : outcome;
   }
 
+  /** What to try next: all but the later half of each list of suspects, and then that half. A lone suspect gives up its option. */
+  private split(batch: readonly Attempt[], suspects: readonly Attempt[][]): Attempt[][] {
+    const rejected = new Set<Attempt>();
+    const deferred = new Set<Attempt>();
+    for (const list of suspects) {
+      const alike = groupBy(list.length > 0 ? list : batch, ({ option }) => JSON.stringify(option.edits));
+      const [earlier, later] = halves([...alike.values()]);
+      for (const attempt of (later.length > 0 ? later : earlier).flat())
+        (later.length > 0 ? deferred : rejected).add(attempt);
+    }
+    const retried = [...rejected].flatMap(({ task }) => this.attemptsAt({ ...task, options: task.options.slice(1) }));
+    const kept = batch.filter((attempt) => !rejected.has(attempt) && !deferred.has(attempt));
+    return [[...kept, ...retried], [...deferred].filter((attempt) => !rejected.has(attempt))];
+  }
+
   async prove(tasks: readonly Task[]): Promise<Proof> {
     let proven: Proven[] = [];
-    const queue = [tasks.flatMap((task) => this.attemptsAt(task))];
-    for (let trials = 0; queue.length > 0 && trials < MAX_TRIALS; ) {
-      const batch = queue.shift() ?? [];
-      if (batch.length === 0) continue;
-      trials++;
+    let trials = 0;
+    await bisect([tasks.flatMap((task) => this.attemptsAt(task))], async (batch) => {
+      if (++trials > MAX_TRIALS) {
+        this.failed.push(...batch.map(({ task }) => task));
+        return [];
+      }
       this.onTrial?.();
       const result = await this.trial(proven, batch);
-      if (!Array.isArray(result)) {
-        proven = [...proven, ...batch].map((attempt) => ({ ...attempt, outcome: result }));
-        continue;
-      }
-      const rejected = new Set<Attempt>();
-      const deferred = new Set<Attempt>();
-      for (const suspects of result) {
-        const alike = [
-          ...groupBy(suspects.length > 0 ? suspects : batch, ({ option }) => JSON.stringify(option.edits)).values(),
-        ];
-        for (const attempt of alike.slice(alike.length >> 1).flat())
-          (alike.length === 1 ? rejected : deferred).add(attempt);
-      }
-      const retried = [...rejected].flatMap(({ task }) => this.attemptsAt({ ...task, options: task.options.slice(1) }));
-      const kept = batch.filter((attempt) => !rejected.has(attempt) && !deferred.has(attempt));
-      queue.unshift(
-        [...kept, ...retried],
-        [...deferred].filter((attempt) => !rejected.has(attempt)),
-      );
-    }
-    return { proven, failed: [...this.failed, ...queue.flat().map(({ task }) => task)] };
+      if (Array.isArray(result)) return this.split(batch, result);
+      proven = [...proven, ...batch].map((attempt) => ({ ...attempt, outcome: result }));
+      return [];
+    });
+    return { proven, failed: this.failed };
   }
 }
 

@@ -8,12 +8,18 @@ export interface Token {
   offset: number;
 }
 
-/** Text, without the space that trim markers remove, and the action that follows it. */
-export interface Section {
-  start: number;
-  end: number;
+export interface Action {
+  /** Where its braces start, and where they end. */
+  open: number;
+  close: number;
   /** Empty for a comment, and at the end of the template. */
   tokens: Token[];
+}
+
+/** Text, without the space that trim markers remove, and the action that follows it. */
+export interface Section extends Action {
+  start: number;
+  end: number;
 }
 
 const NAME = '[\\w\\u0080-\\uffff]';
@@ -33,7 +39,7 @@ function isSpace(character: string | undefined): boolean {
   return character === ' ' || character === '\n' || character === '\t' || character === '\r';
 }
 
-/** Reads the action whose content starts at `from`. Returns where the next text starts. */
+/** Reads the action whose content starts at `from`. Returns where its braces end. */
 function readAction(text: string, from: number, tokens: Token[]): number {
   let offset = from;
   if (text.startsWith('/*', offset)) {
@@ -44,13 +50,9 @@ function readAction(text: string, from: number, tokens: Token[]): number {
     TOKEN.lastIndex = offset;
     const token = TOKEN.exec(text)?.[0];
     if (token === undefined) throw new TemplateSyntaxError('an action is never closed, or holds a stray character');
-    if (token === '}}') return offset + token.length;
+    if (token === '}}' || (isSpace(token[0]) && token.length > 1)) return offset + token.length;
     if (!isSpace(token[0])) tokens.push({ text: token, offset });
     offset += token.length;
-    if (token.length > 1 && isSpace(token[0])) {
-      while (isSpace(text[offset])) offset++;
-      return offset;
-    }
   }
 }
 
@@ -59,13 +61,16 @@ export function lex(text: string): Section[] {
   let start = 0;
   for (let open = text.indexOf('{{'); open >= 0; open = text.indexOf('{{', start)) {
     const trims = text[open + 2] === '-' && isSpace(text[open + 3]);
-    const section: Section = { start, end: open, tokens: [] };
-    while (trims && section.end > start && isSpace(text[section.end - 1])) section.end--;
-    start = readAction(text, open + (trims ? 4 : 2), section.tokens);
-    spend(1 + section.tokens.length);
-    sections.push(section);
+    const tokens: Token[] = [];
+    const close = readAction(text, open + (trims ? 4 : 2), tokens);
+    let end = open;
+    while (trims && end > start && isSpace(text[end - 1])) end--;
+    spend(1 + tokens.length);
+    sections.push({ start, end, open, close, tokens });
+    start = close;
+    while (text[close - 3] === '-' && isSpace(text[close - 4]) && isSpace(text[start])) start++;
   }
-  sections.push({ start, end: text.length, tokens: [] });
+  sections.push({ start, end: text.length, open: text.length, close: text.length, tokens: [] });
   return sections;
 }
 

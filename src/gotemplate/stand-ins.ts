@@ -9,8 +9,8 @@ import { computed, NIL, OPAQUE, type Value } from './value.ts';
 
 /** Takes the place of each character that differs from one render to the next. */
 export const STAND_IN = 'x';
-/** A call of a function that has a stand-in. */
-export const UNSTEADY_CALL = /\{\{[^}]{0,300}\b(?:rand(?:Alpha|AlphaNum|Numeric)|uuidv4|now)\b/;
+/** The functions whose result, or whose formatted time, has a stand-in. */
+export const UNSTEADY_FUNCTIONS = ['randAlpha', 'randAlphaNum', 'randNumeric', 'uuidv4', 'now'];
 
 function standInFor(name: string, [first = NIL, second = NIL]: Value[]): string | undefined {
   if (/^rand(?:Alpha|AlphaNum|Numeric)$/.test(name) && first.data !== OPAQUE) {

@@ -32,6 +32,9 @@ export interface Branch {
 export type Node =
   { type: 'text'; pieces: Piece[] } | { type: 'action'; pipeline: Pipeline } | { type: 'break' | 'continue' } | Branch;
 
+/** The body of a template, of an `if`, `with` or `range`, or of its `else`. */
+export type Side = Node[];
+
 export interface Program {
   body: Node[];
   defines: Map<string, Node[]>;

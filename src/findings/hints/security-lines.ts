@@ -1,5 +1,7 @@
-// Decides which lines of a text set a pod security field. It reads templates and other languages too, so it parses nothing.
+// Decides which lines of a text set a pod security field. It reads templates and other languages too, so it goes line by line.
 
+import { actionsIn } from '../../gotemplate/actions.ts';
+import { applySplices } from '../../yaml/splice.ts';
 import { splitDocuments } from '../../yaml/split.ts';
 
 export interface SecurityLine {
@@ -85,14 +87,23 @@ function fieldOf(code: string, above: () => string): Pick<SecurityLine, 'field' 
   return undefined;
 }
 
+/** Lines keep their numbers. */
+function withoutTemplateComments(text: string): string {
+  const comments = actionsIn(text).filter(({ tokens }) => tokens.length === 0);
+  return applySplices(
+    text,
+    comments.map(({ open, close }) => ({ start: open, end: close, text: text.slice(open, close).replace(/.+/g, '') })),
+  );
+}
+
 /** Empty for a file that is not meant for Kubernetes. */
 export function securityLines(file: string, text: string): SecurityLine[] {
   if (!FOR_KUBERNETES.test(file) || OTHER_TOOLS.test(file)) return [];
   if (file.endsWith('.tf') && !/kubernetes_|helm_release|kubectl_manifest/.test(text)) return [];
-  return splitDocuments(text).flatMap((chunk) => {
+  return splitDocuments(withoutTemplateComments(text)).flatMap((chunk) => {
     const lines = NO_POD.test(chunk.text) ? [] : chunk.text.split('\n');
     return lines.flatMap((written, index) => {
-      const code = written.slice(0, 500).replace(/(?:^|\s)(?:#|\/\/).*|\{\{-?\s*\/\*.*/s, '');
+      const code = written.slice(0, 500).replace(/(?:^|\s)(?:#|\/\/).*/s, '');
       const found = fieldOf(code, () => `${ancestorsAbove(lines, index)} ${siblingsOf(lines, index)}`);
       return found ? [{ ...found, line: chunk.line + index, setting: code.replace(/^[\s-]+|[\s"',]/g, '') }] : [];
     });

@@ -3,6 +3,7 @@
 import { ClusterAdmission } from '../../admission/cluster-admission.ts';
 import type { Verdict } from '../../admission/verdict.ts';
 import type { Violation } from '../../admission/violation.ts';
+import { bisect, halves } from '../../base/bisect.ts';
 import { flatMapAsync } from '../../base/collections.ts';
 import type { Json } from '../../base/json.ts';
 import type { Origin } from '../../base/origin.ts';
@@ -21,7 +22,7 @@ import { type BranchCoverage, coverageOf } from '../../sources/helm/features/cov
 import { type Fault, idOfFault } from '../../sources/helm/features/faults.ts';
 import { repaired } from '../../sources/helm/features/fillers.ts';
 import { type OpenChart, openChart } from '../../sources/helm/features/open.ts';
-import { type Feature, FeatureSearch, halves } from '../../sources/helm/features/search.ts';
+import { type Feature, FeatureSearch } from '../../sources/helm/features/search.ts';
 import { Trials } from '../../sources/helm/features/trial.ts';
 import { isTest } from '../../sources/helm/hooks.ts';
 import { type ChartRequest, chartUnit } from '../../sources/helm/unit.ts';
@@ -167,16 +168,19 @@ export class ChartSearch {
 
   async refusals(): Promise<ConfirmedFault[]> {
     if (this.scan.admission.cluster.kyverno) await this.judgeAhead();
-    return this.confirm((await this.search.run()).filter(({ isAskedFor }) => !isAskedFor));
+    const confirmed: ConfirmedFault[] = [];
+    await bisect([(await this.search.run()).filter(({ isAskedFor }) => !isAskedFor)], async (features) => {
+      const faults = await this.confirm(features);
+      confirmed.push(...(faults ?? []));
+      return faults ? [] : halves(features);
+    });
+    return confirmed;
   }
 
-  /** Features that do not disturb one another share one render. */
-  private async confirm(features: readonly Feature[]): Promise<ConfirmedFault[]> {
-    const [first, second] = features;
-    if (!first) return [];
+  /** In one render. Undefined if the features disturb one another. */
+  private async confirm(features: readonly Feature[]): Promise<ConfirmedFault[] | undefined> {
     const { search } = this;
-    const byHalves = async (): Promise<ConfirmedFault[]> =>
-      (await Promise.all(halves(features).map((half) => this.confirm(half)))).flat();
+    const isShared = features.length > 1;
     const showsAll = (faults: readonly Fault[]): boolean => {
       const ids = new Set(faults.map(idOfFault));
       return features.every((feature) => [...feature.faults].every((id) => ids.has(id)));
@@ -184,11 +188,12 @@ export class ChartSearch {
     const each = features.flatMap(({ assignments }) => assignments);
     const assignments = combined(each);
     const isAtOdds = (): boolean => each.some((one) => assignments.some((other) => contradicts(one, other)));
-    if (second && (isAtOdds() || !showsAll(await search.newFaults(search.trials.with(assignments))))) return byHalves();
+    if (isShared && (isAtOdds() || !showsAll(await search.newFaults(search.trials.with(assignments)))))
+      return undefined;
     const rendered = await this.render(assignments);
     const faults = rendered?.reviews.flatMap((review) => this.faultsOf(review)) ?? [];
-    if (second && (!rendered || rendered.added.length > 0 || !showsAll(faults))) return byHalves();
-    if (!rendered) this.unconfirmed.push(first);
+    if (isShared && (!rendered || rendered.added.length > 0 || !showsAll(faults))) return undefined;
+    if (!rendered) this.unconfirmed.push(...features);
     // Where helm and the engine differ, helm is right.
     const unforeseen = await flatMapAsync(
       showsAll(faults) ? [] : faults,

@@ -1,35 +1,45 @@
-// Makes `helm template` show a chart what an install would. No flag does that, so two expressions are edited in the copy.
+// Makes `helm template` show a chart what an install or an upgrade would, where no flag does: `--api-versions` only adds
+// to the versions that helm has built in, removed ones among them, and `--is-upgrade` leaves the revision at 1.
 
 import { remember } from '../../base/collections.ts';
+import { actionsIn } from '../../gotemplate/actions.ts';
+import { unquote } from '../../gotemplate/lex.ts';
 import { Blob } from '../../tree/blob.ts';
+import { applySplices } from '../../yaml/splice.ts';
 import type { Release } from './release.ts';
 
-const API_VERSIONS =
-  /(?<![\w.$)])(?![\w.$]*\.Values\.)[\w.$]*(?:\.Capabilities\.APIVersions\b|\.APIVersions(?=\.Has\b))/g;
-const REVISION = /(?<![\w.$)])(?![\w.$]*\.Values\.)[\w.$]*\.Release\.Revision\b/g;
+/** One more template for an upgrade. Helm runs the deepest first, and all share one `.Release`. */
+export const SECOND_REVISION = {
+  path: `templates/${'a/'.repeat(32)}revision.yaml`,
+  blob: new Blob('{{ $_ := set .Release "Revision" 2 }}'),
+};
 
-const edited = new WeakMap<Blob, Map<string, Blob>>();
+/** The start of a chain of fields, up to the list. */
+const API_VERSIONS = /^(?!.*\.Values\.)[\w.$]*(?:\.Capabilities\.APIVersions\b|\.APIVersions(?=\.Has\b))/;
 
-/** Helm lists the versions that it has built in, removed ones too, and then those that it is given. Lines keep their numbers. */
-export function asInstalled(template: Blob, { capabilities, isUpgrade }: Release): Blob {
-  const count = capabilities.installs && template.bytes.includes('.APIVersions') && capabilities.apiVersions.length;
-  const isLater = isUpgrade === true && template.bytes.includes('.Release.Revision');
-  if (!count && !isLater) return template;
-  const edit = (action: string): string => {
-    const served = count
-      ? action.replace(API_VERSIONS, (list) => `(slice ${list} (max 0 (sub (len ${list}) ${count})))`)
-      : action;
-    return isLater ? served.replace(REVISION, '2') : served;
+const edited = new WeakMap<Blob, Map<number, Blob>>();
+
+/** Helm puts the versions that it is given last. Lines keep their numbers. */
+function withLastVersions(template: string, count: number): string {
+  const edit = (token: string): string => {
+    // A string may be a template too, for `tpl`.
+    if (token[0] === '`') return withLastVersions(token, count);
+    if (token[0] === '"') return JSON.stringify(withLastVersions(unquote(token), count));
+    return token.replace(API_VERSIONS, (list) => `(slice ${list} (max 0 (sub (len ${list}) ${count})))`);
   };
+  const splices = actionsIn(template)
+    .flatMap(({ tokens }) => tokens.filter(({ text }) => text.includes('.APIVersions')))
+    .map(({ text, offset }) => ({ start: offset, end: offset + text.length, text: edit(text) }));
+  return applySplices(template, splices);
+}
+
+/** The template, seeing only the API versions that the cluster serves. */
+export function asInstalled(template: Blob, { capabilities: { installs, apiVersions } }: Release): Blob {
+  const count = apiVersions.length;
+  if (!installs || count === 0 || !template.bytes.includes('.APIVersions')) return template;
   return remember(
     remember(edited, template, () => new Map()),
-    `${count} ${isLater}`,
-    () =>
-      new Blob(
-        template.text
-          .split(/(?=\{\{)|(?<=\}\})/)
-          .map((part) => (part.startsWith('{{') ? edit(part) : part))
-          .join(''),
-      ),
+    count,
+    () => new Blob(withLastVersions(template.text, count)),
   );
 }

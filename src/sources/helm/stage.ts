@@ -3,7 +3,7 @@
 import { at, isObject, type Json, listAt, objectAt } from '../../base/json.ts';
 import type { Program, RenderJob } from '../../host/render-job.ts';
 import { Blob } from '../../tree/blob.ts';
-import { asInstalled } from './as-installed.ts';
+import { asInstalled, SECOND_REVISION } from './as-installed.ts';
 import type { Chart } from './chart.ts';
 import type { Release } from './release.ts';
 import { mergeValues } from './values.ts';
@@ -65,6 +65,7 @@ export function helmJob(release: Release): RenderJob {
   const { chart, name, namespace, values, capabilities, isUpgrade } = release;
   const files = new Map<string, Blob>();
   stageChart(chart, 'chart', files, release);
+  if (isUpgrade) files.set(`chart/${SECOND_REVISION.path}`, SECOND_REVISION.blob);
   // Helm applies every file before any assignment, so an assignment that comes earlier is folded into a file.
   const lastFile = values.findLastIndex(({ set }) => !set?.argument);
   const early = values.slice(0, lastFile + 1);

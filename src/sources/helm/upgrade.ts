@@ -9,7 +9,7 @@ import type { Chart } from './chart.ts';
 import { hooksOf } from './hooks.ts';
 import type { Release } from './release.ts';
 
-const ASKS = /[."](?:IsUpgrade|IsInstall|Revision)\b/;
+const ASKS = /[."`](?:IsUpgrade|IsInstall|Revision)\b/;
 
 function textsOf({ files, subcharts }: Chart): string[] {
   const own = [...files].flatMap(([path, { text }]) => (/\.md$|NOTES\.txt$|^crds\//.test(path) ? [] : text));

@@ -1,12 +1,14 @@
 // Decides, from the text of a chart's templates, which of them make pods and what their branches hold.
 
+import { isDecisiveKey } from '../../../admission/engines.ts';
 import { lazy, remember, unique } from '../../../base/collections.ts';
-import type { Branch, Node, Operand, Pipeline } from '../../../gotemplate/syntax.ts';
+import type { Branch, Side } from '../../../gotemplate/syntax.ts';
 import type { Key, Tag } from '../../../gotemplate/tag.ts';
+import { branchesOf, callsIn, literalOf, ownText, pipelinesIn, sidesIn, sidesOf } from '../../../gotemplate/walk.ts';
+import { CONTAINER_CONTEXT_SHAPE, POD_CONTEXT_SHAPE, VOLUME_SOURCES } from '../../../kube/template.ts';
+import { bounded } from '../trace/evaluator.ts';
 import { type Library, programOf, type TemplateFile } from '../trace/library.ts';
-
-/** The body of an `if`, `with` or `range`, or its `else`. */
-export type Side = Node[];
+import { valuesKeyOf } from '../values-path.ts';
 
 export interface Holdings {
   /** A workload or a container. */
@@ -15,42 +17,25 @@ export interface Holdings {
   securityField: boolean;
 }
 
-function keyNamed(names: string): RegExp {
-  return new RegExp(`(?:^|[\\s{,"'])(?:${names})["']?:`);
-}
-
-const CONTAINER = keyNamed('image');
-const VOLUME = keyNamed(
-  'hostPath|emptyDir|persistentVolumeClaim|volumeClaimTemplates|configMap|secret|projected|downwardAPI|ephemeral|csi|nfs|' +
-    'iscsi|cephfs|rbd|fc|glusterfs|gitRepo|flexVolume|cinder|azure(?:Disk|File)|awsElasticBlockStore|gcePersistentDisk',
-);
-const SECURITY_FIELD = keyNamed(
-  'securityContext|host(?:Network|PID|IPC|Users|Port|Process)|privileged|allowPrivilegeEscalation|capabilities|' +
-    'runAs(?:User|Group|NonRoot)|fsGroup|supplementalGroups|sysctls|procMount|readOnlyRootFilesystem|' +
-    'seccompProfile|appArmorProfile|seLinuxOptions|serviceAccountName|runtimeClassName',
-);
+const KEY = /(?<=^|[\s{,"'])[\w./-]+(?=["']?:)/g;
+const VOLUME_KEYS = new Set([...VOLUME_SOURCES.filter((key) => key !== 'image'), 'volumeClaimTemplates']);
+const CONTEXT_KEYS = new Set(Object.keys({ ...POD_CONTEXT_SHAPE, ...CONTAINER_CONTEXT_SHAPE }));
 const SECURITY_ITEM = /^\s*- ["']?(?:ALL|(?:SYS|NET|IPC|DAC|AUDIT|MAC)_[A-Z_]+)\b|(?:apparmor|seccomp)\.security\./m;
-const COMPARISON = /\b(?:eq|ne) [$\w.]*\.Values\.([\w.]+) "([^"]+)"/g;
 const COMPUTED_KIND = /^kind:[ \t"']*\0/m;
 
 /** A document in which no kind is written, such as one that `tpl` prints. */
 const COMPUTED_DOCUMENT = /^---\s*\0[\0\s]*(?:^---|(?![\s\S]))/m;
 
-function namesIncludedBy({ commands }: Pipeline): string[] {
-  const within = (operand: Operand): string[] => (operand.type === 'group' ? namesIncludedBy(operand.pipeline) : []);
-  return commands.flatMap((command) => {
-    const [head, name] = command;
-    const isInclude = head.type === 'function' && head.name === 'include' && name?.type === 'constant';
-    return [...(isInclude ? [String(name.value.data)] : []), ...command.flatMap(within)];
-  });
-}
-
-function isBranch(node: Node): node is Branch {
-  return 'body' in node;
-}
-
-export function sidesOf({ body, otherwise }: Branch): Side[] {
-  return [body, otherwise];
+/** Each values key that a file gives to `eq` or `ne`, with the words beside it. */
+function comparisonsIn(file: TemplateFile): { key: string; words: string[] }[] {
+  const { body, defines } = programOf(file);
+  return [body, ...defines.values()]
+    .flatMap(pipelinesIn)
+    .flatMap((pipeline) => callsIn(pipeline, 'eq', 'ne'))
+    .flatMap((args) => {
+      const key = args.map(valuesKeyOf).find(Boolean);
+      return key ? { key, words: args.flatMap((arg) => literalOf(arg) || []) } : [];
+    });
 }
 
 function holdsAny({ container, volume, securityField }: Holdings): boolean {
@@ -65,11 +50,11 @@ export function tagOfSide(branch: Branch, side: Side): Tag {
 }
 
 export class BranchIndex {
-  private readonly ownTexts = new WeakMap<Side, string>();
+  private readonly includes = new WeakMap<Side, Side[]>();
   private readonly holdings = new WeakMap<Side, Holdings>();
   private readonly workload: RegExp;
   private readonly comparisons = lazy(() =>
-    [...this.library.files.values()].flatMap(({ blob }) => [...blob.text.matchAll(COMPARISON)]),
+    [...this.library.files.values()].flatMap((file) => bounded(() => comparisonsIn(file)) ?? []),
   );
 
   /** @param workloadKinds a regular expression's source. */
@@ -80,35 +65,31 @@ export class BranchIndex {
     this.workload = new RegExp(`^kind:[ \\t"']*${workloadKinds}\\b`, 'm');
   }
 
+  /** The named templates that a side prints. */
   private included(side: Side): Side[] {
-    const names = side.flatMap((node) => (node.type === 'action' ? namesIncludedBy(node.pipeline) : []));
-    return names.map((name) => this.library.lookUp(name) ?? []);
-  }
-
-  /** What a side prints whatever the branches within it do. An action stands as a null character. */
-  private ownText(side: Side): string {
-    return remember(this.ownTexts, side, () =>
-      side.map((node) => (node.type === 'text' ? node.pieces.map(({ text }) => text).join('') : '\0')).join(''),
+    return remember(this.includes, side, () =>
+      side
+        .flatMap((node) => (node.type === 'action' ? callsIn(node.pipeline, 'include') : []))
+        .map(([name]) => this.library.lookUp(literalOf(name) ?? '') ?? []),
     );
   }
 
   /** The side, and every other that it may run. */
-  private *reachableFrom(side: Side, seen = new Set<Side>()): Generator<Side> {
-    if (seen.has(side)) return;
-    seen.add(side);
-    yield side;
-    for (const inner of [...side.filter(isBranch).flatMap(sidesOf), ...this.included(side)])
-      yield* this.reachableFrom(inner, seen);
+  sidesWithin(side: Side): Side[] {
+    return sidesIn(side, (one) => this.included(one));
   }
 
   holdingsOf(side: Side): Holdings {
     const known = this.holdings.get(side);
     if (known) return known;
-    const text = this.ownText(side);
+    const text = ownText(side);
+    const keys = unique(text.match(KEY) ?? []);
     const own = {
-      container: CONTAINER.test(text) || this.workload.test(text),
-      volume: VOLUME.test(text),
-      securityField: SECURITY_FIELD.test(text) || SECURITY_ITEM.test(text),
+      container: keys.includes('image') || this.workload.test(text),
+      volume: keys.some((key) => VOLUME_KEYS.has(key)),
+      securityField:
+        keys.some((key) => CONTEXT_KEYS.has(key) || (isDecisiveKey(key) && !VOLUME_KEYS.has(key))) ||
+        SECURITY_ITEM.test(text),
     };
     // Stored first, as a named template may include itself.
     this.holdings.set(side, own);
@@ -120,37 +101,26 @@ export class BranchIndex {
     return own;
   }
 
-  private branchesOf(file: TemplateFile): Branch[] {
-    return [...this.reachableFrom(programOf(file).body)].flatMap((side) => side.filter(isBranch));
-  }
-
   wordsComparedWith({ path }: Key): string[] {
     const written = path.join('.');
     return unique(
-      this.comparisons().flatMap(([, key = '', word = '']) =>
-        written === key || written.endsWith(`.${key}`) ? word : [],
-      ),
+      this.comparisons().flatMap(({ key, words }) => (written === key || written.endsWith(`.${key}`) ? words : [])),
     );
   }
 
   /** False only if every kind that it may print is spelt out, and none is a workload's. */
   mayMakePods(file: TemplateFile): boolean {
-    if (file.isPartial || file.name.endsWith('NOTES.txt') || /^kind: CustomResourceDefinition/m.test(file.blob.text))
-      return false;
-    const text = [...this.reachableFrom(programOf(file).body)].map((side) => this.ownText(side)).join('\n');
+    if (file.isPartial || file.name.endsWith('NOTES.txt')) return false;
+    const text = this.sidesWithin(programOf(file).body).map(ownText).join('\n');
     return (
       this.workload.test(text) || COMPUTED_KIND.test(text) || !/^kind:/m.test(text) || COMPUTED_DOCUMENT.test(text)
     );
   }
 
-  /** The sides that a side may run. */
-  sidesWithin(side: Side): Side[] {
-    return [...this.reachableFrom(side)];
-  }
-
   /** The sides that hold something themselves, among all that a template may run. */
   sidesThatHold(file: TemplateFile): [Branch, Side][] {
-    return this.branchesOf(file)
+    return this.sidesWithin(programOf(file).body)
+      .flatMap(branchesOf)
       .flatMap((branch) => sidesOf(branch).map((side): [Branch, Side] => [branch, side]))
       .filter(([, side]) => holdsAny(this.holdingsOf(side)));
   }

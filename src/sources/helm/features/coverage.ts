@@ -2,13 +2,14 @@
 
 import { uniqueBy } from '../../../base/collections.ts';
 import { byPlace, type Place, placeOf } from '../../../base/origin.ts';
-import type { Branch } from '../../../gotemplate/syntax.ts';
+import type { Branch, Side } from '../../../gotemplate/syntax.ts';
 import type { Tag } from '../../../gotemplate/tag.ts';
+import { sidesOf } from '../../../gotemplate/walk.ts';
 import type { Dependency } from '../chart.ts';
 import { templateOf } from '../templates.ts';
 import { bounded } from '../trace/evaluator.ts';
 import type { Scope } from '../trace/scopes.ts';
-import { type Side, sidesOf, tagOfSide } from './branches.ts';
+import { tagOfSide } from './branches.ts';
 import type { FeatureSearch } from './search.ts';
 
 export interface UnreachedBranch extends Place {

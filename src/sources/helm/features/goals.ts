@@ -4,14 +4,14 @@
 import { isDeepStrictEqual } from 'node:util';
 import { remember } from '../../../base/collections.ts';
 import { at, type Path, startsWith } from '../../../base/json.ts';
-import type { Branch, Pipeline } from '../../../gotemplate/syntax.ts';
+import type { Branch, Pipeline, Side } from '../../../gotemplate/syntax.ts';
 import type { Key } from '../../../gotemplate/tag.ts';
+import { commandsIn } from '../../../gotemplate/walk.ts';
 import { OPENSHIFT_API } from '../openshift-values.ts';
 import { isPlatformSwitch } from '../platform-switch.ts';
 import type { TemplateFile } from '../trace/library.ts';
 import { allScopes } from '../trace/scopes.ts';
 import { type Assignment, combined, contradicts, idOfValues, switchesIn } from './assignments.ts';
-import type { Side } from './branches.ts';
 import { type ConditionSolver, keysAround, keysOf, type Way } from './conditions.ts';
 import type { Decision } from './explorer.ts';
 import { switchingOn } from './open.ts';
@@ -40,12 +40,13 @@ function setsSecurityField({ path }: { path: Path }): boolean {
   return path.some((name) => SECURITY_NAME.test(String(name)));
 }
 
-function asksCluster({ commands }: Pipeline): boolean {
-  return commands.flat().some((operand) => {
-    if (operand.type === 'group') return asksCluster(operand.pipeline);
-    if (operand.type === 'function') return ['lookup', 'semverCompare'].includes(operand.name);
-    return operand.type === 'variable' && operand.fields.some((name) => ['Capabilities', 'Release'].includes(name));
-  });
+function asksCluster(pipeline: Pipeline): boolean {
+  return commandsIn(pipeline)
+    .flat()
+    .some((operand) => {
+      if (operand.type === 'function') return ['lookup', 'semverCompare'].includes(operand.name);
+      return operand.type === 'variable' && operand.fields.some((name) => ['Capabilities', 'Release'].includes(name));
+    });
 }
 
 function isFixed({ branch, condition }: Decision): boolean {

@@ -1,5 +1,6 @@
 // Searches a chart for the switches that get a pod refused. It runs no helm: what it finds is a prediction.
 
+import { bisect, halves, leastThat } from '../../../base/bisect.ts';
 import { flatMapAsync, groupBy, lazy, remember } from '../../../base/collections.ts';
 import { startsWith } from '../../../base/json.ts';
 import type { Key } from '../../../gotemplate/tag.ts';
@@ -34,27 +35,6 @@ export interface Feature {
 interface Found {
   trial: Trial;
   faults: Set<string>;
-}
-
-export function halves<T>(items: readonly T[]): T[][] {
-  const middle = Math.ceil(items.length / 2);
-  return [items.slice(0, middle), items.slice(middle)];
-}
-
-/** Drops runs of switches, then single ones, for as long as the test holds without them. */
-async function leastThat(
-  holds: (switches: readonly Assignment[]) => boolean | Promise<boolean>,
-  switches: readonly Assignment[],
-): Promise<readonly Assignment[]> {
-  let least = switches;
-  for (let size = Math.ceil(least.length / 2); size >= 1; size = size === 1 ? 0 : Math.ceil(size / 2)) {
-    for (let start = 0; start < least.length; ) {
-      const without = least.toSpliced(start, size);
-      if (await holds(without)) least = without;
-      else start += size;
-    }
-  }
-  return least;
 }
 
 export class FeatureSearch {
@@ -150,27 +130,23 @@ export class FeatureSearch {
     );
   }
 
-  /** One after another, since each may reach the goals of the next. */
+  /** Tries each group's goals together, and gives the goals beyond them. One group may reach the goals of the next. */
   private async attemptEach(groups: readonly Goal[][]): Promise<Goal[]> {
+    const { goals, trials } = this;
     const beyond: Goal[] = [];
-    for (const group of groups) if (!this.trials.isExhausted) beyond.push(...(await this.attempt(group)));
+    await bisect(groups, async (group) => {
+      const members = group.filter((goal) => goals.isOpen(goal));
+      if (members.length === 0 || trials.isExhausted) return [];
+      const trial = completed(trials, combined(...members.map(({ assignments }) => assignments)));
+      if (members.length > 1 && trial.runs.some(({ documents }) => !documents)) return halves(members);
+      goals.record(trial);
+      if (!members[0]?.isExpected) await this.attribute(trial);
+      beyond.push(...goals.beyond(trial));
+      // Another member may have stood in the way.
+      const missed = members.length > 1 ? members.filter((goal) => goal.target && goals.isOpen(goal)) : [];
+      return missed.length === members.length ? halves(missed) : [missed];
+    });
     return beyond;
-  }
-
-  /** Tries goals together, and gives the goals beyond them. */
-  private async attempt(group: readonly Goal[]): Promise<Goal[]> {
-    const { goals } = this;
-    const members = group.filter((goal) => goals.isOpen(goal));
-    if (members.length === 0) return [];
-    const trial = completed(this.trials, combined(...members.map(({ assignments }) => assignments)));
-    if (members.length > 1 && trial.runs.some(({ documents }) => !documents)) return this.attemptEach(halves(members));
-    goals.record(trial);
-    if (!members[0]?.isExpected) await this.attribute(trial);
-    const beyond = goals.beyond(trial);
-    // Another member may have stood in the way.
-    const missed = members.length > 1 ? members.filter((goal) => goal.target && goals.isOpen(goal)) : [];
-    const retries = missed.length === members.length ? halves(missed) : [missed];
-    return [...beyond, ...(await this.attemptEach(retries))];
   }
 
   private trialOf(switches: readonly Assignment[]): Trial {

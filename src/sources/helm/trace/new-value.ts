@@ -10,6 +10,7 @@ import { changed, changesBelow } from './changes.ts';
 import { declaration } from './declaration.ts';
 import type { EvaluatedDocument } from './evaluated.ts';
 import { printingEdit } from './template-edits.ts';
+import { isAskedFor } from './unused.ts';
 
 function capitalised(word: string): string {
   return word.charAt(0).toUpperCase() + word.slice(1);
@@ -35,18 +36,21 @@ function freeKey(evaluated: EvaluatedDocument, chart: Chart, context: Path, pref
   const ofTests = ['tests', 'test'].find((name) => isObject(at(evaluated.evaluator.values, ...prefix, name)));
   const isOfTest = isTest(evaluated.printed.value);
   const component = isOfTest ? [ofTests ?? []].flat() : componentOf(evaluated, container, prefix);
-  const texts = [...chart.files].flatMap(([path, { text }]) => (path.startsWith('templates/') ? text : [])).join('\n');
   const [first = '', ...rest] =
     (stringAt(evaluated.printed.value, ...container, 'name') ?? '').match(/[A-Za-z][A-Za-z0-9]*/g) ?? [];
   // One value serves all the chart's tests.
   const named = isOfTest ? 'test' : first + rest.map(capitalised).join('');
   const isMain = !isOfTest && container.at(-2) === 'containers' && container.at(-1) === 0;
-  const usual = texts.includes('.containerSecurityContext') ? 'containerSecurityContext' : 'securityContext';
+  const isLongForm = [...chart.files].some(
+    ([path, { text }]) => path.startsWith('templates/') && text.includes('.containerSecurityContext'),
+  );
+  const usual = isLongForm ? 'containerSecurityContext' : 'securityContext';
   const names = isPod
     ? [...(isOfTest && !ofTests ? [] : ['podSecurityContext']), `${named}PodSecurityContext`]
     : [...(isMain || component.length > 0 ? [usual] : []), `${named}SecurityContext`];
   const isFree = (key: Path): boolean =>
-    at(evaluated.evaluator.values, ...prefix, ...key) === undefined && !texts.includes(`.Values.${key.join('.')}`);
+    at(evaluated.evaluator.values, ...prefix, ...key) === undefined &&
+    !isAskedFor(evaluated.evaluator.release, [...prefix, ...key]);
   return names.map((name) => [...component, name]).find(isFree);
 }
 

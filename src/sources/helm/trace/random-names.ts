@@ -2,28 +2,38 @@
 
 import { groupBy, remember, unique } from '../../../base/collections.ts';
 import { assign, at, type Json, type JsonObject, listAt, objectAt, type Path, stringAt } from '../../../base/json.ts';
-import { STAND_IN, UNSTEADY_CALL } from '../../../gotemplate/stand-ins.ts';
+import { STAND_IN, UNSTEADY_FUNCTIONS } from '../../../gotemplate/stand-ins.ts';
+import { callsIn, pipelinesIn } from '../../../gotemplate/walk.ts';
 import { type Manifest, typeOf } from '../../../kube/manifest.ts';
 import { CONTAINER_LISTS } from '../../../kube/pod.ts';
 import type { Blob } from '../../../tree/blob.ts';
 import { BUILT_IN_WORKLOADS } from '../../../workloads/templates.ts';
 import type { Chart } from '../chart.ts';
 import { templateOf } from '../templates.ts';
-import type { Evaluator } from './evaluator.ts';
+import { bounded, type Evaluator } from './evaluator.ts';
+import { programOf } from './library.ts';
 
-const helpers = new WeakMap<Blob, boolean>();
+const UNSTEADY_WORD = new RegExp(`\\b(?:${UNSTEADY_FUNCTIONS.join('|')})\\b`);
+const verdicts = new WeakMap<Blob, boolean>();
 
-/** Other helpers make passwords, and would have every chart evaluated for nothing. */
-function hasUnsteadyNameHelper({ files }: Chart): boolean {
-  const holdsOne = ({ text }: Blob): boolean =>
-    text.split(/\bdefine\s+"/).some((body) => /^[^"]*name"/i.test(body) && UNSTEADY_CALL.test(body));
-  return [...files].some(([path, blob]) => path.endsWith('.tpl') && remember(helpers, blob, () => holdsOne(blob)));
+/** Of a file of helpers, only those for names count. Others make passwords, and would have every chart evaluated for nothing. */
+function callsUnsteady(name: string, blob: Blob): boolean {
+  const calls = (): boolean => {
+    const { body, defines } = programOf({ name, blob });
+    const helpers = [...defines].flatMap(([own, nodes]) =>
+      /name$/i.test(own) || !name.endsWith('.tpl') ? [nodes] : [],
+    );
+    return [body, ...helpers].flatMap(pipelinesIn).some((one) => callsIn(one, ...UNSTEADY_FUNCTIONS).length > 0);
+  };
+  return remember(verdicts, blob, () => UNSTEADY_WORD.test(blob.text) && bounded(calls) === true);
 }
 
 function mayBeUnsteady(top: Chart, source: string): boolean {
-  const { chart, file } = templateOf(top, source) ?? {};
-  if (!chart || !file) return false;
-  return UNSTEADY_CALL.test(chart.files.get(file)?.text ?? '') || hasUnsteadyNameHelper(chart);
+  const { chart, file = '' } = templateOf(top, source) ?? {};
+  return [...(chart?.files ?? [])].some(
+    ([path, blob]) =>
+      (path === file || path.endsWith('.tpl')) && callsUnsteady(source.slice(0, -file.length) + path, blob),
+  );
 }
 
 function standsFor(steady: string, random: string): boolean {

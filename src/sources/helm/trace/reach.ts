@@ -44,7 +44,7 @@ export class Reach {
 
   /** Text that `tpl` may be given. If it cannot be read by itself, it may name any value. */
   text(text: string): void {
-    if (!text.includes('{{') || !/\.Values|\b(?:include|template)\s+"/.test(text)) return;
+    if (!text.includes('{{') || !/[."`]Values|\b(?:include|template)\s+["`]/.test(text)) return;
     try {
       this.program(parseTemplate(new Rope([{ text, tag: UNWRITTEN }])));
     } catch (error) {

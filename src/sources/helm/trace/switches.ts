@@ -4,8 +4,8 @@ import { unique } from '../../../base/collections.ts';
 import { at, isObject, type Json, type Path } from '../../../base/json.ts';
 import type { Change } from '../../../base/origin.ts';
 import { namesIn } from '../../../gotemplate/printed.ts';
-import type { Node } from '../../../gotemplate/syntax.ts';
 import { type Key, switchesOf } from '../../../gotemplate/tag.ts';
+import { ownText, sidesIn } from '../../../gotemplate/walk.ts';
 import { OPENSHIFT_API } from '../openshift-values.ts';
 import { isPlatformSwitch } from '../platform-switch.ts';
 import { existingPart, itemDepth } from './align.ts';
@@ -46,20 +46,12 @@ function deciding({ printed }: EvaluatedDocument, path: Path): Key[] {
   return [...(tag.computed && tag.key ? [tag.key] : []), ...[tag, ...labels].flatMap(switchesOf)];
 }
 
-function mentions(nodes: Node[], text: string): boolean {
-  return nodes.some((node) =>
-    node.type === 'text'
-      ? node.pieces.some((piece) => piece.text.includes(text))
-      : 'body' in node && mentions(node.body, text),
-  );
-}
-
 /** Values that may bring the field out: they are named after it, or they guard text that holds it. */
 function promising(evaluated: EvaluatedDocument, fields: Path): Key[] {
   const isNamed = (key: Key | undefined): boolean => fields.some((field) => key && isNamedAfter(key.name, field));
   const named = [...evaluated.reads].filter((key) => isNamed(key) || (isSwitchName(key) && isNamed(key.parent)));
   const guarding = [...evaluated.skipped].flatMap(([body, causes]) =>
-    mentions(body, `${fields.at(-1)}:`) ? causes : [],
+    sidesIn(body).some((side) => ownText(side).includes(`${fields.at(-1)}:`)) ? causes : [],
   );
   return [...named, ...guarding];
 }

@@ -3,6 +3,7 @@
 import { groupBy, uniqueBy } from '../../../base/collections.ts';
 import { at, type Json, type Path } from '../../../base/json.ts';
 import type { Change, LineEdit } from '../../../base/origin.ts';
+import { templateLines } from '../../../gotemplate/actions.ts';
 import { namesIn, type Printed } from '../../../gotemplate/printed.ts';
 import { guardsOf } from '../../../gotemplate/tag.ts';
 import { columnOf } from '../../../yaml/splice.ts';
@@ -150,8 +151,8 @@ export function guardingEdits(chart: Chart, removals: readonly LineEdit[], api: 
   const starts = new Set(removals.map(({ file, line }) => `${file}:${line}`));
   const ends = new Set(removals.map(({ file, line, remove }) => `${file}:${line + remove}`));
   return removals.flatMap(({ file, line, remove }) => {
-    const lines = chart.fileSource.tree.read(file)?.text.split(/\r?\n/) ?? [];
-    const indent = /^ */.exec(lines[line - 1] ?? '')?.[0] ?? '';
+    const lines = templateLines(chart.fileSource.tree.read(file)?.text ?? '');
+    const indent = /^ */.exec(lines[line - 1]?.text ?? '')?.[0] ?? '';
     const condition = `{{- if not (${movesDot(lines.slice(0, line - 1)) ? '$' : ''}.Capabilities.APIVersions.Has "${api}") }}`;
     return [
       ...(ends.has(`${file}:${line}`) ? [] : [{ file, line, remove: 0, insert: [indent + condition] }]),

@@ -2,6 +2,7 @@
 
 import { at, type Path } from '../../../base/json.ts';
 import type { Place } from '../../../base/origin.ts';
+import { type TemplateLine, templateLines } from '../../../gotemplate/actions.ts';
 import { namesIn, type Printed } from '../../../gotemplate/printed.ts';
 import { actionsOf, type Tag } from '../../../gotemplate/tag.ts';
 import { afterLine, columnOf } from '../../../yaml/splice.ts';
@@ -13,30 +14,31 @@ export interface WrittenEntry extends Place {
   /** The template's lines from `line` to the entry's end. */
   lines: string[];
   /** The template's lines before it. */
-  above: string[];
+  above: TemplateLine[];
   /** What is before it on its line: spaces, and the dash of a list item whose first key it is. */
   lead: string;
 }
 
-const CONTROL = /\{\{-?\s*(if|with|range|define|block|else|end)\b/g;
+const OPENERS = ['if', 'with', 'range', 'define', 'block'];
 
 /** How many blocks are open after the line; undefined if it ends or turns one that was opened before. */
-function depthAfter(line: string, before: number): number | undefined {
+function depthAfter({ words }: TemplateLine, before: number): number | undefined {
   let depth = before;
-  for (const [, word] of line.matchAll(CONTROL)) {
-    if (word !== 'end' && word !== 'else') depth++;
-    else if (depth === 0) return undefined;
+  for (const word of words) {
+    if (OPENERS.includes(word)) depth++;
+    else if (depth === 0 && (word === 'end' || word.startsWith('else'))) return undefined;
     else if (word === 'end') depth--;
   }
   return depth;
 }
 
 /** Whether a `with` or `range` that is open after some lines has moved the dot. */
-export function movesDot(lines: readonly string[]): boolean {
+export function movesDot(lines: readonly TemplateLine[]): boolean {
   const open: string[] = [];
-  for (const [, word = ''] of lines.join('\n').matchAll(CONTROL)) {
+  for (const word of lines.flatMap(({ words }) => words)) {
     if (word === 'end') open.pop();
-    else if (word !== 'else') open.push(word);
+    else if (word === 'else with') open.splice(-1, 1, 'with');
+    else if (OPENERS.includes(word)) open.push(word);
   }
   return open.includes('with') || open.includes('range');
 }
@@ -72,7 +74,7 @@ function lastLine(printed: Printed, start: number, end: number, label: Tag): num
 
 /** Takes in the lines that close blocks left open, and skipped blocks that would have printed more of the entry. */
 function wholeLines(
-  all: string[],
+  all: TemplateLine[],
   first: number,
   last: number,
   belongs: (line: string) => boolean,
@@ -80,19 +82,19 @@ function wholeLines(
   let depth: number | undefined = 0;
   let taken: number | undefined;
   let holdsContent = false;
-  for (let index = first; index < all.length; index++) {
-    const line = all[index] ?? '';
-    const isContent = !/^\s*(?:\{\{|#|$)/.test(line);
+  for (const [offset, own] of all.slice(first).entries()) {
+    const [index, line] = [first + offset, own.text];
+    const isContent = !own.continues && !/^\s*(?:\{\{|#|$)/.test(line);
     if (index > last && isContent && !belongs(line)) break;
-    depth = depthAfter(line, depth);
+    depth = depthAfter(own, depth);
     if (depth === undefined) break;
     const padding = /\bn?indent (\d+)/.exec(line)?.[1];
     holdsContent ||= isContent || (padding !== undefined && belongs(`${' '.repeat(Math.min(200, Number(padding)))}-`));
-    if (depth > 0 || index < last) continue;
+    if (depth > 0 || index < last || all[index + 1]?.continues) continue;
     if (taken === undefined || holdsContent) taken = index + 1;
     holdsContent = false;
   }
-  return taken === undefined ? undefined : all.slice(first, taken);
+  return taken === undefined ? undefined : all.slice(first, taken).map(({ text }) => text);
 }
 
 /** Undefined where the entry shares its line with others, comes from values, or is outside the repository. */
@@ -109,8 +111,8 @@ export function writtenEntry(chart: Chart, printed: Printed, path: Path): Writte
   const opensLine = /^ *(?:- +)?$/.test(rope.text.slice(start - column, start));
   if (!found?.chart.fileSource.isLocal || !opensLine || (isItem && !/^-\s+["']?$/.test(rope.text.slice(start, key))))
     return undefined;
-  const all = found.chart.files.get(found.file)?.text.split(/\r?\n/) ?? [];
-  const opening = all[label.line - 1] ?? '';
+  const all = templateLines(found.chart.files.get(found.file)?.text ?? '');
+  const opening = all[label.line - 1]?.text ?? '';
   const lead = (isItem ? /^ *(?=-(?:\s|$))/ : /^ *(?:- +)?/).exec(opening)?.[0];
   const isNamed = isItem || opening.slice(lead?.length).replace(/^["']/, '').startsWith(name);
   if (lead === undefined || !isNamed || isInFlow(printed, path)) return undefined;

@@ -130,6 +130,12 @@ function readableKeys(release: Release, top: Scope): Readable | undefined {
   return remember(known, sha256(JSON.stringify([charts, texts])), () => readableWith(top, texts));
 }
 
+/** Whether some template, in any branch, asks for the key by name. */
+export function isAskedFor(release: Release, path: Path): boolean {
+  const readable = readableKeys(release, scopeOf(release.chart));
+  return readable?.named.has(readable.root.below(path)) === true;
+}
+
 /** The first key on the way down to `key` that nothing reads. */
 function firstUnread({ named, whole }: Readable, key: Key): Key | undefined {
   const way: Key[] = [];
