@@ -152,7 +152,7 @@ describe.skipIf(!has(`kube-apiserver-${PSA_SERVER}`))('--server', () => {
     });
   });
 
-  it('keeps the doubt about a policy that the change brings, and that podgate cannot evaluate', async () => {
+  it('keeps the warning about a policy that the change brings, and that podgate cannot evaluate', async () => {
     const policy = vap("authorizer.path('/').check('get').allowed()");
     expect(await ofChange({ 'a.yaml': deployment({ namespace: 'open' }) }, { 'p.yaml': policy })).toMatchObject({
       findings: [{ rule: 'vap/own', severity: 'warning' }],

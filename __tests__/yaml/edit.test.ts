@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { stringify } from 'yaml';
+import { changed } from '../../src/base/changes.ts';
 import { LIST_END } from '../../src/base/json.ts';
-import { changed } from '../../src/fixes/proposals.ts';
 import { fieldSplices } from '../../src/yaml/edit.ts';
 import { parseDocument } from '../../src/yaml/parse.ts';
 import { applySplices } from '../../src/yaml/splice.ts';

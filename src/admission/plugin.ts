@@ -30,7 +30,7 @@ export interface AdmissionRequest {
 }
 
 /** A mutation that could not be worked out, and may prevent some refusals. */
-export interface Doubt {
+export interface UnknownMutation {
   /** Completes "that depends on". */
   about: string;
   concerns(violation: Violation): boolean;
@@ -53,7 +53,7 @@ export interface AdmissionResponse {
   result?: EngineResult;
   mutator?: Mutator;
   mutatedOwner?: JsonObject;
-  doubts?: readonly Doubt[];
+  unknownMutations?: readonly UnknownMutation[];
   /** For PSP and SCC: each policy's try. */
   decision?: Decision;
   /** For the webhooks: what each did. */

@@ -1,4 +1,5 @@
-// Fits a verdict to a pod that is predicted and not written out: leaves out what is not seen, and says who decides the rest.
+// Adjusts the verdict on a pod that an operator's model predicts: drops violations on fields that the model cannot see, and
+// names who sets the others.
 
 import { at, type Path } from '../base/json.ts';
 import type { Address, Change } from '../base/origin.ts';

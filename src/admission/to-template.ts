@@ -1,4 +1,4 @@
-// Leads a violation of the pod back to the template that was written.
+// Maps a violation's path in the admitted pod to its path in the written template.
 
 import type { Change } from '../base/origin.ts';
 import type { Pod } from '../kube/pod.ts';

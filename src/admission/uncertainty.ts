@@ -2,7 +2,7 @@
 
 import { unique, uniqueBy } from '../base/collections.ts';
 import { type Choice, differences, isReportable, type Scenario, type Unknown } from '../workloads/addons/replay.ts';
-import type { Doubt } from './plugin.ts';
+import type { UnknownMutation } from './plugin.ts';
 import type { Results } from './results.ts';
 import type { TracedViolation, Verdict } from './verdict.ts';
 import type { Violation } from './violation.ts';
@@ -26,12 +26,15 @@ export function dependingOn(
 }
 
 /** A refusal that a mutation may prevent is not certain. */
-export function inDoubt(violation: TracedViolation, doubts: readonly Doubt[]): TracedViolation {
-  const own = isError(violation) ? doubts.filter(({ concerns }) => concerns(violation)) : [];
+export function underUnknownMutations(
+  violation: TracedViolation,
+  unknownMutations: readonly UnknownMutation[],
+): TracedViolation {
+  const own = isError(violation) ? unknownMutations.filter(({ concerns }) => concerns(violation)) : [];
   return own.length > 0 ? asUncertain(violation, ...unique(own.map(({ about }) => about))) : violation;
 }
 
-export function isError({ severity }: Violation): boolean {
+export function isError({ severity }: Pick<Violation, 'severity'>): boolean {
   return severity === 'error';
 }
 
@@ -52,7 +55,12 @@ export function withViolations(verdict: Verdict, violations: Violation[], result
   return { ...verdict, admitted, violations, results: certainResults(results, violations) };
 }
 
-export function faultKey({ rule, container, value, severity }: Violation): string {
+export function faultKey({
+  rule,
+  container,
+  value,
+  severity,
+}: Pick<Violation, 'rule' | 'container' | 'value' | 'severity'>): string {
   return [rule, container, value, severity].join('\0');
 }
 

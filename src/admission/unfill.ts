@@ -1,6 +1,7 @@
 // Decides which values of a running pod a PSP or an SCC may have filled in, and which its next request would therefore lack.
 
 import { isDeepStrictEqual } from 'node:util';
+import { withoutPath } from '../base/changes.ts';
 import { at, isObject, type Json, type JsonObject, objectAt, type Path } from '../base/json.ts';
 import { LAST_WITH_PSP, type Platform } from '../cluster/platform.ts';
 import type { View } from '../cluster/view.ts';
@@ -9,7 +10,6 @@ import { containersOf, POD_CONTEXT, type Pod } from '../kube/pod.ts';
 import { APPARMOR_PREFIX, annotationPath, SECCOMP_POD_KEY } from '../kube/profiles.ts';
 import { readTemplate } from '../kube/template.ts';
 import { fieldOf } from '../kube/written.ts';
-import { withoutPath } from '../workloads/fields/origin.ts';
 import type { RunningPod } from '../workloads/running/pods.ts';
 import { checkAgainstPsp } from './psp/check.ts';
 import { fillFromPsp } from './psp/fill.ts';

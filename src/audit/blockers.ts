@@ -42,11 +42,10 @@ export async function blockers(
   const findings = again.flatMap(verdictFindings).filter(({ rule }) => rule.startsWith('psa/'));
   const located = locateAlone(findings, settings.now);
   const planned = { ...scan, admission, reviews: again };
-  const fixed = settings.fixes > 0 ? await withFixes(located, head.tree, [planned], settings, images?.known) : located;
   // To allow the pod as it is would be to give up the level.
-  const own = [...fixed.findings.values()].map((one) => ({
-    ...one,
-    fixes: one.fixes.filter(({ kind }) => kind !== 'grant'),
-  }));
-  return groupBy(own, ({ workload }) => workload?.namespace);
+  const fixed =
+    settings.fixes > 0
+      ? await withFixes(located, head.tree, [planned], settings, images?.known, { keepsPolicy: true })
+      : located;
+  return groupBy(fixed.findings.values(), ({ workload }) => workload?.namespace);
 }

@@ -1,4 +1,4 @@
-// Decides, for an audit, how far each namespace could be tightened. One that is seen only in part is never advised to be.
+// Decides, for an audit, how far each namespace could be tightened. It advises nothing for one with unchecked parts.
 
 import type { ClusterAdmission } from '../admission/cluster-admission.ts';
 import { namespacePolicy } from '../admission/psa/policy.ts';

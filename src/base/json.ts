@@ -76,6 +76,10 @@ export function mergeDeep(under: Json | undefined, over: Json): Json {
 /** An index beyond any real list: a change there appends. */
 export const LIST_END = 1_000_000;
 
+export function isAppending(key: Path[number] | undefined): boolean {
+  return typeof key === 'number' && key >= LIST_END;
+}
+
 /** A copy of `target` with `value` at `path`. Lists grow with nulls, but `LIST_END` appends. */
 export function assign(target: Json | undefined, path: Path, value: Json): Json {
   const [key, ...rest] = path;

@@ -114,6 +114,10 @@ export function wayOf({ way, edits }: Plan): Way {
   return way ?? (appends ? 'patch' : edits.some((edit) => 'insert' in edit) ? 'literal' : 'value');
 }
 
+export function byWay(a: Plan, b: Plan): number {
+  return WAYS.indexOf(wayOf(a)) - WAYS.indexOf(wayOf(b));
+}
+
 export function worstWay(ways: readonly Way[]): Way | undefined {
   return WAYS.findLast((way) => ways.includes(way));
 }
@@ -196,6 +200,9 @@ export function pinned(trace: () => Trace): Origin {
 export function approximately(place: Place, related: Note[] = []): Trace {
   return { file: place.file, line: place.line, related, approximate: true };
 }
+
+/** For an object that is in no file. */
+export const NOWHERE = pinned(() => approximately({ file: '', line: 1 }));
 
 export function byPlace(a: Place, b: Place): number {
   return compareText(a.file, b.file) || a.line - b.line;

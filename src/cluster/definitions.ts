@@ -1,7 +1,7 @@
 // Turns an object into what admission reads of it.
 
 import { at, type Json, type JsonObject, type Path } from '../base/json.ts';
-import { type Address, approximately, pinned } from '../base/origin.ts';
+import { type Address, NOWHERE } from '../base/origin.ts';
 import type { GroupKind } from '../kube/kinds.ts';
 import { kindsOf, type RegisteredKind } from '../kube/kinds.ts';
 import { type Manifest, toManifest, typeOf } from '../kube/manifest.ts';
@@ -137,8 +137,6 @@ export function define(
       return { ...common, type, content: readScc(manifest, fieldErrors) };
   }
 }
-
-const NOWHERE = pinned(() => approximately({ file: '', line: 1 }));
 
 /** An object that is in no file: the platform ships it, the cluster holds it, or it is being tried. */
 export function unwritten(object: Json): Manifest | undefined {

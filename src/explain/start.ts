@@ -2,6 +2,7 @@
 
 import type { Violation } from '../admission/violation.ts';
 import { unique } from '../base/collections.ts';
+import { capitalised } from '../base/words.ts';
 import { workloadHints } from '../findings/hints/hints.ts';
 import {
   describeUser,
@@ -14,7 +15,6 @@ import {
 } from '../findings/kubelet.ts';
 import type { PodReview } from '../findings/review.ts';
 import { ruleOf } from '../findings/rules.ts';
-import { sentence } from '../fixes/advice.ts';
 import { KnownImages } from '../images/known.ts';
 import { containersOf } from '../kube/pod.ts';
 import type { MessageAccount, Whereabouts } from '../report/explain/paste.ts';
@@ -103,7 +103,7 @@ export async function explainStartFailure(
   const cause = {
     rule: image ? NEVER_STARTS : CONFLICT,
     text: `${image ? `the image ${describeUser(image)}` : 'runAsUser is 0'}, under runAsNonRoot: true${container ? ` (container ${container})` : ''}`,
-    remedy: image ? `${sentence(userRemedy(image))}.` : (ruleOf(CONFLICT)?.remedy ?? ''),
+    remedy: image ? `${capitalised(userRemedy(image))}.` : (ruleOf(CONFLICT)?.remedy ?? ''),
     values: user ? [user] : [],
     containers: container ? [container] : [],
     allowed: [],

@@ -1,4 +1,4 @@
-// Decides where a change lets in less than the base did. It is a loosening, read from head to base.
+// Decides where a change admits less than the base did, by looking for loosenings with the two swapped.
 
 import { gainedOptIns } from '../cluster/namespace.ts';
 import { counterpartOf, loosenedState, weakening } from './loosened/state.ts';

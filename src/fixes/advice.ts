@@ -27,10 +27,6 @@ export const AGENT_ADVICE = advice('Run this node agent in a namespace of its ow
   note: 'It cannot do without that access to the node, so no edit takes it away.',
 });
 
-export function sentence(text: string): string {
-  return text.replace(/^./, (first) => first.toUpperCase());
-}
-
 function labelOf({ ref }: Need): string {
   return `${ref.list === 'initContainers' ? 'init ' : ''}container "${ref.name}"`;
 }

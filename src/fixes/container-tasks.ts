@@ -4,7 +4,7 @@
 import { NOBODY, type Remedy } from '../admission/violation.ts';
 import { lazy } from '../base/collections.ts';
 import { type Path, startsWith } from '../base/json.ts';
-import type { Change } from '../base/origin.ts';
+import { byWay, type Change } from '../base/origin.ts';
 import { describeUser } from '../findings/kubelet.ts';
 import type { PendingFinding } from '../findings/pending.ts';
 import type { PodReview } from '../findings/review.ts';
@@ -14,7 +14,7 @@ import { dropNote, needAdvice } from './advice.ts';
 import type { Need } from './needs.ts';
 import { isNodeAgent, isPurpose } from './node-agents.ts';
 import { proposals } from './proposals.ts';
-import { byWay, type Option, optionsFor, type Task, withNote } from './task.ts';
+import { type Option, optionsFor, type Task, withNote } from './task.ts';
 
 export function remedyOf({ violation }: PendingFinding): Remedy {
   return violation?.remedy ?? { changes: [], hardening: false };

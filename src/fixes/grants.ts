@@ -45,13 +45,14 @@ async function labelGrant(review: PodReview, whatIf: WhatIf): Promise<Grant[]> {
   return [{ fix: grant(`Label ${label}`, { note }), ...(plan && { plan, provenSummary }) }];
 }
 
-async function grantsFor({ review, errors }: Refusal, whatIf: WhatIf): Promise<Grant[]> {
+async function grantsFor({ review, errors }: Refusal, whatIf: WhatIf, keepsPolicy: boolean): Promise<Grant[]> {
   const { results, context, template } = review.verdict;
   const { engine } = context;
   if (errors.some(({ rule }) => rule === INVALID || rule === SERVER_REFUSED)) return [];
   // Admitted, the pod would still never start.
   if (template.pod.spec.securityContext?.sysctls?.some(({ name = '' }) => !isNamespacedSysctl(name))) return [];
   const newer = await newerRelease(review, whatIf);
+  if (keepsPolicy) return newer;
   if (!engine || results[engine]?.allowed !== false) return [...(await labelGrant(review, whatIf)), ...newer];
   const bindings = await bindingGrants(engine, review, whatIf);
   const widening = await wideningGrant(engine, review, whatIf);
@@ -59,12 +60,16 @@ async function grantsFor({ review, errors }: Refusal, whatIf: WhatIf): Promise<G
   return [...ordered.filter(({ fix }) => fix.verified), ...newer, ...ordered.filter(({ fix }) => !fix.verified)];
 }
 
-/** The least that would admit each refused pod unchanged. Grants are only ever offered, never applied. */
+/**
+ * The least that would admit each refused pod unchanged. Grants are only ever offered, never applied.
+ * @param keepsPolicy offers nothing that loosens a level or a policy.
+ */
 export async function grantOffers(
   sandbox: Sandbox,
   whatIfs: ReadonlyMap<string, WhatIf>,
   refusals: readonly Refusal[],
   onError: PlanOptions['onError'],
+  keepsPolicy: boolean,
 ): Promise<Offer[]> {
   const found = await flatMapAsync(refusals, async (whole) => {
     // A grant is tried on one pod, which shows nothing about a total of all its owner's pods.
@@ -72,7 +77,7 @@ export async function grantOffers(
     if (refusal.errors.length === 0) return [];
     const whatIf = whatIfs.get(refusal.review.verdict.context.cluster.name);
     try {
-      return (whatIf ? await grantsFor(refusal, whatIf) : []).map((one) => ({ ...one, ...refusal }));
+      return (whatIf ? await grantsFor(refusal, whatIf, keepsPolicy) : []).map((one) => ({ ...one, ...refusal }));
     } catch (error) {
       onError(refusal.review, error);
       return [];

@@ -2,11 +2,12 @@
 
 import { groupBy, unique } from '../base/collections.ts';
 import { wayOf } from '../base/origin.ts';
+import { capitalised } from '../base/words.ts';
 import { exposedContainers } from '../findings/kubelet.ts';
 import type { PendingFinding } from '../findings/pending.ts';
 import { describeEffects } from '../kube/effects.ts';
 import { nameOf } from '../tree/paths.ts';
-import { advice, sentence } from './advice.ts';
+import { advice } from './advice.ts';
 import { type FileChange, planChanges } from './apply.ts';
 import { connected } from './connected.ts';
 import { isQuotable, replacementsOf, unifiedDiff } from './diff.ts';
@@ -47,7 +48,9 @@ function titleOf(group: readonly Proven[]): string {
   const text = describeEffects(options.flatMap(({ effects }) => effects));
   if (options.every((option) => wayOf(option) === 'patch' && !option.namesFile)) return `Add a patch to ${text}`;
   const [file, other] = unique(editsOf(group).map((edit) => edit.file));
-  return sentence(file && !other && options.some(({ namesFile }) => namesFile) ? `${text} in ${nameOf(file)}` : text);
+  return capitalised(
+    file && !other && options.some(({ namesFile }) => namesFile) ? `${text} in ${nameOf(file)}` : text,
+  );
 }
 
 /** Hardening stays a fix of its own, so an edit that builds on it, and does more, shows only what it adds. */

@@ -4,7 +4,7 @@
 import { NOBODY } from '../admission/violation.ts';
 import { groupBy, lazy } from '../base/collections.ts';
 import { startsWith } from '../base/json.ts';
-import { type Change, locate } from '../base/origin.ts';
+import { byWay, type Change, locate } from '../base/origin.ts';
 import type { PendingFinding } from '../findings/pending.ts';
 import type { PodReview } from '../findings/review.ts';
 import type { ImageUsers } from '../images/user.ts';
@@ -14,7 +14,7 @@ import { containerTasks, remedyOf } from './container-tasks.ts';
 import { type Need, needsOf } from './needs.ts';
 import { isPurpose } from './node-agents.ts';
 import { proposals } from './proposals.ts';
-import { byWay, type Option, optionsFor, type Task } from './task.ts';
+import { type Option, optionsFor, type Task } from './task.ts';
 
 /** A test's tool runs as any user, while its image may well be built for root, which runAsNonRoot alone would not start. */
 function testUsers({ workload, verdict }: PodReview, findings: readonly PendingFinding[]): Change[] {

@@ -2,33 +2,15 @@
 
 import { admit } from '../admission/chain.ts';
 import type { Remedy } from '../admission/violation.ts';
+import { changed } from '../base/changes.ts';
 import { uniqueBy } from '../base/collections.ts';
-import { assign, at, type Json, listAt, objectAt, type Path, startsWith } from '../base/json.ts';
+import { objectAt, startsWith } from '../base/json.ts';
 import type { Change } from '../base/origin.ts';
 import type { PodReview } from '../findings/review.ts';
 import { readTemplate } from '../kube/template.ts';
 import type { PodRequest } from '../workloads/pod-source.ts';
 
 const MAX_ROUNDS = 3;
-
-function without(value: Json | undefined, [key, ...rest]: Path): Json {
-  if (key === undefined || at(value, key) === undefined) return value ?? null;
-  if (rest.length > 0) return assign(value, [key], without(at(value, key), rest));
-  return typeof key === 'number'
-    ? listAt(value).toSpliced(key, 1)
-    : Object.fromEntries(Object.entries(objectAt(value)).filter(([name]) => name !== key));
-}
-
-/** A copy of a value with the changes made. Paths are those of the value as it was. */
-export function changed(value: Json, changes: readonly Change[]): Json {
-  const set = changes.reduce(
-    (current, change) => (change.value === undefined ? current : assign(current, change.path, change.value)),
-    value,
-  );
-  const removals = changes.filter((change) => change.value === undefined).map(({ path }) => path);
-  removals.sort((a, b) => b.join('/').localeCompare(a.join('/'), 'en', { numeric: true }));
-  return removals.reduce(without, set);
-}
 
 /** Without repeats, and without changes inside something that another one removes. */
 function distinct(changes: Change[]): Change[] {

@@ -1,6 +1,6 @@
 // What the planner works on: some findings of one pod, and the plans that may clear them together.
 
-import { type Change, type Edit, type Effect, type Plan, WAYS, wayOf } from '../base/origin.ts';
+import { type Change, type Edit, type Effect, type Plan, wayOf } from '../base/origin.ts';
 import type { PendingFinding } from '../findings/pending.ts';
 import type { PodReview } from '../findings/review.ts';
 import { effectOfEdit, effectsOf } from '../kube/effects.ts';
@@ -38,10 +38,6 @@ export function editKey(edit: Edit): string {
 /** How many template edits it has. A condition around lines that stay counts for none. */
 export function literalsIn({ edits, effects }: Plan): number {
   return effects?.some(({ verb }) => verb === 'guard') ? 0 : edits.filter((edit) => 'insert' in edit).length;
-}
-
-export function byWay(a: Plan, b: Plan): number {
-  return WAYS.indexOf(wayOf(a)) - WAYS.indexOf(wayOf(b));
 }
 
 function effectsInSource({ request }: PodReview, changes: readonly Change[], plan: Plan): Effect[] {

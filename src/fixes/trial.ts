@@ -1,6 +1,7 @@
 // Decides what some edits did, from the pods before and after: which errors are gone, and what was harmed.
 
 import { INVALID } from '../admission/chain.ts';
+import { faultKey, isError } from '../admission/uncertainty.ts';
 import type { Violation } from '../admission/violation.ts';
 import { groupBy } from '../base/collections.ts';
 import { workloadHints } from '../findings/hints/hints.ts';
@@ -61,28 +62,24 @@ export interface Outcome {
   after(review: PodReview): PodReview | undefined;
 }
 
-type Mark = Pick<Violation, 'rule' | 'container' | 'value' | 'severity'>;
+type Fault = Pick<Violation, 'rule' | 'container' | 'value' | 'severity'>;
 
 export function podKey({ workload, unit, request, verdict }: PodReview): string {
   return [verdict.context.cluster.name, unit.id, idOf(workload), request.role].join('\0');
 }
 
-function markKey({ rule, container, value }: Mark, severity = 'error'): string {
-  return [rule, container, value, severity].join('\0');
-}
-
-function marksOf(review: PodReview): Mark[] {
+function faultsOf(review: PodReview): Fault[] {
   return [...review.verdict.violations, ...workloadHints(review)];
 }
 
 function addsFinding(before: PodReview, after: PodReview): boolean {
-  const known = new Set(marksOf(before).map((mark) => markKey(mark, mark.severity)));
+  const known = new Set(faultsOf(before).map(faultKey));
   // A pod that PSP or SCC refused never reached PSA, whose warnings were there all along.
-  const isRevealed = ({ rule }: Mark): boolean => rule.startsWith('psa/') && !before.verdict.results.psa;
-  return marksOf(after).some(
-    (mark) =>
-      !known.has(markKey(mark, mark.severity)) &&
-      (mark.severity === 'error' || !(isRevealed(mark) || known.has(markKey(mark)))),
+  const isRevealed = ({ rule }: Fault): boolean => rule.startsWith('psa/') && !before.verdict.results.psa;
+  return faultsOf(after).some(
+    (fault) =>
+      !known.has(faultKey(fault)) &&
+      (isError(fault) || !(isRevealed(fault) || known.has(faultKey({ ...fault, severity: 'error' })))),
   );
 }
 
@@ -169,8 +166,8 @@ export function outcomeOf({ before, after, broken }: Rescan, users: ImageUsers, 
     ],
     isCleared({ review, violation }) {
       const pods = review && news.get(podKey(review));
-      const isLeft = (mark: Mark): boolean =>
-        violation !== undefined && markKey(mark, mark.severity) === markKey(violation);
+      const isLeft = (fault: Fault): boolean =>
+        violation !== undefined && faultKey(fault) === faultKey({ ...violation, severity: 'error' });
       return pods !== undefined && !pods.some(({ verdict }) => verdict.violations.some(isLeft));
     },
     after: (review) => news.get(podKey(review))?.[0],

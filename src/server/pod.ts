@@ -1,10 +1,10 @@
 // Builds the Pod that a workload's controller would send.
 
 import { isDeepStrictEqual } from 'node:util';
+import { withoutPath } from '../base/changes.ts';
 import type { JsonObject } from '../base/json.ts';
 import { at, listAt, objectAt, stringAt } from '../base/json.ts';
 import type { PodReview } from '../findings/review.ts';
-import { withoutPath } from '../workloads/fields/origin.ts';
 import type { PodRequest } from '../workloads/pod-source.ts';
 
 /** Stands for the hashes and ids that a controller makes up. */

@@ -4,7 +4,7 @@ import type { YAMLMap, YAMLSeq } from 'yaml';
 import { type Document, isAlias, isMap, isScalar, isSeq, type Pair, type ParsedNode, parseDocument } from 'yaml';
 import { groupBy, remember, uniqueBy } from '../base/collections.ts';
 import { InputError } from '../base/errors.ts';
-import { assign, type Json, LIST_END, mergeDeep, nest, type Path } from '../base/json.ts';
+import { assign, isAppending, type Json, mergeDeep, nest, type Path } from '../base/json.ts';
 import { LIMITS } from '../base/limits.ts';
 import type { FieldEdit, Step } from '../base/origin.ts';
 import { detachAliases } from './aliases.ts';
@@ -22,10 +22,6 @@ interface Located {
   /** From `owner` down: one key if the field exists. */
   path: Path;
   edit: StreamEdit;
-}
-
-function isAppending(key: Path[number] | undefined): boolean {
-  return typeof key === 'number' && key >= LIST_END;
 }
 
 function refuse(reason: string): never {

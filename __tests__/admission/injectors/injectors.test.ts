@@ -232,6 +232,24 @@ describe('Vault', () => {
     ]);
   });
 
+  it('follows a patch of any field, and passes over the items of lists that it does not predict', async () => {
+    const range = {
+      apiVersion: 'v1',
+      kind: 'LimitRange',
+      metadata: { name: 'max', namespace: 'team' },
+      spec: { limits: [{ type: 'Container', max: { cpu: 1 } }] },
+    };
+    const patched = (value) => {
+      const patch = [
+        { op: 'replace', path: '/env/0/value', value: 'debug' },
+        { op: 'replace', path: '/resources/limits/cpu', value },
+      ];
+      return [vault({ 'json-patch': JSON.stringify(patch), 'limits-cpu': '600m' }), range];
+    };
+    expect(await faults('baseline', patched('900m'))).toEqual([]);
+    expect(await faults('baseline', patched('2'))).toEqual([expect.stringMatching(/^error .*limitRange vault-agent$/)]);
+  });
+
   it('fails on OpenShift with its fixed user, and passes with the user that the SCC gave the application', async () => {
     const injector = (env) => installed('hashicorp/vault-k8s:1.7.0', { env });
     const both = (severity) => ['vault-agent', 'vault-agent-init'].map((name) => `${severity} runAsUser ${name}`);

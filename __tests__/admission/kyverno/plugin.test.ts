@@ -97,7 +97,7 @@ describe.skipIf(!has('kyverno'))('with the CLI', { timeout: 120_000 }, () => {
     ]);
   });
 
-  it('mutates before PSA, and doubts a refusal that an unknown mutation may prevent', async () => {
+  it('mutates before PSA, and only warns of a refusal that an unknown mutation may prevent', async () => {
     const ofOwner = {
       match: matching({ kinds: ['Deployment'], names: ['owner'] }),
       mutate: { patchesJson6902: '[{ "op": "remove", "path": "/spec/template/spec/hostPID" }]' },

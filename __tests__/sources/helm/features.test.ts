@@ -3,7 +3,7 @@ import { audit } from '../../../src/commands/audit.ts';
 import { fix } from '../../../src/commands/fix.ts';
 import { scan } from '../../../src/commands/scan.ts';
 import { formatMarkdown } from '../../../src/report/markdown/index.ts';
-import { chart, deployment, quote, scanFiles } from '../../support/objects.ts';
+import { chart, deployment, namespace, quote, scanFiles, stream } from '../../support/objects.ts';
 import { folder, repository } from '../../support/repo.ts';
 
 const HARDENED = 'securityContext: { allowPrivilegeEscalation: false, capabilities: { drop: [ALL] } }';
@@ -15,6 +15,18 @@ const guarded = (condition, body = sidecar(), word = 'if') =>
   `        {{- ${word} ${condition} }}\n${body}        {{- end }}\n`;
 const app = (values, tail, more = {}) => ({ ...chart('app', { values, template: deployment() + tail }), ...more });
 const conditions = ({ findings }) => [...new Set(findings.flatMap(({ condition }) => condition ?? []))].sort();
+
+test('a switch is tried that takes away a key which an injector reads', async () => {
+  const optOut =
+    '$&      annotations:\n        a: b\n        {{- if eq .Values.mesh "off" }}\n        sidecar.istio.io/inject: "false"\n        {{- end }}\n';
+  const template = deployment({ namespace: 'shop' }).replace(/^ {4}metadata:\n/m, optOut);
+  const { findings } = await scanFiles({
+    ...chart('app', { values: 'mesh: "off"', template }),
+    'shop.yaml': stream(namespace('shop', 'baseline', { 'istio-injection': 'enabled' })),
+    '.podgate.yaml': 'addons: { istio: { cni: false } }',
+  });
+  expect(conditions({ findings })).toEqual(['with mesh other than off']);
+});
 
 describe('the values that reach a branch', () => {
   test.each([

@@ -256,7 +256,7 @@ describe('what a policy filled in', () => {
     expect(newFaults(await moved(1500))).toContain('error runAsUser app');
   });
 
-  it('is in doubt once no PSP fills it in', async () => {
+  it('is uncertain once no PSP fills it in', async () => {
     const policy = psp('own', { requiredDropCapabilities: ['ALL'] });
     const files = { ...recorded('restricted', pod({ ...CONFINED, runAsNonRoot: true })), ...policies(policy) };
     const { findings } = await scanFiles(files, { clusters: ['kubernetes@1.25'] });

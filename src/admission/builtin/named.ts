@@ -1,4 +1,4 @@
-// Decides whether the account or class that a pod names is missing. That takes evidence.
+// Decides whether the account or class that a pod names is missing. Without evidence of that, it is taken to exist.
 
 import { uniqueBy } from '../../base/collections.ts';
 import { type Json, objectAt, type Path } from '../../base/json.ts';

@@ -1,4 +1,4 @@
-// Decides whose doing a violation on an injected pod is, and where in the template a person can act on it.
+// Decides who added the field behind a violation on an injected pod, and which line of the template can change it.
 
 import type { Json, Path } from '../../base/json.ts';
 import { containersOf, type Pod } from '../../kube/pod.ts';

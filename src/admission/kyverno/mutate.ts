@@ -1,4 +1,4 @@
-// Lets Kyverno's mutating rules change the workload and then its pod. A rule that cannot be run puts refusals in doubt.
+// Lets Kyverno's mutating rules change the workload and then its pod. A rule that cannot be run makes refusals uncertain.
 
 import { isDeepStrictEqual } from 'node:util';
 import { unique, uniqueBy } from '../../base/collections.ts';
@@ -7,7 +7,7 @@ import { addressOf } from '../../cluster/definitions.ts';
 import type { Pod } from '../../kube/pod.ts';
 import { readTemplate } from '../../kube/template.ts';
 import { fieldOf } from '../../kube/written.ts';
-import type { AdmissionRequest, AdmissionResponse, Doubt } from '../plugin.ts';
+import type { AdmissionRequest, AdmissionResponse, UnknownMutation } from '../plugin.ts';
 import { ownerSubject, podSubject, type Subject } from '../policy-engines/subjects.ts';
 import { causeAt, type Violation } from '../violation.ts';
 import { isProbe } from './offline.ts';
@@ -32,7 +32,7 @@ function mayPrevent({ body }: KyvernoRule, { path, remedy, rule }: Violation): b
   return named.length === 0 || [...named, ...indirect].some((key) => text.includes(key)) || keys.some(isReplaced);
 }
 
-function doubtOf(rule: KyvernoRule, why: string): Doubt {
+function unknownMutation(rule: KyvernoRule, why: string): UnknownMutation {
   return {
     about: `${describePolicy(rule.policy)}, which may change the pod first and ${why}`,
     concerns: (violation) => mayPrevent(rule, violation),
@@ -75,28 +75,28 @@ export async function mutate(request: AdmissionRequest): Promise<AdmissionRespon
     const subjects = [...(owner ? [owner] : []), podSubject(request)].filter(
       (one) => reachesKyverno(one, context) !== false,
     );
-    const doubts = visibleRules(context.view)
+    const unknownMutations = visibleRules(context.view)
       .filter(
         (rule) =>
           rule.stage === 'mutate' && subjects.some(({ object }) => mayMatch(rule, object, context.request.namespace)),
       )
-      .map((rule) => doubtOf(rule, "was not evaluated, since Kyverno's CLI is not on PATH"));
-    return { ...unchanged, doubts };
+      .map((rule) => unknownMutation(rule, "was not evaluated, since Kyverno's CLI is not on PATH"));
+    return { ...unchanged, unknownMutations };
   }
   let { pod, mutatedOwner } = request;
   const applied: KyvernoRule[] = [];
-  const doubts: Doubt[] = [];
+  const unknownMutations: UnknownMutation[] = [];
   const pass = async (subject: Subject): Promise<Outcome['object']> => {
     const reaches = reachesKyverno(subject, context);
     if (reaches === false) return subject.object;
     const { object, results } = await askKyverno(run, 'mutate', subject, context);
     for (const { rule, result, message } of results) {
-      if (!reaches) doubts.push(doubtOf(rule, 'by default does not in this namespace'));
+      if (!reaches) unknownMutations.push(unknownMutation(rule, 'by default does not in this namespace'));
       else if (result === 'pass' && !isProbe(rule)) applied.push(rule);
-      else if (rule.needs) doubts.push(doubtOf(rule, `needs ${rule.needs}`));
+      else if (rule.needs) unknownMutations.push(unknownMutation(rule, `needs ${rule.needs}`));
       else
-        doubts.push(
-          doubtOf(
+        unknownMutations.push(
+          unknownMutation(
             rule,
             rule.dependsOn ? `matches by a ${rule.dependsOn} that the scan does not show` : `failed: ${message}`,
           ),
@@ -114,5 +114,5 @@ export async function mutate(request: AdmissionRequest): Promise<AdmissionRespon
     label: unique(rules.map(({ policy }) => describePolicy(policy))).join(' and '),
     causes: rules.flatMap(({ policy, path }) => causeAt(addressOf(policy, path), 'Kyverno changes the pod here')),
   };
-  return { ...unchanged, pod, mutatedOwner, doubts, ...(pod !== request.pod && { mutator }) };
+  return { ...unchanged, pod, mutatedOwner, unknownMutations, ...(pod !== request.pod && { mutator }) };
 }

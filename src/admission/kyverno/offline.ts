@@ -58,11 +58,11 @@ function needOf({ body, policy }: KyvernoRule): string | undefined {
 
 /** The same `match` and `exclude`, widened to whatever they may match. */
 function widened(body: JsonObject, unknown: UnknownLabels): Pick<OfflineRule, 'dependsOn' | 'offline'> {
-  const doubtOf = (filter: Json): OfflineRule['dependsOn'] => {
+  const dependencyOf = (filter: Json): OfflineRule['dependsOn'] => {
     if (USER_KEYS.some((key) => listAt(filter, key).length > 0)) return 'user';
     return readsUnknownLabels(at(filter, 'resources', 'namespaceSelector'), unknown) ? 'namespace' : undefined;
   };
-  const dependsOn = [...filtersOf(body.match), ...filtersOf(body.exclude)].map(doubtOf).find(Boolean);
+  const dependsOn = [...filtersOf(body.match), ...filtersOf(body.exclude)].map(dependencyOf).find(Boolean);
   if (!dependsOn) return { offline: body };
   const matched = filtersOf(body.match).flatMap((filter) => {
     const { namespaceSelector, ...resources } = objectAt(filter, 'resources');
@@ -71,7 +71,7 @@ function widened(body: JsonObject, unknown: UnknownLabels): Pick<OfflineRule, 'd
       ? [{ resources: { ...resources, ...(selector && { namespaceSelector: selector }) } }]
       : [];
   });
-  const certain = filtersOf(body.exclude).filter((filter) => !doubtOf(filter));
+  const certain = filtersOf(body.exclude).filter((filter) => !dependencyOf(filter));
   const isJoint = at(body, 'exclude', 'all') !== undefined;
   const keepsExclusions = isJoint ? certain.length === filtersOf(body.exclude).length : certain.length > 0;
   const { exclude: _, ...rest } = body;

@@ -1,4 +1,4 @@
-// Keeps the number of Kyverno's processes small: objects that wait for the same policies go together, and each goes once.
+// Starts few Kyverno processes: objects under the same policies are sent together, and no object is sent twice.
 
 import DataLoader from 'dataloader';
 import { groupBy, lazy, remember, uniqueBy } from '../../base/collections.ts';

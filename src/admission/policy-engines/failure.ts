@@ -82,8 +82,10 @@ function violationOf(failure: Failure, request: AdmissionRequest): TracedViolati
     causes,
     ...(isUnevaluated && isEnforced && { mayRefuse: true }),
   };
-  const doubts = isUnevaluated ? [] : [...(failure.uncertainties ?? []), ...unseenPart(failure, request, container)];
-  return doubts.length > 0 ? asUncertain(violation, ...unique(doubts)) : violation;
+  const uncertainties = isUnevaluated
+    ? []
+    : [...(failure.uncertainties ?? []), ...unseenPart(failure, request, container)];
+  return uncertainties.length > 0 ? asUncertain(violation, ...unique(uncertainties)) : violation;
 }
 
 /** A volume that the cluster adds has no line, so the list stands for it. */

@@ -100,13 +100,13 @@ class Judgement {
     const check = at(this.spec, ...path) ?? null;
     const source = expressionOf(check);
     if (outcome.type === 'unknown') return [this.unevaluated(path, outcome.reason)];
-    if (holds(outcome)) return outcome.isDoubtful ? [this.unevaluated(path, `it depends on ${STAND_IN_VALUE}`)] : [];
+    if (holds(outcome)) return outcome.readsStandIn ? [this.unevaluated(path, `it depends on ${STAND_IN_VALUE}`)] : [];
     if (outcome.type === 'error') {
       const failure = this.failure(path, `expression '${source}' resulted in error: ${outcome.message}`);
       return this.failsClosed ? [{ ...failure, field: outcome.reads.at(-1) }] : [];
     }
     const failure = this.failure(path, messageOf(check, inputs));
-    const uncertainties = outcome.isDoubtful ? [STAND_IN_VALUE] : [];
+    const uncertainties = outcome.readsStandIn ? [STAND_IN_VALUE] : [];
     return blamedFields(source, inputs, this.subject.template).map((field) => ({ ...failure, field, uncertainties }));
   }
 
@@ -118,9 +118,10 @@ class Judgement {
         outcome: evaluate(expressionOf(one), inputs),
       }));
     const conditions = outcomesOf('matchConditions');
-    if (conditions.some(({ outcome }) => outcome.type === 'value' && !outcome.value && !outcome.isDoubtful)) return [];
-    const doubts = conditions.flatMap(({ outcome }) => {
-      const reason = outcome.type === 'unknown' ? outcome.reason : outcome.isDoubtful && `it reads ${STAND_IN_VALUE}`;
+    if (conditions.some(({ outcome }) => outcome.type === 'value' && !outcome.value && !outcome.readsStandIn))
+      return [];
+    const unknowns = conditions.flatMap(({ outcome }) => {
+      const reason = outcome.type === 'unknown' ? outcome.reason : outcome.readsStandIn && `it reads ${STAND_IN_VALUE}`;
       return reason ? `a match condition that was not evaluated: ${reason}` : [];
     });
     const broken = conditions.find(({ outcome }) => outcome.type === 'error');
@@ -128,7 +129,7 @@ class Judgement {
       .flatMap(({ path, outcome }) => this.failuresOf(path, outcome, inputs))
       .map((failure) => ({
         ...failure,
-        uncertainties: [...(failure.uncertainties ?? []), ...doubts],
+        uncertainties: [...(failure.uncertainties ?? []), ...unknowns],
         causes: [...failure.causes, ...causeAt(addressOf(parameter, []), 'its parameters')],
       }));
   }
@@ -156,12 +157,12 @@ export function judge(request: AdmissionRequest): AdmissionResponse {
       ];
       const answers = criteria.map((one) => matches(one, subject.object, context));
       if (answers.includes(false)) return [];
-      const doubts = answers.includes(undefined) ? [unknownLabelsOf(context)] : [];
+      const unknowns = answers.includes(undefined) ? [unknownLabelsOf(context)] : [];
       if (criteria.some((one) => readsUnknownLabels(at(one, 'objectSelector'), standInLabels(subject.object))))
-        doubts.push(STAND_IN_VALUE);
+        unknowns.push(STAND_IN_VALUE);
       return new Judgement(bound, subject, context)
         .failures()
-        .map((failure) => ({ ...failure, uncertainties: [...(failure.uncertainties ?? []), ...doubts] }));
+        .map((failure) => ({ ...failure, uncertainties: [...(failure.uncertainties ?? []), ...unknowns] }));
     }),
   );
   return responseOf(failures, request);

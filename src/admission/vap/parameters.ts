@@ -1,4 +1,4 @@
-// Finds the parameters that a binding gives its policy, and decides whether none means none.
+// Finds the parameters that a binding gives its policy, and decides whether those that the scan lacks are truly absent.
 
 import { isDeepStrictEqual } from 'node:util';
 import { at, type Json, objectAt, stringAt } from '../../base/json.ts';

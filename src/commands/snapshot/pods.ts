@@ -2,13 +2,13 @@
 
 import { optInsOf } from '../../admission/injectors/injectors.ts';
 import { fillablePaths } from '../../admission/unfill.ts';
+import { changed } from '../../base/changes.ts';
 import { compareText } from '../../base/collections.ts';
-import { assign, at, isObject, type JsonObject, listAt, objectAt, stringAt } from '../../base/json.ts';
+import { at, isObject, type JsonObject, listAt, objectAt, stringAt } from '../../base/json.ts';
 import { groupOf, type Manifest } from '../../kube/manifest.ts';
 import { readTemplate } from '../../kube/template.ts';
 import { fieldOf, inTemplate } from '../../kube/written.ts';
 import { containerNamesIn } from '../../scan/admit/copies.ts';
-import { withoutPath } from '../../workloads/fields/origin.ts';
 import { isGenerated, ownersOf, willStartAgain } from '../../workloads/running/owners.ts';
 import { ADDED_KEY, POLICY_KEYS, shapeOf } from '../../workloads/running/shape.ts';
 import { controllerOf } from '../../workloads/templates.ts';
@@ -26,8 +26,7 @@ function restored(pod: JsonObject, template: JsonObject): JsonObject {
   return fillablePaths(running).reduce((result, { path, container }) => {
     const own = inTemplate(written, running, path);
     if (!own || (container !== undefined && !names.includes(container))) return result;
-    const value = fieldOf(written, own);
-    return objectAt(value === undefined ? withoutPath(result, path) : assign(result, path, value));
+    return objectAt(changed(result, [{ path, value: fieldOf(written, own) }]));
   }, pod);
 }
 

@@ -1,4 +1,4 @@
-// One thing that a change lets in.
+// One way in which a change relaxes the check.
 
 import type { Address } from '../../base/origin.ts';
 

@@ -3,6 +3,7 @@
 import { decisionOf, stagesOf } from '../../admission/chain.ts';
 import { closestAttempt } from '../../admission/policies.ts';
 import { distinctViolations } from '../../admission/shared/attempt.ts';
+import { changed } from '../../base/changes.ts';
 import { uniqueBy } from '../../base/collections.ts';
 import { isObject, type Json, LIST_END, objectAt } from '../../base/json.ts';
 import type { Change } from '../../base/origin.ts';
@@ -11,7 +12,6 @@ import { describeDefinition } from '../../cluster/definitions.ts';
 import type { PodReview } from '../../findings/review.ts';
 import type { WhatIf } from '../../findings/what-if.ts';
 import type { PolicyEngine } from '../../kube/rbac.ts';
-import { changed } from '../proposals.ts';
 import { type Grant, grant } from './grant.ts';
 import { POWER, reach } from './reach.ts';
 
@@ -21,7 +21,7 @@ function describeWidening({ path, value }: Change): string {
   return path.at(-1) === LIST_END ? `add ${shown(value)} to ${field}` : `set ${field} to ${shown(value)}`;
 }
 
-/** Each addition to one list gets an index of its own, or a template's editor would take them for one. */
+/** Each addition to one list gets an index of its own, or they would be taken for one. */
 function spread(changes: readonly Change[]): Change[] {
   return changes.map(({ path, value }) => {
     const earlier = changes
@@ -48,7 +48,7 @@ export async function wideningGrant(
     violations.flatMap(({ widen = [] }) => widen),
     (change) => JSON.stringify(change),
   );
-  const verdict = await whatIf.applying([objectAt(changed(policy.manifest.value, changes))], review);
+  const verdict = await whatIf.applying([objectAt(changed(policy.manifest.value, spread(changes)))], review);
   const widened = verdict.context.view.get(engine, undefined, closest.policy);
   if (!verdict.admitted || !widened) return undefined;
   const release = context.cluster.platform.openshift ?? 0;

@@ -1,12 +1,13 @@
 // Searches one chart on one cluster: the template engine predicts what each switch does, and the real helm confirms it.
 
 import { ClusterAdmission } from '../../admission/cluster-admission.ts';
+import { isError } from '../../admission/uncertainty.ts';
 import type { Verdict } from '../../admission/verdict.ts';
 import type { Violation } from '../../admission/violation.ts';
 import { bisect, halves } from '../../base/bisect.ts';
 import { flatMapAsync } from '../../base/collections.ts';
 import type { Json } from '../../base/json.ts';
-import type { Origin } from '../../base/origin.ts';
+import { NOWHERE } from '../../base/origin.ts';
 import { ClusterState } from '../../cluster/state.ts';
 import type { ConfirmedFault } from '../../findings/features.ts';
 import { addressInPod, type PodReview } from '../../findings/review.ts';
@@ -36,10 +37,8 @@ import type { LoneChart } from './lone-charts.ts';
 
 export type ViolationsOf = (verdict: Verdict) => readonly Violation[];
 
-const NOWHERE: Origin = { locate: () => ({ file: '', line: 1, related: [] }), rewrite: () => [] };
-
 export function errorsOf({ violations }: Verdict): Violation[] {
-  return violations.filter(({ severity }) => severity === 'error');
+  return violations.filter(isError);
 }
 
 /** The cluster's admission, knowing the policies and grants of some more units too. */

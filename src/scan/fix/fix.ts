@@ -71,6 +71,7 @@ export async function withFixes(
   scans: readonly ClusterScan[],
   settings: Pick<Settings, 'fixes' | 'isExcluded' | 'onProgress'>,
   images?: KnownImages,
+  { keepsPolicy = false } = {},
 ): Promise<Readonly<LocatedFindings>> {
   const all = refusalsOf(located);
   const most = settings.fixes;
@@ -92,7 +93,7 @@ export async function withFixes(
   const offers = [
     ...editsThat(false),
     ...adviceOffers(proof.failed.filter(({ isVague }) => !isVague)),
-    ...(await grantOffers(sandbox, whatIfs, deployed, options.onError)),
+    ...(await grantOffers(sandbox, whatIfs, deployed, options.onError, keepsPolicy)),
     ...editsThat(true),
     ...adviceOffers(proof.failed.filter(({ isVague }) => isVague)),
   ];

@@ -1,4 +1,4 @@
-// Decides which failures of a chart's bare defaults are none: nobody deploys those, and its variants show that it renders.
+// Excuses a chart whose defaults alone do not render, if it does render with one of its other values files.
 
 import { groupBy } from '../../base/collections.ts';
 import type { ProblemCode } from '../../base/reasons.ts';

@@ -4,6 +4,7 @@ import { groupBy, remember, uniqueBy } from '../../base/collections.ts';
 import type { Json } from '../../base/json.ts';
 import { mayShareCluster } from '../../cluster/cluster-ids.ts';
 import type { KindRegistry } from '../../kube/kinds.ts';
+import { idOf } from '../../workloads/pod-source.ts';
 import type { Catalog, Found, RenderOutput } from '../unit.ts';
 
 /** A unit, as far as it decides who sees its objects. */
@@ -25,10 +26,6 @@ interface Entry extends Found {
 export interface Lookups extends Catalog {
   /** The content that each object which was asked for has now; null for one that is absent. */
   found(): Json[];
-}
-
-function fullName({ manifest, namespace }: Found): string {
-  return `${manifest.kind}/${namespace}/${manifest.name}`;
 }
 
 function contentOf(entry: Entry | undefined): Json {
@@ -56,7 +53,7 @@ export class ObjectIndex {
         const entry = { manifest, owner, namespace: manifest.namespace ?? owner.namespace };
         const indexes = [remember(this.byTop, owner.top, () => new Map()), ...(owner.variant ? [] : [this.byKey])];
         for (const index of indexes)
-          for (const key of [manifest.kind, fullName(entry)]) remember(index, key, () => []).push(entry);
+          for (const key of [manifest.kind, idOf(entry)]) remember(index, key, () => []).push(entry);
       }
     }
   }
@@ -101,7 +98,7 @@ export class ObjectIndex {
     const keys = new Set<string>();
     const searches: (() => Entry[])[] = [];
     const recorded = (find: () => Entry[]): Entry[] => {
-      const search = (): Entry[] => uniqueBy(find(), fullName);
+      const search = (): Entry[] => uniqueBy(find(), idOf);
       searches.push(search);
       return search();
     };

@@ -1,4 +1,4 @@
-// What is unknown is a value: runs a model once for each way in which the settings that it asks for could be.
+// Runs a model once for each combination of values that its unknown settings could have.
 
 import { remember, uniqueBy } from '../../base/collections.ts';
 

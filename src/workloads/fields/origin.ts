@@ -1,7 +1,8 @@
-// Leads the paths of a model's pod, and the edits of it, back to the objects that it was built from.
+// Maps the paths of a model's pod, and edits of it, to the objects that it was built from.
 
+import { changed } from '../../base/changes.ts';
 import { remember } from '../../base/collections.ts';
-import { assign, at, formatPath, type Json, LIST_END, objectAt, type Path } from '../../base/json.ts';
+import { assign, at, formatPath, isAppending, type Json, type Path } from '../../base/json.ts';
 import { type Address, type Change, type Plan, RoutedOrigin, rewriteAll } from '../../base/origin.ts';
 import type { Field, Route } from './field.ts';
 
@@ -22,20 +23,8 @@ export class TranslatedOrigin extends RoutedOrigin {
   }
 }
 
-function isNewEntry(key: string | number): boolean {
-  return typeof key === 'number' && key >= LIST_END;
-}
-
-export function withoutPath(value: Json, [key, ...rest]: Path): Json {
-  if (key === undefined || at(value, key) === undefined) return value;
-  if (rest.length > 0) return assign(value, [key], withoutPath(at(value, key) ?? null, rest));
-  return Array.isArray(value)
-    ? value.filter((_, index) => index !== key)
-    : Object.fromEntries(Object.entries(objectAt(value)).filter(([name]) => name !== key));
-}
-
 /** Changes that need the same seed become one, which writes the seed with all of them in it. */
-function sown(routed: { route: Route; change: AddressedChange }[]): AddressedChange[] {
+function seeded(routed: { route: Route; change: AddressedChange }[]): AddressedChange[] {
   const wholes = new Map<string, AddressedChange & { value: Json }>();
   const plain: AddressedChange[] = [];
   for (const { route, change } of routed) {
@@ -48,16 +37,13 @@ function sown(routed: { route: Route; change: AddressedChange }[]): AddressedCha
     const within = ({ path }: Address): Path => path.slice(outer.path.length);
     for (const seed of inner)
       if (at(whole.value, ...within(seed)) === undefined) whole.value = assign(whole.value, within(seed), seed.value);
-    whole.value =
-      change.value === undefined
-        ? withoutPath(whole.value, within(change))
-        : assign(whole.value, within(change), change.value);
+    whole.value = changed(whole.value, [{ path: within(change), value: change.value }]) ?? whole.value;
   }
   return [...plain, ...wholes.values()];
 }
 
 function translate(pod: Field, changes: Change[]): AddressedChange[] | undefined {
-  const routed: Parameters<typeof sown>[0] = [];
+  const routed: Parameters<typeof seeded>[0] = [];
   for (const { path, value } of changes) {
     const route = pod.route(path);
     const { address, removal, written } = route;
@@ -66,7 +52,7 @@ function translate(pod: Field, changes: Change[]): AddressedChange[] | undefined
     // What goes with a removal, such as the mount of a volume, may be the operator's own.
     else if (value !== undefined || changes.length === 1) return undefined;
   }
-  return sown(routed);
+  return seeded(routed);
 }
 
 /** @param anchor the line for whatever is neither written nor can be, in the resource. */
@@ -74,7 +60,7 @@ export function originOf(pod: Field, anchor: Address): TranslatedOrigin {
   const route = (path: Path): Address => {
     const { address, written, inSettings } = pod.route(path);
     if (!address || (inSettings && !written)) return anchor;
-    const end = address.path.findIndex(isNewEntry);
+    const end = address.path.findIndex(isAppending);
     return end < 0 ? address : { ...address, path: address.path.slice(0, end) };
   };
   return new TranslatedOrigin(route, (changes) => translate(pod, changes));

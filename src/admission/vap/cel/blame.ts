@@ -1,9 +1,9 @@
 // Finds the fields that make an expression fail, by evaluating it on altered copies of the object.
 
+import { withoutPath } from '../../../base/changes.ts';
 import { unique, uniqueBy } from '../../../base/collections.ts';
 import { assign, at, type Json, listAt, objectAt, type Path, startsWith, stringAt } from '../../../base/json.ts';
 import { CONTAINER_LISTS } from '../../../kube/pod.ts';
-import { withoutPath } from '../../../workloads/fields/origin.ts';
 import { literalsOf } from './compile.ts';
 import { evaluate, holds, type Inputs, type Outcome } from './evaluate.ts';
 

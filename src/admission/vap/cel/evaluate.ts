@@ -27,7 +27,7 @@ export type Outcome = (
   /** The fields of `object`, present or not, in the order of reading. */
   reads: Path[];
   /** It read a stand-in. */
-  isDoubtful: boolean;
+  readsStandIn: boolean;
 };
 
 /** The library's errors that the language prescribes. Any other may be a gap in the library. */
@@ -56,7 +56,7 @@ function isServerError(error: unknown): boolean {
 /** What is unknown is thrown. CEL's `&&`, `||`, `all` and `exists` absorb an error that cannot change their result. */
 class Evaluation {
   readonly reads: Path[] = [];
-  isDoubtful = false;
+  readsStandIn = false;
   unknown: string | undefined;
   private readonly scope: Record<string, unknown> = {};
 
@@ -72,7 +72,7 @@ class Evaluation {
   }
 
   run(source: string): unknown {
-    this.isDoubtful ||= isStandIn(source);
+    this.readsStandIn ||= isStandIn(source);
     try {
       return compile(source)(this.scope);
     } catch (error) {
@@ -115,7 +115,7 @@ class Evaluation {
         const isTyping = isListing && key === Object.keys(target)[0];
         isListing = false;
         if (!isTyping) this.note(own);
-        this.isDoubtful ||= !isTyping && typeof inner === 'string' && isStandIn(inner);
+        this.readsStandIn ||= !isTyping && typeof inner === 'string' && isStandIn(inner);
         return this.watched(inner, own);
       },
     });
@@ -124,14 +124,14 @@ class Evaluation {
 
 export function evaluate(source: string, inputs: Inputs): Outcome {
   const evaluation = new Evaluation(inputs);
-  const trace = (): Pick<Outcome, 'reads' | 'isDoubtful'> => ({
+  const trace = (): Pick<Outcome, 'reads' | 'readsStandIn'> => ({
     reads: evaluation.reads.filter((path) => path.at(-1) !== '*'),
-    isDoubtful: evaluation.isDoubtful,
+    readsStandIn: evaluation.readsStandIn,
   });
   try {
     return { type: 'value', value: evaluation.run(source), ...trace() };
   } catch (error) {
-    const reason = evaluation.unknown ?? (evaluation.isDoubtful ? `it depends on ${STAND_IN_VALUE}` : undefined);
+    const reason = evaluation.unknown ?? (evaluation.readsStandIn ? `it depends on ${STAND_IN_VALUE}` : undefined);
     const message = isUnordered(error) ? 'no such overload' : summaryOf(error);
     return reason ? { type: 'unknown', reason, ...trace() } : { type: 'error', message, ...trace() };
   }

@@ -1,4 +1,4 @@
-// Decides which of a trial's violations are news: not those that the defaults have, nor those that the user asked for by name.
+// Decides which of a trial's violations are reported: not those that the defaults have, nor those that the user asked for by name.
 
 import { INVALID } from '../../../admission/chain.ts';
 import type { Violation } from '../../../admission/violation.ts';

@@ -1,11 +1,11 @@
 // Decides which values feed a field, and what they must become to change it.
 
+import { changed, changesBelow } from '../../../base/changes.ts';
 import { at, isObject, type Path } from '../../../base/json.ts';
 import type { Change } from '../../../base/origin.ts';
 import type { Printed } from '../../../gotemplate/printed.ts';
 import { guardsOf, type Key, switchesOf } from '../../../gotemplate/tag.ts';
 import { itemDepth } from './align.ts';
-import { changed, changesBelow } from './changes.ts';
 import { type EvaluatedDocument, valueAt } from './evaluated.ts';
 import { type Feed, feedOf } from './feeds.ts';
 import { emptied } from './switches.ts';

@@ -1,6 +1,7 @@
 // Runs a release's templates in the engine.
 
 import { isDeepStrictEqual } from 'node:util';
+import { changed } from '../../../base/changes.ts';
 import { lazy, remember } from '../../../base/collections.ts';
 import { at, type Json, type JsonObject, objectAt } from '../../../base/json.ts';
 import type { Change } from '../../../base/origin.ts';
@@ -16,7 +17,6 @@ import { YamlError } from '../../../yaml/parse.ts';
 import type { Release } from '../release.ts';
 import { mergeValues } from '../values.ts';
 import { builtin, contextOf } from './builtins.ts';
-import { changed } from './changes.ts';
 import { ValuesLayers } from './layers.ts';
 import { Library, programOf, type TemplateFile } from './library.ts';
 import { coalesce, type Scope, scopeOf, switchedOn } from './scopes.ts';

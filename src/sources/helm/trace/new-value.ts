@@ -1,20 +1,17 @@
 // Adds a value to a chart for a securityContext that none reaches, and makes the template print it.
 
+import { changed, changesBelow } from '../../../base/changes.ts';
 import type { Path } from '../../../base/json.ts';
 import { at, formatPath, isObject, startsWith, stringAt } from '../../../base/json.ts';
 import type { Change, Plan } from '../../../base/origin.ts';
+import { capitalised } from '../../../base/words.ts';
 import { effectsOf } from '../../../kube/effects.ts';
 import type { Chart } from '../chart.ts';
 import { isTest } from '../hooks.ts';
-import { changed, changesBelow } from './changes.ts';
 import { declaration } from './declaration.ts';
 import type { EvaluatedDocument } from './evaluated.ts';
 import { printingEdit } from './template-edits.ts';
 import { isAskedFor } from './unused.ts';
-
-function capitalised(word: string): string {
-  return word.charAt(0).toUpperCase() + word.slice(1);
-}
 
 /** The block of values that holds a container's other settings, such as `metrics` for `metrics.image.tag`. */
 function componentOf({ printed }: EvaluatedDocument, container: Path, prefix: Path): Path {

@@ -3,7 +3,7 @@
 import { unique, uniqueBy } from '../../../base/collections.ts';
 import { at } from '../../../base/json.ts';
 import type { Effect } from '../../../base/origin.ts';
-import { type Change, joinPlans, type Plan, WAYS, wayOf, worstWay } from '../../../base/origin.ts';
+import { byWay, type Change, joinPlans, type Plan, worstWay } from '../../../base/origin.ts';
 import { isPlatformSwitch } from '../platform-switch.ts';
 import { existingPart } from './align.ts';
 import { withDeclarations } from './declaration.ts';
@@ -113,7 +113,5 @@ export function plansFor(evaluated: EvaluatedDocument, changes: Change[]): Plan[
     JSON.stringify([edits, manual]),
   );
   const { chart } = evaluator.release;
-  return all
-    .map((plan) => withDeclarations(chart, plan))
-    .sort((a, b) => WAYS.indexOf(wayOf(a)) - WAYS.indexOf(wayOf(b)));
+  return all.map((plan) => withDeclarations(chart, plan)).sort(byWay);
 }

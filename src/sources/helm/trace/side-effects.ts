@@ -1,9 +1,9 @@
 // Decides what else some values do to a document, beside the changes that were asked for.
 
+import { changed } from '../../../base/changes.ts';
 import { at, isObject, type Json, listAt, type Path } from '../../../base/json.ts';
 import type { Change } from '../../../base/origin.ts';
 import { follow, identityOf, isMade, OFF_BY_DEFAULT } from './align.ts';
-import { changed } from './changes.ts';
 
 export interface SideEffects {
   /** How many other fields differ. */

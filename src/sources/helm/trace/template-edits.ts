@@ -1,5 +1,6 @@
 // Edits a template where no value reaches a field.
 
+import { changed, changesBelow } from '../../../base/changes.ts';
 import { groupBy, uniqueBy } from '../../../base/collections.ts';
 import { at, type Json, type Path } from '../../../base/json.ts';
 import type { Change, LineEdit } from '../../../base/origin.ts';
@@ -9,7 +10,6 @@ import { guardsOf } from '../../../gotemplate/tag.ts';
 import { columnOf } from '../../../yaml/splice.ts';
 import { toBlock, toInline } from '../../../yaml/write.ts';
 import type { Chart } from '../chart.ts';
-import { changed, changesBelow } from './changes.ts';
 import { isBlock, movesDot, type WrittenEntry, writtenEntry } from './template-lines.ts';
 
 function entryLines(name: string | number, value: Json, column: number): string[] {

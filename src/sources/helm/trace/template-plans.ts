@@ -1,6 +1,7 @@
 // Decides how a template is edited where no value makes a change: by printing an existing value or a new one, else with literals.
 
 import { isDeepStrictEqual } from 'node:util';
+import { changed, changesBelow } from '../../../base/changes.ts';
 import { groupBy, unique } from '../../../base/collections.ts';
 import { at, formatPath, type Json, objectAt, type Path, stringAt } from '../../../base/json.ts';
 import { type Change, joinPlans, type Plan } from '../../../base/origin.ts';
@@ -9,7 +10,6 @@ import type { Printed } from '../../../gotemplate/printed.ts';
 import { effectsOf } from '../../../kube/effects.ts';
 import { OPENSHIFT_API } from '../openshift-values.ts';
 import { itemDepth, translate } from './align.ts';
-import { changed, changesBelow } from './changes.ts';
 import { type EvaluatedDocument, valueAt } from './evaluated.ts';
 import { SWITCH_NAMES } from './feeds.ts';
 import { newValuePlan } from './new-value.ts';

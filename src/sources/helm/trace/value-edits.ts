@@ -1,10 +1,11 @@
 // Decides in which source of values a change of the coalesced values is written.
 
-import { remember, uniqueBy } from '../../../base/collections.ts';
+import { changed, changesBelow } from '../../../base/changes.ts';
+import { remember, unique, uniqueBy } from '../../../base/collections.ts';
 import { at, formatPath, type Json, type Path, startsWith, stringAt } from '../../../base/json.ts';
 import { type Change, type Effect, type Plan, rewriteAll } from '../../../base/origin.ts';
+import { capitalised } from '../../../base/words.ts';
 import { describeEffects } from '../../../kube/effects.ts';
-import { changed, changesBelow } from './changes.ts';
 import type { Evaluator } from './evaluator.ts';
 import type { ValueHolder, ValuesLayer } from './layers.ts';
 
@@ -74,7 +75,7 @@ function manualOf(writes: readonly Write[]): string | undefined {
       const text = Array.isArray(wanted) ? `{${wanted.join(',')}}` : `${wanted}`;
       return `change the assignment to --set ${key}=${text}`;
     });
-  return [...new Set(texts)].join('; ').replace(/^./, (first) => first.toUpperCase()) || undefined;
+  return capitalised(unique(texts).join('; ')) || undefined;
 }
 
 /** Turns changes of the coalesced values into edits. A source that wins over the target is edited where it must be. */

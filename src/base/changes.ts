@@ -1,8 +1,8 @@
 // Applies changes to a JSON value.
 
-import { groupBy } from '../../../base/collections.ts';
-import { at, isObject, type Json, type JsonObject, type Path, put, startsWith } from '../../../base/json.ts';
-import type { Change } from '../../../base/origin.ts';
+import { groupBy } from './collections.ts';
+import { at, isObject, type Json, type JsonObject, type Path, put, startsWith } from './json.ts';
+import type { Change } from './origin.ts';
 
 /** The changes at or below `prefix`, with paths that start there. */
 export function changesBelow(changes: readonly Change[], prefix: Path): Change[] {
@@ -24,7 +24,9 @@ export function changed(original: Json | undefined, changes: readonly Change[]):
   );
   if (typeof parts[0]?.[0] === 'number') {
     const list: (Json | undefined)[] = Array.isArray(value) ? [...value] : [];
-    for (const [index, item] of parts) list[Number(index)] = item;
+    // An index beyond the end appends.
+    for (const [index, item] of parts.sort(([a], [b]) => Number(a) - Number(b)))
+      list[Math.min(Number(index), list.length)] = item;
     return list.filter((item) => item !== undefined);
   }
   const map: JsonObject = isObject(value) ? { ...value } : {};
@@ -33,4 +35,8 @@ export function changed(original: Json | undefined, changes: readonly Change[]):
     else put(map, String(name), item);
   }
   return map;
+}
+
+export function withoutPath(value: Json, path: Path): Json {
+  return changed(value, [{ path }]) ?? value;
 }
