@@ -105,6 +105,30 @@ isThere: {{ isFile "one.yaml.gotmpl" }}
     for (const environment of ['dev', 'prod']) expectSame(root, of(environment), '-e', environment);
   });
 
+  it("lets a release's own fields, and a later template's, win over what it inherits", async () => {
+    const helmfile = `templates:
+  first: {namespace: first, chart: ./absent, installed: false, labels: {kept: "no"}, values: [{a: 1, b: 1}]}
+  second: {namespace: second, chart: ./charts/agent, labels: {kept: "yes"}}
+releases:
+  - name: own
+    namespace: own
+    chart: ./charts/agent
+    installed: true
+    inherit: [{template: first}]
+    valuesTemplate: [{where: '{{ .Release.Namespace }}'}]
+    values: [{b: 2}]
+  - name: later
+    installed: true
+    inherit: [{template: first}, {template: second}]
+    valuesTemplate: [{where: '{{ .Release.Namespace }} {{ .Release.Labels.kept }}'}]
+`;
+    const own = Object.entries(files).filter(([path]) => path.startsWith('charts/'));
+    const root = folder(asText({ ...Object.fromEntries(own), 'helmfile.yaml': helmfile }));
+    const ours = await renderedBy(root);
+    expect(ours.map(({ id }) => id)).toEqual(expect.arrayContaining(['Deployment/own/own', 'Deployment/second/later']));
+    expectSame(root, ours);
+  });
+
   it('applies patches as it does, and blames their lines', async () => {
     const patches = `    strategicMergePatches:
       - apiVersion: apps/v1

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { beforeEach, expect, it } from 'vitest';
-import { allowing, isolate, serveFiles } from '../../host/download/servers.ts';
+import { allowing, isolate, registryFiles, serveFiles } from '../../host/download/servers.ts';
 import { has } from '../../support/programs.ts';
 import { folder } from '../../support/repo.ts';
 import { asText, chart, compared, scanned } from '../gitops/support.ts';
@@ -33,6 +33,8 @@ const apps = ({ url, host }, release, rest = {}) => ({
     ...rest,
   },
 });
+const inherit = { inherit: [{ template: 'common' }] };
+const inherited = (common) => ({ templates: { common } });
 const lock = ({ url }, ...versions) => ({
   dependencies: versions.map((version) => ({ name: 'agent', repository: url, version })),
 });
@@ -44,6 +46,20 @@ it.each([
   ['devel', { devel: true }, {}, 'none.lock', '2.0.0-rc.1'],
   ['devel as a default', {}, { helmDefaults: { devel: true } }, 'none.lock', '2.0.0-rc.1'],
   ['devel switched off again', { devel: false }, { helmDefaults: { devel: true } }, 'none.lock', '1.1.0'],
+  [
+    'its own version over an inherited one',
+    { ...inherit, version: '1.0.0' },
+    inherited({ version: '1.1.0' }),
+    'none.lock',
+    '1.0.0',
+  ],
+  [
+    'devel inherited, which false does not undo',
+    { ...inherit, devel: false },
+    inherited({ devel: true }),
+    'none.lock',
+    '2.0.0-rc.1',
+  ],
   ['devel beside a version', { devel: true, version: '1.x' }, {}, 'none.lock', '1.1.0'],
 ])('picks the version that helmfile does, with %s', async (_, release, rest, lockFile, version) => {
   const server = await serveFiles(charts());
@@ -55,6 +71,27 @@ it.each([
   const env = { PATH: process.env.PATH, HOME: folder(), HELMFILE_UPGRADE_NOTICE_DISABLED: '1' };
   await promisify(execFile)('helmfile', ['--file=apps.yaml', 'template'], { cwd: root, env });
   expect(taken()).toEqual(new Set([`/agent-${version}.tgz`]));
+});
+
+it('reads a version that looks like a number as it is written', async () => {
+  const server = await serveFiles(charts());
+  const files = asText(apps(server, { version: 'NUMBER' }));
+  await scanned({ ...files, 'apps.yaml': files['apps.yaml'].replace('NUMBER', '1.0') }, { fetch: true });
+  expect(server.requests).toEqual(['/index.yaml', '/agent-1.0.0.tgz']);
+});
+
+it("holds a registry's chart to the lock, and not a release's own dependency", async () => {
+  const server = await serveFiles({ ...charts(), ...registryFiles({ '1.0.0': charts()['agent-1.0.0.tgz'] }) });
+  const repositories = [
+    { name: 'charts', url: server.url },
+    { name: 'registry', url: server.host, oci: true },
+  ];
+  const own = { chart: 'registry/charts/agent', dependencies: [{ chart: 'charts/agent', version: '^1.0' }] };
+  await scanned({ ...apps(server, own, { repositories }), 'apps.lock': lock(server, '1.0.0') }, { fetch: true });
+  expect(server.requests.filter((path) => /tags|manifests|tgz/.test(path))).toEqual([
+    '/v2/charts/agent/manifests/1.0.0',
+    '/agent-1.1.0.tgz',
+  ]);
 });
 
 it('judges a change of the lock alone, on its line', async () => {
@@ -74,6 +111,9 @@ it.each([
   ],
   ['inherits', { helmfiles: [{ path: 'inner.yaml', inherits: ['helmDefaults'] }] }],
   ['later', { later: 1, releases: [release] }],
+  ['later', { later: 1, releases: [] }],
+  ['later', { repositories: [{ name: 'a', url: 'https://charts.test', later: 1 }], releases: [release] }],
+  ['later', { releases: [{ ...release, set: [{ name: 'a', later: 1 }] }] }],
   ['later', { helmDefaults: { later: 1 }, releases: [release] }],
   ['later', { environments: { default: { later: 1 } }, releases: [release] }],
 ])('leaves a release unchecked for the key %s', async (key, helmfile) => {

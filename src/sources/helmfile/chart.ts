@@ -17,7 +17,7 @@ import { fieldsIn, itemsIn } from './layers.ts';
 export interface ChartSearch {
   home: Folder;
   repositories: Sourced[];
-  lockFile: string;
+  lockFile: string | undefined;
   /** `devel`: without a version, a prerelease counts too. */
   takesPrereleases: boolean;
   session: RenderSession;
@@ -25,12 +25,13 @@ export interface ChartSearch {
 
 const ANY_VERSION = '>0.0.0-0';
 
-/** As in helmfile, the first entry of that name in the release's range counts. */
+/** As in helmfile, the first entry of that name in the release's range counts. A registry's chart goes by its last part. */
 function lockedVersion({ home, lockFile }: ChartSearch, name: string, range: string | undefined): Sourced | undefined {
+  if (!lockFile) return undefined;
   const { fileSource } = home;
   const blob = fileSource.tree.read(lockFile);
   const entries = blob ? itemsIn([fileSource.document(lockFile, blob)], 'dependencies') : [];
-  const own = entries.filter(({ value }) => stringAt(value, 'name') === name);
+  const own = entries.filter(({ value }) => [name, nameOf(name)].includes(stringAt(value, 'name') ?? ''));
   const locked = fieldsIn(own, 'version').find(({ value }) => isInRange(`${value}`, range ?? '*'));
   if (!locked || `${locked.value}` === range) return undefined;
   fileSource.dependOn(lockFile);
@@ -102,12 +103,15 @@ export async function openChart(
     : { fileSource, folder };
 }
 
-/** A release's own `dependencies` become subcharts. */
+/** A release's own `dependencies` become subcharts. helmfile's lock does not hold for them. */
 export async function withAddedDependencies(chart: Chart, entries: Sourced[], search: ChartSearch): Promise<Chart> {
   const added = { dependencies: [...chart.dependencies], subcharts: [...chart.subcharts] };
   for (const { value, origin } of entries) {
     const line = (field: string): Trace => origin.locate([field]);
-    const subchart = await openChart(stringAt(value, 'chart') ?? '', textOf(at(value, 'version')), line, search);
+    const subchart = await openChart(stringAt(value, 'chart') ?? '', textOf(at(value, 'version')), line, {
+      ...search,
+      lockFile: undefined,
+    });
     if (!('metadata' in subchart)) throw unsupported('this dependency is no chart', line('chart'));
     const { name, version = '*' } = subchart;
     const alias = stringAt(value, 'alias');

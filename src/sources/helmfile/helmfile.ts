@@ -51,6 +51,9 @@ class HelmfileWalk {
       throw new InputError('helmfiles list each other in a cycle, or past the limits', namedAt());
     const state = await new HelmfileState(file, visit.environment, visit.overrides, session).load(namedAt);
     if (!state.hasEnvironment) return;
+    // The key may be what brings releases in.
+    if (state.list('releases').length + state.list('helmfiles').length === 0 && state.unknownKey)
+      throw state.unknownKey;
     for (const entry of state.list('releases')) await this.attempt(async () => this.release(entry, state, visit));
     for (const entry of state.list('helmfiles'))
       await this.attempt(() => this.visitListed(entry, state, { ...visit, above: [...visit.above, file.path] }));

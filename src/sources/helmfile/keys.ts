@@ -5,6 +5,7 @@ import { objectAt } from '../../base/json.ts';
 import type { Sourced } from '../../yaml/source.ts';
 import { holdsUnknown } from '../gitops/unknown-values.ts';
 import { unsupported } from './files.ts';
+import { itemsIn } from './layers.ts';
 
 /** They steer how helm connects, waits, compares and rolls back, and change nothing that it renders. */
 const OPERATIONAL = `atomic cascade cleanupOnFail createNamespace deleteTimeout deleteWait disableAutoDetectedKubeVersionForDiff
@@ -22,6 +23,11 @@ const KNOWN = {
     diffArgs skipCRDs ${OPERATIONAL}`,
   environment: `kubeContext mergeStrategy missingFileHandler secrets values
     missingFileHandlerConfig`,
+  repository: `name oci url
+    caFile certFile keyFile keyring managed passCredentials password plainHttp registryConfig skipTLSVerify username verify`,
+  inherit: 'except template',
+  assignment: 'file name value values',
+  dependency: 'alias chart version',
   listedFile: 'path selectors selectorsInherited values',
   release: `apiVersions chart condition dependencies devel env hooks inherit installed installedTemplate jsonPatches kubeContext
     labels missingFileHandler name namespace postRenderer secrets set setString setTemplate skipSchemaValidation
@@ -44,4 +50,14 @@ export function unknownKey(part: keyof typeof KNOWN, layers: readonly Sourced[])
       );
   }
   return undefined;
+}
+
+export function unknownReleaseKey(layers: readonly Sourced[]): InputError | undefined {
+  const assignments = ['set', 'setString', 'setTemplate', 'env'].flatMap((field) => itemsIn(layers, field));
+  return (
+    unknownKey('release', layers) ??
+    unknownKey('inherit', itemsIn(layers, 'inherit')) ??
+    unknownKey('assignment', assignments) ??
+    unknownKey('dependency', itemsIn(layers, 'dependencies'))
+  );
 }

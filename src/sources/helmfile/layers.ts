@@ -12,6 +12,12 @@ export function fieldsIn(layers: readonly Sourced[], ...path: Path): Sourced[] {
   });
 }
 
+/** A release's field. The last layer that sets it counts, but helmfile's merge takes `false` for unset. */
+export function fieldIn(layers: readonly Sourced[], name: string): Sourced | undefined {
+  const all = fieldsIn(layers, name);
+  return all.findLast(({ value }) => value !== false) ?? all.at(-1);
+}
+
 /** A list's items in all the layers. */
 export function itemsIn(layers: readonly Sourced[], ...path: Path): Sourced[] {
   return fieldsIn(layers, ...path).flatMap(({ value, origin }) =>

@@ -3,12 +3,13 @@
 import { InputError } from '../../base/errors.ts';
 import { at, isObject, type Json, type JsonObject, objectAt, stringAt, stringsAt } from '../../base/json.ts';
 import type { Trace } from '../../base/origin.ts';
+import { peekText } from '../../tree/tree.ts';
 import type { Sourced } from '../../yaml/source.ts';
 import { holdsUnknown } from '../gitops/unknown-values.ts';
 import { textOf } from '../helm/chart.ts';
 import type { RenderSession } from '../session.ts';
-import { unknownKey } from './keys.ts';
-import { fieldsIn } from './layers.ts';
+import { unknownReleaseKey } from './keys.ts';
+import { fieldIn, fieldsIn } from './layers.ts';
 import type { HelmfileState } from './state.ts';
 import { HelmfileTemplates, type TemplateData } from './templates.ts';
 
@@ -16,7 +17,7 @@ const MAX_DEPTH = 20;
 const NAMING = ['name', 'namespace', 'chart', 'version'] as const;
 
 export interface ReleaseSpec extends Record<(typeof NAMING)[number], string> {
-  /** The templates that it inherits, then itself. Lists add up, and of any other field the first counts. */
+  /** The templates that it inherits, then itself. Lists add up, and of any other field the last counts. */
   layers: Sourced[];
   kubeContext: string;
   labels: JsonObject;
@@ -49,14 +50,23 @@ function inheritsOf({ value }: Sourced): Json[] {
 }
 
 function whyNotDeployed(layers: Sourced[], templates: HelmfileTemplates, values: Json): string | undefined {
-  const [template] = fieldsIn(layers, 'installedTemplate');
-  const installed = template ? templates.filled(template) : fieldsIn(layers, 'installed')[0];
+  const template = fieldIn(layers, 'installedTemplate');
+  const installed = template ? templates.filled(template) : fieldIn(layers, 'installed');
   if (`${installed?.value}`.trim() === 'false') return 'installed is false';
-  const condition = stringAt(fieldsIn(layers, 'condition')[0]?.value);
+  const condition = stringAt(fieldIn(layers, 'condition')?.value);
   const keys = condition?.split('.') ?? [];
   // Where the whole block is missing, the command line must give it.
   const isDecided = condition && isObject(at(values, ...keys.slice(0, -1))) && !holdsUnknown(at(values, ...keys));
   return isDecided && at(values, ...keys) !== true ? `${condition} is not true` : undefined;
+}
+
+/** helmfile reads `version: 1.10` as text, so a number's digits are taken from its line. */
+function asWritten(field: Sourced | undefined, entry: Sourced, { home }: HelmfileState): Sourced | undefined {
+  if (typeof field?.value !== 'number' || !home.fileSource.isLocal) return field;
+  const { file, line } = field.origin.locate([]);
+  const text = file === entry.origin.locate([]).file ? peekText(home.fileSource.tree, file).split('\n')[line - 1] : '';
+  const digits = /\bversion: +([\d.]+)/.exec(text ?? '')?.[1];
+  return digits && Number(digits) === field.value ? { ...field, value: digits } : field;
 }
 
 export function releaseSpec(entry: Sourced, state: HelmfileState, session: RenderSession): ReleaseSpec {
@@ -75,7 +85,7 @@ export function releaseSpec(entry: Sourced, state: HelmfileState, session: Rende
   const layers = inherited(entry, [...defaults.map((template) => ({ template })), ...own], state, 0);
   const overriding = state.setting('namespace');
   const field = (name: string): Sourced | undefined =>
-    (name === 'namespace' && overriding) || fieldsIn(layers, name)[0];
+    (name === 'namespace' && overriding) || asWritten(fieldIn(layers, name), entry, state);
   const contexts = [
     state.setting('kubeContext'),
     field('kubeContext'),
@@ -85,9 +95,7 @@ export function releaseSpec(entry: Sourced, state: HelmfileState, session: Rende
   const kubeContext = stringAt(contexts.find(Boolean)?.value) ?? '';
   const written = Object.assign(
     {},
-    ...fieldsIn(layers, 'labels')
-      .reverse()
-      .map(({ value }) => objectAt(value)),
+    ...fieldsIn(layers, 'labels').map(({ value }) => objectAt(value)),
     objectAt(state.setting('commonLabels')?.value),
   );
   const dataWith = ({ name, namespace, chart, version }: Record<string, string>): TemplateData => ({
@@ -118,7 +126,7 @@ export function releaseSpec(entry: Sourced, state: HelmfileState, session: Rende
     chart = '',
     version = '',
   } = fill(fill(Object.fromEntries(NAMING.map((one) => [one, textOf(field(one)?.value) ?? '']))));
-  const unknown = unknownKey('release', layers) ?? state.unknownKey;
+  const unknown = unknownReleaseKey(layers) ?? state.unknownKey;
   const data = dataWith({ name, namespace, chart, version });
   return {
     ...{ name, namespace, chart, version, layers, kubeContext, data },

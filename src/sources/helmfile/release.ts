@@ -17,7 +17,7 @@ import { defineUnit, type RenderSession } from '../session.ts';
 import type { Unit } from '../unit.ts';
 import { openChart, withAddedDependencies } from './chart.ts';
 import { locateFiles, unsupported } from './files.ts';
-import { fieldsIn, itemsIn } from './layers.ts';
+import { fieldIn, fieldsIn, itemsIn } from './layers.ts';
 import { type ReleasePatches, withPatches } from './patches.ts';
 import type { ReleaseSpec } from './release-spec.ts';
 import type { HelmfileState } from './state.ts';
@@ -128,13 +128,13 @@ async function renderFolder(
 }
 
 function takesPrereleases(layers: Sourced[], state: HelmfileState): boolean {
-  return (fieldsIn(layers, 'devel')[0] ?? state.setting('helmDefaults', 'devel'))?.value === true;
+  return (fieldIn(layers, 'devel') ?? state.setting('helmDefaults', 'devel'))?.value === true;
 }
 
 async function render(spec: ReleaseSpec, state: HelmfileState, session: RenderSession): Promise<Manifest[]> {
   const { name, layers, data, lineOf } = spec;
   const home = state.home.fileSource.isLocal ? { ...state.home, fileSource: session.repository } : state.home;
-  const onMissing = stringAt(fieldsIn(layers, 'missingFileHandler')[0]?.value);
+  const onMissing = stringAt(fieldIn(layers, 'missingFileHandler')?.value);
   const search = {
     home,
     repositories: state.list('repositories'),
@@ -167,8 +167,8 @@ async function render(spec: ReleaseSpec, state: HelmfileState, session: RenderSe
     values,
     capabilities: { ...cluster, apiVersions: [...cluster.apiVersions, ...more] },
     skipsSchema:
-      [...fieldsIn(layers, 'skipSchemaValidation'), state.setting('helmDefaults', 'skipSchemaValidation')].find(Boolean)
-        ?.value === true,
+      (fieldIn(layers, 'skipSchemaValidation') ?? state.setting('helmDefaults', 'skipSchemaValidation'))?.value ===
+      true,
   };
   const finish: Deployer['finish'] = async ({ text, manifests }, own) =>
     withoutTests({ manifests: await withPatches({ blob: text, manifests }, patches, own) }, own);

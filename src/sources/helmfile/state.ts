@@ -77,6 +77,7 @@ export class HelmfileState {
     return (
       unknownKey('file', layers) ??
       unknownKey('helmDefaults', fieldsIn(layers, 'helmDefaults')) ??
+      unknownKey('repository', itemsIn(layers, 'repositories')) ??
       unknownKey('environment', fieldsIn(layers, 'environments', this.environment))
     );
   }
