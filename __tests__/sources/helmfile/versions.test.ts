@@ -101,6 +101,14 @@ it('judges a change of the lock alone, on its line', async () => {
   expect(found.errors).toEqual(['apps.lock: version: 1.1.0']);
 });
 
+it('gives a release without values some, to turn off what its new version sets', async () => {
+  const server = await serveFiles(charts());
+  const [before, after] = ['1.0.0', '1.1.0'].map((version) => apps(server, { version }));
+  const found = await compared(before, after, { fetch: true, fixes: true });
+  expect(found.errors).toEqual(['apps.yaml: version: 1.1.0']);
+  expect(found.fixes[0].diff).toMatch(/^\+ +values:\n\+ +- hostPID: false$/m);
+});
+
 const release = { name: 'agent', namespace: 'ops', chart: './charts/agent' };
 
 it.each([

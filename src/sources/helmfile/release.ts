@@ -2,7 +2,7 @@
 
 import { InputError } from '../../base/errors.ts';
 import { at, formatPath, type Json, listAt, objectAt, stringAt, stringsAt } from '../../base/json.ts';
-import { pinned, placeOf, type Trace } from '../../base/origin.ts';
+import { pinned, placeOf, type Trace, within } from '../../base/origin.ts';
 import type { Manifest } from '../../kube/manifest.ts';
 import { joinPath } from '../../tree/paths.ts';
 import type { Sourced } from '../../yaml/source.ts';
@@ -160,11 +160,16 @@ async function render(spec: ReleaseSpec, state: HelmfileState, session: RenderSe
     return withPatches(await renderFolder(opened, () => lineOf('chart'), session), patches, session);
   const cluster = session.context.capabilities;
   const more = [...itemsIn(layers, 'apiVersions'), ...state.list('apiVersions')].map(({ value }) => `${value}`);
+  // With no values of its own, a fix for a chart from elsewhere still needs a place to go.
+  const entry = layers.slice(-1);
+  const needsPlace =
+    !opened.fileSource.isLocal && values.every(({ set }) => set) && itemsIn(entry, 'values').length === 0;
+  const empty = entry.map(({ origin }) => ({ value: {}, origin: within(origin, 'values', 0) }));
   const wanted = {
     chart: await withAddedDependencies(opened, itemsIn(layers, 'dependencies'), search),
     name,
     namespace: spec.namespace || session.context.namespace,
-    values,
+    values: needsPlace ? [...empty, ...values] : values,
     capabilities: { ...cluster, apiVersions: [...cluster.apiVersions, ...more] },
     skipsSchema:
       (fieldIn(layers, 'skipSchemaValidation') ?? state.setting('helmDefaults', 'skipSchemaValidation'))?.value ===
