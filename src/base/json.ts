@@ -49,6 +49,13 @@ export function stringsAt(value: Json | undefined, ...path: Path): string[] {
   return listAt(value, ...path).filter((item) => typeof item === 'string');
 }
 
+/** The value itself and all that it holds, parents first, each with its path. */
+export function nodesIn(value: Json | undefined, path: Path = []): [Path, Json][] {
+  const entries = Array.isArray(value) ? [...value.entries()] : Object.entries(objectAt(value));
+  const inner = entries.flatMap(([key, item]) => nodesIn(item, [...path, key]));
+  return value === undefined ? [] : [[path, value], ...inner];
+}
+
 export function startsWith(path: Path, prefix: Path): boolean {
   return prefix.length <= path.length && prefix.every((key, index) => key === path[index]);
 }

@@ -7,7 +7,7 @@ import { toTemplate } from '../admission/to-template.ts';
 import type { Verdict } from '../admission/verdict.ts';
 import type { Violation } from '../admission/violation.ts';
 import { minBy, unique } from '../base/collections.ts';
-import { formatPath, isObject, type Json, type Path } from '../base/json.ts';
+import { formatPath, nodesIn } from '../base/json.ts';
 import { escapeRegExp } from '../base/words.ts';
 import { createdPod } from '../kube/defaulting.ts';
 import { containersOf } from '../kube/pod.ts';
@@ -55,18 +55,12 @@ function enforcing(context: AdmissionContext, standard: Standard): AdmissionCont
   };
 }
 
-function* nodesOf(value: Json | undefined, path: Path): Iterable<[Path, Json]> {
-  if (value !== undefined) yield [path, value];
-  const children = Array.isArray(value) ? value.entries() : isObject(value) ? Object.entries(value) : [];
-  for (const [key, child] of children) yield* nodesOf(child, [...path, key]);
-}
-
 /** The fields that a complaint names. They can be found without the policy, which the repository often lacks. */
 function namedFields({ template, context }: Verdict, complaint: Complaint): Violation[] {
   const { rule, field, values, says } = complaint;
   const created = createdPod(template, context.cluster.platform.server, context.automount);
   const wanted = values.map((value) => value.toLowerCase());
-  return [...nodesOf(fieldOf(created, []), [])].flatMap(([path, node]): Violation[] => {
+  return nodesIn(fieldOf(created, [])).flatMap(([path, node]): Violation[] => {
     // A volume's type is its key.
     const value = `${typeof node === 'object' ? path.at(-1) : node}`;
     const isNamed = wanted.length === 0 || wanted.includes(value.toLowerCase()) || rule.includes('seccomp');

@@ -21,8 +21,6 @@ export interface FileChange {
   isNew?: boolean;
   /** In order, and not overlapping. */
   splices: Splice[];
-  /** The documents that it touches; undefined when it edits lines. */
-  documents: number[] | undefined;
   after(): Blob;
 }
 
@@ -41,7 +39,6 @@ function newFile(file: string, edits: Edit[]): FileChange | undefined {
     before: new Blob(''),
     isNew: true,
     splices: [{ start: 0, end: 0, text }],
-    documents: undefined,
     after: lazy(() => new Blob(text)),
   };
 }
@@ -71,14 +68,7 @@ function changeFile(tree: Tree, file: string, edits: Edit[]): FileChange {
   ]).filter(({ start, end, text: inserted }) => text.slice(start, end) !== inserted);
   if (splices.some(({ start }, index) => start < (splices[index - 1]?.end ?? 0)))
     throw new InputError(`cannot make overlapping edits in ${file}`);
-  const documents = lines.length > 0 ? undefined : [...new Set(fields.map(({ steps }) => steps[0]?.document ?? 0))];
-  return {
-    file,
-    before,
-    splices,
-    documents,
-    after: lazy(() => before.withText(applySplices(text, splices))),
-  };
+  return { file, before, splices, after: lazy(() => before.withText(applySplices(text, splices))) };
 }
 
 /** What the edits come to, without writing anything. Undefined where a file's layout does not allow them. */

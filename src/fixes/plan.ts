@@ -1,7 +1,6 @@
 // Plans the edits for all refused pods together.
 
-import { flatMapAsync, groupBy, lazy, unique } from '../base/collections.ts';
-import type { Change } from '../base/origin.ts';
+import { flatMapAsync, groupBy, unique } from '../base/collections.ts';
 import type { PendingFinding } from '../findings/pending.ts';
 import type { PodReview } from '../findings/review.ts';
 import { joinPath } from '../tree/paths.ts';
@@ -9,7 +8,6 @@ import { advice } from './advice.ts';
 import { chooser } from './choose.ts';
 import { remedyOf } from './container-tasks.ts';
 import type { Fix } from './fix.ts';
-import { needsOf } from './needs.ts';
 import { isNodeAgent } from './node-agents.ts';
 import { podTasks } from './pod-tasks.ts';
 import { followUps } from './proposals.ts';
@@ -25,42 +23,13 @@ export interface Refusal {
   variantKey: string | undefined;
 }
 
-/** A variant starts from the plans of its like, and has its own made only if those fail. */
-function borrowed(
-  tasks: readonly Task[],
-  from: Refusal,
-  to: Refusal,
-  sandbox: Sandbox,
-  revealed: readonly Change[],
-): Task[] {
-  const own = lazy(() => podTasks(to.review, to.errors, sandbox.users, revealed));
-  return tasks.map((task) => {
-    const findings = task.findings.flatMap((finding) => to.errors[from.errors.indexOf(finding)] ?? []);
-    const fallback = (): Task[] => own().filter((one) => one.findings[0] && findings.includes(one.findings[0]));
-    const isHopeless = task.options.length === 0 && !task.fallback;
-    return { ...task, review: to.review, findings, fallback: isHopeless ? undefined : fallback };
-  });
-}
-
-function tasksOf(
-  refusals: readonly Refusal[],
-  sandbox: Sandbox,
-  { onError }: Pick<PlanOptions, 'onError'>,
-): Promise<Task[]> {
-  const keyOf = ({ review, variantKey }: Refusal): unknown =>
-    variantKey
-      ? JSON.stringify([variantKey, needsOf(review, sandbox.users).map(({ ref, ...need }) => [ref.name, need])])
-      : review;
-  return flatMapAsync(groupBy(refusals, keyOf).values(), async ([first, ...rest]) => {
-    try {
-      const revealed = await followUps(first.review, first.errors.map(remedyOf));
-      const tasks = podTasks(first.review, first.errors, sandbox.users, revealed);
-      return [...tasks, ...rest.flatMap((other) => borrowed(tasks, first, other, sandbox, revealed))];
-    } catch (error) {
-      onError(first.review, error);
-      return [];
-    }
-  });
+async function tasksOf({ review, errors }: Refusal, { users }: Sandbox, { onError }: PlanOptions): Promise<Task[]> {
+  try {
+    return podTasks(review, errors, users, await followUps(review, errors.map(remedyOf)));
+  } catch (error) {
+    onError(review, error);
+    return [];
+  }
 }
 
 export type PlanOptions = Omit<ProveOptions, 'choose'>;
@@ -89,10 +58,9 @@ export async function planEdits(sandbox: Sandbox, refusals: readonly Refusal[], 
     return { ...task, options: task.options.map((option) => sparingRootVariants(option, keys, defaults)) };
   };
   const tasks = [
-    ...(await tasksOf(
+    ...(await flatMapAsync(
       refusals.filter((one) => !adviceFor(one)),
-      sandbox,
-      options,
+      (one) => tasksOf(one, sandbox, options),
     )),
     ...refusals.filter(adviceFor).map((one) => ({
       review: one.review,

@@ -3,8 +3,7 @@
 
 import { unique } from '../base/collections.ts';
 import { tolerant } from '../base/errors.ts';
-import type { Json, Path } from '../base/json.ts';
-import { isObject } from '../base/json.ts';
+import { nodesIn, type Path } from '../base/json.ts';
 import { listed } from '../base/words.ts';
 import { isNamedForOpenShift } from '../sources/helm/openshift-values.ts';
 import { requestOf } from '../sources/helm/unit.ts';
@@ -13,11 +12,6 @@ import { peekText, type Tree } from '../tree/tree.ts';
 import { fileHome, readDocuments } from '../yaml/source.ts';
 import type { Option } from './task.ts';
 import { withNote } from './task.ts';
-
-function* rootUsers(value: Json | undefined, path: Path): Iterable<Path> {
-  if (path.at(-1) === 'runAsUser' && value === 0) yield path;
-  for (const [key, inner] of Object.entries(isObject(value) ? value : {})) yield* rootUsers(inner, [...path, key]);
-}
 
 export function isOpenShiftVariant({ definition, variant }: RenderedUnit): boolean {
   return (
@@ -34,7 +28,9 @@ export function rootKeysOf({ definition, variant }: RenderedUnit, tree: Tree): {
       file && peekText(tree, file).includes('runAsUser')
         ? tolerant(() => readDocuments(fileHome(file), peekText(tree, file))[0]?.value)
         : undefined;
-    return [...rootUsers(value, [])].map((path) => ({ file, path }));
+    return nodesIn(value).flatMap(([path, user]) =>
+      path.at(-1) === 'runAsUser' && user === 0 && path.every((key) => typeof key === 'string') ? { file, path } : [],
+    );
   });
 }
 

@@ -1,7 +1,6 @@
 // Finds the field of a pod that the server's words name.
 
-import type { Json, JsonObject, Path } from '../base/json.ts';
-import { at, isObject, listAt, startsWith, stringAt } from '../base/json.ts';
+import { at, type JsonObject, listAt, nodesIn, type Path, startsWith, stringAt } from '../base/json.ts';
 import { escapeRegExp } from '../base/words.ts';
 import { CONTAINER_LISTS } from '../kube/pod.ts';
 
@@ -15,12 +14,6 @@ function pathsIn(message: string): Path[] {
   return (message.match(FIELD_PATH) ?? []).map((text) =>
     Array.from(text.matchAll(/\[([^\]]+)\]|[\w-]+/g), ([word, key = word]) => (/^\d+$/.test(key) ? Number(key) : key)),
   );
-}
-
-function* fieldsOf(value: Json | undefined, path: Path): Iterable<[Path, Json]> {
-  if (value !== undefined && path.length > 0) yield [path, value];
-  const entries = Array.isArray(value) ? value.entries() : isObject(value) ? Object.entries(value) : [];
-  for (const [key, inner] of entries) yield* fieldsOf(inner, [...path, key]);
 }
 
 /** Undefined unless exactly one field fits best. */
@@ -37,17 +30,19 @@ export function namedField(message: string, pod: JsonObject): Path | undefined {
   const named = containers.filter(({ name }) => name && has(name));
   const isElsewhere = (path: Path): boolean =>
     named.length > 0 && containers.some((one) => !named.includes(one) && startsWith(path, one.path));
-  const scored = [...fieldsOf(pod, [])].flatMap(([path, value]) => {
-    const key = path.at(-1);
-    const hasKey = typeof key === 'string' && !COMMON_KEY.test(key) && has(key);
-    const hasValue =
-      key !== 'name' &&
-      !path.includes('labels') &&
-      typeof value === 'string' &&
-      value.length >= MIN_VALUE_LENGTH &&
-      has(value);
-    return (hasKey || hasValue) && !isElsewhere(path) ? { path, score: 2 * Number(hasValue) + Number(hasKey) } : [];
-  });
+  const scored = nodesIn(pod)
+    .slice(1)
+    .flatMap(([path, value]) => {
+      const key = path.at(-1);
+      const hasKey = typeof key === 'string' && !COMMON_KEY.test(key) && has(key);
+      const hasValue =
+        key !== 'name' &&
+        !path.includes('labels') &&
+        typeof value === 'string' &&
+        value.length >= MIN_VALUE_LENGTH &&
+        has(value);
+      return (hasKey || hasValue) && !isElsewhere(path) ? { path, score: 2 * Number(hasValue) + Number(hasKey) } : [];
+    });
   const best = Math.max(...scored.map(({ score }) => score));
   const deepest = scored.filter(
     ({ path, score }) =>

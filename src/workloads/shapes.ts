@@ -38,7 +38,7 @@ export function mayHoldCustomResource(text: string, kind: string | undefined): b
   return line !== null && (line[1] === undefined || isCustomResource({ group: line[1], kind }));
 }
 
-export function maySetSecurityField(text: string): boolean {
+function maySetSecurityField(text: string): boolean {
   return SECURITY_FIELD.test(text);
 }
 

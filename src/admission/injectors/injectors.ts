@@ -1,11 +1,8 @@
 // Every injector that has a model, and the labels and annotations that they declare.
 
-import { remember } from '../../base/collections.ts';
-import { type Json, listAt, objectAt } from '../../base/json.ts';
+import { type Json, objectAt } from '../../base/json.ts';
 import type { MetadataField, OptIns } from '../../workloads/addons/addon.ts';
-import type { SettingValue } from '../../workloads/addons/settings.ts';
 import { MODELS } from '../../workloads/operators/models.ts';
-import type { Surroundings } from '../../workloads/pod-source.ts';
 import { daprInjector } from './dapr.ts';
 import { datadogInjector } from './datadog.ts';
 import { type Injector, sizingKeys } from './injector.ts';
@@ -46,15 +43,4 @@ export function optInsOf(metadata: Json | undefined): OptIns | undefined {
       found[field][key] = value;
     }
   return found;
-}
-
-const selecting = new WeakMap<Surroundings, boolean>();
-
-/** Whether some injector is set to read any label, or to inject a pod that says nothing. */
-export function hasSelectors(around: Surroundings): boolean {
-  const { settings } = around;
-  const isSet = ({ value }: SettingValue): boolean => value === true || listAt(value).length > 0;
-  return remember(selecting, around, () =>
-    INJECTORS.some(({ addon, selectors }) => selectors?.some((name) => settings(addon.name, name).some(isSet))),
-  );
 }

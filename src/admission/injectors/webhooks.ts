@@ -27,7 +27,7 @@ import {
   volumesWith,
   withLists,
 } from './injector.ts';
-import { hasSelectors, INJECTORS, isOptIn, OPT_IN_KEY, optInsOf } from './injectors.ts';
+import { INJECTORS, isOptIn, OPT_IN_KEY } from './injectors.ts';
 
 function markReaders(
   template: PodTemplate,
@@ -109,9 +109,8 @@ function injectAll({ template, pod: incoming, context, choose }: AdmissionReques
   };
   const seen = observed ? containersOf({ ...pod, spec: observed.spec }).map(({ name }) => name) : [];
   const outdated: RegExp[] = [];
-  const mayInject = optInsOf(metadata) ?? context.namespace.optIns ?? observed ?? hasSelectors(around);
   const annotated: Field[] = [];
-  for (const injector of mayInject ? INJECTORS : []) {
+  for (const injector of INJECTORS) {
     const { addon, adds, mode, optIn, inject } = injector;
     const settings = new AddonSettings(addon, around.settings, choose);
     const request = {

@@ -1,7 +1,7 @@
 // Finds the fields that a Kyverno rule read. The CLI's report has them only in its messages, and not for every kind of rule.
 
 import { unique, uniqueBy } from '../../base/collections.ts';
-import { assign, at, isObject, type Json, listAt, type Path, stringAt } from '../../base/json.ts';
+import { assign, at, type Json, listAt, nodesIn, type Path, stringAt } from '../../base/json.ts';
 import { CONTAINER_LISTS } from '../../kube/pod.ts';
 import type { AdmissionContext } from '../context.ts';
 import { isStandIn } from '../policy-engines/context.ts';
@@ -109,15 +109,11 @@ export async function fieldsOf(
   return field && field.length > 1 ? [field] : [];
 }
 
-function standInKeys(value: Json | undefined, keys: string[] = []): string[][] {
-  if (typeof value === 'string') return isStandIn(value) ? [keys] : [];
-  if (Array.isArray(value)) return value.flatMap((item) => standInKeys(item, keys));
-  return isObject(value) ? Object.entries(value).flatMap(([key, inner]) => standInKeys(inner, [...keys, key])) : [];
-}
-
 /** Whether the rule names a field whose value is not known, together with its parent. */
 export function mayReadStandIn({ body }: KyvernoRule, { object }: Subject): boolean {
-  const unknown = standInKeys(object);
+  const unknown = nodesIn(object).flatMap(([path, value]) =>
+    typeof value === 'string' && isStandIn(value) ? [path.filter((key) => typeof key === 'string')] : [],
+  );
   const text = unknown.length > 0 ? JSON.stringify({ ...body, match: null, exclude: null }) : '';
   return unknown.some((keys) => keys.slice(-2).every((key) => text.includes(key)));
 }

@@ -9,7 +9,7 @@ import { typeOf } from '../../kube/manifest.ts';
 import { selects } from '../../kube/selector.ts';
 import type { AdmissionContext } from '../context.ts';
 
-export const NAME_LABEL = 'kubernetes.io/metadata.name';
+const NAME_LABEL = 'kubernetes.io/metadata.name';
 
 /** Whether a text holds the stand-in for a value that is encrypted or not in the repository. */
 export function isStandIn(text: string): boolean {

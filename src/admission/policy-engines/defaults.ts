@@ -42,7 +42,7 @@ function defaultContainer(container: JsonObject): void {
     fill(at(handler, 'httpGet'), { path: '/', scheme: 'HTTP' });
 }
 
-export function defaultPodSpec(spec: JsonObject): void {
+function defaultPodSpec(spec: JsonObject): void {
   fill(spec, {
     dnsPolicy: 'ClusterFirst',
     restartPolicy: 'Always',

@@ -5,7 +5,7 @@ import { customKinds, type GroupKind, kindsOf, type RegisteredKind } from '../..
 import { groupOf, typeOf } from '../../kube/manifest.ts';
 
 const ADMISSION_GROUP = 'admissionregistration.k8s.io';
-export const KYVERNO_GROUP = 'kyverno.io';
+const KYVERNO_GROUP = 'kyverno.io';
 export const KYVERNO_CEL_GROUP = 'policies.kyverno.io';
 export const GATEKEEPER_GROUP = 'constraints.gatekeeper.sh';
 

@@ -1,7 +1,7 @@
 // Decides which changed lines set a pod security field and reach no judged pod.
 
 import { remember, unique } from '../../base/collections.ts';
-import { isObject, type Json, type Path } from '../../base/json.ts';
+import { nodesIn, type Path } from '../../base/json.ts';
 import { type Address, type Place, pinned } from '../../base/origin.ts';
 import { listed } from '../../base/words.ts';
 import type { Manifest } from '../../kube/manifest.ts';
@@ -59,15 +59,11 @@ function addedLines({ files, isChanged }: JudgedChange): Map<string, SecurityLin
   );
 }
 
-function* securityPaths(value: Json | undefined, path: Path, isInside: boolean): Iterable<Path> {
-  if (isInside) yield path;
-  const entries = Array.isArray(value) ? value.entries() : isObject(value) ? Object.entries(value) : [];
-  for (const [key, inner] of entries) yield* securityPaths(inner, [...path, key], isInside || POD_FIELD.test(`${key}`));
-}
-
 /** The lines behind the security fields of a pod; undefined if they cannot be traced exactly. */
 function linesBehind({ request }: PodReview): Place[] | undefined {
-  const traces = [...securityPaths(request.pod.spec, ['spec'], false)].map((path) => request.origin.locate(path));
+  const traces = nodesIn(request.pod.spec, ['spec']).flatMap(([path]) =>
+    path.some((key) => POD_FIELD.test(`${key}`)) ? request.origin.locate(path) : [],
+  );
   return traces.some(({ approximate }) => approximate)
     ? undefined
     : traces.flatMap((trace) => [trace, ...trace.related]);
@@ -91,23 +87,16 @@ function unreached(
   return left;
 }
 
-function* pathsOf(field: string, value: Json | undefined, path: Path = []): Iterable<Path> {
-  const entries = Array.isArray(value) ? value.entries() : isObject(value) ? Object.entries(value) : [];
-  for (const [key, inner] of entries) {
-    if (key === field || path.includes('capabilities')) yield [...path, key];
-    yield* pathsOf(field, inner, [...path, key]);
-  }
-}
-
 /** The custom resource that a line is printed into. */
 function receiverOf(units: readonly RenderedUnit[], file: string, { line, field }: SecurityLine): Manifest | undefined {
   const isFromLine = ({ origin }: Manifest, path: Path): boolean => {
+    if (path.at(-1) !== field && !path.slice(0, -1).includes('capabilities')) return false;
     const trace = origin.locate(path);
     return [trace, ...trace.related].some((one) => one.file === file && one.line === line);
   };
   return units
     .flatMap(({ type, output }) => (type === 'manifest' ? [] : output.objects.filter(isCustomResource)))
-    .find((object) => [...pathsOf(field, object.value)].some((path) => isFromLine(object, path)));
+    .find((object) => nodesIn(object.value).some(([path]) => isFromLine(object, path)));
 }
 
 function whyUnreached(units: readonly RenderedUnit[], file: string, line: SecurityLine): string {

@@ -75,7 +75,7 @@ export async function withFixes(
 ): Promise<Readonly<LocatedFindings>> {
   const all = refusalsOf(located);
   const most = settings.fixes;
-  // Variants that share a plan count once.
+  // Variants with the same errors count once.
   const distinct = unique(all.map((refusal) => refusal.variantKey ?? refusal));
   const chosen = new Set(distinct.slice(0, most));
   const refusals = all.filter((refusal) => chosen.has(refusal.variantKey ?? refusal));

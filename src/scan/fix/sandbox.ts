@@ -11,17 +11,13 @@ import type { PodReview } from '../../findings/review.ts';
 import { type FileChange, withChanges } from '../../fixes/apply.ts';
 import type { Rescan, Sandbox } from '../../fixes/trial.ts';
 import { KnownImages } from '../../images/known.ts';
-import type { Parsed } from '../../sources/manifests/reader.ts';
 import { type QueueOptions, RenderQueue } from '../../sources/queue/queue.ts';
 import type { RenderedUnit } from '../../sources/rendered-unit.ts';
-import { defineUnit } from '../../sources/session.ts';
 import type { Tree } from '../../tree/tree.ts';
-import { fileHome } from '../../yaml/source.ts';
-import { applySplices, shiftSplices } from '../../yaml/splice.ts';
 import { type ClusterScan, reviewPods } from '../admit/admit.ts';
 import { definitionsOf } from '../admit/cluster.ts';
 import { podsOf } from '../pods.ts';
-import { deferredOf, finished } from '../render/deferral.ts';
+import { finished } from '../render/deferral.ts';
 import { excludesUnit } from '../render/render.ts';
 
 /** Units as they are, and the same units after a change. */
@@ -29,9 +25,6 @@ interface Rerendered {
   old: RenderedUnit[];
   next: RenderedUnit[];
 }
-
-/** Beyond this many documents, reading the whole file again is the cheaper way. */
-const MAX_REREAD = 500;
 
 function digest(definitions: Definition[]): string {
   return JSON.stringify(definitions.map(({ key, content, fieldErrors }) => [key, content, fieldErrors.length]));
@@ -50,7 +43,6 @@ export async function configAfter(config: Config, changes: readonly FileChange[]
 class ClusterSandbox {
   private readonly readers: () => Map<string, { root: RenderedUnit }[]>;
   private readonly byRoot: () => Map<RenderedUnit, RenderedUnit[]>;
-  private readonly last = new Map<RenderedUnit, { key: string; result: Promise<Rerendered> }>();
 
   constructor(
     private readonly scan: ClusterScan,
@@ -69,54 +61,17 @@ class ClusterSandbox {
     return unique((this.readers().get(file) ?? []).map(({ root }) => root));
   }
 
-  /** A plain manifest's documents are independent, so only the edited ones are read again, however large the file. */
-  private async rereadDocuments(
-    root: RenderedUnit,
-    { file, before, splices, documents }: FileChange,
-  ): Promise<Rerendered | undefined> {
-    const { context } = this.scan;
-    const { reader } = context;
-    const wanted = new Set(documents);
-    const touched = reader.documents(before).filter(({ chunk }) => wanted.has(chunk.index));
-    if (touched.length !== documents?.length || touched.length > MAX_REREAD) return undefined;
-    const read = async (own: Parsed[]): Promise<RenderedUnit> => {
-      const part = defineUnit(root.definition, async (session) => session.take(reader.contents(fileHome(file), own)));
-      return root.with({ output: { ...(await part.render(context)), unlistedBy: root.unlistedBy } });
-    };
-    const edited = touched.flatMap(({ chunk }) => {
-      const inside = splices.filter(({ start }) => start >= chunk.offset && start <= chunk.offset + chunk.text.length);
-      return reader.parse({ ...chunk, text: applySplices(chunk.text, shiftSplices(inside, -chunk.offset)) });
-    });
-    const old = await read(touched);
-    return definitionsOf([old]).length === 0 ? { old: [old], next: [await read(edited)] } : undefined;
-  }
-
-  private async rerender(root: RenderedUnit, changes: FileChange[], tree: () => Tree): Promise<Rerendered> {
+  private async rerender(root: RenderedUnit, tree: Tree, config: Config): Promise<Rerendered> {
     const { context, all } = this.scan;
     const hasReleases = root.output.next.length > 0;
-    const own =
-      !deferredOf(root) && root.type === 'manifest' && !hasReleases
-        ? changes.find(({ file }) => root.output.inputs.has(file))
-        : undefined;
-    const quick = own && (await this.rereadDocuments(root, own));
-    if (quick) return quick;
     const old = await Promise.all((this.byRoot().get(root) ?? []).map(finished));
     const queue = new RenderQueue(
-      { ...context, tree: tree(), config: await configAfter(context.config, changes) },
+      { ...context, tree, config },
       this.options,
       hasReleases ? all.filter(({ top }) => top !== root) : [],
     );
     const { units } = await queue.run([{ unit: root.definition, wave: 0 }]);
     return { old, next: units.map((one, index) => one.with({ id: old[index]?.id })) };
-  }
-
-  /** Most trials differ from the last one in a few files. */
-  private rerenderOnce(root: RenderedUnit, own: FileChange[], tree: () => Tree): Promise<Rerendered> {
-    const key = JSON.stringify(own.map(({ file, splices }) => [file, splices]));
-    const known = this.last.get(root);
-    const result = known?.key === key ? known.result : this.rerender(root, own, tree);
-    if (root.type !== 'manifest' || root.output.next.length > 0) this.last.set(root, { key, result });
-    return result;
   }
 
   private review(units: readonly RenderedUnit[], by: ClusterAdmission): Promise<PodReview[]> {
@@ -125,20 +80,14 @@ class ClusterSandbox {
 
   async rescan(changes: FileChange[]): Promise<Rescan> {
     const { admission, all, context } = this.scan;
-    const tree = lazy(() => withChanges(context.tree, changes));
+    const tree = withChanges(context.tree, changes);
     const config = await configAfter(context.config, changes);
     const registered = (config.settings.openshiftValues ?? []).filter(
       (file) => !context.config.settings.openshiftValues?.includes(file),
     );
-    const reads = changes.flatMap((change) => {
-      const files = change.file === config.origin.locate([]).file ? registered : [change.file];
-      return unique(files.flatMap((file) => this.rootsOf(file))).map((root) => ({ root, change }));
-    });
-    const affected = [...groupBy(reads, ({ root }) => root)].map(([root, own]) => ({
-      root,
-      own: own.map(({ change }) => change),
-    }));
-    const rerendered = await Promise.all(affected.map(({ root, own }) => this.rerenderOnce(root, own, tree)));
+    const files = changes.flatMap(({ file }) => (file === config.origin.locate([]).file ? registered : file));
+    const affected = unique(files.flatMap((file) => this.rootsOf(file)));
+    const rerendered = await Promise.all(affected.map((root) => this.rerender(root, tree, config)));
     const isBroken = ({ old, next }: Rerendered): boolean =>
       problemCount(next) > problemCount(old) || next.length !== old.length;
     const broken = rerendered.filter(isBroken).flatMap(({ old }) => old[0]?.root ?? []);

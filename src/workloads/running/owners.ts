@@ -19,7 +19,7 @@ function ownerNameIn(reference: Json | undefined): OwnerName[] {
   return kind && name ? [{ apiVersion: stringAt(reference, 'apiVersion') ?? 'v1', kind, name }] : [];
 }
 
-export function directOwnerOf(object: Json | undefined): OwnerName | undefined {
+function directOwnerOf(object: Json | undefined): OwnerName | undefined {
   const references = listAt(object, 'metadata', 'ownerReferences');
   return ownerNameIn(references.find((one) => at(one, 'controller') === true) ?? references[0])[0];
 }

@@ -38,7 +38,7 @@ function defaultsIn(range: Definition, bound: Bound): [string, Default][] {
 }
 
 /** The first range that has a default gives it. The server takes them in no fixed order, so both ends are tried. */
-export function defaultsOf(request: AdmissionRequest): Record<Bound, Map<string, Default>> {
+function defaultsOf(request: AdmissionRequest): Record<Bound, Map<string, Default>> {
   const ranges = inForce(LIMIT_RANGE, request);
   const lastWins = (order: Definition[], bound: Bound): Map<string, Default> =>
     new Map(order.flatMap((range) => defaultsIn(range, bound)));

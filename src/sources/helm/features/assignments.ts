@@ -12,6 +12,7 @@ import {
   startsWith,
 } from '../../../base/json.ts';
 import type { Sourced } from '../../../yaml/source.ts';
+import { unitOf } from '../trace/value-edits.ts';
 import type { ValuesSource } from '../values.ts';
 
 export interface Assignment {
@@ -83,14 +84,8 @@ export function describeAssignment({ path, value, role, unlike }: Assignment): s
 /** Helm replaces a list whole, so one that an assignment reaches into is first given as the defaults have it. */
 export function asValues(assignments: readonly Assignment[], defaults: Sourced): ValuesSource[] {
   const lists = assignments.flatMap(({ path }): ValuesSource[] => {
-    const list = path.slice(
-      0,
-      Math.max(
-        0,
-        path.findIndex((name) => typeof name === 'number'),
-      ),
-    );
-    const items = at(defaults.value, ...list);
+    const list = unitOf(path);
+    const items = list.length < path.length ? at(defaults.value, ...list) : undefined;
     return Array.isArray(items) ? [{ value: objectAt(nest(list, items)), origin: defaults.origin }] : [];
   });
   // Each is traced to the line of values.yaml that offers it.

@@ -35,7 +35,7 @@ function schemaEdits(chart: Chart, key: Path, description: string): Edit[] {
 }
 
 /** For any edit of a chart's defaults. */
-export function docsReminder(chart: Chart): string | undefined {
+function docsReminder(chart: Chart): string | undefined {
   const text = chart.files.get('values.yaml')?.text ?? '';
   if (/^\s*## @param /m.test(text)) return "Run readme-generator to update the chart's README.";
   return usesHelmDocs(text) || chart.files.has('README.md.gotmpl')
