@@ -384,3 +384,73 @@ test("such an injector's settings also count for a label that only a chart's swi
   expect(newsOf(partial)).toEqual(newsOf(await scan(options)));
   expect(partial.findings).toMatchObject([{ rule: 'psa/hostPathVolumes', status: 'new' }]);
 });
+
+const ADMISSION = 'admissionregistration.k8s.io/v1';
+const policy = (expression, more) =>
+  object(
+    ADMISSION,
+    'ValidatingAdmissionPolicy',
+    { name: 'p' },
+    {
+      spec: {
+        matchConstraints: {
+          resourceRules: [{ apiGroups: [''], apiVersions: ['v1'], operations: ['CREATE'], resources: ['pods'] }],
+        },
+        validations: [{ expression }],
+        ...more,
+      },
+    },
+  );
+const binding = (more) =>
+  object(
+    ADMISSION,
+    'ValidatingAdmissionPolicyBinding',
+    { name: 'p' },
+    { spec: { policyName: 'p', validationActions: ['Deny'], ...more } },
+  );
+const RESTRICTING = object('pod-security.admission.config.k8s.io/v1', 'PodSecurityConfiguration', undefined, {
+  defaults: { enforce: 'restricted' },
+});
+const parameter = (open) => object('v1', 'ConfigMap', { name: 'p', namespace: 'ops' }, { data: { open } });
+
+test.each([
+  [
+    'a comment that kept a policy from counting is removed',
+    {
+      'k/kustomization.yaml': 'resources:\n- c.yaml\n# - p.yaml\n',
+      'k/c.yaml': parameter('always'),
+      'k/p.yaml': `${policy('false')}---\n${binding()}`,
+    },
+    { 'k/kustomization.yaml': 'resources:\n- c.yaml\n' },
+  ],
+  [
+    'a configuration moves out of the examples',
+    { 'examples/c.yaml': RESTRICTING },
+    { 'examples/c.yaml': null, 'c.yaml': RESTRICTING },
+  ],
+  [
+    "the parameter of a policy that only a chart's output shows is edited",
+    {
+      'remote.yaml': release('remote', 'ops', {
+        chart: { spec: { chart: 'far', sourceRef: { kind: 'HelmRepository', name: 'far' } } },
+      }),
+      ...chart('guard', {
+        template: [
+          policy('params.data.open == "always"', { paramKind: { apiVersion: 'v1', kind: 'ConfigMap' } }).replace(
+            'paramKind',
+            '{{ "param" }}Kind',
+          ),
+          binding({ paramRef: { name: 'p', namespace: 'ops', parameterNotFoundAction: 'Deny' } }),
+        ].join('---\n'),
+      }),
+      'p.yaml': parameter('always'),
+    },
+    { 'p.yaml': parameter('never') },
+  ],
+])('a pod that the change leaves alone is refused when %s', async (_, files, change) => {
+  const cwd = repository({ 'a.yaml': deployment(), ...files }, change);
+  const options = { cwd, base: 'HEAD~1', fixes: false, unchecked: 'warning' };
+  const partial = await scan({ ...options, changedOnly: true });
+  expect(newsOf(partial)).toEqual(newsOf(await scan(options)));
+  expect(partial.summary.result).toBe('failed');
+});

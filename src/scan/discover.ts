@@ -6,7 +6,7 @@ import { tolerant } from '../base/errors.ts';
 import { NAMESPACE_KINDS, PSP_KINDS } from '../cluster/definitions.ts';
 import { forRevision, type Settings } from '../config/settings.ts';
 import { SCRIPT_KINDS } from '../findings/hints/labelled-by-script.ts';
-import { KindRegistry, type RegisteredKind } from '../kube/kinds.ts';
+import { KindRegistry } from '../kube/kinds.ts';
 import { fluxClusterOf } from '../sources/flux/index.ts';
 import type { Candidate, FileUse, Revision } from '../sources/source.ts';
 import { SOURCES, sourceKinds } from '../sources/sources.ts';
@@ -19,19 +19,12 @@ export interface Discovery {
   revision: Revision;
   podSources: PodSources;
   kinds: KindRegistry;
-  /** Those of them that no plugin declares: the parameters of policies, Gatekeeper's constraints and webhooks. */
-  namedKinds: readonly RegisteredKind[];
   candidates: readonly Candidate[];
   /** Every YAML or JSON file, with its use if it is no unit of its own. */
   files: ReadonlyMap<string, FileUse | undefined>;
 }
 
-function kindsThatMatter(
-  tree: Tree,
-  podSources: PodSources,
-  { targets, server }: Settings,
-  named: readonly RegisteredKind[],
-): KindRegistry {
+function kindsThatMatter(tree: Tree, podSources: PodSources, { targets, server }: Settings): KindRegistry {
   // A real server runs its plugins whichever engines are named.
   const plugins = unique(
     targets.flatMap(({ platform, settings }) => possiblePlugins(platform, server ? undefined : settings.engines)),
@@ -43,7 +36,7 @@ function kindsThatMatter(
     ...plugins.flatMap(({ kinds }) => kinds),
     ...podSources.kinds,
     ...sourceKinds(tree),
-    ...named,
+    ...kindsNamedByPolicies(tree),
   ]);
 }
 
@@ -72,12 +65,10 @@ export function discover(revision: Revision, given: Settings): Readonly<Discover
     return found?.candidates.map((candidate) => withClusterId(tree, candidate)) ?? [];
   });
   const podSources = new PodSources(settings.workloads);
-  const namedKinds = kindsNamedByPolicies(tree);
   return Object.freeze({
     revision,
     podSources,
-    kinds: kindsThatMatter(tree, podSources, settings, namedKinds),
-    namedKinds,
+    kinds: kindsThatMatter(tree, podSources, settings),
     candidates,
     files,
   });

@@ -8,16 +8,22 @@ import { Tree } from '../tree/tree.ts';
 import { requireContent } from '../tree/unreadable.ts';
 import type { Dialect } from '../yaml/scalars.ts';
 import {
-  documentOrigin,
   fileHome,
   foreignHome,
-  parseFirstDocument,
+  type ParsedDocument,
+  parseDocuments,
+  placedIn,
   type Sourced,
   type TextHome,
 } from '../yaml/source.ts';
 
-type Parsed = WeakMap<Blob, ReturnType<typeof parseFirstDocument>>;
-const parsed: Record<Dialect, Parsed> = { kubectl: new WeakMap(), kustomize: new WeakMap() };
+const parsed: Record<Dialect, WeakMap<Blob, ParsedDocument[]>> = { kubectl: new WeakMap(), kustomize: new WeakMap() };
+
+/** A file of settings is parsed once, however many units, clusters and commits read it. */
+export function documentsIn(home: TextHome, blob: Blob, dialect: Dialect = 'kubectl'): Sourced[] {
+  const documents = remember(parsed[dialect], blob, () => parseDocuments(home, blob.text, dialect));
+  return documents.map((document) => placedIn(home, dialect, document));
+}
 
 /** What one unit does with the repository's files. */
 export interface FileRecord {
@@ -123,10 +129,9 @@ export class FileSource {
     this.record?.('disclaim', path);
   }
 
-  /** A file of settings. It is parsed once, however many units, clusters and commits read it. */
+  /** The first document of a file of settings. */
   document(path: string, blob: Blob, dialect: Dialect = 'kubectl'): Sourced {
     const home = this.home(path);
-    const { chunk, value } = remember(parsed[dialect], blob, () => parseFirstDocument(home, blob.text, dialect));
-    return { value, origin: documentOrigin(home, chunk, dialect) };
+    return documentsIn(home, blob, dialect)[0] ?? placedIn(home, dialect);
   }
 }

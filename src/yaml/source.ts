@@ -132,37 +132,40 @@ export function documentOrigin(home: TextHome, chunk: Chunk, dialect: Dialect): 
   return new DocumentOrigin(home, chunk, dialect);
 }
 
-/** Parses one document of a stream. Throws an `InputError` at the line of a syntax error. */
-function readChunk(home: TextHome, chunk: Chunk, dialect: Dialect = 'kubectl'): Sourced {
-  try {
-    return { value: parseDocument(chunk.text, dialect), origin: new DocumentOrigin(home, chunk, dialect) };
-  } catch (error) {
-    if (!(error instanceof YamlError)) throw error;
-    throw new InputError(`invalid YAML: ${error.message}`, home.trace(chunk.line + error.line));
-  }
+/** A document before it is tied to a home. */
+export interface ParsedDocument {
+  chunk: Chunk;
+  value: Json;
 }
 
-function documentChunks(text: string): Chunk[] {
-  return splitDocuments(text).filter((chunk) => !/^%YAML /m.test(chunk.text));
-}
-
-/** Every document of a stream that is not empty. */
-export function readDocuments(home: TextHome, text: string, dialect?: Dialect): Sourced[] {
-  return documentChunks(text)
-    .map((chunk) => readChunk(home, chunk, dialect))
+/** Every document of a stream that is not empty. Throws an `InputError` at the line of a syntax error. */
+export function parseDocuments(home: TextHome, text: string, dialect: Dialect): ParsedDocument[] {
+  const parse = (chunk: Chunk): ParsedDocument => {
+    try {
+      return { chunk, value: parseDocument(chunk.text, dialect) };
+    } catch (error) {
+      if (!(error instanceof YamlError)) throw error;
+      throw new InputError(`invalid YAML: ${error.message}`, home.trace(chunk.line + error.line));
+    }
+  };
+  return splitDocuments(text)
+    .filter((chunk) => !/^%YAML /m.test(chunk.text))
+    .map(parse)
     .filter(({ value }) => value !== null);
 }
 
-const EMPTY: Chunk = { index: 0, offset: 0, line: 1, text: '' };
+const EMPTY: ParsedDocument = { chunk: { index: 0, offset: 0, line: 1, text: '' }, value: null };
 
-/** The first document that is not empty, before it is tied to a home. Its value is null when there is none. */
-export function parseFirstDocument(home: TextHome, text: string, dialect?: Dialect): { chunk: Chunk; value: Json } {
-  const parsed = documentChunks(text).map((chunk) => ({ chunk, value: readChunk(home, chunk, dialect).value }));
-  return parsed.find(({ value }) => value !== null) ?? { chunk: EMPTY, value: null };
+/** Without a document, the value is null. */
+export function placedIn(home: TextHome, dialect: Dialect, { chunk, value } = EMPTY): Sourced {
+  return { value, origin: documentOrigin(home, chunk, dialect) };
+}
+
+export function readDocuments(home: TextHome, text: string, dialect: Dialect = 'kubectl'): Sourced[] {
+  return parseDocuments(home, text, dialect).map((document) => placedIn(home, dialect, document));
 }
 
 /** A file of settings, such as values or a kustomization. */
 export function readFirstDocument(home: TextHome, text: string, dialect: Dialect = 'kubectl'): Sourced {
-  const { chunk, value } = parseFirstDocument(home, text, dialect);
-  return { value, origin: documentOrigin(home, chunk, dialect) };
+  return placedIn(home, dialect, parseDocuments(home, text, dialect)[0]);
 }

@@ -70,8 +70,8 @@ export function kindsNamedByPolicies(tree: Tree): RegisteredKind[] {
   return uniqueBy([...WEBHOOK_KINDS, ...named], typeOf);
 }
 
-export function parameterKinds(definitions: readonly Definition[]): RegisteredKind[] {
-  return definitions.flatMap(({ manifest }) => {
+export function parameterKinds(objects: readonly { manifest: Manifest }[]): RegisteredKind[] {
+  return objects.flatMap(({ manifest }) => {
     const type = isAmong([VAP_KIND], manifest) && parameterKindOf(manifest.value);
     return type ? kindsOf('policy', type.group, type.kind) : [];
   });

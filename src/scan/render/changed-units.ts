@@ -1,15 +1,11 @@
 // Decides which units a change touches, and what differs in their output.
 
 import { isDeepStrictEqual } from 'node:util';
-import { hasOwnDefinition } from '../../cluster/definitions.ts';
 import type { KindRegistry } from '../../kube/kinds.ts';
-import type { Manifest } from '../../kube/manifest.ts';
 import type { RenderedUnit } from '../../sources/rendered-unit.ts';
 import { ancestorsOf } from '../../tree/paths.ts';
-import { definitionsOf } from '../admit/cluster.ts';
-
-/** What the output of the changed units differs in. Each includes the ones before it. */
-export type Difference = 'nothing' | 'pods' | 'context';
+import { gatherDefinitions } from '../admit/cluster.ts';
+import type { Rendering } from './render.ts';
 
 function isAskedForAlike(a: RenderedUnit, b: RenderedUnit): boolean {
   const traitsOf = (unit: RenderedUnit): unknown[] => {
@@ -50,47 +46,38 @@ export function changedUnitIds(
   return ids;
 }
 
-/** What the plugins are given of some units. A version label on a role that grants no policy is none of that. */
-function contextOf(units: readonly RenderedUnit[], kinds: KindRegistry): unknown[] {
-  const deployed = units.filter(({ variant }) => !variant);
-  const definitions = definitionsOf(deployed)
-    .filter((one) => one.type !== 'role' || one.content.permissions.length > 0 || one.content.selectors)
-    .map(({ key, content, fieldErrors, owner }) => [key, content, fieldErrors.length, owner?.root, owner?.clusterId]);
-  const whole = deployed.flatMap(({ output }) =>
-    output.objects.filter(
-      (one) => kinds.roleOf(one) === 'namespace' || (kinds.roleOf(one) === 'policy' && !hasOwnDefinition(one)),
-    ),
+function differIn<T>(sides: readonly T[], partsOf: (side: T) => unknown[]): boolean {
+  const [after, before] = sides.map((side) =>
+    partsOf(side)
+      .map((part) => JSON.stringify(part))
+      .sort(),
   );
-  return [...definitions, ...whole.map(({ value }) => value)];
+  return !isDeepStrictEqual(after, before);
 }
 
-/** Whether an object may make pods or bear on them, and is not only something that a release is made from. */
-export function concernsPods(object: Manifest, kinds: KindRegistry): boolean {
-  const role = kinds.roleOf(object);
-  return role !== 'release' && role !== 'reference';
-}
-
-function podsOf(units: readonly RenderedUnit[], kinds: KindRegistry): unknown[] {
-  return units.flatMap(({ id, root, clusterId, namespace, unlistedBy, output }) =>
-    output.objects.flatMap((one) =>
-      concernsPods(one, kinds) ? [[id, root, clusterId, namespace, unlistedBy, one.value]] : [],
-    ),
+/** Whether the plugins are given anything else at the head. A version label on a role that grants no policy is none of that. */
+export function differInContext(sides: readonly Rendering[]): boolean {
+  return differIn(sides, (side) =>
+    gatherDefinitions(side)
+      .filter(({ owner }) => !owner?.variant)
+      .filter((one) => one.type !== 'role' || one.content.permissions.length > 0 || one.content.selectors)
+      .map(({ type, key, content, manifest, fieldErrors, owner }) => [
+        key,
+        // A policy may read any label of a Namespace.
+        type === 'namespace' ? manifest.value : content,
+        fieldErrors.length,
+        [owner?.id, owner?.root, owner?.clusterId, owner?.unlistedBy],
+      ]),
   );
 }
 
-/** @param head and `base` hold the changed units of each side, rendered. */
-export function differenceOf(
-  head: readonly RenderedUnit[],
-  base: readonly RenderedUnit[],
-  kinds: KindRegistry,
-): Difference {
-  const differIn = (partsOf: typeof podsOf): boolean => {
-    const [after, before] = [head, base].map((units) =>
-      partsOf(units, kinds)
-        .map((part) => JSON.stringify(part))
-        .sort(),
-    );
-    return !isDeepStrictEqual(after, before);
-  };
-  return differIn(contextOf) ? 'context' : differIn(podsOf) ? 'pods' : 'nothing';
+/** A release counts through the unit that it yields. */
+export function differInObjects(sides: readonly (readonly RenderedUnit[])[], kinds: KindRegistry): boolean {
+  return differIn(sides, (units) =>
+    units.flatMap(({ id, root, clusterId, namespace, unlistedBy, output }) =>
+      output.objects.flatMap((one) =>
+        kinds.roleOf(one) === 'release' ? [] : [[id, root, clusterId, namespace, unlistedBy, one.value]],
+      ),
+    ),
+  );
 }

@@ -12,6 +12,7 @@ import type { RenderedUnit } from '../../sources/rendered-unit.ts';
 import { peekText } from '../../tree/tree.ts';
 import type { Workload } from '../../workloads/pod-source.ts';
 import { isBuiltInWorkload } from '../../workloads/templates.ts';
+import { parameterKinds } from '../admit/own-policies.ts';
 import type { Discovery } from '../discover.ts';
 import type { ScanInput } from '../settings/settings.ts';
 
@@ -46,7 +47,6 @@ export function contextKinds(
     makesPods(discovery.kinds.roleOf(manifest) ?? 'workload'),
   );
   const searched = judged.filter((unit) => hasSwitchesSearched(unit, input));
-  if (workloads.length === 0 && searched.length === 0) return [];
   const isOfOperator = workloads.some(({ manifest }) => !isBuiltInWorkload(manifest));
   const { state, clusters = [] } = input.head.config.settings;
   const hasSnapshot = Boolean(state?.length) || clusters.some((one) => one.state?.length);
@@ -62,7 +62,7 @@ export function contextKinds(
   };
   return [
     ...NAMESPACE_KINDS,
-    ...discovery.namedKinds.filter(({ role }) => role === 'policy'),
+    ...parameterKinds(rendered),
     ...possiblePlugins(target.platform, target.settings.engines).flatMap(kindsOf),
     ...discovery.kinds.all.filter(({ role }) => isOfOperator && role === 'setting').map(withoutMarker),
   ];

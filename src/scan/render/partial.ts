@@ -17,15 +17,10 @@ import { isInScope } from '../../sources/scope.ts';
 import { peekText } from '../../tree/tree.ts';
 import type { Discovery } from '../discover.ts';
 import type { ScanInput } from '../settings/settings.ts';
-import { changedUnitIds, differenceOf } from './changed-units.ts';
+import { changedUnitIds, differInContext, differInObjects } from './changed-units.ts';
 import { contextKinds, hasSwitchesSearched, objectsOf } from './context-kinds.ts';
 import { type Deferral, deferredOf, finished } from './deferral.ts';
-
-export interface PartialScan {
-  /** Of the head and, if there is one, of the base. */
-  sides: RenderedUnit[][];
-  isJudged(unit: RenderedUnit): boolean;
-}
+import { type Queued, type Rendering, renderingOf } from './render.ts';
 
 export interface PartialQuestion {
   input: ScanInput;
@@ -95,44 +90,45 @@ function withoutPods(unit: RenderedUnit, { kinds }: Discovery): RenderedUnit {
 }
 
 /** Undefined when the shortcut is not proven, and everything has to be rendered. */
-export async function partialScan(
-  sides: RenderedUnit[][],
-  question: PartialQuestion,
-): Promise<PartialScan | undefined> {
+export async function partialScan(queued: Queued[], question: PartialQuestion): Promise<Rendering[] | undefined> {
   const { input, discovery, deferral, changedOnly } = question;
   const { paths } = input.settings;
-  const units = new DeferredUnits(sides, deferral);
-  const [head = [], base = []] = sides;
+  const units = new DeferredUnits(
+    queued.map(({ all }) => [...all]),
+    deferral,
+  );
+  const [head = [], base = []] = units.sides;
   const direct = input.base ? changedUnitIds(head, base, input.base.changed) : new Set<string>();
   const changed = units.idsWithFamilies(({ id }) => direct.has(id));
+  const asked = units.idsWithFamilies((unit) => isInScope(unit, paths) && (!changedOnly || changed.has(unit.id)));
   // Beyond PATH too: what a change does to policy is reported wherever it lies.
-  await units.finish(({ id }) => changed.has(id));
-  const [after = [], before = []] = units.sides.map((all) => all.filter(({ id }) => changed.has(id)));
-  const difference = changedOnly ? differenceOf(after, before, discovery.kinds) : 'context';
-  const asked = units.idsWithFamilies(
-    (unit) => isInScope(unit, paths) && (difference === 'context' || changed.has(unit.id)),
-  );
-  await units.finish(({ id }) => asked.has(id));
+  const needed = new Set([...changed, ...asked]);
+  await units.finish(({ id }) => needed.has(id));
   // A fault of the runner is never excused by the base.
   const isJudged = (unit: RenderedUnit): boolean =>
     isInScope(unit, paths) &&
     (asked.has(unit.id) || unit.output.problems.some(({ code }) => NEVER_AS_BEFORE.includes(code)));
-  if (difference === 'nothing' && !after.some((unit) => hasSwitchesSearched(unit, input)) && !mayGetHints(input))
+  const touched = units.sides.map((all) => all.filter(({ id }) => changed.has(id)));
+  const judgesNoPod =
+    changedOnly &&
+    !differInObjects(touched, discovery.kinds) &&
+    !touched[0]?.some((unit) => hasSwitchesSearched(unit, input)) &&
+    !mayGetHints(input);
+  if (judgesNoPod)
     units.sides = units.sides.map((all) =>
       all.map((unit) => (isJudged(unit) && !deferredOf(unit) ? withoutPods(unit, discovery) : unit)),
     );
-  const needed = new Set([...changed, ...asked]);
   for (let isOpen = true; isOpen && !units.isStale; ) {
     const all = units.sides.flat();
     const missed = unique(all.flatMap((unit) => (needed.has(unit.id) ? deferral.kindsMissedBy(unit) : [])));
-    const context = contextKinds(all.filter(isJudged), all, question);
+    const context = judgesNoPod ? [] : contextKinds(all.filter(isJudged), all, question);
     const mayHold = (unit: RenderedUnit, kinds: RegisteredKind[]): boolean =>
       !unit.variant && deferredOf(unit)?.kinds.includesAny(kinds) === true;
     for (const unit of all) if (mayHold(unit, context)) needed.add(unit.id);
     isOpen = await units.finish((unit) => mayHold(unit, [...context, ...missed]));
   }
   const all = units.sides.flat();
-  return units.isStale || isUnderQuota(all.filter(isJudged), all, question)
-    ? undefined
-    : { sides: units.sides, isJudged };
+  if (units.isStale || isUnderQuota(all.filter(isJudged), all, question)) return undefined;
+  const renderings = queued.map((one, index) => renderingOf({ ...one, all: units.sides[index] ?? [] }, isJudged));
+  return changedOnly && differInContext(renderings) ? undefined : renderings;
 }

@@ -38,10 +38,8 @@ export async function renderRevisions(
   if (!isWhole && settings.shortcuts && !hasRunningPods(input) && (changedOnly || !paths.includes('.'))) {
     const deferral = new Deferral();
     const queued = await queueBoth((unit, context) => deferral.render(unit, context));
-    const sides = queued.map(({ all }) => [...all]);
-    const partial = await partialScan(sides, { input, target, discovery: head, deferral, changedOnly });
-    if (partial)
-      return queued.map((one, index) => renderingOf({ ...one, all: partial.sides[index] ?? [] }, partial.isJudged));
+    const partial = await partialScan(queued, { input, target, discovery: head, deferral, changedOnly });
+    if (partial) return partial;
   }
   return (await queueBoth()).map((one) => renderingOf(one, (unit) => isInScope(unit, paths)));
 }

@@ -4,8 +4,8 @@ import { InputError } from '../../base/errors.ts';
 import { assign, at, isObject, type Json, type JsonObject, mergeDeep, type Path } from '../../base/json.ts';
 import type { Origin, Place } from '../../base/origin.ts';
 import type { Blob } from '../../tree/blob.ts';
-import { readDocuments, type TextHome } from '../../yaml/source.ts';
-import type { FileSource } from '../file-source.ts';
+import type { TextHome } from '../../yaml/source.ts';
+import { documentsIn, type FileSource } from '../file-source.ts';
 
 /** Values that a user gives a chart: a file, an inline block, or one `--set` assignment. */
 export interface ValuesSource {
@@ -29,7 +29,7 @@ export interface ValuesSource {
 
 /** One source for each document, as helm merges them in order. */
 export function valuesFromText(home: TextHome, blob: Blob): ValuesSource[] {
-  const documents = readDocuments(home, blob.text);
+  const documents = documentsIn(home, blob);
   if (documents.length === 0) return [{ value: {}, origin: emptyOrigin(home) }];
   return documents.map(({ value, origin }) => {
     if (!isObject(value)) throw new InputError('a values file must hold a map', origin.locate([]));
