@@ -10,14 +10,7 @@ import { compiledSchemas } from './compiled-schemas.mjs';
 const root = dirname(dirname(fileURLToPath(import.meta.url)));
 const args = process.argv.slice(2);
 const outdir = resolve(args.find((arg) => !arg.startsWith('--')) ?? join(root, 'dist'));
-const entries = { cli: 'src/cli/main.ts', action: 'src/action/main.ts', index: 'src/index.ts', got: 'got' };
-
-/** The HTTP client is a file of its own, which a scan that downloads nothing never reads. */
-const separateClient = {
-  name: 'separate-client',
-  setup: ({ onResolve }) =>
-    onResolve({ filter: /^got$/ }, ({ importer }) => (importer ? { path: './got.js', external: true } : undefined)),
-};
+const entries = { cli: 'src/cli/main.ts', action: 'src/action/main.ts', index: 'src/index.ts' };
 
 function noticeOf(folder) {
   const { name, version, license } = JSON.parse(readFileSync(join(root, folder, 'package.json'), 'utf8'));
@@ -73,7 +66,7 @@ const { metafile } = await build({
   banner: { js: "'use strict'; const bundleUrl = require('node:url').pathToFileURL(__filename).href;" },
   legalComments: 'none',
   metafile: true,
-  plugins: [compiledSchemas, separateClient],
+  plugins: [compiledSchemas],
 });
 writeFileSync(join(outdir, 'package.json'), '{ "type": "commonjs" }\n');
 if (!args.includes('--code-only')) {

@@ -82,6 +82,24 @@ it('finds the line in an Application, and in a lock', async () => {
   ]);
 });
 
+it('names the value where a kustomization or an umbrella chart has no values yet', async () => {
+  const { url, host } = await serveFiles(charts());
+  const at = (version) => ({
+    ...allowing(host),
+    'site/kustomization.yaml': { helmCharts: [{ name: 'agent', repo: url, version }] },
+    'stack/Chart.yaml': {
+      apiVersion: 'v2',
+      name: 'stack',
+      version: '0.1.0',
+      dependencies: [{ name: 'agent', version, repository: url }],
+    },
+  });
+  expect((await linesOf(at('1.0.0'), at('1.1.0'))).map((line) => line.replace(/.*Fix: /, '')).sort()).toEqual([
+    'Set agent.hostPID: false in values.yaml.',
+    'Set hostPID: false in kustomization.yaml.',
+  ]);
+});
+
 it('annotates the bumped line, also when an old value of the release feeds the new field', async () => {
   const server = await serveFiles(charts());
   const [before, after] = ['1.0.0', '3.0.0'].map((version) =>

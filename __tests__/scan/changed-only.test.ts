@@ -454,3 +454,18 @@ test.each([
   expect(newsOf(partial)).toEqual(newsOf(await scan(options)));
   expect(partial.summary.result).toBe('failed');
 });
+
+test("a release of a chart's defaults is unchecked once no other values file explains it", async () => {
+  const source = { repoURL: 'https://example.com/own.git', path: 'app', helm: { valueFiles: ['values-SITE.yaml'] } };
+  const template = object('argoproj.io/v1alpha1', 'Application', { name: 'app' }, { spec: { source } });
+  const files = {
+    ...chart('root', { values: 'site: ""', template: template.replace('SITE', '{{ .Values.site }}') }),
+    'root/values-north.yaml': 'site: north',
+    ...chart('app'),
+    'app/values-north.yaml': '{}',
+  };
+  const options = { cwd: repository(files, { 'root/values-north.yaml': null }), base: 'HEAD~1', fixes: false };
+  const partial = await scan({ ...options, changedOnly: true });
+  expect(newsOf(partial)).toEqual(newsOf(await scan(options)));
+  expect(partial.summary.result).toBe('unchecked');
+});

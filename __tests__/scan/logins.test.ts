@@ -41,7 +41,7 @@ async function deployments() {
     `${web}/web.yaml`,
     `${web}/broken.yaml`,
     `${files.url}/web.yaml?token=${PASSWORD}`,
-    `${files.url}/absent.yaml?private_token=${PASSWORD}`,
+    `${files.url}/broken.yaml?private_token=${PASSWORD}`,
     `${repoURL}//base?ref=main`,
     `${repoURL}//absent?ref=main`,
     `ssh://${LOGIN}@git.test/team/app.git//base`,

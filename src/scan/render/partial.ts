@@ -11,6 +11,7 @@ import { securityLines } from '../../findings/hints/security-lines.ts';
 import type { RegisteredKind } from '../../kube/kinds.ts';
 import { makesPods } from '../../kube/kinds.ts';
 import { typeOf } from '../../kube/manifest.ts';
+import { isIncompleteRelease } from '../../sources/helm/bare-defaults.ts';
 import { IN_FLIGHT } from '../../sources/queue/queue.ts';
 import type { RenderedUnit } from '../../sources/rendered-unit.ts';
 import { isInScope } from '../../sources/scope.ts';
@@ -48,14 +49,15 @@ class DeferredUnits {
     return chosen.length > 0;
   }
 
-  /** A chart's defaults and variants explain one another, so they go together. */
+  /** A chart's defaults and variants explain one another, so they go together. So may the releases that they yield. */
   idsWithFamilies(test: (unit: RenderedUnit) => boolean): Set<string> {
     const all = this.sides.flat();
+    const incomplete = new Set(all.filter(isIncompleteRelease).map(({ family }) => family));
+    const familyOf = ({ family, parent }: RenderedUnit): string | undefined =>
+      !parent || incomplete.has(family) ? family : undefined;
     const own = new Set(all.filter(test));
-    const families = new Set([...own].flatMap(({ family, parent }) => (parent ? [] : (family ?? []))));
-    return new Set(
-      all.flatMap((unit) => (own.has(unit) || (!unit.parent && families.has(unit.family ?? '')) ? unit.id : [])),
-    );
+    const families = new Set([...own].flatMap((unit) => familyOf(unit) ?? []));
+    return new Set(all.flatMap((unit) => (own.has(unit) || families.has(familyOf(unit) ?? '') ? unit.id : [])));
   }
 }
 

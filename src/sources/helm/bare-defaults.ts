@@ -23,11 +23,16 @@ function hasSoundCounterpart(release: RenderedUnit, ofVariants: readonly Rendere
   return [...groupBy(neighbours, ({ top }) => top).values()].some((same) => same.every(isSound));
 }
 
+/** Whether it is a release of a chart's defaults whose problems another values file may explain. */
+export function isIncompleteRelease({ parent, variant, output: { problems } }: RenderedUnit): boolean {
+  return !!parent && !variant && problems.length > 0 && problems.every(({ code }) => FROM_EMPTY_VALUE.includes(code));
+}
+
 function isExcused(unit: RenderedUnit, ofVariants: readonly RenderedUnit[]): boolean {
-  const { failure, problems } = unit.output;
+  const { failure } = unit.output;
   if (!unit.parent)
     return failure?.code === 'missing-value' && ofVariants.some((one) => !one.parent && !one.output.failure);
-  return problems.every(({ code }) => FROM_EMPTY_VALUE.includes(code)) && hasSoundCounterpart(unit, ofVariants);
+  return isIncompleteRelease(unit) && hasSoundCounterpart(unit, ofVariants);
 }
 
 export function withDefaultsExcused(units: RenderedUnit[]): RenderedUnit[] {

@@ -3,7 +3,7 @@
 import { lazy, remember } from '../../base/collections.ts';
 import { blamed, InputError } from '../../base/errors.ts';
 import { at, isObject, type Json, listAt, stringAt, stringsAt } from '../../base/json.ts';
-import { type Place, type Trace, within } from '../../base/origin.ts';
+import { type Place, type Plan, type Trace, within } from '../../base/origin.ts';
 import { isInRange } from '../../gotemplate/functions/versions.ts';
 import type { Fetcher } from '../../host/fetcher.ts';
 import { Blob } from '../../tree/blob.ts';
@@ -161,6 +161,18 @@ function readFiles(fileSource: FileSource, folder: string, isIgnored: (path: str
   return files;
 }
 
+/** A fix may create the values.yaml that a chart lacks. */
+function creatable({ value, origin }: Sourced): Sourced {
+  const withHeader = (plan: Plan): Plan => ({
+    ...plan,
+    edits: plan.edits.map((edit) => ({ ...edit, header: "The chart's default values." })),
+  });
+  return {
+    value,
+    origin: { locate: (path) => origin.locate(path), rewrite: (changes) => origin.rewrite(changes).map(withHeader) },
+  };
+}
+
 /**
  * Reads a chart and those under its `charts/`. `namedAt` is blamed when there is no chart in that folder.
  * @param inherited the top chart's .helmignore, which is the only one that helm reads.
@@ -181,8 +193,9 @@ export async function loadChart(
   const files = readFiles(fileSource, folder, isIgnored);
   const home = (file: string): TextHome => fileSource.home(joinPath(folder, file));
   const read = (file: string): Sourced => fileSource.document(joinPath(folder, file), files.get(file) ?? NO_FILE);
+  fileSource.dependOn(joinPath(folder, 'values.yaml'));
   // Helm reads the defaults itself; podgate needs them only for dependencies and for tracing.
-  const defaults = lazy(() => read('values.yaml'));
+  const defaults = lazy(() => (files.has('values.yaml') ? read('values.yaml') : creatable(read('values.yaml'))));
   const chart: Chart = {
     name: stringAt(metadata.value, 'name') ?? '',
     version: textOf(at(metadata.value, 'version')),

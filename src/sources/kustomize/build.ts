@@ -174,8 +174,8 @@ export class Build {
     const base = role === 'file' ? undefined : parseRemoteBase(target);
     if (!base) {
       const blob = await blamedLater(entry, fetcher.file(target));
-      // A generator takes its key from the file's name.
-      const name = this.addBeside(layer, blob, /[\w-][\w.-]*$/.exec(target)?.[0]);
+      // A generator takes its key from the file's name. The query may hold a token.
+      const name = this.addBeside(layer, blob, /[\w-][\w.-]*(?=$|\?)/.exec(target)?.[0]);
       return { content: { blob, home: foreignHome(target, entry) }, name };
     }
     const fileSource = FileSource.foreign(await blamedLater(entry, fetcher.git(base)), base.url, entry);

@@ -63,6 +63,9 @@ export async function inflateChart(
   const additional = await Promise.all(
     [...listAt(entry, 'additionalValuesFiles').keys()].map((position) => read('additionalValuesFiles', position)),
   );
+  const given = [...values, ...additional.flat()];
+  // With no values of its own, a fix for a chart from elsewhere still needs a place to go.
+  if (given.length === 0 && !local) given.push({ value: {}, origin: within(origin, 'valuesInline') });
   // Whoever builds it may pass on the cluster's versions, as Argo CD does.
   const cluster = session.context.capabilities;
   const own = capabilitiesWith(cluster, entry);
@@ -71,7 +74,7 @@ export async function inflateChart(
     chart,
     name: stringAt(entry, 'releaseName') ?? 'release-name',
     namespace: stringAt(entry, 'namespace') ?? stringAt(spec, 'namespace') ?? session.context.namespace,
-    values: [...values, ...additional.flat()],
+    values: given,
     capabilities,
   };
   const { text, manifests } = await renderRelease(release, session, (key) => `set ${key} under valuesInline`).catch(
