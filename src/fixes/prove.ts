@@ -3,7 +3,7 @@
 import { availableParallelism } from 'node:os';
 import pLimit from 'p-limit';
 import { bisect, halves } from '../base/bisect.ts';
-import { groupBy, remember, unique, uniqueBy } from '../base/collections.ts';
+import { groupBy, unique, uniqueBy } from '../base/collections.ts';
 import type { PodReview } from '../findings/review.ts';
 import { planChanges, unplannedFiles } from './apply.ts';
 import { connected } from './connected.ts';
@@ -91,21 +91,14 @@ class Batch {
 
   /** For each harm, the attempts that may have done it: those meant for that workload, else all that its unit reads. */
   private suspects(harms: readonly Harm[], batch: readonly Attempt[]): Attempt[][] {
-    const byFile = groupBy(
-      batch.flatMap((attempt) => filesOf(attempt.option).map((file) => ({ file, attempt }))),
-      ({ file }) => file,
-    );
-    const byRoot = new Map<string, Attempt[]>();
-    for (const [file, own] of byFile)
-      for (const root of this.sandbox.readersOf(file))
-        remember(byRoot, root, () => []).push(...own.map(({ attempt }) => attempt));
-    const indexes = new Map<string, Map<string, Attempt[]>>();
-    const lists = harms.map(({ root, review }) => {
-      const all = byRoot.get(root) ?? batch;
-      const byName = remember(indexes, root, () => groupBy(all, ({ task }) => task.review.workload.manifest.name));
-      return (review && byName.get(review.workload.manifest.name)) ?? all;
+    const reached = batch.flatMap((attempt) => this.rootsOf([attempt]).map((root) => ({ root, attempt })));
+    const byRoot = groupBy(reached, ({ root }) => root);
+    const nameOf = (review?: PodReview): string | undefined => review?.workload.manifest.name;
+    return uniqueBy(harms, ({ root, review }) => `${root}\0${nameOf(review)}`).map(({ root, review }) => {
+      const all = byRoot.get(root)?.map(({ attempt }) => attempt) ?? [...batch];
+      const own = all.filter(({ task }) => nameOf(task.review) === nameOf(review));
+      return own.length > 0 ? own : all;
     });
-    return unique(lists).map((list) => [...list]);
   }
 
   /** Either the outcome, or lists of attempts of which each holds a culprit. */

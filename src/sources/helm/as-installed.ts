@@ -1,7 +1,6 @@
 // Makes `helm template` show a chart what an install or an upgrade would, where no flag does: `--api-versions` only adds
 // to the versions that helm has built in, removed ones among them, and `--is-upgrade` leaves the revision at 1.
 
-import { remember } from '../../base/collections.ts';
 import { actionsIn } from '../../gotemplate/actions.ts';
 import { unquote } from '../../gotemplate/lex.ts';
 import { Blob } from '../../tree/blob.ts';
@@ -16,8 +15,6 @@ export const SECOND_REVISION = {
 
 /** The start of a chain of fields, up to the list. */
 const API_VERSIONS = /^(?!.*\.Values\.)[\w.$]*(?:\.Capabilities\.APIVersions\b|\.APIVersions(?=\.Has\b))/;
-
-const edited = new WeakMap<Blob, Map<number, Blob>>();
 
 /** Helm puts the versions that it is given last. Lines keep their numbers. */
 function withLastVersions(template: string, count: number): string {
@@ -36,10 +33,6 @@ function withLastVersions(template: string, count: number): string {
 /** The template, seeing only the API versions that the cluster serves. */
 export function asInstalled(template: Blob, { capabilities: { installs, apiVersions } }: Release): Blob {
   const count = apiVersions.length;
-  if (!installs || count === 0 || !template.bytes.includes('.APIVersions')) return template;
-  return remember(
-    remember(edited, template, () => new Map()),
-    count,
-    () => new Blob(withLastVersions(template.text, count)),
-  );
+  const asks = installs && count > 0 && template.bytes.includes('.APIVersions');
+  return asks ? new Blob(withLastVersions(template.text, count)) : template;
 }

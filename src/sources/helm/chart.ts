@@ -3,7 +3,7 @@
 import { lazy, remember } from '../../base/collections.ts';
 import { blamed, InputError } from '../../base/errors.ts';
 import { at, isObject, type Json, listAt, stringAt, stringsAt } from '../../base/json.ts';
-import { type Place, type Plan, type Trace, within } from '../../base/origin.ts';
+import { type Address, type Place, type Plan, type Trace, within } from '../../base/origin.ts';
 import { isInRange } from '../../gotemplate/functions/versions.ts';
 import type { Fetcher } from '../../host/fetcher.ts';
 import { Blob } from '../../tree/blob.ts';
@@ -98,13 +98,15 @@ function dependencyEntry(parent: Pick<Chart, 'dependencies' | 'metadata'>, name:
 }
 
 /** Undefined without a lock, and for one that Chart.yaml has moved away from, which would hide the upgrade. */
-export function lockedVersion(chart: Chart, dependency: Dependency): string | undefined {
+export function lockedVersion(chart: Chart, dependency: Dependency): (Address & { version: string }) | undefined {
   const file = ['Chart.lock', 'requirements.lock'].find((name) => chart.files.has(name));
   if (!file) return undefined;
-  const lock = readFirstDocument(chart.home(file), chart.files.get(file)?.text ?? '').value;
-  return listAt(lock, 'dependencies')
-    .flatMap((entry) => (stringAt(entry, 'name') === dependency.name && textOf(at(entry, 'version'))) || [])
-    .find((version) => isInRange(version, dependency.version ?? '*'));
+  const { value, origin } = readFirstDocument(chart.home(file), chart.files.get(file)?.text ?? '');
+  return dependenciesOf({ value, origin }).flatMap(({ name, version }, index) =>
+    name === dependency.name && version && isInRange(version, dependency.version ?? '*')
+      ? { version, origin, path: ['dependencies', index, 'version'] }
+      : [],
+  )[0];
 }
 
 /** Whether `helm dependency build` would download this very chart. One that is built from the repository may be stale. */
@@ -112,7 +114,7 @@ function isAskedFor(parent: Chart, { name, version = '' }: Chart): boolean {
   const declared = parent.dependencies.filter((dependency) => dependency.name === name);
   const fits = (dependency: Dependency): boolean =>
     !dependency.repository?.startsWith('file://') &&
-    isInRange(version, lockedVersion(parent, dependency) ?? dependency.version ?? '*');
+    isInRange(version, lockedVersion(parent, dependency)?.version ?? dependency.version ?? '*');
   return declared.length === 0 || declared.some(fits);
 }
 

@@ -1,12 +1,11 @@
 // Completes a chart with its dependencies.
 
 import { blamedLater, InputError } from '../../base/errors.ts';
-import { at, type Json, type JsonObject, listAt, mergeDeep, objectAt } from '../../base/json.ts';
-import type { Trace } from '../../base/origin.ts';
+import { at, type Json, type JsonObject, mergeDeep, objectAt } from '../../base/json.ts';
+import { locate, type Trace } from '../../base/origin.ts';
 import { joinPath } from '../../tree/paths.ts';
-import { readFirstDocument } from '../../yaml/source.ts';
 import type { RenderSession } from '../session.ts';
-import { type Chart, type Dependency, fetchChart, loadChart, lockedVersion, textOf } from './chart.ts';
+import { type Chart, type Dependency, fetchChart, loadChart, lockedVersion } from './chart.ts';
 import { neighbourOf } from './neighbours.ts';
 import { isUseOf } from './templates.ts';
 
@@ -25,15 +24,6 @@ function isSurelyOff(dependency: Dependency, values: Json, tags: JsonObject): bo
   return isSwitchedOn({ ...dependency, conditions: first }, values, first.length ? {} : tags) === false;
 }
 
-/** Within a range, an upgrade changes only the lock. */
-function lockLine(chart: Chart, name: string, version: string | undefined): Trace | undefined {
-  const file = ['Chart.lock', 'requirements.lock'].find((one) => chart.files.has(one));
-  if (!file) return undefined;
-  const { value, origin } = readFirstDocument(chart.home(file), chart.files.get(file)?.text ?? '');
-  const isOwn = (entry: Json): boolean => at(entry, 'name') === name && textOf(at(entry, 'version')) === version;
-  return origin.locate(['dependencies', listAt(value, 'dependencies').findIndex(isOwn), 'version']);
-}
-
 async function obtain(chart: Chart, dependency: Dependency, session: RenderSession, depth: number): Promise<Chart> {
   const { name, repository, origin } = dependency;
   const entry = (): Trace => origin.locate(['version']);
@@ -47,9 +37,11 @@ async function obtain(chart: Chart, dependency: Dependency, session: RenderSessi
       depth,
     );
   }
-  const version = lockedVersion(chart, dependency) ?? dependency.version;
+  const locked = lockedVersion(chart, dependency);
+  const version = locked?.version ?? dependency.version;
   const reference = { repository, name, version, byHelm: true };
-  const versionLine = (): Trace => (version !== dependency.version && lockLine(chart, name, version)) || entry();
+  // Within a range, an upgrade changes only the lock.
+  const versionLine = (): Trace => (locked && version !== dependency.version ? locate(locked) : entry());
   const { fetcher } = session.context;
   return blamedLater(entry, fetcher.chart(reference))
     .then(() => fetchChart(fetcher, reference, versionLine, depth))
