@@ -14,6 +14,8 @@ export declare function stringAt(value: Json | undefined, ...path: Path): string
 export declare function objectAt(value: Json | undefined, ...path: Path): JsonObject;
 export declare function listAt(value: Json | undefined, ...path: Path): Json[];
 export declare function stringsAt(value: Json | undefined, ...path: Path): string[];
+/** The value itself and all that it holds, parents first, each with its path. */
+export declare function nodesIn(value: Json | undefined, path?: Path): [Path, Json][];
 export declare function startsWith(path: Path, prefix: Path): boolean;
 /** `spec.containers[0].name`, with brackets around keys that hold dots or slashes. */
 export declare function formatPath(path: Path): string;
@@ -23,6 +25,7 @@ export declare function nest(path: Path, value: Json): Json;
 export declare function mergeDeep(under: Json | undefined, over: Json): Json;
 /** An index beyond any real list: a change there appends. */
 export declare const LIST_END = 1000000;
+export declare function isAppending(key: Path[number] | undefined): boolean;
 /** A copy of `target` with `value` at `path`. Lists grow with nulls, but `LIST_END` appends. */
 export declare function assign(target: Json | undefined, path: Path, value: Json): Json;
 /** As in a merge patch, where null removes a key. Lists stay as they are. */

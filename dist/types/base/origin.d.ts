@@ -89,6 +89,7 @@ export interface Plan {
     isForOpenShift?: boolean;
 }
 export declare function wayOf({ way, edits }: Plan): Way;
+export declare function byWay(a: Plan, b: Plan): number;
 export declare function worstWay(ways: readonly Way[]): Way | undefined;
 /** One plan that does what several do. */
 export declare function joinPlans(plans: readonly Plan[]): Plan;
@@ -120,5 +121,7 @@ export declare function within(origin: Origin, ...prefix: Path): Origin;
 /** An origin that knows one place only, and cannot be edited. */
 export declare function pinned(trace: () => Trace): Origin;
 export declare function approximately(place: Place, related?: Note[]): Trace;
+/** For an object that is in no file. */
+export declare const NOWHERE: Origin;
 export declare function byPlace(a: Place, b: Place): number;
 export declare function placeOf({ file, line }: Place): Place;

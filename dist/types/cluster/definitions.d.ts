@@ -5,6 +5,7 @@ import { type RegisteredKind } from '../kube/kinds.js';
 import { type Manifest } from '../kube/manifest.js';
 import { type Binding, type Role } from '../kube/rbac.js';
 import type { FieldError } from '../kube/shape.js';
+import type { OptInReader } from '../workloads/addons/addon.js';
 import type { SettingValue } from '../workloads/addons/settings.js';
 import type { RunningPod } from '../workloads/running/pods.js';
 import { type Namespace } from './namespace.js';
@@ -72,7 +73,7 @@ export declare const GRANT_KINDS: RegisteredKind[];
 export declare function hasOwnDefinition(type: GroupKind): boolean;
 export declare function keyOf(type: DefinitionType, namespace: string | undefined, name: string): string;
 /** Undefined for an object that admission does not read. `fallback` is the namespace for one that names none. */
-export declare function define(manifest: Manifest, fallback: string, definedIn: DefinedIn, owner?: Owner): Definition | undefined;
+export declare function define(manifest: Manifest, fallback: string, definedIn: DefinedIn, owner?: Owner, optInsOf?: OptInReader): Definition | undefined;
 /** An object that is in no file: the platform ships it, the cluster holds it, or it is being tried. */
 export declare function unwritten(object: Json): Manifest | undefined;
 export declare function defineUnwritten(objects: readonly JsonObject[], definedIn?: DefinedIn): Definition[];

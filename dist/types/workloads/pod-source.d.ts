@@ -14,9 +14,9 @@ export interface Uncertainty {
     about: string;
     /** The key under `addons` that settles it. */
     key?: string;
-    /** With `grants`, only what PSP and SCC say is in doubt; with `level`, only what PSA says. */
+    /** With `grants`, only what PSP and SCC say is uncertain; with `level`, only what PSA says. */
     scope: 'all' | 'grants' | 'level';
-    /** Only what is said of the fields of these names is in doubt. */
+    /** Only what is said of the fields of these names is uncertain. */
     fields?: readonly string[];
 }
 /** One pod that a controller or a person would ask the API server for. */

@@ -19,12 +19,15 @@ export declare function deepestMark({ value, marks }: Marked, path: Path): {
     depth: number;
 };
 export declare function documentOrigin(home: TextHome, chunk: Chunk, dialect: Dialect): Origin;
-/** Every document of a stream that is not empty. */
-export declare function readDocuments(home: TextHome, text: string, dialect?: Dialect): Sourced[];
-/** The first document that is not empty, before it is tied to a home. Its value is null when there is none. */
-export declare function parseFirstDocument(home: TextHome, text: string, dialect?: Dialect): {
+/** A document before it is tied to a home. */
+export interface ParsedDocument {
     chunk: Chunk;
     value: Json;
-};
+}
+/** Every document of a stream that is not empty. Throws an `InputError` at the line of a syntax error. */
+export declare function parseDocuments(home: TextHome, text: string, dialect: Dialect): ParsedDocument[];
+/** Without a document, the value is null. */
+export declare function placedIn(home: TextHome, dialect: Dialect, { chunk, value }?: ParsedDocument): Sourced;
+export declare function readDocuments(home: TextHome, text: string, dialect?: Dialect): Sourced[];
 /** A file of settings, such as values or a kustomization. */
 export declare function readFirstDocument(home: TextHome, text: string, dialect?: Dialect): Sourced;

@@ -12,6 +12,13 @@ export interface Setting {
 }
 /** The settings that one object decides. A field that is there and has no value stands for the fallback. */
 export type Shown = Record<string, Field | undefined>;
+export type MetadataField = 'labels' | 'annotations';
+/** The keys that an add-on reads, of a pod or a Namespace. A snapshot records these and no others. */
+export type OptInKeys = Partial<Record<MetadataField, RegExp>>;
+/** The labels and annotations of one object that ask something of an add-on. */
+export type OptIns = Record<MetadataField, Record<string, string>>;
+/** Picks them out of an object's metadata. Undefined for an object with none, as most are. */
+export type OptInReader = (metadata: Json | undefined) => OptIns | undefined;
 export interface Addon {
     /** Its key under `addons` in the configuration. */
     name: string;

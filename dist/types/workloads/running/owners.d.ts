@@ -6,7 +6,6 @@ export interface OwnerName {
 }
 /** Finds an object in the pod's namespace. */
 export type OwnerLookup = (owner: OwnerName) => Json | undefined;
-export declare function directOwnerOf(object: Json | undefined): OwnerName | undefined;
 /** Nearest first. A pod with none owns itself. */
 export declare function ownersOf(pod: Json, lookUp: OwnerLookup): [OwnerName, ...OwnerName[]];
 /** The kubelet starts a static pod without admission, and a finished Pod or Job is not started again. */

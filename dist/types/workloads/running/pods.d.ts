@@ -1,6 +1,7 @@
 import { type JsonObject } from '../../base/json.js';
 import { type Manifest } from '../../kube/manifest.js';
 import type { PolicyEngine } from '../../kube/rbac.js';
+import type { OptInReader } from '../addons/addon.js';
 import { type OwnerName } from './owners.js';
 export interface RunningPod {
     file: string;
@@ -31,4 +32,4 @@ export interface Recorded {
     content: RunningPod;
 }
 /** @param objects may hold the pods' owners too, as the output of `kubectl get all` does. */
-export declare function recordedPods(file: string, objects: readonly Manifest[], fallback: string): Recorded[];
+export declare function recordedPods(file: string, objects: readonly Manifest[], fallback: string, optInsOf: OptInReader): Recorded[];
