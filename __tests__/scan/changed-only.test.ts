@@ -1,6 +1,6 @@
 import { rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { scan } from '../../src/commands/scan.ts';
 import { runScan } from '../../src/scan/scan.ts';
 import { openScan } from '../../src/scan/settings/settings.ts';
@@ -455,7 +455,7 @@ test.each([
   expect(partial.summary.result).toBe('failed');
 });
 
-test("a release of a chart's defaults is unchecked once no other values file explains it", async () => {
+describe("a release of a chart's defaults that only other values files complete", () => {
   const source = { repoURL: 'https://example.com/own.git', path: 'app', helm: { valueFiles: ['values-SITE.yaml'] } };
   const template = object('argoproj.io/v1alpha1', 'Application', { name: 'app' }, { spec: { source } });
   const files = {
@@ -464,8 +464,19 @@ test("a release of a chart's defaults is unchecked once no other values file exp
     ...chart('app'),
     'app/values-north.yaml': '{}',
   };
-  const options = { cwd: repository(files, { 'root/values-north.yaml': null }), base: 'HEAD~1', fixes: false };
-  const partial = await scan({ ...options, changedOnly: true });
-  expect(newsOf(partial)).toEqual(newsOf(await scan(options)));
-  expect(partial.summary.result).toBe('unchecked');
+
+  test.each(['root', 'app'])('is unchecked once the values file in %s is gone', async (folder) => {
+    const cwd = repository(files, { [`${folder}/values-north.yaml`]: null });
+    const options = { cwd, base: 'HEAD~1', fixes: false };
+    const partial = await scan({ ...options, changedOnly: true });
+    expect(newsOf(partial)).toEqual(newsOf(await scan(options)));
+    expect(partial.summary.result).toBe('unchecked');
+  });
+
+  test('does not draw the other releases into a change of one', async () => {
+    const more = { 'root/values-south.yaml': 'site: south', 'app/values-south.yaml': '{}' };
+    const cwd = repository({ ...files, ...more }, { 'app/values-north.yaml': 'hostPID: true' });
+    const { units } = await scan({ cwd, base: 'HEAD~1', fixes: false, changedOnly: true });
+    expect(units.map(({ id }) => id)).toEqual([expect.stringContaining('north')]);
+  });
 });

@@ -3,7 +3,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
 import { BUILTIN, RESOURCE_QUOTA } from '../../admission/builtin/engine.ts';
-import { unique } from '../../base/collections.ts';
+import { groupBy, unique } from '../../base/collections.ts';
 import { NEVER_AS_BEFORE } from '../../base/reasons.ts';
 import { PSA_PREFIX } from '../../cluster/levels.ts';
 import type { Target } from '../../config/targets.ts';
@@ -11,7 +11,7 @@ import { securityLines } from '../../findings/hints/security-lines.ts';
 import type { RegisteredKind } from '../../kube/kinds.ts';
 import { makesPods } from '../../kube/kinds.ts';
 import { typeOf } from '../../kube/manifest.ts';
-import { isIncompleteRelease } from '../../sources/helm/bare-defaults.ts';
+import { releasesWithCounterparts } from '../../sources/helm/bare-defaults.ts';
 import { IN_FLIGHT } from '../../sources/queue/queue.ts';
 import type { RenderedUnit } from '../../sources/rendered-unit.ts';
 import { isInScope } from '../../sources/scope.ts';
@@ -49,15 +49,24 @@ class DeferredUnits {
     return chosen.length > 0;
   }
 
-  /** A chart's defaults and variants explain one another, so they go together. So may the releases that they yield. */
+  /** A chart's defaults and variants explain one another, so they go together. */
   idsWithFamilies(test: (unit: RenderedUnit) => boolean): Set<string> {
     const all = this.sides.flat();
-    const incomplete = new Set(all.filter(isIncompleteRelease).map(({ family }) => family));
-    const familyOf = ({ family, parent }: RenderedUnit): string | undefined =>
-      !parent || incomplete.has(family) ? family : undefined;
     const own = new Set(all.filter(test));
-    const families = new Set([...own].flatMap((unit) => familyOf(unit) ?? []));
-    return new Set(all.flatMap((unit) => (own.has(unit) || families.has(familyOf(unit) ?? '') ? unit.id : [])));
+    const families = new Set([...own].flatMap(({ family, parent }) => (parent ? [] : (family ?? []))));
+    return new Set(
+      all.flatMap((unit) => (own.has(unit) || (!unit.parent && families.has(unit.family ?? '')) ? unit.id : [])),
+    );
+  }
+
+  /** So do the releases that they yield, once one of these units is faulty or gone. */
+  counterpartIds(ids: ReadonlySet<string>): string[] {
+    const sound = new Set(this.sides[0]?.flatMap(({ id, output }) => (output.problems.length === 0 ? id : [])));
+    const groups = this.sides.flatMap(releasesWithCounterparts).map((group) => group.map(({ id }) => id));
+    return [...groupBy(groups, ([release]) => release).values()]
+      .map((bothSides) => bothSides.flat())
+      .filter((group) => group.some((id) => ids.has(id) && !sound.has(id)))
+      .flat();
   }
 }
 
@@ -105,6 +114,11 @@ export async function partialScan(queued: Queued[], question: PartialQuestion): 
   const asked = units.idsWithFamilies((unit) => isInScope(unit, paths) && (!changedOnly || changed.has(unit.id)));
   // Beyond PATH too: what a change does to policy is reported wherever it lies.
   const needed = new Set([...changed, ...asked]);
+  await units.finish(({ id }) => needed.has(id));
+  for (const id of units.counterpartIds(needed)) {
+    asked.add(id);
+    needed.add(id);
+  }
   await units.finish(({ id }) => needed.has(id));
   // A fault of the runner is never excused by the base.
   const isJudged = (unit: RenderedUnit): boolean =>

@@ -13,36 +13,49 @@ function lineOf(unit: RenderedUnit): string {
   return `${file}:${line}`;
 }
 
-/** A variant's release stands for one of the defaults by its name or, if a value is part of that, by its template line. */
-function hasSoundCounterpart(release: RenderedUnit, ofVariants: readonly RenderedUnit[]): boolean {
-  const isSound = ({ output }: RenderedUnit): boolean => output.problems.every(({ code }) => code === 'needs-fetch');
+/**
+ * The releases of the variants that stand for one of the defaults: by its name or, if a value is part of that, by its
+ * template line. One list that renders without a problem excuses it.
+ */
+function counterpartsOf(release: RenderedUnit, ofVariants: readonly RenderedUnit[]): RenderedUnit[][] {
+  const { problems } = release.output;
+  if (!problems.every(({ code }) => FROM_EMPTY_VALUE.includes(code))) return [];
   const namesakes = ofVariants.filter(({ definition }) => definition.id === release.definition.id);
-  if (namesakes.length > 0) return namesakes.some(isSound);
+  if (namesakes.length > 0) return namesakes.map((one) => [one]);
   const line = lineOf(release);
   const neighbours = ofVariants.filter((one) => one.parent && lineOf(one) === line);
-  return [...groupBy(neighbours, ({ top }) => top).values()].some((same) => same.every(isSound));
+  return [...groupBy(neighbours, ({ top }) => top).values()];
 }
 
-/** Whether it is a release of a chart's defaults whose problems another values file may explain. */
-export function isIncompleteRelease({ parent, variant, output: { problems } }: RenderedUnit): boolean {
-  return !!parent && !variant && problems.length > 0 && problems.every(({ code }) => FROM_EMPTY_VALUE.includes(code));
-}
-
-function isExcused(unit: RenderedUnit, ofVariants: readonly RenderedUnit[]): boolean {
-  const { failure } = unit.output;
-  if (!unit.parent)
-    return failure?.code === 'missing-value' && ofVariants.some((one) => !one.parent && !one.output.failure);
-  return isIncompleteRelease(unit) && hasSoundCounterpart(unit, ofVariants);
-}
-
-export function withDefaultsExcused(units: RenderedUnit[]): RenderedUnit[] {
+/** Each unit of a chart's defaults that has a problem, with the units of that chart's variants. */
+function faultyDefaults(units: readonly RenderedUnit[]): Map<RenderedUnit, RenderedUnit[]> {
   const variants = groupBy(
     units.filter(({ variant }) => variant),
     ({ family }) => family,
   );
+  const faulty = units.filter(({ variant, output }) => !variant && output.problems.length > 0);
+  return new Map(faulty.map((unit) => [unit, variants.get(unit.family) ?? []]));
+}
+
+/** Each faulty release of a chart's defaults, followed by the releases that decide whether it is excused. */
+export function releasesWithCounterparts(units: readonly RenderedUnit[]): RenderedUnit[][] {
+  return [...faultyDefaults(units)].flatMap(([unit, ofVariants]) =>
+    unit.parent ? [[unit, ...counterpartsOf(unit, ofVariants).flat()]] : [],
+  );
+}
+
+function isExcused(unit: RenderedUnit, ofVariants: readonly RenderedUnit[]): boolean {
+  const isSound = ({ output }: RenderedUnit): boolean => output.problems.every(({ code }) => code === 'needs-fetch');
+  return unit.parent
+    ? counterpartsOf(unit, ofVariants).some((same) => same.every(isSound))
+    : unit.output.failure?.code === 'missing-value' && ofVariants.some((one) => !one.parent && !one.output.failure);
+}
+
+export function withDefaultsExcused(units: RenderedUnit[]): RenderedUnit[] {
+  const faulty = faultyDefaults(units);
   return units.map((unit) => {
     const { output } = unit;
-    const ofVariants = output.problems.length > 0 && !unit.variant && variants.get(unit.family);
+    const ofVariants = faulty.get(unit);
     if (!ofVariants || !isExcused(unit, ofVariants)) return unit;
     const excused = output.problems.map(
       (problem): SetAside => ({
