@@ -17,7 +17,8 @@ interface ScannedText {
   holds(marker: RegExp): boolean;
 }
 
-const VALUE_WORD = /(?<![.\w$-])([A-Z]\w+?)(?:List)?[ \t]*(?=["'`{,}#]|$)/gm;
+/** After another plain word, as in "a web Application", a word is part of a sentence and no value of its own. */
+const VALUE_WORD = /\b(?=[A-Z])(?<![.$-]|(?:^|[ \t])[A-Za-z]+ )([A-Z]\w+?)(?:List)?[ \t]*(?=["'`{,}#\\]|$)/gm;
 /** A chart's files that helm makes no object of, unless a template reads them. */
 const NOT_A_TEMPLATE =
   /^chart\/(?!(?:.*\/)?templates\/)(?:.*\/)?(?:(?:ci|crds|docs?|examples?|tests?|unittests?)\/|[^/]*(?:\.md|\.md\.gotmpl|schema\.json)$)/;

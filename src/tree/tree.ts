@@ -95,6 +95,7 @@ export class Tree {
 
   /** The entry itself, with no link followed. */
   entry(path: string): Entry | undefined {
+    if (leavesRoot(path)) return undefined;
     const folder = folderOf(path);
     if (folder !== '.' && this.entry(folder)?.type !== 'folder') return undefined;
     return this.entries(folder).get(nameOf(path));

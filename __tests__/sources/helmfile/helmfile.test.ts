@@ -272,3 +272,14 @@ it.each([
   expect(found.reasons).toMatch(reason);
   expect(found.report.unchecked[0]).toMatchObject({ file: 'helmfile.yaml.gotmpl', code: 'invalid' });
 });
+
+it.each([
+  ['values.yaml', 'hostPID: true\n', 'new'],
+  ['web.yaml', deployment('web'), 'existing'],
+  ['.github/labels.yaml', 'bug: red\n', 'existing'],
+])('counts a change to %s for a helmfile that needs a file of the host', async (file, text, status) => {
+  const environments = 'environments:\n  prod:\n    values: [/etc/site.yaml]\n---\n';
+  const files = { 'helmfile.yaml': `${environments}releases:\n${release('    values: [values.yaml]\n')}` };
+  const { report } = await compared({ ...files, 'values.yaml': 'hostPID: false\n' }, { [file]: text });
+  expect(report.unchecked).toMatchObject([{ reason: '/etc/site.yaml is outside the repository', status }]);
+});

@@ -3,8 +3,8 @@
 import { blamed, blamedLater, InputError } from '../../base/errors.ts';
 import type { Trace } from '../../base/origin.ts';
 import { fixedFolderOf, goGlobMatcher } from '../../tree/globs.ts';
-import { joinPath, nameOf } from '../../tree/paths.ts';
-import { Tree } from '../../tree/tree.ts';
+import { folderOf, joinPath, nameOf } from '../../tree/paths.ts';
+import { peekText, Tree } from '../../tree/tree.ts';
 import { FileSource } from '../file-source.ts';
 import { dependOnPossible, filesBelow } from '../gitops/files-below.ts';
 import { downloadedGit, type Folder, sourcePath } from '../gitops/git-source.ts';
@@ -40,6 +40,13 @@ async function download(target: string, line: () => Trace, session: RenderSessio
   const name = nameOf(target.replace(/\?.*/, ''));
   const tree = Tree.of([[name, await blamedLater(line, session.context.fetcher.file(target))]]);
   return { fileSource: FileSource.foreign(tree, target.slice(0, target.lastIndexOf('/')), line), path: name };
+}
+
+/** A helmfile that cannot be read may name any of the values files around it, so a change to one counts for it. */
+export function dependOnValuesBelow({ fileSource, path }: LocatedFile): void {
+  const { tree } = fileSource;
+  for (const file of filesBelow(tree, folderOf(path)))
+    if (/^[^.].*\.(?:ya?ml|gotmpl)$/.test(file) && !/^kind:/m.test(peekText(tree, file))) fileSource.dependOn(file);
 }
 
 export function isRemote(target: string): boolean {

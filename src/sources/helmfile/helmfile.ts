@@ -9,7 +9,7 @@ import { parseSelector, selects } from '../../kube/selector.ts';
 import { joinPath } from '../../tree/paths.ts';
 import type { Sourced } from '../../yaml/source.ts';
 import type { RenderSession } from '../session.ts';
-import { type LocatedFile, locateFiles } from './files.ts';
+import { dependOnValuesBelow, type LocatedFile, locateFiles } from './files.ts';
 import { unknownKey } from './keys.ts';
 import { itemsIn } from './layers.ts';
 import { helmfileReleaseUnit } from './release.ts';
@@ -49,7 +49,11 @@ class HelmfileWalk {
     const { session } = this;
     if (visit.above.includes(file.path) || visit.above.length > LIMITS.releaseDepth || ++this.count > LIMITS.releases)
       throw new InputError('helmfiles list each other in a cycle, or past the limits', namedAt());
-    const state = await new HelmfileState(file, visit.environment, visit.overrides, session).load(namedAt);
+    const loading = new HelmfileState(file, visit.environment, visit.overrides, session).load(namedAt);
+    const state = await loading.catch((error: unknown) => {
+      dependOnValuesBelow(file);
+      throw error;
+    });
     if (!state.hasEnvironment) return;
     // The key may be what brings releases in.
     if (state.list('releases').length + state.list('helmfiles').length === 0 && state.unknownKey)
