@@ -35,7 +35,7 @@ function withoutMarker({ containing: _, ...kind }: RegisteredKind): RegisteredKi
 function wordsIn(units: readonly RenderedUnit[], { head, base }: ScanInput): string[] {
   const files = unique(units.flatMap(({ output }) => [...output.inputs]));
   const texts = [head, base].flatMap((side) => (side ? files.map((file) => peekText(side.tree, file)) : []));
-  return unique(texts.flatMap((text) => text.match(/[\w./-]+/g) ?? []));
+  return unique(texts.flatMap((text) => text.match(/[a-z][\w./-]*/gi) ?? []));
 }
 
 export function contextKinds(
