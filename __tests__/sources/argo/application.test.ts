@@ -1,5 +1,15 @@
 import { describe, expect, it } from 'vitest';
-import { application, chart, deployment, ENFORCE, podPatch, scanned, URL_HERE, yaml } from '../gitops/support.ts';
+import {
+  application,
+  chart,
+  deployment,
+  ENFORCE,
+  encrypted,
+  podPatch,
+  scanned,
+  URL_HERE,
+  yaml,
+} from '../gitops/support.ts';
 
 const helm = (settings, files = {}, options = {}) =>
   scanned(
@@ -21,6 +31,20 @@ describe('a helm source', () => {
       errors: [line],
     });
   });
+
+  it.each(['secrets://', 'secrets+age-import:///keys/age.txt?'])(
+    'reads the keys of a file behind %s',
+    async (scheme) => {
+      const withSecret = (values) => helm({ valueFiles: [`${scheme}../../secret.yaml`] }, { 'secret.yaml': values });
+      expect(await withSecret({ image: encrypted(), sops: {} })).toMatchObject({
+        workloads: ['ops/agent'],
+        unchecked: [],
+      });
+      expect((await withSecret({ hostPID: encrypted('bool'), sops: {} })).reasons).toMatch(
+        'hostPID is a security setting',
+      );
+    },
+  );
 
   it('lets inline values win over files, and takes the release name', async () => {
     const found = await helm(

@@ -23,6 +23,10 @@ const target = (targetPath, rest = {}) => from('ConfigMap', 'flags', { valuesKey
 const PID = 'image: example.com/app:2\nhostPID: true\n';
 
 describe('a HelmRelease', () => {
+  it('that names no chart is unchecked, as a stray patch', async () => {
+    expect((await released({ chart: undefined })).reasons).toMatch('it names no chart; is it a patch');
+  });
+
   it('blames its inline value, and its chart is not judged again', async () => {
     expect(await released({ values: { hostPID: true } })).toMatchObject({
       workloads: ['ops/agent refused'],

@@ -13,6 +13,7 @@ import { embeddedHome, type Sourced } from '../../yaml/source.ts';
 import { FileSource } from '../file-source.ts';
 import { type Folder, sourcePath } from '../gitops/git-source.ts';
 import { type Deployer, installRelease } from '../gitops/helm-install.ts';
+import { secretValues } from '../gitops/secret-values.ts';
 import { valuesFromEntry, valuesFromSetFile } from '../helm/assignments.ts';
 import type { Chart } from '../helm/chart.ts';
 import { hooksOf } from '../helm/hooks.ts';
@@ -66,11 +67,16 @@ interface NamedFile {
   path: string;
   entry(): Trace;
   isFromGlob: boolean;
+  isSecret?: boolean;
 }
+
+/** The helm-secrets plugin's schemes. Those that import a key name it before a `?`. */
+const HELM_SECRETS = /^secrets(?::\/\/|\+[\w-]+:\/\/[^?]*\?)/;
 
 /** The files that a field names: in the chart's folder, from its source's root, or in the source `$name`. */
 async function filesAt(source: AppSource, home: Folder | undefined, field: Path): Promise<NamedFile[]> {
-  const written = stringAt(source.value, ...field) ?? '';
+  const named = stringAt(source.value, ...field) ?? '';
+  const written = named.replace(HELM_SECRETS, '');
   const entry = (): Trace => source.origin.locate(field);
   const [, reference, after] = /^\$(?!ARGOCD_)([\w-]+)\/(.*)$/.exec(written) ?? [];
   const rest = withVariables(after ?? written, source);
@@ -86,7 +92,7 @@ async function filesAt(source: AppSource, home: Folder | undefined, field: Path)
   );
   if (paths.length === 0 && !isOptional) throw new InputError(`${written} matches no file`, entry());
   for (const file of paths) fileSource.dependOn(file);
-  return paths.map((file) => ({ fileSource, path: file, entry, isFromGlob: isGlob }));
+  return paths.map((file) => ({ fileSource, path: file, entry, isFromGlob: isGlob, isSecret: written !== named }));
 }
 
 /** A file counts once: where it is first listed by name, else where a glob first matches it. */
@@ -111,7 +117,9 @@ async function valueFiles(source: AppSource, chart: Folder, session: RenderSessi
   const ranked = [...files.filter(({ isFromGlob }) => !isFromGlob), ...files];
   return files
     .filter((file) => ranked.find((other) => isSame(file, other)) === file)
-    .flatMap(({ fileSource, path, entry }) => valuesFromFile(fileSource, path, entry));
+    .flatMap(({ fileSource, path, entry, isSecret }) =>
+      valuesFromFile(fileSource, path, entry).map((values) => (isSecret ? secretValues(values, session) : values)),
+    );
 }
 
 /** Reads the `$name/` files ahead of the chart, so that a change to one counts even if the chart cannot be had. */

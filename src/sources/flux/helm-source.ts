@@ -83,6 +83,7 @@ async function fromChartSpec(
   const version = textOf(at(value, ...spec, 'version'));
   const ref = readRef(at(value, ...spec, 'sourceRef'), owner.namespace);
   const entry = lineOf(owner, ...spec, version ? 'version' : 'chart');
+  if (!name) throw new InputError('it names no chart; is it a patch that no kustomization applies?', entry());
   if (ref.kind === 'HelmRepository') {
     const repository = stringAt(findRef(release.catalog, ref)?.manifest.value, 'spec', 'url');
     const neededAt = ownLine(release, entry, lineOf(owner, ...spec, 'chart'), lineOf(release, 'spec', 'chartRef'));

@@ -4,7 +4,7 @@ import { InputError } from '../../base/errors.ts';
 import { assign, at, isObject, type Json, type JsonObject, mergeDeep, type Path } from '../../base/json.ts';
 import type { Origin, Place } from '../../base/origin.ts';
 import type { Blob } from '../../tree/blob.ts';
-import type { TextHome } from '../../yaml/source.ts';
+import type { Sourced, TextHome } from '../../yaml/source.ts';
 import { documentsIn, type FileSource } from '../file-source.ts';
 
 /** Values that a user gives a chart: a file, an inline block, or one `--set` assignment. */
@@ -28,7 +28,7 @@ export interface ValuesSource {
 }
 
 /** One source for each document, as helm merges them in order. */
-export function valuesFromText(home: TextHome, blob: Blob): ValuesSource[] {
+export function valuesFromText(home: TextHome, blob: Blob): (ValuesSource & Sourced)[] {
   const documents = documentsIn(home, blob);
   if (documents.length === 0) return [{ value: {}, origin: emptyOrigin(home) }];
   return documents.map(({ value, origin }) => {
@@ -41,7 +41,7 @@ function emptyOrigin(home: TextHome): Origin {
   return { locate: () => ({ ...home.trace(1), missing: true }), rewrite: (changes) => home.rewrite(0, changes) };
 }
 
-export function valuesFromFile(fileSource: FileSource, path: string, namedAt: () => Place): ValuesSource[] {
+export function valuesFromFile(fileSource: FileSource, path: string, namedAt: () => Place): (ValuesSource & Sourced)[] {
   const blob = fileSource.require(path, namedAt);
   fileSource.claim(path);
   return valuesFromText(fileSource.home(path), blob);

@@ -1,12 +1,13 @@
 // Reads a list of `values` or `secrets`, of an environment or of a release.
 
-import { blamed, InputError, tolerant } from '../../base/errors.ts';
-import { at, isObject, objectAt } from '../../base/json.ts';
+import { InputError, tolerant } from '../../base/errors.ts';
+import { isObject, objectAt } from '../../base/json.ts';
 import type { Trace } from '../../base/origin.ts';
 import { folderOf, joinPath } from '../../tree/paths.ts';
 import { readDocuments, type Sourced } from '../../yaml/source.ts';
 import type { Folder } from '../gitops/git-source.ts';
-import { holdsUnknown, mapStrings, stringPaths, UNKNOWN, unsealed } from '../gitops/unknown-values.ts';
+import { secretValues } from '../gitops/secret-values.ts';
+import { holdsUnknown, mapStrings, UNKNOWN } from '../gitops/unknown-values.ts';
 import type { ValuesSource } from '../helm/values.ts';
 import type { RenderSession } from '../session.ts';
 import { isRemote, type LocatedFile, locateFiles, unsupported } from './files.ts';
@@ -61,7 +62,6 @@ export async function readValues(entries: Sourced[], reading: ValuesReading): Pr
   });
 }
 
-/** Nothing is decrypted. SOPS leaves the keys readable, and a file that is in the clear is kept out of reports. */
 export async function readSecrets(entries: Sourced[], reading: ValuesReading): Promise<(ValuesSource & Sourced)[]> {
   const { home, session } = reading;
   // They are often kept in another repository, which is checked out beside this one.
@@ -73,17 +73,6 @@ export async function readSecrets(entries: Sourced[], reading: ValuesReading): P
     session.assumeOf(path, 'Files of secrets that are not in the repository are assumed to set no security field: %s.');
     return true;
   };
-  return (
-    await readValues(
-      entries.filter((entry) => !isElsewhere(entry)),
-      reading,
-    )
-  ).map(({ value, origin }) => {
-    const open = blamed(
-      () => origin.locate([]),
-      () => unsealed(value, 'the file is encrypted'),
-    );
-    for (const path of stringPaths(open, (text) => text !== UNKNOWN)) session.keepSecret(`${at(open, ...path)}`);
-    return { value: open, origin: { locate: (path) => ({ ...origin.locate(path), secret: true }), rewrite: () => [] } };
-  });
+  const present = entries.filter((entry) => !isElsewhere(entry));
+  return (await readValues(present, reading)).map((one) => secretValues(one, session));
 }
