@@ -284,10 +284,12 @@ test('what the change cannot affect is set aside as unchanged', async () => {
 });
 
 test.each([
-  ['the configuration', { '.podgate.yaml': 'level: restricted' }],
+  ['the configuration', { '.podgate.yaml': 'state: [cluster.yaml]\nlevel: restricted' }],
   ['a Dockerfile', { Dockerfile: 'FROM scratch\nUSER root\n' }],
+  ['any part of a state file', { 'cluster.yaml': `# Taken again.\n${namespace('ops', 'baseline')}` }],
 ])('a change to %s has everything judged', async (_, change) => {
-  const cwd = repository({ '.podgate.yaml': '{}', 'a.yaml': hostPid(), 'b.yaml': deployment({ name: 'b' }) }, change);
+  const settings = { '.podgate.yaml': 'state: [cluster.yaml]', 'cluster.yaml': namespace('ops', 'baseline') };
+  const cwd = repository({ ...settings, 'a.yaml': hostPid(), 'b.yaml': deployment({ name: 'b' }) }, change);
   expect((await scan({ cwd, base: 'HEAD~1', changedOnly: true, fixes: false })).workloads).toHaveLength(2);
 });
 
@@ -295,7 +297,7 @@ test.each([
   ['a hexadecimal escape', '"\\x4eamespace"'],
   ['an escaped line break', '"Name\\\n  space"'],
   ['base64', '!!binary TmFtZXNwYWNl'],
-])('a Namespace whose kind is hidden by %s still lends its level', async (_, kind) => {
+])('a Namespace whose kind is hidden by %s still sets its level', async (_, kind) => {
   const labels = '{ pod-security.kubernetes.io/enforce: privileged }';
   const cwd = repository(
     { 'ns.yaml': `apiVersion: v1\nkind: ${kind}\nmetadata: { name: ops, labels: ${labels} }\n` },
@@ -328,7 +330,7 @@ test.each([
 
 test('a cluster-wide grant in a chart that the change leaves alone admits a new pod', async () => {
   const roleRef = { kind: 'ClusterRole', name: 'system:openshift:scc:privileged' };
-  const subjects = [{ kind: 'ServiceAccount', name: 'default', namespace: 'ops' }];
+  const subjects = [{ kind: 'Group', name: 'system:serviceaccounts' }];
   const template = object(RBAC, 'ClusterRoleBinding', { name: 'wide' }, { roleRef, subjects });
   const cwd = repository(chart('grants', { template }), { 'a.yaml': hostPid({ namespace: 'ops' }) });
   const { workloads } = await scan({ cwd, base: 'HEAD~1', changedOnly: true, clusters: ['openshift'], fixes: false });

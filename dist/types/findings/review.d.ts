@@ -19,7 +19,7 @@ export interface PodReview {
 export interface ClusterReview {
     readonly tree: Tree;
     readonly admission: ClusterAdmission;
-    /** The units that are judged. Others only lend their Namespaces and policies. */
+    /** The units that are judged. Of the others, only Namespaces and policies count. */
     readonly units: readonly RenderedUnit[];
     readonly reviews: readonly PodReview[];
     /** Pods that may not exist: parts that were found by their shape, and those of a base that an overlay loosens. */
