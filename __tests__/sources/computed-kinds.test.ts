@@ -4,6 +4,7 @@ import { mayComputeKind } from '../../src/sources/computed-kinds.ts';
 test.each([
   'kind: Deployment\nname: {{ printf "%s" .a }}',
   'kind: {{ .Values.kind | default "Deployment" | quote }}',
+  'kind: RoleBinding\nmetadata: {}\nroleRef:\n  kind: {{ include "kind" . }}',
   'kind: {{ ternary "Role" "ClusterRole" (eq .Values.scope "own") }} # either',
   'kind: {{ if .Values.secret -}} Secret {{- else -}} ConfigMap {{- end }}',
   '{{- $kind := .route.kind | default "HTTPRoute" -}}\n{{ $name := printf "%s" .a }}\nkind: {{ $kind }}',
@@ -16,6 +17,8 @@ test.each([
 test.each([
   'kind: {{ include "kind" . }}',
   'kind: {{ .Values.kind | title }}',
+  'kind: List\nitems:\n  - kind: {{ include "kind" . }}\n    metadata: {}',
+  '{\n  "kind": "{{ print "Name" "space" }}",\n  "metadata": {}\n}',
   'kind: {{ if .wide }}Cluster{{ end }}Role',
   'kind: {{ .start }}{{ .end }}',
   `kind: \${KIND}`,

@@ -3,7 +3,7 @@
 import { lex, type Section } from '../gotemplate/lex.ts';
 import { TemplateSyntaxError } from '../gotemplate/syntax.ts';
 
-const COMPUTED_KIND = /^["']?kind["']?:(.*(?:\{\{|\$\{).*)/gm;
+const COMPUTED_KIND = /^([ -]*)["']?kind["']?:(.*(?:\{\{|\$\{).*)/gm;
 const ONE_ACTION = /^\s*["']?\{\{(?:(?!\}\}).)*\}\}["']?\s*(?:#.*)?$/;
 const EITHER_WORD = /^\s*\{\{-?\s*if [^}]*\}\}\s*\w+\s*\{\{-?\s*else\s*-?\}\}\s*\w+\s*\{\{-?\s*end\s*-?\}\}\s*$/;
 const BLOCKS = ['if', 'with', 'range', 'define', 'block'];
@@ -42,9 +42,16 @@ function onlyChooses(action: Action, all: readonly Action[], seen = new Set<Acti
   });
 }
 
+/** An indented `kind` is an object's, as in a List, if `metadata` stands level with it. A reference has none. */
+function isOfObject(indent: string, text: string): boolean {
+  return indent === '' || new RegExp(`^[ -]{${indent.length}}["']?metadata["']?:`, 'm').test(text);
+}
+
 export function mayComputeKind(text: string): boolean {
-  const lines = [...text.matchAll(COMPUTED_KIND)].filter(([, value = '']) => !EITHER_WORD.test(value));
-  if (lines.length === 0 || lines.some(([, value = '']) => !ONE_ACTION.test(value))) return lines.length > 0;
+  const lines = [...text.matchAll(COMPUTED_KIND)].filter(
+    ([, indent = '', value = '']) => isOfObject(indent, text) && !EITHER_WORD.test(value),
+  );
+  if (lines.length === 0 || lines.some(([, , value = '']) => !ONE_ACTION.test(value))) return lines.length > 0;
   try {
     const actions = actionsOf(lex(text));
     const isOnKindLine = ({ offset }: Action): boolean =>
