@@ -4,6 +4,9 @@ import { lineCounter } from '../yaml/split.ts';
 import { type Action, lex } from './lex.ts';
 import { TemplateSyntaxError } from './syntax.ts';
 
+/** The keywords that an `end` closes. */
+export const BLOCK_OPENERS = ['if', 'with', 'range', 'define', 'block'];
+
 export interface TemplateLine {
   text: string;
   /** The first word of each action that opens on it, such as `if` or `end`; or two, as in `else with`. */

@@ -1,12 +1,12 @@
 // Decides whether a text may put a kind's name together, so that the name stands whole in no file.
 
+import { BLOCK_OPENERS } from '../gotemplate/actions.ts';
 import { lex, type Section } from '../gotemplate/lex.ts';
 import { TemplateSyntaxError } from '../gotemplate/syntax.ts';
 
 const COMPUTED_KIND = /^([ -]*)["']?kind["']?:(.*(?:\{\{|\$\{).*)/gm;
 const ONE_ACTION = /^\s*["']?\{\{(?:(?!\}\}).)*\}\}["']?\s*(?:#.*)?$/;
 const EITHER_WORD = /^\s*\{\{-?\s*if [^}]*\}\}\s*\w+\s*\{\{-?\s*else\s*-?\}\}\s*\w+\s*\{\{-?\s*end\s*-?\}\}\s*$/;
-const BLOCKS = ['if', 'with', 'range', 'define', 'block'];
 /** These give one of their arguments, or true or false. */
 const CHOOSING = /^(?:default|ternary|coalesce|required|quote|and|or|not|eq|ne|empty|hasKey|true|false|else|with)$/;
 
@@ -24,7 +24,7 @@ function actionsOf(sections: readonly Section[]): Action[] {
     if (words[0] === 'end' || words[0] === 'else') scopes.pop();
     const action = { offset: tokens[0]?.offset ?? end, words, scope: scopes.at(-1) };
     const keyword = words[0] === 'else' ? (words[1] ?? 'if') : (words[0] ?? '');
-    if (BLOCKS.includes(keyword)) scopes.push(keyword === 'if' ? action.scope : action);
+    if (BLOCK_OPENERS.includes(keyword)) scopes.push(keyword === 'if' ? action.scope : action);
     return action;
   });
 }

@@ -6,7 +6,8 @@ import { locate, type Origin, rewriteAll, within } from '../../base/origin.ts';
 import { Blob } from '../../tree/blob.ts';
 import { embeddedHome } from '../../yaml/source.ts';
 import { lineOf, type ReleaseObject } from '../gitops/release.ts';
-import { isSecurityPath, stringPaths, UNKNOWN, unsealed } from '../gitops/unknown-values.ts';
+import { keepSecrets } from '../gitops/secret-values.ts';
+import { isSecurityPath, UNKNOWN, unsealed } from '../gitops/unknown-values.ts';
 import { mergeValues, parseValuesPath, type ValuesSource, valuesFromSet, valuesFromText } from '../helm/values.ts';
 import type { RenderSession } from '../session.ts';
 import { type Datum, dataOf } from './config-data.ts';
@@ -77,10 +78,7 @@ export function referencedValues(
       : [];
   };
   const sources = targetPath ? atTargetPath(targetPath, datum, entry.literal === true) : whole();
-  for (const source of datum.isSecret ? sources : []) {
-    for (const held of stringPaths(source.value, (text) => text !== UNKNOWN))
-      session.keepSecret(`${at(source.value, ...held)}`);
-  }
+  for (const { value } of datum.isSecret ? sources : []) keepSecrets(value, session);
   return sources;
 }
 

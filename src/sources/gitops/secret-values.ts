@@ -1,13 +1,18 @@
 // Reads a values file that holds secrets. Nothing is decrypted.
 
 import { blamed } from '../../base/errors.ts';
-import { at } from '../../base/json.ts';
+import { at, type JsonObject } from '../../base/json.ts';
 import type { Sourced } from '../../yaml/source.ts';
 import type { ValuesSource } from '../helm/values.ts';
 import type { RenderSession } from '../session.ts';
 import { stringPaths, UNKNOWN, unsealed } from './unknown-values.ts';
 
-/** SOPS leaves the keys readable, and a value that is in the clear is kept out of reports. */
+/** Keeps each value that is in the clear out of reports. */
+export function keepSecrets(values: JsonObject, session: RenderSession): void {
+  for (const path of stringPaths(values, (text) => text !== UNKNOWN)) session.keepSecret(`${at(values, ...path)}`);
+}
+
+/** SOPS leaves the keys readable. */
 export function secretValues(
   { value, origin }: ValuesSource & Sourced,
   session: RenderSession,
@@ -16,6 +21,6 @@ export function secretValues(
     () => origin.locate([]),
     () => unsealed(value, 'the file is encrypted'),
   );
-  for (const path of stringPaths(open, (text) => text !== UNKNOWN)) session.keepSecret(`${at(open, ...path)}`);
+  keepSecrets(open, session);
   return { value: open, origin: { locate: (path) => ({ ...origin.locate(path), secret: true }), rewrite: () => [] } };
 }

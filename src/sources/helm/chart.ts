@@ -11,7 +11,7 @@ import type { Matcher } from '../../tree/globs.ts';
 import { joinPath } from '../../tree/paths.ts';
 import type { Tree } from '../../tree/tree.ts';
 import { requireContent } from '../../tree/unreadable.ts';
-import { readFirstDocument, type Sourced, type TextHome } from '../../yaml/source.ts';
+import type { Sourced, TextHome } from '../../yaml/source.ts';
 import { FileSource } from '../file-source.ts';
 import { helmIgnore } from './helmignore.ts';
 
@@ -101,10 +101,10 @@ function dependencyEntry(parent: Pick<Chart, 'dependencies' | 'metadata'>, name:
 export function lockedVersion(chart: Chart, dependency: Dependency): (Address & { version: string }) | undefined {
   const file = ['Chart.lock', 'requirements.lock'].find((name) => chart.files.has(name));
   if (!file) return undefined;
-  const { value, origin } = readFirstDocument(chart.home(file), chart.files.get(file)?.text ?? '');
-  return dependenciesOf({ value, origin }).flatMap(({ name, version }, index) =>
+  const lock = chart.fileSource.document(joinPath(chart.folder, file), chart.files.get(file) ?? NO_FILE);
+  return dependenciesOf(lock).flatMap(({ name, version, origin }) =>
     name === dependency.name && version && isInRange(version, dependency.version ?? '*')
-      ? { version, origin, path: ['dependencies', index, 'version'] }
+      ? { version, origin, path: ['version'] }
       : [],
   )[0];
 }

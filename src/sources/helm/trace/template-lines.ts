@@ -2,7 +2,7 @@
 
 import { at, type Path } from '../../../base/json.ts';
 import type { Place } from '../../../base/origin.ts';
-import { type TemplateLine, templateLines } from '../../../gotemplate/actions.ts';
+import { BLOCK_OPENERS, type TemplateLine, templateLines } from '../../../gotemplate/actions.ts';
 import { namesIn, type Printed } from '../../../gotemplate/printed.ts';
 import { actionsOf, type Tag } from '../../../gotemplate/tag.ts';
 import { afterLine, columnOf } from '../../../yaml/splice.ts';
@@ -19,13 +19,11 @@ export interface WrittenEntry extends Place {
   lead: string;
 }
 
-const OPENERS = ['if', 'with', 'range', 'define', 'block'];
-
 /** How many blocks are open after the line; undefined if it ends or turns one that was opened before. */
 function depthAfter({ words }: TemplateLine, before: number): number | undefined {
   let depth = before;
   for (const word of words) {
-    if (OPENERS.includes(word)) depth++;
+    if (BLOCK_OPENERS.includes(word)) depth++;
     else if (depth === 0 && (word === 'end' || word.startsWith('else'))) return undefined;
     else if (word === 'end') depth--;
   }
@@ -38,7 +36,7 @@ export function movesDot(lines: readonly TemplateLine[]): boolean {
   for (const word of lines.flatMap(({ words }) => words)) {
     if (word === 'end') open.pop();
     else if (word === 'else with') open.splice(-1, 1, 'with');
-    else if (OPENERS.includes(word)) open.push(word);
+    else if (BLOCK_OPENERS.includes(word)) open.push(word);
   }
   return open.includes('with') || open.includes('range');
 }
